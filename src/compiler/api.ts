@@ -1,0 +1,51 @@
+// What the compiler gives its callers: the command line, the loader and the bundler plugins.
+import type { SourceMap } from "magic-string";
+import type { Notes } from "../notes/define.ts";
+
+export interface ProjectOptions {
+  cwd?: string;
+  /** Without it, the nearest tsconfig above the first file supplies the options, if there is one. */
+  tsconfig?: string;
+  /** Entry files. They and the project files that they import are compiled. Without it, the tsconfig's files are. */
+  files?: string[];
+  /** Notes to lay over the built-in ones. */
+  notes?: Notes[];
+  /** On by default. Off, the output is naive and right. */
+  optimise?: boolean;
+  /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
+  runtime?: string;
+}
+
+export interface Diagnostic {
+  severity: "error" | "warning";
+  /** A word code from the catalogue. */
+  code: string;
+  file: string;
+  /** UTF-16 offsets into the text without its BOM. */
+  start: number;
+  end: number;
+  /** From 1. */
+  line: number;
+  column: number;
+  message: string;
+  fix: string;
+}
+
+/** One ownership operation of the output, at its place in the source. */
+export interface Mark {
+  offset: number;
+  operation: "own" | "retain" | "release" | "move";
+  reason: string;
+}
+
+export interface CompiledFile {
+  /** Still TypeScript, on the source's own lines. The source itself when `changed` is false. */
+  code: string;
+  changed: boolean;
+  map(): SourceMap;
+  marks: Mark[];
+  diagnostics: Diagnostic[];
+}
+
+/** The project cannot be opened: a missing file, a syntax error, a broken tsconfig. The message is for users. */
+export class UsageError extends Error {}

@@ -1,0 +1,157 @@
+// The form of API notes: what a package's types cannot say about ownership.
+//
+// Every function in a note is copied into compiled output as source text. Write it as an arrow
+// function that uses only its parameters and globals.
+
+/** A library's own object. Notes reach members that its declarations leave out, so it has no useful type. */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type Handle = any;
+
+export interface Notes {
+  /** The npm package whose declarations these notes describe. Later notes for the same package extend earlier ones. */
+  package: string;
+  /** Other packages that share these notes, such as the parts of an umbrella package. */
+  also?: string[];
+  /** The semver range that the notes were tested with. */
+  versions?: string;
+  /** Counted types, by the declared name of a class, interface or alias. Subtypes inherit the nearest note. */
+  types?: Record<string, TypeNote>;
+  /** Types that mention counted ones but hold none of ours, such as a library's root object. */
+  uncounted?: string[];
+  /** For members with no entry. Without it: arguments are borrowed, call results owned, property reads dependent. */
+  defaults?: { call?: MemberNote; read?: MemberNote };
+  /**
+   * The exceptions. Keys are `function`, `Type.member` (static or not; subtypes inherit it), `Type.constructor`
+   * or `namespace.function`. A key may end in `*`. An entry is laid over the default.
+   */
+  members?: Record<string, MemberNote>;
+}
+
+export interface TypeNote {
+  /** Recognises one at run time. It is given objects and functions only. */
+  is: (value: Handle) => boolean;
+  /** Left out for a type that is only ever a dependent. */
+  free?: (value: Handle) => void;
+  /** Whether it has been freed or moved already. */
+  freed?: (value: Handle) => boolean;
+  /** The methods that free it, which compiled code may not call. */
+  frees?: string[];
+  /** Freeing it has no effect but on memory, so it goes right after its last use. */
+  plain?: boolean;
+  /** Runs when one is first stored or held across a suspension. */
+  stored?: (value: Handle) => void;
+  /** Undoes `stored`, when other code takes the value over. */
+  handedOver?: (value: Handle) => void;
+  /** Gives a reference for a consuming call to use up. Without it, a consumed value must be at its last use. */
+  duplicate?: (value: Handle) => Handle;
+  /** The object that every value of this type needs alive, when the value can name it. */
+  owner?: (value: Handle) => unknown;
+}
+
+/** Arrays, plain objects and promises in a result are searched for handles, and the word applies to each. */
+export type Result =
+  /** Ours to free, unless it is counted already, or is the receiver or an argument. */
+  | "owned"
+  /** Someone else's; it is retained if it is counted. */
+  | "borrowed"
+  /** Never freed. */
+  | "immortal"
+  /** Not ours to free, and valid only while the receiver lives. */
+  | "dependent"
+  /** A typed array on the receiver's memory. */
+  | "view"
+  /** A new holder of values that others own. */
+  | "fresh"
+  /** A new holder of new holders, such as a list of entries. */
+  | "freshNested";
+
+export type Keep =
+  /** Needed during the call only. */
+  | "borrowed"
+  /** The call frees it, or takes it over. Arrays and plain objects are searched. */
+  | "consumed"
+  /** Needed until the returned promise settles. */
+  | "untilSettled"
+  /** Needed while the receiver lives. */
+  | "keptByReceiver"
+  /** Needed while the result lives. */
+  | "keptByResult"
+  /** The receiver frees it, so it becomes the receiver's dependent. Arrays are searched. */
+  | "freedByReceiver"
+  /** The result frees it, so it becomes the result's dependent. Arrays are searched. */
+  | "freedByResult"
+  /** Kept for an unknown time: it becomes GC-owned. The default for functions. */
+  | "collected";
+
+export interface ArgumentNote {
+  keep?: Keep;
+  /** It is a function that the library calls. */
+  callback?: CallbackNote;
+  /** It is an iterable that the call reads. */
+  iterated?: boolean;
+  /** It is an options object, and these of its properties have notes of their own. */
+  fields?: Record<string, Argument>;
+}
+
+export type Argument = Keep | ArgumentNote;
+
+export interface CallbackNote {
+  /** `borrowed` (the default): for that run. `held`: until the call returns. `owned`: the callback must free them. */
+  args?: "borrowed" | "held" | "owned";
+  /**
+   * `held` (the default): needed as long as the callback itself. `latest`: needed until the next result.
+   * `ignored`: released at once. `consumed`: the library takes it over; a shared one is duplicated.
+   */
+  result?: "held" | "latest" | "ignored" | "consumed";
+}
+
+export interface MemberNote {
+  result?: Result;
+  /** The counted type that the member really gives, where it is declared as `any` or wrongly. `null`: no handle. */
+  resultType?: string | null;
+  /** The result is a function, and this is the note for calling it. */
+  returns?: MemberNote;
+  receiver?: Keep;
+  /** By position. */
+  args?: Argument[];
+  /** For arguments past the end of `args`. */
+  rest?: Argument;
+  /**
+   * It is manual memory management: an error in compiled code, which `tsarc migrate` removes. The word says what it
+   * does: frees its receiver or its arguments, gives back its receiver or first argument, or runs its callback.
+   */
+  manual?: "freesReceiver" | "freesArguments" | "returnsReceiver" | "returnsArgument" | "runsCallback";
+  /** It cannot be used safely in compiled code. The text says what to write instead. */
+  refuse?: string;
+  /** Makes the call itself, for what the words cannot say. A string names an entry point of the runtime. */
+  via?: string | ((call: Call) => unknown);
+  /** The call matters even with no counted operand, once a call whose `via` is this string has one. */
+  cancels?: string;
+}
+
+/** What a `via` function is given. The words of its note have been applied to `args`, and apply to what it returns. */
+export interface Call {
+  receiver: Handle;
+  args: Handle[];
+  /** Calls the library's function with `receiver` and `args` as they now stand. */
+  invoke(): Handle;
+  /** Counts the handles in `value` as new creations. They live until the call returns, unless something keeps them. */
+  own<T>(value: T): T;
+  /** Makes the handles in `value` dependents of `owner`. */
+  depend<T>(value: T, owner: unknown): T;
+  /** Makes `owner` keep `value`. A later value with the same `key` replaces it. */
+  keep(owner: unknown, value: unknown, key?: string): void;
+  /** Keeps `value` until the returned function is called. */
+  hold(value: unknown): () => void;
+  /** Stops counting the handles in `value`: other code frees them. */
+  disown<T>(value: T): T;
+  /** Whether compiled code counts `value`. */
+  isCounted(value: unknown): boolean;
+  /** Wraps a function for the library to call. Results that it holds live as long as `owner`, or else the call. */
+  callback(fn: Handle, note: CallbackNote, owner?: unknown): Handle;
+}
+
+/** Declares API notes, for `tsarc.config.ts` or for a package to ship. */
+export function defineNotes(notes: Notes): Notes {
+  return notes;
+}
