@@ -89,6 +89,8 @@ export interface ArgumentNote {
   callback?: CallbackNote;
   /** It is an iterable that the call reads. */
   iterated?: boolean;
+  /** The call reads each of its properties, running any getters. */
+  enumerated?: boolean;
   /** It is an options object, and these of its properties have notes of their own. */
   fields?: Record<string, Argument>;
 }

@@ -44,6 +44,8 @@ export const UNATTACHED = 8192;
 export const PAIRS = 16384;
 /** It is a module-level variable. */
 export const ROOT = 32768;
+/** Its edges are a generator's frame. */
+export const GENERATOR = 65536;
 
 /** Each is empty or holds one reference. */
 export type Slots = (Header | undefined)[];
@@ -53,7 +55,9 @@ export interface WeakEntry {
   previous: WeakEntry | undefined;
   next: WeakEntry | undefined;
   target: Header | undefined;
+  /** Its target has died: unlinks, then zeroes the reference. */
   clear(): void;
+  unlink(): void;
 }
 
 export class Header {

@@ -1,0 +1,28 @@
+// The names that users see. Importing this loads the runtime alone.
+export { defineNotes, type Notes } from "./notes/define.ts";
+export { AutoreleasePool, autoreleasepool } from "./runtime/autoreleasepool.ts";
+export {
+  autorelease,
+  bridge,
+  bridgeRetained,
+  bridgeTransfer,
+  copy,
+  type Copying,
+  Managed,
+  mutableCopy,
+  type MutableCopying,
+  release,
+  retain,
+  retainCount,
+  setStrong,
+} from "./runtime/managed.ts";
+export {
+  type Autoreleasing,
+  type Copy,
+  type Out,
+  out,
+  type Strong,
+  type Unretained,
+  type Weak,
+} from "./runtime/qualifiers.ts";
+export { weak, type WeakReference } from "./runtime/weak.ts";

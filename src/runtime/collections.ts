@@ -1,0 +1,239 @@
+// Changes to arrays, Maps, Sets and records. The common ones cost O(1); the rest rescan.
+import { call, type Callable, calleeOf } from "./calls.ts";
+import { contentsOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
+import { type Frame, put } from "./frame.ts";
+import { gcOwn } from "./gc-owned.ts";
+import { BOX, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
+import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
+import { wrapCallback } from "./noted.ts";
+import { drop, dropAll, retainValue } from "./release.ts";
+import { Entry } from "./weak.ts";
+
+/** The edges of an array, brought back in step if uncompiled code has changed its length. */
+function edgesOf(header: Header, array: unknown[]): Slots {
+  if (header.edges?.length !== array.length) scanArray(header, array);
+  return header.edges!;
+}
+
+function isIndex(key: unknown): boolean {
+  return typeof key !== "symbol" && String((key as number) >>> 0) === String(key);
+}
+
+/** `holder[key] = value`. */
+export function setElement<T>(holder: Record<PropertyKey, unknown>, key: PropertyKey, value: T): T {
+  if (!Array.isArray(holder)) {
+    holder[key] = value;
+    return store(holder, propertyKey(key), value);
+  }
+  const header = contentsOf(holder);
+  const edges = edgesOf(header, holder);
+  const inStep = (key === (key as number) >>> 0 || isIndex(key)) && edges[key as number] === headerOf(holder[key]);
+  holder[key] = value;
+  if (inStep) setEdgeAt(header, key as number, retainValue(value));
+  else if (key === "length" && holder.length <= edges.length) dropAll(edges.splice(holder.length));
+  // An array's edges follow its indices, so a named property has no place among them.
+  else if (key !== "length" && !isIndex(key)) gcOwn(value);
+  else scanArray(header, holder);
+  return value;
+}
+
+/** Records a `delete holder[key]` that has just been made. */
+export function erased(holder: object, key: unknown, done: boolean): boolean {
+  const header = headerOf(holder);
+  if (header === undefined || !done) return done;
+  if (!Array.isArray(holder)) setEdge(header, propertyKey(key), undefined);
+  else scanArray(contentsOf(holder), holder);
+  return done;
+}
+
+// The entry points below stand in for calls of the standard library, and take the called function after its receiver.
+
+export function push(_frame: Frame, _slot: number, array: unknown[], fn: Callable, ...values: unknown[]): unknown {
+  if (fn !== Array.prototype.push) return mutate(_frame, _slot, array, fn, ...values);
+  const header = contentsOf(array);
+  const edges = edgesOf(header, array);
+  const length = array.push(...values);
+  for (const value of values) edges.push(linked(header, retainValue(value)));
+  return length;
+}
+
+/** `pop` and `shift`: the array's reference moves to the caller. */
+export function remove(frame: Frame, slot: number, array: unknown[], fn: Callable): unknown {
+  const isPop = fn === Array.prototype.pop;
+  if (headerOf(array) === undefined || !(isPop || fn === Array.prototype.shift))
+    return call(frame, slot, fn, array, []);
+  const header = contentsOf(array);
+  if (edgesOf(header, array)[isPop ? array.length - 1 : 0] !== headerOf(array[isPop ? array.length - 1 : 0])) {
+    scanArray(header, array);
+  }
+  const value = isPop ? array.pop() : array.shift();
+  put(frame, slot, isPop ? header.edges!.pop() : header.edges!.shift());
+  return value;
+}
+
+export function unshift(frame: Frame, slot: number, array: unknown[], fn: Callable, ...values: unknown[]): unknown {
+  if (fn !== Array.prototype.unshift) return mutate(frame, slot, array, fn, ...values);
+  const header = contentsOf(array);
+  const edges = edgesOf(header, array);
+  const length = array.unshift(...values);
+  edges.unshift(...values.map((value) => linked(header, retainValue(value))));
+  return length;
+}
+
+export function splice(frame: Frame, slot: number, array: unknown[], fn: Callable, ...args: unknown[]): unknown {
+  if (fn !== Array.prototype.splice) return mutate(frame, slot, array, fn, ...args);
+  const header = contentsOf(array);
+  const edges = edgesOf(header, array);
+  const removed = fn.apply(array, args) as unknown[];
+  const added = args.slice(2).map((value) => linked(header, retainValue(value)));
+  const dropped = fn.apply(edges, [...args.slice(0, 2), ...added]) as Slots;
+  const reference = adopt(removed);
+  if (removed.some((value, index) => headerOf(value) !== dropped[index])) scanArray(header, array);
+  put(frame, slot, reference);
+  dropAll(dropped);
+  return removed;
+}
+
+/** Any other change to an array: `sort`, `reverse`, `fill`, `copyWithin`. */
+export function mutate(frame: Frame, slot: number, array: unknown[], fn: Callable, ...args: unknown[]): unknown {
+  if (calleeOf(fn) !== undefined) return call(frame, slot, fn, array, args);
+  // A comparator may change the array, while the sort still holds the elements that it started with.
+  const before = createBare(BOX);
+  try {
+    if (fn === Array.prototype.sort) {
+      scanArray(before, array);
+      args[0] = wrapCallback(args[0], { result: "ignored" }, [], before);
+    }
+    const result = fn.apply(array, args);
+    scanArray(contentsOf(array), array);
+    put(frame, slot, retainValue(result));
+    return result;
+  } finally {
+    drop(before);
+  }
+}
+
+/** `Map.set` and `Set.add`. */
+export function insert(frame: Frame, slot: number, collection: object, fn: Callable, ...args: unknown[]): unknown {
+  const result = call(frame, slot, fn, collection, args);
+  if (isNative(collection, fn)) setEntry(contentsOf(collection), args[0], args[1]);
+  return result;
+}
+
+/** A subclass's own method does its counting when it calls `super`. */
+function isNative(collection: object, fn: Callable): boolean {
+  const prototype = (collection instanceof Map ? Map : Set).prototype as unknown as Record<string, unknown>;
+  return prototype[fn.name] === fn;
+}
+
+/** `Map.delete` and `Set.delete`. */
+export function discard(_frame: Frame, _slot: number, collection: object, fn: Callable, key: unknown): unknown {
+  const result = fn.call(collection, key);
+  if (result === true && headerOf(collection) !== undefined && isNative(collection, fn)) {
+    const header = contentsOf(collection);
+    const keyHeader = headerOf(key);
+    setEdge(header, key, undefined);
+    if (keyHeader !== undefined) setEdge(header, keyHeader, undefined);
+  }
+  return result;
+}
+
+export function clear(_frame: Frame, _slot: number, collection: object, fn: Callable): void {
+  fn.call(collection);
+  if (headerOf(collection) === undefined || !isNative(collection, fn)) return;
+  const header = contentsOf(collection);
+  const { edges } = header;
+  header.edges = header.keys = undefined;
+  if (header.extra !== undefined) header.extra.vacant = undefined;
+  dropAll(edges);
+}
+
+/** `getOrInsert` and `getOrInsertComputed`. */
+export function upsert(frame: Frame, slot: number, map: object, fn: Callable, key: unknown, value: unknown): unknown {
+  const keeper = createBare(BOX);
+  try {
+    const result = fn.call(map, key, fn.name === "getOrInsert" ? value : wrapCallback(value, {}, [], keeper));
+    if (map instanceof WeakMap) setWeakEntry(map, key as object, result);
+    else setEntry(contentsOf(map), key, result);
+    put(frame, slot, retainValue(result));
+    return result;
+  } finally {
+    drop(keeper);
+  }
+}
+
+const weakEntries = new WeakMap<Header, WeakMap<object, Entry>>();
+const deadKeys = new FinalizationRegistry<Entry>((entry) => entry.clear());
+
+/** A WeakMap owns a value until the map or the key dies. */
+function setWeakEntry(map: object, key: object, value: unknown): void {
+  const owner = ownerOf(map);
+  let entries = weakEntries.get(owner);
+  if (entries === undefined) weakEntries.set(owner, (entries = new WeakMap()));
+  let entry = entries.get(key);
+  if (entry === undefined) {
+    if (headerOf(value) === undefined) return;
+    entries.set(key, (entry = entryOf(owner)));
+    const target = headerOf(key);
+    if (target !== undefined) entry.link(target);
+    else deadKeys.register(key, entry);
+  }
+  owner.keys ??= new Map();
+  setEdge(owner, entry, retainValue(value));
+}
+
+function entryOf(owner: Header): Entry {
+  const entry: Entry = new Entry(() => void (owner.count > 0 && setEdge(owner, entry, undefined)));
+  return entry;
+}
+
+/** `WeakMap.set`, and with no value `WeakMap.delete`. */
+export function weakInsert(frame: Frame, slot: number, map: object, fn: Callable, ...args: unknown[]): unknown {
+  const result = call(frame, slot, fn, map, args);
+  if (isObject(args[0])) setWeakEntry(map, args[0], args[1]);
+  return result;
+}
+
+export function weakMapNew(
+  frame: Frame,
+  slot: number,
+  _: unknown,
+  Class: WeakMapConstructor,
+  entries?: [object, unknown][],
+): unknown {
+  const map = new Class(entries ?? []);
+  const header = adopt(map);
+  for (const [key, value] of entries ?? []) setWeakEntry(map, key, value);
+  put(frame, slot, header);
+  return map;
+}
+
+/** `Object.assign`, `Object.defineProperty`, `Reflect.set` and the like: changes to the first argument's properties. */
+export function changeProperties(
+  frame: Frame,
+  slot: number,
+  receiver: unknown,
+  fn: Callable,
+  ...args: unknown[]
+): unknown {
+  const [holder, second] = args;
+  try {
+    const result = fn.apply(receiver, args);
+    put(frame, slot, retainValue(result));
+    return result;
+  } finally {
+    if (Array.isArray(holder)) scanArray(contentsOf(holder), holder);
+    else if (isObject(holder)) {
+      scanProperties(ownerOf(holder), holder, isObject(second) ? undefined : [propertyKey(second)]);
+      // A getter or setter that is defined this way lives as long as its object.
+      if (fn.name.startsWith("define")) setEdge(ownerOf(holder), args.at(-1), accessorsIn(args.at(-1)));
+    }
+  }
+}
+
+function accessorsIn(description: unknown): Header | undefined {
+  const properties = [description, ...Object.values(description as object)] as (PropertyDescriptor | undefined)[];
+  return properties.some((each) => isObject(each) && ("get" in each || "set" in each))
+    ? retainValue(description)
+    : undefined;
+}

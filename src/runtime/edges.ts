@@ -1,0 +1,112 @@
+// What a header owns, and stores into holders.
+import { giveToCollector } from "./gc-owned.ts";
+import {
+  BOX,
+  COLLECTION,
+  createBare,
+  extraOf,
+  type Header,
+  headerOf,
+  MAY_CYCLE,
+  OPAQUE,
+  recreate,
+  STORED,
+} from "./header.ts";
+import { drop, retainValue } from "./release.ts";
+
+/** Keyed edges are searched in a list up to this many, and then in a Map. */
+const FEW = 8;
+const CONTENTS = Symbol.for("tsarc.contents");
+
+/** Tells a library object's kind that it outlives the running call. */
+export function markStored(header: Header): void {
+  const { kind } = header;
+  if (kind?.stored === undefined || header.flags & STORED) return;
+  header.flags |= STORED;
+  kind.stored(header.value!);
+}
+
+/** Prepares a reference to become an edge of `owner`. */
+export function linked(owner: Header, edge: Header | undefined): Header | undefined {
+  if (edge === undefined) return undefined;
+  if (edge.kind?.plain !== true || edge.edges !== undefined) owner.flags |= MAY_CYCLE;
+  markStored(edge);
+  return edge;
+}
+
+/** Gives `owner` one more edge, taking over the reference. */
+export function addEdge(owner: Header, edge: Header | undefined): void {
+  if (edge === undefined) return;
+  const length = (owner.edges ??= []).push(linked(owner, edge));
+  if (Array.isArray(owner.keys)) owner.keys = length > FEW ? indexed(owner.keys) : [...owner.keys, undefined];
+}
+
+function indexed(keys: unknown[]): Map<unknown, number> {
+  return new Map(keys.map((key, index) => [key, index]));
+}
+
+/** Replaces the edge at `index`, taking over the new reference and then releasing the old. */
+export function setEdgeAt(owner: Header, index: number, edge: Header | undefined): void {
+  const edges = (owner.edges ??= []);
+  const old = edges[index];
+  edges[index] = linked(owner, edge);
+  drop(old);
+}
+
+/** Replaces the edge named `key`. */
+export function setEdge(owner: Header, key: unknown, edge: Header | undefined): void {
+  let keys = (owner.keys ??= owner.edges === undefined ? [] : new Map<unknown, number>());
+  if (Array.isArray(keys)) {
+    if (keys.length <= FEW) {
+      const index = keys.indexOf(key);
+      if (index >= 0) return setEdgeAt(owner, index, edge);
+      if (edge === undefined) return;
+      return setEdgeAt(owner, keys.push(key) - 1, edge);
+    }
+    keys = owner.keys = indexed(keys);
+  }
+  let index = keys.get(key);
+  if (edge === undefined) {
+    if (index === undefined) return;
+    // An instance's fields keep their places, which give the order of release.
+    if (owner.flags & (COLLECTION | BOX)) {
+      keys.delete(key);
+      (extraOf(owner).vacant ??= []).push(index);
+    }
+  } else if (index === undefined) {
+    keys.set(key, (index = owner.extra?.vacant?.pop() ?? owner.edges?.length ?? 0));
+  }
+  setEdgeAt(owner, index, edge);
+}
+
+export function edgeOf({ keys, edges }: Header, key: unknown): Header | undefined {
+  return edges?.[(Array.isArray(keys) ? keys.indexOf(key) : keys?.get(key)) ?? -1];
+}
+
+/** The header through which `holder` owns things. One that compiled code did not create becomes GC-owned. */
+export function ownerOf(holder: object): Header {
+  let header = headerOf(holder);
+  if (header === undefined) giveToCollector(holder, (header = recreate(holder, OPAQUE)));
+  return header;
+}
+
+/** The header that owns the elements of an array, Map or Set: a subclass keeps them apart from its fields. */
+export function contentsOf(collection: object): Header {
+  const header = ownerOf(collection);
+  if (header.flags & COLLECTION) return header;
+  let contents = edgeOf(header, CONTENTS);
+  if (contents === undefined) setEdge(header, CONTENTS, (contents = createBare(BOX)));
+  return contents;
+}
+
+/** Records a store that has just been made to `holder[key]`. */
+export function store<T>(holder: object, key: unknown, value: T): T {
+  const edge = retainValue(value);
+  const owner = edge === undefined ? headerOf(holder) : ownerOf(holder);
+  if (owner !== undefined) setEdge(owner, key, edge);
+  return value;
+}
+
+export function propertyKey(key: unknown): string | symbol {
+  return typeof key === "symbol" ? key : String(key);
+}

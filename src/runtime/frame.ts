@@ -1,0 +1,69 @@
+// A running function's hidden slots. Each is empty or holds one reference, so cleaning up needs no special cases.
+import { markStored } from "./edges.ts";
+import type { Header, Slots } from "./header.ts";
+import { drop, dropRange, retainValue } from "./release.ts";
+
+export type Frame = Slots;
+
+/** A result on its way in from a callee, or out to the caller. Named as a destination, it means "discard". */
+export const RESULT = 0;
+/** In a function that can suspend: the promise that it awaits. No inner scope releases it, so a `catch` finds it. */
+export const AWAITED = 1;
+/** In a generator: what it has yielded and its consumer has not yet retained. */
+export const YIELDED = 2;
+
+export function frame(size: number): Frame {
+  return new Array<undefined>(size).fill(undefined);
+}
+
+/** Gives a reference to an empty slot. */
+export function put(frame: Frame, slot: number, header: Header | undefined): void {
+  if (slot === RESULT) drop(header);
+  else frame[slot] = header;
+}
+
+/** Gives a reference to a slot, then releases what it held. */
+export function replace(frame: Frame, slot: number, header: Header | undefined): void {
+  const old = frame[slot];
+  frame[slot] = header;
+  drop(old);
+}
+
+export function take(frame: Frame, slot: number): Header | undefined {
+  const header = frame[slot];
+  frame[slot] = undefined;
+  return header;
+}
+
+// Each operation passes a value through, so that it can wrap an expression where it stands.
+
+export function retain<T>(frame: Frame, slot: number, value: T): T {
+  frame[slot] = retainValue(value);
+  return value;
+}
+
+export function assign<T>(frame: Frame, slot: number, value: T): T {
+  replace(frame, slot, retainValue(value));
+  return value;
+}
+
+export function move<T>(frame: Frame, to: number, from: number, value: T): T {
+  replace(frame, to, take(frame, from));
+  return value;
+}
+
+export function release<T>(frame: Frame, slot: number, value?: T): T | undefined {
+  drop(take(frame, slot));
+  return value;
+}
+
+/** Ends a scope or a full expression: releases slots `from` to `to`, newest first. */
+export function leave<T>(frame: Frame, from: number, to: number, value?: T): T | undefined {
+  dropRange(frame, from, to + 1);
+  return value;
+}
+
+/** What the frame holds is about to outlive the call that is running now. */
+export function persist(frame: Frame): void {
+  for (const header of frame) if (header !== undefined) markStored(header);
+}

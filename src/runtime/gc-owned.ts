@@ -1,0 +1,50 @@
+// References that last until the JavaScript collector drops an object.
+import { GC_OWNED, type Header, headerOf, shared, type Slots } from "./header.ts";
+import { dropAll } from "./release.ts";
+import { atTaskEnd } from "./run-loop.ts";
+
+/** Something in progress that owns `slots`, and that may be abandoned: a suspended function, a promise reaction. */
+export interface Job {
+  slots: Slots;
+  done: boolean;
+}
+
+const registry = shared("gc-owned", new FinalizationRegistry<Slots>(dropAll));
+const watch = shared("watch", { jobs: [] as Job[], compactAt: 1024 });
+
+/** Releases `slots` when `target` is collected. They must not reach `target`. */
+export function releaseWith(target: object, slots: Slots): void {
+  registry.register(target, slots);
+}
+
+/** Makes `value` GC-owned, if it is counted. */
+export function gcOwn<T>(value: T): T {
+  const header = headerOf(value);
+  if (header !== undefined && (header.flags & GC_OWNED) === 0) {
+    header.count++;
+    giveToCollector(value as object, header);
+  }
+  return value;
+}
+
+/** The collector takes over one reference to `header`. */
+export function giveToCollector(value: object, header: Header): void {
+  header.flags |= GC_OWNED;
+  releaseWith(value, [header]);
+}
+
+/** Releases the job's slots if it is collected unfinished. Registering is slow, so it waits for the task's end. */
+export function watchJob<J extends Job>(job: J): J {
+  const length = watch.jobs.push(job);
+  if (length === 1) atTaskEnd("watch", registerJobs);
+  else if (length >= watch.compactAt) {
+    watch.jobs = watch.jobs.filter((each) => !each.done);
+    watch.compactAt = Math.max(1024, watch.jobs.length * 2);
+  }
+  return job;
+}
+
+function registerJobs(): void {
+  for (const job of watch.jobs) if (!job.done) releaseWith(job, job.slots);
+  watch.jobs = [];
+}

@@ -1,0 +1,97 @@
+// Generators. A dropped one never reaches its `finally`, so its frame is the edges of its header.
+import { enter } from "./calls.ts";
+import { addEdge } from "./edges.ts";
+import { catchValue } from "./exceptions.ts";
+import { AWAITED, type Frame, persist, replace, RESULT, YIELDED } from "./frame.ts";
+import { releaseWith } from "./gc-owned.ts";
+import { disown, handOver } from "./hand-over.ts";
+import {
+  BOX,
+  createBare,
+  GENERATOR,
+  HANDED_OVER,
+  type Header,
+  LIBRARY,
+  MAY_CYCLE,
+  OPAQUE,
+  UNATTACHED,
+} from "./header.ts";
+import { dropRange, retainValue } from "./release.ts";
+
+/** A call of a generator function. Only the running generator refers to it. */
+export interface GeneratorJob {
+  slots: Frame;
+  header: Header;
+  /** Its frame is never watched as an async function's is: its header does that. */
+  suspended: true;
+}
+
+/** Runs at the call, from a hidden parameter, once the arguments are in `frame`. */
+export function generator(frame: Frame): GeneratorJob {
+  const header = createBare(OPAQUE | GENERATOR | MAY_CYCLE | UNATTACHED);
+  header.edges = frame;
+  persist(frame);
+  const job: GeneratorJob = { slots: frame, header, suspended: true };
+  const caller = enter();
+  if (caller !== undefined) caller[RESULT] = header;
+  else {
+    header.flags |= HANDED_OVER;
+    releaseWith(job, [header]);
+  }
+  return job;
+}
+
+function send({ slots, header }: GeneratorJob, value: unknown, reference: Header | undefined): void {
+  if (reference === undefined) return;
+  if ((header.flags & HANDED_OVER) === 0) return addEdge((slots[YIELDED] ??= createBare(BOX)), reference);
+  // For a consumer that does not count, a handle that only this frame owns is fresh.
+  const inFrame = slots.filter((each) => each === reference).length;
+  if (reference.flags & LIBRARY && reference.kind !== undefined && reference.count === inFrame + 1) disown(reference);
+  unsent.push([value, reference]);
+}
+
+/** Values for a consumer that does not count, waiting for the temporaries of their `yield` to go. */
+const unsent: [unknown, Header][] = [];
+
+/** Wraps a value that is yielded or returned. It lasts until the consumer has retained it. */
+export function yielded<T>(job: GeneratorJob, value: T): T {
+  send(job, value, retainValue(value));
+  return value;
+}
+
+/** The last thing before a `yield` suspends. */
+export function pause<T>(job: GeneratorJob, value?: T): T | undefined {
+  for (const [each, reference] of unsent.splice(0)) handOver(each, reference);
+  persist(job.slots);
+  return value;
+}
+
+/** An async generator's uncaught error rejects the step in progress. */
+export function failed<T>(job: GeneratorJob, error: T): T {
+  send(job, error, catchValue(error));
+  return error;
+}
+
+/** The generator's body has ended. */
+export function finished(job: GeneratorJob): void {
+  const { slots } = job;
+  try {
+    dropRange(slots, YIELDED + 1, slots.length);
+  } finally {
+    replace(slots, AWAITED, undefined);
+    pause(job);
+  }
+}
+
+/** The consumer has retained what it wants of a step of this iterator, if it is a generator. */
+export function stepTaken(iterator: Header | undefined, done: boolean): void {
+  if (iterator === undefined || (iterator.flags & GENERATOR) === 0) return;
+  const frame = iterator.edges;
+  if (frame === undefined || iterator.extra?.pending) return;
+  // One that is closed before it starts never runs its body.
+  if (done) dropRange(frame, 0, frame.length);
+  else {
+    const sent = frame[YIELDED]?.edges;
+    while (sent !== undefined && sent.length > 0) dropRange([sent.pop()], 0, 1);
+  }
+}

@@ -1,0 +1,186 @@
+// New holders: literals, closures, instances, and the boxes of shared variables.
+import { addEdge, linked, setEdge, setEdgeAt } from "./edges.ts";
+import { type Frame, put } from "./frame.ts";
+import { giveToCollector } from "./gc-owned.ts";
+import { BOX, COLLECTION, create, createBare, Header, headerOf, isObject, OPAQUE, ROOT, shared } from "./header.ts";
+import { drop, dropAll, retainValue } from "./release.ts";
+
+/** Makes the edges of an array follow its elements again. */
+export function scanArray(header: Header, array: readonly unknown[]): void {
+  const old = header.edges;
+  const edges = new Array<Header | undefined>(array.length);
+  for (let index = 0; index < array.length; index++) edges[index] = linked(header, retainValue(array[index]));
+  header.edges = edges;
+  dropAll(old);
+}
+
+/** Gives `header` an edge for each of the object's own data properties. Getters are not run. */
+export function scanProperties(header: Header, object: object, keys: PropertyKey[] = Reflect.ownKeys(object)): void {
+  for (const key of keys) setEdge(header, key, retainValue(Object.getOwnPropertyDescriptor(object, key)?.value));
+}
+
+/** Records `collection.set(key, value)`, or with no value `collection.add(key)`. */
+export function setEntry(header: Header, key: unknown, value?: unknown): void {
+  header.keys ??= new Map();
+  const keyHeader = retainValue(key);
+  const valueHeader = retainValue(value);
+  if (keyHeader !== undefined) setEdge(header, keyHeader, keyHeader);
+  setEdge(header, key, valueHeader);
+}
+
+/** Starts counting a holder that was just made, and `depth - 1` levels of new holders inside it. */
+export function adopt(value: unknown, depth = 1): Header | undefined {
+  if (!isObject(value)) return undefined;
+  const known = retainValue(value);
+  if (known !== undefined) return known;
+  const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
+  const header = create(value, COLLECTION);
+  if (Array.isArray(value)) scanArray(header, value);
+  else if (value instanceof Map) value.forEach((each, key) => setEntry(header, key, each));
+  else if (value instanceof Set) value.forEach((each) => setEntry(header, each));
+  else if (isRecord(value)) scanProperties(header, value);
+  else {
+    header.flags = OPAQUE;
+    scanProperties(header, value);
+  }
+  dropAll(inner);
+  return header;
+}
+
+export function isRecord(value: object): value is Record<PropertyKey, unknown> {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** The values in an array, Map, Set or record. */
+export function contentsIn(value: object): unknown[] {
+  if (Array.isArray(value)) return value as unknown[];
+  if (value instanceof Map || value instanceof Set) return [...value.values()];
+  return Reflect.ownKeys(value).map((key): unknown => Object.getOwnPropertyDescriptor(value, key)!.value);
+}
+
+/** An array literal or a rest array. */
+export function list<T extends unknown[]>(frame: Frame, slot: number, array: T): T {
+  scanArray((frame[slot] = create(array, COLLECTION)), array);
+  return array;
+}
+
+/** An object literal with only string-named data properties. */
+export function record<T extends Record<string, unknown>>(frame: Frame, slot: number, object: T): T {
+  const header = (frame[slot] = create(object, COLLECTION));
+  const keys = (header.keys = Object.keys(object));
+  header.edges = keys.map((key) => linked(header, retainValue(object[key])));
+  return object;
+}
+
+/** Any other object literal. Each of `methods` is a key followed by what that method or accessor captures. */
+export function object<T extends object>(frame: Frame, slot: number, value: T, ...methods: unknown[][]): T {
+  const header = (frame[slot] = create(value, methods.length > 0 ? OPAQUE : COLLECTION));
+  scanProperties(header, value);
+  for (const [name, ...captures] of methods) {
+    const key = typeof name === "symbol" ? name : String(name);
+    const method: unknown = Object.getOwnPropertyDescriptor(value, key)?.value;
+    if (typeof method !== "function") capture(header, captures);
+    else if (headerOf(method) === undefined) setEdge(header, key, capture(create(method, OPAQUE), captures));
+  }
+  return value;
+}
+
+/** Each capture is a box, or the value of a variable that is never reassigned. */
+function capture(header: Header, captures: unknown[]): Header {
+  for (const each of captures) {
+    if (each instanceof Header) each.count++;
+    addEdge(header, each instanceof Header ? each : retainValue(each));
+  }
+  return header;
+}
+
+export function closure<T extends object>(frame: Frame, slot: number, fn: T, ...captures: unknown[]): T {
+  frame[slot] = capture(create(fn, OPAQUE), captures);
+  return fn;
+}
+
+/** Makes a box, which takes over what `frame[slot]` holds and then takes its place. */
+export function box(frame: Frame, slot: number): Header {
+  const header = createBare(BOX);
+  header.edges = [linked(header, frame[slot])];
+  return (frame[slot] = header);
+}
+
+/** The next pass of a `for` loop has its own copy of the variable. */
+export function rebox(frame: Frame, slot: number): Header {
+  const old = frame[slot]!;
+  const content = (frame[slot] = old.edges![0]);
+  if (content !== undefined) content.count++;
+  const next = box(frame, slot);
+  drop(old);
+  return next;
+}
+
+/** The box of a module-level variable, which is never released. */
+export function moduleBox(): Header {
+  return createBare(BOX | ROOT);
+}
+
+export function assignBox<T>(box: Header, value: T): T {
+  setEdgeAt(box, 0, retainValue(value));
+  return value;
+}
+
+interface Construction {
+  prototype: unknown;
+  header: Header | undefined;
+}
+
+const state = shared("construction", { current: undefined as Construction | undefined });
+
+/** `new Class(...args)`. The instance is counted from its first field on, and released if its constructor throws. */
+export function construct<T extends object>(
+  frame: Frame,
+  slot: number,
+  Class: new (...args: unknown[]) => T,
+  ...args: unknown[]
+): T {
+  const outer = state.current;
+  const construction: Construction = (state.current = { prototype: Class?.prototype, header: undefined });
+  try {
+    const instance = new Class(...args);
+    // A constructor may return some other object.
+    if (construction.header !== undefined && construction.header === headerOf(instance)) {
+      put(frame, slot, construction.header);
+      construction.header = undefined;
+    } else put(frame, slot, retainValue(instance));
+    return instance;
+  } finally {
+    state.current = outer;
+    drop(construction.header);
+  }
+}
+
+/** Gives a new instance's first reference to the compiled code that is making it, if there is any. */
+export function claimInstance(instance: object, header: Header): boolean {
+  const { current } = state;
+  if (current === undefined || current.header !== undefined) return false;
+  if (current.prototype !== Object.getPrototypeOf(instance)) return false;
+  current.header = header;
+  return true;
+}
+
+/** The first field initialiser of each counted class. `fields` are its counted fields, as declared. */
+export function born(instance: object, fields: string[], ...captures: unknown[]): void {
+  let header = headerOf(instance);
+  if (header === undefined) {
+    header = create(instance, OPAQUE);
+    if (!claimInstance(instance, header)) giveToCollector(instance, header);
+  }
+  if (header.edges === undefined) {
+    header.keys = fields;
+    header.edges = fields.map(() => undefined);
+  } else if (Array.isArray(header.keys)) {
+    for (const key of fields) {
+      if (header.keys.includes(key)) continue;
+      header.edges[header.keys.push(key) - 1] = undefined;
+    }
+  }
+  capture(header, captures);
+}

@@ -1,0 +1,55 @@
+// The entry points that compiled code calls. They are not for people: see the package's root for those.
+export {
+  callee,
+  claim,
+  claimRetained,
+  compiled,
+  compiledMembers,
+  enter,
+  exit,
+  expect,
+  expectGetter,
+  expectOf,
+  park,
+  parked,
+  unpark,
+} from "./calls.ts";
+export * from "./collections.ts";
+export * from "./combinators.ts";
+export { destructure, fresh, target } from "./destructure.ts";
+export { store } from "./edges.ts";
+export { caught, rethrown, thrown } from "./exceptions.ts";
+export { assign, frame, leave, move, release, retain } from "./frame.ts";
+export * from "./functions.ts";
+export { gcOwn } from "./gc-owned.ts";
+export { failed, finished, generator, pause, yielded } from "./generators.ts";
+export { assignBox, born, box, closure, construct, list, moduleBox, object, rebox, record } from "./holders.ts";
+export {
+  delegate,
+  fromAsync,
+  iterate,
+  iteratorHelper,
+  iteratorOf,
+  read,
+  spread,
+  step,
+  stepAwaited,
+} from "./iteration.ts";
+export { depend, made, own, sole, transfer, view } from "./library.ts";
+export * from "./listeners.ts";
+export { autoreleasing, consumed, forConsumer } from "./managed.ts";
+export { lend, noted } from "./noted.ts";
+export {
+  begin,
+  end,
+  promiseCatch,
+  promiseFinally,
+  promiseNew,
+  promiseOf,
+  promiseThen,
+  promiseTry,
+  resume,
+  suspend,
+} from "./promises.ts";
+export * from "./timers.ts";
+export { loadWeak, property, storeWeak, weaken } from "./weak.ts";

@@ -1,0 +1,289 @@
+// Iteration. The engine calls `next` itself, so compiled code gives it a cursor that claims each step.
+import { call, type Callable, claim, expectGetter } from "./calls.ts";
+import { addEdge, setEdgeAt } from "./edges.ts";
+import { catchValue } from "./exceptions.ts";
+import { AWAITED, type Frame, put, replace, take } from "./frame.ts";
+import { type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
+import {
+  BOX,
+  createBare,
+  extraOf,
+  GENERATOR,
+  type Header,
+  headerOf,
+  isObject,
+  OPAQUE,
+  PAIRS,
+  recreate,
+} from "./header.ts";
+import { adopt, list } from "./holders.ts";
+import { watch } from "./promises.ts";
+import { drop, dropAll, retainValue } from "./release.ts";
+
+type Step = IteratorResult<unknown, unknown>;
+type Methods = Record<PropertyKey, Callable | undefined>;
+
+/** Given each value of a cursor with one reference to it. */
+type Sink = (value: unknown, reference: Header | undefined) => void;
+
+/** Reads `holder[key]`, claiming what a compiled getter gives, and leaves a reference in `frame[slot]`. */
+export function read(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
+  return claim(frame, slot, (expectGetter(frame, holder, key) as Record<PropertyKey, unknown>)[key]);
+}
+
+/** An iterator that stands between the engine and another. `keeper` owns that other one. */
+function cursor(keeper: Header, iterator: Methods, pairs: boolean, sink: Sink, awaiting?: Frame): object {
+  const header = headerOf(iterator);
+  const makesPairs = pairs || (header !== undefined && (header.flags & PAIRS) !== 0);
+  const simple = header === undefined || (header.flags & GENERATOR) !== 0;
+  const accept = (step: Step): Step => {
+    if (!isObject(step)) return step;
+    const { done } = step;
+    const frame: Frame = [undefined, undefined];
+    const value = simple ? step.value : read(frame, 1, step, "value");
+    const reference = simple ? retainValue(value) : take(frame, 1);
+    const pair = makesPairs && !done && reference === undefined ? adopt(value) : undefined;
+    stepTaken(header, done === true);
+    sink(value, pair ?? reference);
+    return { done, value } as Step;
+  };
+  const forward = (method: Callable | undefined): Callable | undefined =>
+    method &&
+    ((...args) => {
+      const frame: Frame = [undefined, undefined];
+      try {
+        const step = call(frame, 1, method, iterator, args);
+        if (awaiting === undefined) return accept(step as Step);
+        if (!(step instanceof Promise)) return accept(step as Step);
+        // The engine awaits this promise at once, so attaching to it first changes nothing.
+        const held = [take(frame, 1)];
+        step.then(
+          (settled: Step) => void (keeper.count > 0 && accept(settled), dropAll(held)),
+          (error: unknown) => {
+            replace(awaiting, AWAITED, catchValue(error));
+            stepTaken(header, true);
+            dropAll(held);
+          },
+        );
+        return step;
+      } finally {
+        dropAll(frame);
+      }
+    });
+  return {
+    next: forward(iterator.next),
+    get return() {
+      return forward(iterator.return);
+    },
+    get throw() {
+      return forward(iterator.throw);
+    },
+  };
+}
+
+/** An iterable over `source`. With `awaiting`, it is for `for await` or an async generator's `yield*` in that frame. */
+function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Frame): unknown {
+  if (!isObject(source)) return source;
+  const isAsync = awaiting !== undefined && (source as Methods)[Symbol.asyncIterator] != null;
+  const protocol = isAsync ? Symbol.asyncIterator : Symbol.iterator;
+  const method = (source as Methods)[protocol];
+  if (typeof method !== "function") return source;
+  // A promise among the values of a synchronous source is awaited, and may reject.
+  const hold: Sink =
+    awaiting === undefined || isAsync
+      ? sink
+      : (value, reference) => {
+          replace(awaiting, AWAITED, value instanceof Promise ? retainValue(value) : undefined);
+          sink(value, reference);
+        };
+  return {
+    [protocol]: () => {
+      const frame: Frame = [undefined, undefined];
+      const iterator = call(frame, 1, method, source, []) as Methods;
+      addEdge(keeper, frame[1]);
+      return cursor(keeper, iterator, method === Map.prototype.entries, hold, isAsync ? awaiting : undefined);
+    },
+  };
+}
+
+/** Iterating these runs no compiled code and makes no holders. */
+function isSimple(source: unknown): boolean {
+  const method = (source as Methods | undefined)?.[Symbol.iterator];
+  return method === (Array.prototype.values as unknown) || method === (Set.prototype.values as unknown);
+}
+
+/** A box whose first edge is the latest value. */
+function latestKeeper(): Header {
+  const keeper = createBare(BOX);
+  keeper.edges = [undefined];
+  return keeper;
+}
+
+/** The source of a `for…of` or, with `awaits`, a `for await`. Each value lasts until the next. */
+export function iterate(frame: Frame, slot: number, source: unknown, awaits?: boolean): unknown {
+  if (!awaits && isSimple(source)) return source;
+  const keeper = (frame[slot] = latestKeeper());
+  return open(keeper, source, (_, reference) => setEdgeAt(keeper, 0, reference), awaits ? frame : undefined);
+}
+
+/** The operand of `yield*`: each value goes the way of the generator's own yields. */
+export function delegate(frame: Frame, slot: number, source: unknown, job: GeneratorJob, awaits?: boolean): unknown {
+  const keeper = (frame[slot] = latestKeeper());
+  const sink: Sink = (value, reference) => {
+    yielded(job, value);
+    drop(reference);
+    pause(job);
+  };
+  return open(keeper, source, sink, awaits ? frame : undefined);
+}
+
+/** An iterable over `source` whose values all last as long as `keeper`. */
+export function each(keeper: Header, source: unknown): Iterable<unknown> {
+  return open(keeper, source, (_, reference) => addEdge(keeper, reference)) as Iterable<unknown>;
+}
+
+/** The same, for a library to read. What the source itself keeps alive needs no cursor. */
+export function iterateInto(keeper: Header, source: unknown): unknown {
+  return isSimple(source) ? source : each(keeper, source);
+}
+
+/** The operand of `...`: its values, in an array that owns them. */
+export function spread(frame: Frame, slot: number, source: Iterable<unknown>): unknown[] {
+  if (isSimple(source)) return list(frame, slot, [...source]);
+  return [...each((frame[slot] = createBare(BOX)), source)];
+}
+
+/** `iterator.next()`, `return()` or `throw()`, synchronous or not. */
+export function step(frame: Frame, slot: number, iterator: object, method: Callable, ...args: unknown[]): unknown {
+  return takeStep(frame, slot, iterator, method, args, false);
+}
+
+export function stepAwaited(
+  frame: Frame,
+  slot: number,
+  iterator: object,
+  method: Callable,
+  ...args: unknown[]
+): unknown {
+  return takeStep(frame, slot, iterator, method, args, true);
+}
+
+function takeStep(
+  frame: Frame,
+  slot: number,
+  iterator: object,
+  method: Callable,
+  args: unknown[],
+  awaited: boolean,
+): unknown {
+  const header = headerOf(iterator);
+  const own: Frame = [undefined, undefined];
+  const result = call(own, 1, method, iterator, args);
+  const count = (value: unknown): Header | undefined => {
+    const { done, value: inner } = value as Step;
+    const pair = header !== undefined && header.flags & PAIRS && !done ? adopt(inner) : undefined;
+    const reference = adopt(value);
+    drop(pair);
+    stepTaken(header, done === true);
+    return reference;
+  };
+  if (own[1] !== undefined || header === undefined || !isObject(result)) put(frame, slot, own[1]);
+  else if (!(result instanceof Promise)) put(frame, slot, count(result));
+  else {
+    // Queued steps run on without waiting for their consumers, so their yields stay until the last has settled.
+    const extra = extraOf(header);
+    extra.pending = (extra.pending ?? 0) + 1;
+    const settled = (): number => extra.pending!--;
+    result.then(settled, settled);
+    return watch(frame, slot, result, [retainValue(iterator), ...args.map(retainValue)], awaited, count);
+  }
+  return result;
+}
+
+/** `values()`, `keys()` and the like: an iterator that owns its collection. */
+export function iteratorOf(frame: Frame, slot: number, collection: object, method: Callable): unknown {
+  const own: Frame = [undefined, undefined];
+  const iterator = call(own, 1, method, collection, []) as object;
+  if (own[1] === undefined) {
+    own[1] = recreate(iterator, method.name === "entries" ? OPAQUE | PAIRS : OPAQUE);
+    addEdge(own[1], retainValue(collection));
+  }
+  put(frame, slot, own[1]);
+  return iterator;
+}
+
+/** An iterator helper, or `Iterator.from`. A lazy one owns its source, its callback and its latest value. */
+export function iteratorHelper(
+  frame: Frame,
+  slot: number,
+  source: object,
+  method: Callable,
+  ...args: unknown[]
+): unknown {
+  const keeper = latestKeeper();
+  keeper.edges!.push(undefined, undefined);
+  const { name } = method;
+  const [callback] = args;
+  try {
+    addEdge(keeper, retainValue(source));
+    for (const arg of args) addEdge(keeper, retainValue(arg));
+    const sink: Sink = (_, reference) => {
+      if (name === "toArray") addEdge(keeper, reference);
+      else setEdgeAt(keeper, 0, reference);
+    };
+    if (name === "from") args[0] = wrapIterable(keeper, callback, sink);
+    else if (typeof callback === "function") {
+      args[0] = (...values: unknown[]): unknown => {
+        const own: Frame = [undefined, undefined];
+        const result = call(own, 1, callback, undefined, values);
+        setEdgeAt(keeper, 1, own[1]);
+        return name === "flatMap"
+          ? wrapIterable(keeper, result, (_, reference) => setEdgeAt(keeper, 2, reference))
+          : result;
+      };
+    }
+    // With no initial value, `reduce` starts from the first one, which must outlast the second.
+    let first = name === "reduce";
+    const keepFirst: Sink = (value, reference) => {
+      if (first) addEdge(keeper, retainValue(value));
+      first = false;
+      sink(value, reference);
+    };
+    const result = method.apply(name === "from" ? source : cursor(keeper, source as Methods, false, keepFirst), args);
+    const lazy = ["map", "filter", "take", "drop", "flatMap", "from"].includes(name);
+    const header = lazy ? recreate(result as object, OPAQUE) : name === "toArray" ? adopt(result) : retainValue(result);
+    if (lazy) addEdge(header!, (keeper.count++, keeper));
+    put(frame, slot, header);
+    return result;
+  } finally {
+    drop(keeper);
+  }
+}
+
+function wrapIterable(keeper: Header, source: unknown, sink: Sink): unknown {
+  if (!isObject(source)) return source;
+  return Symbol.iterator in source ? open(keeper, source, sink) : cursor(keeper, source as Methods, false, sink);
+}
+
+/** `Array.fromAsync`. */
+export function fromAsync(
+  frame: Frame,
+  slot: number,
+  Class: unknown,
+  method: Callable,
+  source: unknown,
+  map?: unknown,
+  self?: unknown,
+): unknown {
+  const keeper = createBare(BOX);
+  const held: Frame = [undefined, undefined, keeper, retainValue(source), retainValue(map), retainValue(self)];
+  const mapper = (...values: unknown[]): unknown => {
+    const own: Frame = [undefined, undefined];
+    const result = call(own, 1, map, self, values);
+    addEdge(keeper, own[1]);
+    return result;
+  };
+  const values = open(keeper, source, (_, reference) => addEdge(keeper, reference), held);
+  const promise = method.call(Class, values, typeof map === "function" ? mapper : map) as Promise<unknown>;
+  return watch(frame, slot, promise, held, false, adopt);
+}

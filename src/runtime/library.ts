@@ -1,0 +1,230 @@
+// Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
+import { addEdge, setEdge } from "./edges.ts";
+import { type Frame, put } from "./frame.ts";
+import { disown } from "./hand-over.ts";
+import {
+  anyHeaderOf,
+  create,
+  debug,
+  HANDED_OVER,
+  type Header,
+  headerOf,
+  isObject,
+  type Kind,
+  LIBRARY,
+  OPAQUE,
+  recreate,
+} from "./header.ts";
+import { adopt, contentsIn, isRecord } from "./holders.ts";
+import { dropAll, misuse, retainValue } from "./release.ts";
+
+/** Data that the compiler wrote into a module. It is a function so that it is hoisted, and works in import cycles. */
+export interface Hoisted<T> {
+  (): T;
+  value?: T;
+}
+
+export function hoisted<T>(source: Hoisted<T>): T {
+  return (source.value ??= source());
+}
+
+export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
+  for (const kind of kinds) if (kind.is(value)) return kind;
+  return undefined;
+}
+
+function isContainer(value: object): boolean {
+  return Array.isArray(value) || isRecord(value);
+}
+
+/** Deeper than any library nests its results; it also ends a cycle. */
+const MAX_DEPTH = 16;
+
+function isAmong(value: object, lent: readonly unknown[], depth: number): boolean {
+  for (const each of lent) {
+    if (each === value) return true;
+    if (depth > 0 && isObject(each) && isContainer(each)) {
+      const inner = Array.isArray(each) ? (each as unknown[]) : Object.values(each);
+      if (isObject(inner[0]) || !Array.isArray(each)) if (isAmong(value, inner, depth - 1)) return true;
+    }
+  }
+  return false;
+}
+
+function start(value: object, kind: Kind, flags: number): Header {
+  const header = (anyHeaderOf(value) === undefined ? create : recreate)(
+    value,
+    flags,
+    flags & LIBRARY ? kind : undefined,
+  );
+  if (kind.owner !== undefined) addEdge(header, retainValue(kind.owner(value)));
+  return header;
+}
+
+/** Counts each handle in a result, and each array or record that leads to one. Returns a reference to the whole. */
+function countResult(
+  value: unknown,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  count: (handle: object, kind: Kind) => Header | undefined,
+  depth = 0,
+): Header | undefined {
+  if (!isObject(value)) return undefined;
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) return count(value, kind);
+  if (depth > MAX_DEPTH || !isContainer(value) || headerOf(value) || lent.includes(value)) return retainValue(value);
+  const inner = contentsIn(value).map((each) => countResult(each, kinds, lent, count, depth + 1));
+  const header = depth === 0 || inner.some(Boolean) ? adopt(value) : undefined;
+  dropAll(inner);
+  return header;
+}
+
+/** Declarations lie, so an owned result is a creation only if it is not counted yet and was not lent to the call. */
+function ownHandle(handle: object, kind: Kind, lent: readonly unknown[], consuming: boolean): Header | undefined {
+  const header = anyHeaderOf(handle);
+  if (header === undefined || header.count === 0) {
+    if (isAmong(handle, lent, 2)) return undefined;
+    return start(handle, kind, kind.free === undefined ? OPAQUE : LIBRARY);
+  }
+  header.count++;
+  if (header.flags & HANDED_OVER && !isAmong(handle, lent, 2)) {
+    header.flags &= ~HANDED_OVER;
+    header.kind = kind;
+    debug.observer?.created(header, handle);
+  } else if (consuming && kind.duplicate !== undefined && !isAmong(handle, lent, 2)) {
+    // The library gave back the reference that it consumed, and the header already has its own.
+    kind.free?.(handle);
+  }
+  return header;
+}
+
+export function ownResult(
+  value: unknown,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  consuming = false,
+): Header | undefined {
+  if (!isObject(value)) return undefined;
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) return ownHandle(value, kind, lent, consuming);
+  return countResult(value, kinds, lent, (handle, each) => ownHandle(handle, each, lent, consuming));
+}
+
+/** The owned result of a call that borrowed `lent`. */
+export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, ...lent: unknown[]): T {
+  put(frame, slot, ownResult(value, hoisted(kinds), lent));
+  return value;
+}
+
+/** The result of a library's constructor, which is always new. */
+export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  const kind = kindOf(value, hoisted(kinds));
+  if (kind !== undefined) put(frame, slot, headerOf(value) ? retainValue(value) : start(value, kind, LIBRARY));
+  return value;
+}
+
+/** `bridgeTransfer`: takes over the reference that comes with `value`. */
+export function transfer<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  const header = headerOf(value);
+  put(
+    frame,
+    slot,
+    header !== undefined && !(header.flags & HANDED_OVER) ? header : ownResult(value, hoisted(kinds), []),
+  );
+  return value;
+}
+
+export function dependResult(value: unknown, kinds: readonly Kind[], owner: unknown): Header | undefined {
+  return countResult(value, kinds, [owner], (handle, kind) => {
+    const known = retainValue(handle);
+    if (known !== undefined || handle === owner) return known;
+    const header = start(handle, kind, OPAQUE);
+    addEdge(header, retainValue(owner));
+    return header;
+  });
+}
+
+/** A result that is valid only while `owner` lives. */
+export function depend<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, owner: unknown): T {
+  put(frame, slot, dependResult(value, hoisted(kinds), owner));
+  return value;
+}
+
+/** A result that others own, in arrays or records that may be new. */
+export function borrowResult(value: unknown, kinds: readonly Kind[]): Header | undefined {
+  return kinds.length === 0 ? retainValue(value) : countResult(value, kinds, [], retainValue);
+}
+
+export function viewResult(value: unknown, owner: unknown): Header | undefined {
+  const known = retainValue(value);
+  if (known !== undefined || !isObject(value) || headerOf(owner) === undefined) return known;
+  const header = recreate(value, OPAQUE);
+  addEdge(header, retainValue(owner));
+  return header;
+}
+
+/** A typed array on the memory of `owner`. */
+export function view<T>(frame: Frame, slot: number, value: T, owner: unknown): T {
+  put(frame, slot, viewResult(value, owner));
+  return value;
+}
+
+/** Replaces each handle in `value`. An array or record is copied only if something in it changes. */
+export function mapHandles(
+  value: unknown,
+  kinds: readonly Kind[],
+  each: (handle: object, kind: Kind) => unknown,
+  depth = 0,
+): unknown {
+  if (!isObject(value) || depth > MAX_DEPTH) return value;
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) return each(value, kind);
+  if (!isContainer(value)) return value;
+  let result = value as Record<string, unknown>;
+  for (const [key, inner] of Object.entries(value)) {
+    const replacement = mapHandles(inner, kinds, each, depth + 1);
+    if (Object.is(replacement, inner)) continue;
+    if (result === value) result = Object.assign(Array.isArray(value) ? [] : {}, value) as Record<string, unknown>;
+    result[key] = replacement;
+  }
+  return result;
+}
+
+/**
+ * What to give a call that consumes `value`: a duplicate, or else the value itself, which is then no longer ours.
+ * `owners` is how many references a moved value may have.
+ */
+export function consume(value: unknown, kinds: readonly Kind[], owners: number): unknown {
+  return mapHandles(value, kinds, (handle, kind) => {
+    if (kind.duplicate !== undefined) return kind.duplicate(handle);
+    const header = headerOf(handle);
+    if (header === undefined) return handle;
+    sole(handle, owners);
+    // What it depends on stays until its last reference goes, so the call still has it.
+    const { edges } = header;
+    disown(header);
+    header.edges = edges;
+    return handle;
+  });
+}
+
+/** Checks that nothing else owns a value that is about to be moved. */
+export function sole<T>(value: T, owners = 1): T {
+  const header = headerOf(value);
+  if (header !== undefined && header.count > owners) {
+    throw misuse("is given to a call that frees it, but something else still owns it. Give the call its own.", header);
+  }
+  return value;
+}
+
+/** The handles in `value` are freed by `owner` from now on, so they become its dependents. */
+export function cede(value: unknown, kinds: readonly Kind[], owner: unknown): void {
+  mapHandles(value, kinds, (handle) => {
+    const header = headerOf(handle);
+    if (header === undefined || handle === owner) return handle;
+    header.kind = undefined;
+    const edge = retainValue(owner);
+    if (edge !== undefined) setEdge(header, edge, edge);
+    return handle;
+  });
+}

@@ -1,0 +1,164 @@
+// Event listeners: the emitter or target owns each one until it is removed.
+import { call, type Callable } from "./calls.ts";
+import { ownerOf, setEdge } from "./edges.ts";
+import { type Frame, put, RESULT } from "./frame.ts";
+import { type Header, headerOf, isObject, shared } from "./header.ts";
+import { addToPool } from "./pool.ts";
+import { dropAll, retainValue } from "./release.ts";
+
+interface Registration {
+  /** Names the owner's edge to the listener. */
+  key: object;
+  event: unknown;
+  capture: boolean;
+  wrapper: Callable & { listener?: unknown };
+}
+
+/** By emitter or target, then by listener. Neither is reachable from a header. */
+const registrations = shared("listeners", new WeakMap<object, Map<unknown, Registration[]>>());
+
+function listOf(source: object, listener: unknown): Registration[] {
+  let lists = registrations.get(source);
+  if (lists === undefined) registrations.set(source, (lists = new Map<unknown, Registration[]>()));
+  if (!lists.has(listener)) lists.set(listener, []);
+  return lists.get(listener)!;
+}
+
+function register(
+  source: object,
+  event: unknown,
+  listener: object,
+  capture: boolean,
+  before?: (entry: Registration) => void,
+): Registration {
+  const entry: Registration = {
+    key: {},
+    event,
+    capture,
+    wrapper(...args) {
+      // A listener may remove itself.
+      const frame: Frame = [undefined, retainValue(listener)];
+      try {
+        before?.(entry);
+        if (typeof listener === "function") return call(frame, RESULT, listener, this, args);
+        return call(frame, RESULT, (listener as { handleEvent: unknown }).handleEvent, listener, args);
+      } finally {
+        dropAll(frame);
+      }
+    },
+  };
+  listOf(source, listener).push(entry);
+  const edge = retainValue(listener);
+  if (edge !== undefined) setEdge(ownerOf(source), entry.key, edge);
+  return entry;
+}
+
+function unregister(source: object, listener: unknown, entry: Registration): void {
+  const list = listOf(source, listener);
+  if (list.includes(entry)) list.splice(list.indexOf(entry), 1);
+  if (list.length === 0) registrations.get(source)!.delete(listener);
+  const owner: Header | undefined = headerOf(source);
+  if (owner !== undefined) setEdge(owner, entry.key, undefined);
+}
+
+function captures(options: unknown): boolean {
+  return Boolean(isObject(options) ? (options as EventListenerOptions).capture : options);
+}
+
+export function addTargetListener(
+  _frame: Frame,
+  _slot: number,
+  receiver: unknown,
+  add: Callable,
+  event: unknown,
+  listener: unknown,
+  options?: AddEventListenerOptions,
+): void {
+  const source = (receiver ?? globalThis) as object;
+  const capture = captures(options);
+  if (!isObject(listener) || options?.signal?.aborted) return void add.call(receiver, event, listener, options);
+  if (listOf(source, listener).some((each) => each.event === event && each.capture === capture)) return;
+  const remove = (entry: Registration): void => unregister(source, listener, entry);
+  const entry = register(source, event, listener, capture, options?.once ? remove : undefined);
+  options?.signal?.addEventListener("abort", () => remove(entry), { once: true });
+  add.call(receiver, event, entry.wrapper, options);
+}
+
+export function removeTargetListener(
+  _frame: Frame,
+  _slot: number,
+  receiver: unknown,
+  remove: Callable,
+  event: unknown,
+  listener: unknown,
+  options?: unknown,
+): void {
+  const source = (receiver ?? globalThis) as object;
+  const entry = registrations
+    .get(source)
+    ?.get(listener)
+    ?.find((each) => each.event === event && each.capture === captures(options));
+  remove.call(receiver, event, entry?.wrapper ?? listener, options);
+  if (entry !== undefined) unregister(source, listener, entry);
+}
+
+interface Emitter {
+  on: Callable;
+  prependListener: Callable;
+  removeListener: Callable;
+  listenerCount(event: unknown): number;
+}
+
+/** `on`, `once` and their kin. An emitter finds a wrapper by its `listener`, as it does for its own `once`. */
+export function addListener(
+  frame: Frame,
+  slot: number,
+  emitter: Emitter,
+  add: Callable,
+  event: unknown,
+  listener: unknown,
+): unknown {
+  if (typeof listener !== "function") return add.call(emitter, event, listener);
+  const once = /once/i.test(add.name);
+  let fired = false;
+  const entry = register(emitter, event, listener, false, (self) => {
+    if (!once) return;
+    emitter.removeListener(event, self.wrapper);
+    unregister(emitter, listener, self);
+  });
+  const { wrapper } = entry;
+  if (once) {
+    entry.wrapper = function (...args) {
+      if (fired) return undefined;
+      fired = true;
+      return wrapper.apply(this, args);
+    };
+  }
+  entry.wrapper.listener = listener;
+  const method = !once ? add : add.name === "once" ? emitter.on : emitter.prependListener;
+  return call(frame, slot, method, emitter, [event, entry.wrapper]);
+}
+
+/** `off`, `removeListener` and `removeAllListeners`. */
+export function removeListener(
+  frame: Frame,
+  slot: number,
+  emitter: Emitter,
+  remove: Callable,
+  ...args: unknown[]
+): unknown {
+  const others = args.length > 0 ? emitter.listenerCount(args[0]) : Infinity;
+  const result = remove.apply(emitter, args);
+  const lists = registrations.get(emitter);
+  for (const listener of args.length > 1 ? [args[1]] : [...(lists?.keys() ?? [])]) {
+    const matching = lists?.get(listener)?.filter((each) => args.length === 0 || each.event === args[0]) ?? [];
+    for (const entry of args.length > 1 ? matching.slice(-1) : matching) {
+      // An `emit` in progress has copied its list, and still calls a listener that an earlier one removes.
+      const header = others > 1 ? retainValue(listener) : undefined;
+      if (header !== undefined) addToPool(header);
+      unregister(emitter, listener, entry);
+    }
+  }
+  put(frame, slot, retainValue(result));
+  return result;
+}

@@ -1,0 +1,297 @@
+// Calls whose API notes say more than "arguments borrowed": this file applies the words of a note.
+import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } from "../notes/define.ts";
+import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
+import { addEdge, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
+import { type Frame, move, put, RESULT, take } from "./frame.ts";
+import { gcOwn, releaseWith } from "./gc-owned.ts";
+import { disown, forget, handOver } from "./hand-over.ts";
+import { BOX, createBare, type Header, headerOf, isObject, type Kind, LIBRARY, OPAQUE, recreate } from "./header.ts";
+import { adopt } from "./holders.ts";
+import { iterateInto } from "./iteration.ts";
+import {
+  borrowResult,
+  cede,
+  consume,
+  dependResult,
+  hoisted,
+  type Hoisted,
+  kindOf,
+  mapHandles,
+  ownResult,
+  viewResult,
+} from "./library.ts";
+import { watch } from "./promises.ts";
+import { drop, dropAll, retainValue } from "./release.ts";
+
+/** A note, with what the compiler knows about one call. */
+export interface Site {
+  note: MemberNote;
+  /** The package's counted types, those of the result first. */
+  kinds: Kind[];
+  /** The call is a `new`. */
+  constructs?: boolean;
+  /** Its promise is awaited at once, so watching it hides no rejection. */
+  awaited?: boolean;
+  /** A consumed argument is a parameter, whose caller has checked its owners. */
+  forwards?: boolean;
+}
+
+/** Wraps `fn` for a library to call. The results that it holds are edges of `keeper`. */
+export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], keeper: Header): unknown {
+  if (typeof fn !== "function") return fn;
+  let latest: Header | undefined;
+  const wrapper = function (this: unknown, ...args: unknown[]): unknown {
+    // The callback may remove itself, or its arguments, from whatever holds them.
+    const frame: Frame = [undefined, undefined, retainValue(fn)];
+    try {
+      for (const arg of args) {
+        const header = note.args === "owned" ? ownResult(arg, kinds, [], true) : retainValue(arg);
+        if (note.args === "held") addEdge(keeper, header);
+        else if (header !== undefined) frame.push(header);
+      }
+      const result = call(frame, 1, fn, this, args);
+      if (note.result === "consumed") {
+        dropAll(frame.splice(2));
+        return giveUp(result, take(frame, 1), kinds);
+      }
+      if (note.result === "ignored" || keeper.count === 0) return result;
+      if (note.result !== "latest") addEdge(keeper, take(frame, 1));
+      else {
+        if (latest === undefined) addEdge(keeper, (latest = createBare(BOX)));
+        setEdgeAt(latest, 0, take(frame, 1));
+      }
+      return result;
+    } finally {
+      dropAll(frame);
+    }
+  };
+  // Some libraries look at how many parameters a callback declares.
+  return kinds.length > 0 ? Object.defineProperty(wrapper, "length", { value: fn.length }) : wrapper;
+}
+
+/** A callback's result that the library takes over: a handle that nothing else owns is moved, any other duplicated. */
+function giveUp(result: unknown, reference: Header | undefined, kinds: Kind[]): unknown {
+  if (result instanceof Promise) {
+    if (reference !== undefined) handOver(result, reference);
+    return result;
+  }
+  const held: Header[] = [];
+  const handles = new Map<object, number>();
+  mapHandles(result, kinds, (handle) => {
+    const header = retainValue(handle);
+    if (header !== undefined) held.push(header);
+    handles.set(handle, (handles.get(handle) ?? 0) + 1);
+    return handle;
+  });
+  drop(reference);
+  try {
+    return mapHandles(result, kinds, (handle, kind) => {
+      const header = headerOf(handle);
+      if (header?.kind === undefined || header.count > handles.get(handle)!) return consume(handle, [kind], 1);
+      disown(header);
+      return handle;
+    });
+  } finally {
+    for (const header of held) (header.kind === undefined && header.edges === undefined ? forget : drop)(header);
+  }
+}
+
+/** One call in progress. */
+class NotedCall implements Call {
+  receiver: unknown;
+  args: unknown[];
+  readonly site: Site;
+  readonly fn: Callable;
+  /** What lives until the call returns. */
+  readonly scope = createBare(BOX);
+  /** The operands that the call only borrows. */
+  readonly lent: unknown[] = [];
+  /** References for the result or its promise to keep, and steps that need the result. */
+  kept: Frame | undefined;
+  unsettled: Frame | undefined;
+  afterwards: ((result: unknown) => void)[] | undefined;
+  consuming = false;
+
+  constructor(site: Site, receiver: unknown, fn: Callable, args: unknown[]) {
+    this.site = site;
+    this.receiver = receiver;
+    this.fn = fn;
+    this.args = args;
+  }
+
+  prepare(value: unknown, argument: Argument | undefined): unknown {
+    if (!isObject(value)) return value;
+    const { kinds } = this.site;
+    const note: ArgumentNote = typeof argument === "string" ? { keep: argument } : (argument ?? {});
+    const isFunction = typeof value === "function" && kindOf(value, kinds) === undefined;
+    const keep = note.keep ?? (isFunction && argument === undefined && kinds.length > 0 ? "collected" : "borrowed");
+    if (keep === "consumed") {
+      this.consuming = true;
+      return consume(value, kinds, this.site.forwards ? Infinity : 1);
+    }
+    this.lent.push(value);
+    if (note.callback !== undefined && isFunction) {
+      if (keep === "borrowed") return wrapCallback(value, note.callback, kinds, this.scope);
+      const keeper = createBare(BOX);
+      addEdge(keeper, retainValue(value));
+      const wrapper = wrapCallback(value, note.callback, kinds, keeper) as object;
+      if (keep === "collected") releaseWith(wrapper, [keeper]);
+      else this.keepReference(keep, keeper);
+      return wrapper;
+    }
+    if (keep === "collected") gcOwn(value);
+    else if (keep === "freedByReceiver") (this.afterwards ??= []).push(() => cede(value, kinds, this.receiver));
+    else if (keep === "freedByResult") (this.afterwards ??= []).push((result) => cede(value, kinds, result));
+    else if (keep !== "borrowed") this.keepReference(keep, retainValue(value));
+    if (note.iterated) return iterateInto(this.scope, value);
+    if (note.fields === undefined) return value;
+    let options = value as Record<string, unknown>;
+    for (const [key, field] of Object.entries(note.fields)) {
+      const prepared = this.prepare(options[key], field);
+      if (!Object.is(prepared, options[key])) options = { ...options, [key]: prepared };
+    }
+    return options;
+  }
+
+  keepReference(keep: Keep, header: Header | undefined): void {
+    if (header === undefined) return;
+    if (keep === "untilSettled") (this.unsettled ??= []).push(header);
+    else if (keep === "keptByReceiver" && isObject(this.receiver)) addEdge(ownerOf(this.receiver), header);
+    else (this.kept ??= []).push(header);
+  }
+
+  /** Counts the result as its word says, and returns a reference to it. */
+  count(result: unknown): Header | undefined {
+    const { note, kinds } = this.site;
+    let header: Header | undefined;
+    if (note.result === "owned") header = ownResult(result, kinds, this.lent, this.consuming);
+    else if (note.result === "dependent") header = dependResult(result, kinds, this.receiver);
+    else if (note.result === "view") header = viewResult(result, this.receiver);
+    else if (note.result === "fresh") header = adopt(result);
+    else if (note.result === "freshNested") header = adopt(result, 2);
+    else if (note.result === "borrowed") header = borrowResult(result, kinds);
+    if (note.returns !== undefined && typeof result === "function") {
+      const site = { note: { result: "owned" as const, ...note.returns }, kinds };
+      lend(result, () => site);
+    }
+    if (this.kept !== undefined && isObject(result)) {
+      header ??= retainValue(result) ?? recreate(result, OPAQUE);
+      for (const each of this.kept.splice(0)) addEdge(header, each);
+    }
+    this.afterwards?.forEach((step) => step(result));
+    return header;
+  }
+
+  invoke(): unknown {
+    if (this.site.constructs) return Reflect.construct(this.fn, this.args);
+    return Reflect.apply(this.fn, this.receiver, this.args);
+  }
+
+  own<T>(value: T): T {
+    addEdge(this.scope, ownResult(value, this.site.kinds, []));
+    return value;
+  }
+
+  depend<T>(value: T, owner: unknown): T {
+    const { kinds } = this.site;
+    mapHandles(value, kinds, (handle) => {
+      const header = headerOf(handle);
+      const edge = header !== undefined && header.flags & LIBRARY && handle !== owner ? retainValue(owner) : undefined;
+      if (edge !== undefined) setEdge(header!, edge, edge);
+      return handle;
+    });
+    addEdge(this.scope, dependResult(value, kinds, owner));
+    return value;
+  }
+
+  keep(owner: unknown, value: unknown, key?: string): void {
+    const edge = retainValue(value);
+    if (key !== undefined) setEdge(ownerOf(owner as object), key, edge);
+    else if (edge !== undefined) addEdge(ownerOf(owner as object), edge);
+  }
+
+  hold(value: unknown): () => void {
+    const slots = [retainValue(value)];
+    return () => dropAll(slots);
+  }
+
+  disown<T>(value: T): T {
+    mapHandles(value, this.site.kinds, (handle) => {
+      const header = headerOf(handle);
+      if (header !== undefined) disown(header);
+      return handle;
+    });
+    return value;
+  }
+
+  isCounted(value: unknown): boolean {
+    return headerOf(value) !== undefined;
+  }
+
+  callback(fn: unknown, note: CallbackNote, owner?: unknown): unknown {
+    return wrapCallback(fn, note, this.site.kinds, isObject(owner) ? ownerOf(owner) : this.scope);
+  }
+}
+
+/** Calls `fn` as its note says, and leaves a reference to the result in `frame[slot]`. */
+export function noted(
+  frame: Frame,
+  slot: number,
+  site: Hoisted<Site>,
+  receiver: unknown,
+  fn: Callable,
+  ...args: unknown[]
+): unknown {
+  // A type that a library declares can still be met by a compiled function, or by one with a note of its own.
+  if (calleeOf(fn) === fn) return call(frame, slot, fn, receiver, args);
+  return run(frame, slot, returned.get(fn) ?? hoisted(site), receiver, fn, args);
+}
+
+function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Callable, args: unknown[]): unknown {
+  const { note } = site;
+  const current = new NotedCall(site, receiver, fn, args);
+  try {
+    current.receiver = current.prepare(receiver, note.receiver ?? "borrowed");
+    for (let index = 0; index < args.length; index++) {
+      args[index] = current.prepare(args[index], note.args?.[index] ?? note.rest);
+    }
+    const result = typeof note.via === "function" ? note.via(current) : current.invoke();
+    const awaitsResult = site.kinds.length > 0 && note.result !== undefined && note.result !== "immortal";
+    if (result instanceof Promise && (awaitsResult || current.unsettled !== undefined)) {
+      const held = [current.scope, ...(current.unsettled?.splice(0) ?? []), ...(current.kept?.splice(0) ?? [])];
+      const kept = held.length > 1 && current.kept !== undefined ? held.slice(1) : [];
+      current.scope.count++;
+      if (note.result === "dependent") held.push(retainValue(receiver));
+      return watch(frame, slot, result, held, site.awaited === true, (value) => {
+        for (const each of kept) current.keepReference("keptByResult", (each!.count++, each));
+        const header = current.count(value);
+        dropAll(current.kept);
+        return header;
+      });
+    }
+    put(frame, slot, current.count(result));
+    return result;
+  } finally {
+    dropAll([current.scope, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
+  }
+}
+
+const returned = new WeakMap<object, Site>();
+
+/** A library's function is used as a value: calls through any type will follow its note. */
+export function lend<T>(fn: T, site: Hoisted<Site>): T {
+  if (typeof fn !== "function" || calleeOf(fn) !== undefined) return fn;
+  returned.set(fn, hoisted(site));
+  const adapter = function (this: unknown, ...args: unknown[]): unknown {
+    const caller = enter();
+    const frame: Frame = [undefined, undefined];
+    let result: unknown;
+    try {
+      return move(frame, RESULT, 1, (result = run(frame, 1, hoisted(site), this, fn as Callable, args)));
+    } finally {
+      exit(frame, caller, result);
+    }
+  };
+  markCallee(fn, compiled(adapter));
+  return fn;
+}

@@ -1,0 +1,261 @@
+// Promises. One owns its outcome; nothing here attaches to a promise in a way that hides a rejection or reorders jobs.
+import { call, type Callable, dropQuietly, enter } from "./calls.ts";
+import { addEdge } from "./edges.ts";
+import { catchValue } from "./exceptions.ts";
+import { AWAITED, type Frame, persist, put, replace, RESULT, take } from "./frame.ts";
+import { type Job, watchJob } from "./gc-owned.ts";
+import { handOver } from "./hand-over.ts";
+import { attach, createBare, extraOf, HANDED_OVER, type Header, PROMISE, type Slots, UNATTACHED } from "./header.ts";
+import { drop, dropAll, dropRange, retainValue } from "./release.ts";
+
+export function promiseHeader(): Header {
+  return createBare(PROMISE | UNATTACHED);
+}
+
+/** Gives a promise the reference to its result or rejection. Whatever settles a promise does not own it. */
+export function settle(promise: Header, value: unknown, reference: Header | undefined): void {
+  if (reference === undefined) return;
+  if (promise.flags & HANDED_OVER) handOver(value, reference);
+  else if (promise.count === 0) drop(reference);
+  else {
+    extraOf(promise).outcome = value;
+    addEdge(promise, reference);
+  }
+}
+
+/** Ends a job, then settles its promise: only once the job has let go can a value be seen to be fresh. */
+export function finish(job: Job, promise: Header, value: unknown, reference: Header | undefined): void {
+  job.done = true;
+  try {
+    dropAll(job.slots);
+  } catch (error) {
+    dropQuietly(reference);
+    throw error;
+  }
+  settle(promise, value, reference);
+}
+
+export function deliver<T extends object>(frame: Frame, slot: number, promise: T, header: Header): T {
+  attach(promise, header);
+  put(frame, slot, header);
+  return promise;
+}
+
+/** A call of an async function. */
+interface AsyncJob extends Job {
+  promise: Header | undefined;
+  suspended: boolean;
+}
+
+/** The first act of an async function. With `counted`, it makes its own promise's header, for its caller to attach. */
+export function begin(frame: Frame, counted?: boolean): AsyncJob {
+  const promise = counted ? promiseHeader() : undefined;
+  if (promise !== undefined) {
+    const caller = enter();
+    if (caller !== undefined) caller[RESULT] = promise;
+    else {
+      promise.flags |= HANDED_OVER;
+      drop(promise);
+    }
+  }
+  return { slots: frame, done: false, promise, suspended: false };
+}
+
+/** The last act of an async function. `frame[RESULT]` owns `value`, which it returned or threw. */
+export function end(job: AsyncJob, value?: unknown): void {
+  if (job.promise !== undefined) return finish(job, job.promise, value, take(job.slots, RESULT));
+  job.done = true;
+  dropRange(job.slots, 0, job.slots.length);
+}
+
+/** Wraps the operand of an `await`. */
+export function suspend<T>(job: AsyncJob, operand: T, counted?: boolean): T {
+  if (counted) replace(job.slots, AWAITED, retainValue(operand));
+  if (!job.suspended) {
+    job.suspended = true;
+    persist(job.slots);
+    watchJob(job);
+  }
+  return operand;
+}
+
+/** Wraps an `await`. */
+export function resume<T>(frame: Frame, slot: number, value: T): T {
+  put(frame, slot, retainValue(value));
+  replace(frame, AWAITED, undefined);
+  return value;
+}
+
+/**
+ * Keeps `held` until a foreign promise settles, and lets `count` count its result. Unless the promise is awaited at
+ * once, attaching to it would hide an unhandled rejection, so a derived promise takes its place.
+ */
+export function watch<T>(
+  frame: Frame,
+  slot: number,
+  source: Promise<T>,
+  held: Slots,
+  awaited: boolean,
+  count: (value: T) => Header | undefined,
+): Promise<T> {
+  const header = promiseHeader();
+  persist(held);
+  const job = watchJob({ slots: held, done: false });
+  const derived = source.then(
+    (value) => {
+      finish(job, header, value, count(value));
+      return value;
+    },
+    (error: unknown) => {
+      finish(job, header, error, catchValue(error));
+      if (awaited) return undefined as T;
+      throw error;
+    },
+  );
+  return deliver(frame, slot, awaited ? source : derived, header);
+}
+
+function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue: unknown, onError: unknown): unknown {
+  const header = promiseHeader();
+  const sourceHeader = retainValue(source);
+  if (sourceHeader !== undefined) extraOf(sourceHeader).pending = (sourceHeader.extra!.pending ?? 0) + 1;
+  const slots: Frame = [undefined, undefined, sourceHeader, retainValue(onValue), retainValue(onError)];
+  const job = watchJob({ slots, done: false });
+  const reaction = (callback: unknown, fulfilled: boolean) => (input: unknown) => {
+    if (sourceHeader !== undefined) sourceHeader.extra!.pending!--;
+    let outcome = input;
+    let reference: Header | undefined;
+    try {
+      if (typeof callback === "function") outcome = call(slots, 1, callback, undefined, [input]);
+      else if (fulfilled) slots[1] = retainValue(input);
+      else throw input;
+      reference = take(slots, 1);
+      return outcome;
+    } catch (error) {
+      reference = catchValue((outcome = error));
+      throw error;
+    } finally {
+      finish(job, header, outcome, reference);
+    }
+  };
+  return deliver(frame, slot, source.then(reaction(onValue, true), reaction(onError, false)), header);
+}
+
+// The entry points below stand in for calls of the standard library, and take the called function after its receiver.
+
+export function promiseThen(
+  frame: Frame,
+  slot: number,
+  source: Promise<unknown>,
+  _: unknown,
+  onValue?: unknown,
+  onError?: unknown,
+): unknown {
+  return react(frame, slot, source, onValue, onError);
+}
+
+export function promiseCatch(
+  frame: Frame,
+  slot: number,
+  source: Promise<unknown>,
+  _: unknown,
+  onError?: unknown,
+): unknown {
+  return react(frame, slot, source, undefined, onError);
+}
+
+export function promiseFinally(
+  frame: Frame,
+  slot: number,
+  source: Promise<unknown>,
+  _: unknown,
+  callback?: unknown,
+): unknown {
+  const header = promiseHeader();
+  settle(header, source, retainValue(source));
+  const slots: Frame = [undefined, undefined, retainValue(callback), retainValue(source)];
+  const job = watchJob({ slots, done: false });
+  const wrapper = (): unknown => {
+    try {
+      const result = typeof callback === "function" ? call(slots, 1, callback, undefined, []) : undefined;
+      // A promise that the callback returns may yet reject in the source's place.
+      if (result instanceof Promise && header.count > 0) addEdge(header, take(slots, 1));
+      return result;
+    } catch (error) {
+      settle(header, error, catchValue(error));
+      throw error;
+    } finally {
+      finish(job, header, undefined, undefined);
+    }
+  };
+  return deliver(frame, slot, source.finally(wrapper), header);
+}
+
+/** `Promise.resolve` and `Promise.reject`. */
+export function promiseOf(frame: Frame, slot: number, receiver: unknown, fn: Callable, value?: unknown): unknown {
+  const promise = fn.call(receiver, value) as object;
+  if (promise === value) {
+    put(frame, slot, retainValue(promise));
+    return promise;
+  }
+  const header = promiseHeader();
+  settle(header, value, retainValue(value));
+  return deliver(frame, slot, promise, header);
+}
+
+type Resolver = (value?: unknown) => void;
+
+/** A promise's `resolve` and `reject`, which record the first outcome in its header. */
+function resolvers(header: Header, ...natives: Resolver[]): Resolver[] {
+  let settled = false;
+  return natives.map((native) => (value) => {
+    const reference = settled ? undefined : retainValue(value);
+    settled = true;
+    // The resolver's caller still holds the value. Once it has let go, a fresh value can be told from a shared one.
+    if (reference !== undefined && header.flags & HANDED_OVER) queueMicrotask(() => handOver(value, reference));
+    else settle(header, value, reference);
+    native(value);
+  });
+}
+
+export function promiseNew(
+  frame: Frame,
+  slot: number,
+  _: unknown,
+  Class: PromiseConstructor,
+  executor: unknown,
+): unknown {
+  const header = promiseHeader();
+  const promise = new Class((...natives) => {
+    const [resolve, reject] = resolvers(header, ...natives);
+    try {
+      call([undefined], RESULT, executor, undefined, [resolve, reject]);
+    } catch (error) {
+      const reference = catchValue(error);
+      reject(error);
+      drop(reference);
+    }
+  });
+  return deliver(frame, slot, promise, header);
+}
+
+export function withResolvers(header: Header, native: PromiseWithResolvers<unknown>): PromiseWithResolvers<unknown> {
+  const [resolve, reject] = resolvers(header, native.resolve, native.reject);
+  attach(native.promise, header);
+  return { promise: native.promise, resolve, reject };
+}
+
+export function promiseTry(
+  frame: Frame,
+  slot: number,
+  Class: PromiseConstructor,
+  _: unknown,
+  fn: unknown,
+  ...args: unknown[]
+): unknown {
+  return promiseNew(frame, slot, undefined, Class, (resolve: Resolver) => {
+    const slots: Frame = [undefined, undefined];
+    resolve(call(slots, 1, fn, undefined, args));
+    dropAll(slots);
+  });
+}

@@ -1,0 +1,157 @@
+// Retain and release on headers, and what happens at count zero.
+import { suspect } from "./cycles.ts";
+import { DEAD, debug, type Header, headerOf, MANAGED, MAY_CYCLE, shared, type Slots, SUSPECT } from "./header.ts";
+
+/** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
+const MAX_NESTING = 100;
+
+const state = shared("release", { nesting: 0, waiting: [] as Header[] });
+
+export function retainValue(value: unknown): Header | undefined {
+  const header = headerOf(value);
+  if (header !== undefined) header.count++;
+  return header;
+}
+
+export function drop(header: Header | undefined): void {
+  if (header === undefined) return;
+  if (--header.count === 0) destroy(header);
+  else if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
+}
+
+/** Empties `slots[from..to)`, last first. A throw does not stop the rest; the first error is rethrown. */
+export function dropRange(slots: Slots, from: number, to: number): void {
+  let errors: unknown[] | undefined;
+  for (let index = to - 1; index >= from; index--) {
+    const header = slots[index];
+    if (header === undefined) continue;
+    slots[index] = undefined;
+    try {
+      drop(header);
+    } catch (error) {
+      (errors ??= []).push(error);
+    }
+  }
+  if (errors !== undefined) throw errors[0];
+}
+
+export function dropAll(slots: Slots | undefined): void {
+  if (slots !== undefined) dropRange(slots, 0, slots.length);
+}
+
+export function misuse(message: string, header: Header): Error {
+  const name = header.kind?.name ?? header.value?.constructor.name ?? "object";
+  return new Error(`tsarc: ${name} ${message}${debug.observer?.describe(header) ?? ""}`);
+}
+
+/** Marks it dead, zeroes the weak references to it, and takes its own weak fields out of their tables. */
+export function markDead(header: Header): void {
+  header.flags |= DEAD;
+  const extra = header.extra;
+  if (extra !== undefined) while (extra.weak !== undefined) extra.weak.clear();
+}
+
+/** Runs every `dealloc` body, subclass first. */
+export function runDealloc(value: object): void {
+  let errors: unknown[] | undefined;
+  for (const dealloc of deallocChain(Object.getPrototypeOf(value) as object)) {
+    try {
+      dealloc.call(value);
+    } catch (error) {
+      (errors ??= []).push(error);
+    }
+  }
+  if (errors !== undefined) throw errors[0];
+}
+
+const chains = new WeakMap<object, (() => void)[]>();
+let lastPrototype: object | undefined;
+let lastChain: (() => void)[] = [];
+
+function deallocChain(prototype: object): (() => void)[] {
+  if (prototype === lastPrototype) return lastChain;
+  let chain = chains.get(prototype);
+  if (chain === undefined) {
+    chains.set(prototype, (chain = []));
+    for (let level = prototype; level !== null; level = Object.getPrototypeOf(level) as object) {
+      if (Object.hasOwn(level, "dealloc")) chain.push((level as { dealloc: () => void }).dealloc);
+    }
+  }
+  lastPrototype = prototype;
+  return (lastChain = chain);
+}
+
+export function free({ kind, value }: Header): void {
+  if (kind?.free !== undefined && !kind.freed?.(value!)) kind.free(value!);
+}
+
+export function bury(header: Header): void {
+  const fields = header.extra?.weakFields;
+  if (fields !== undefined) for (const entry of fields.values()) entry.unlink();
+  debug.observer?.destroyed(header);
+}
+
+/** Everything that count zero means, short of releasing the edges. */
+function finalise(header: Header): void {
+  markDead(header);
+  if ((header.flags & MANAGED) === 0) {
+    try {
+      free(header);
+    } finally {
+      bury(header);
+    }
+    return;
+  }
+  // A `dealloc` may lend `this` out, so the object keeps one reference while it runs.
+  header.count = 1;
+  state.nesting++;
+  let survivors: number;
+  try {
+    runDealloc(header.value!);
+  } finally {
+    state.nesting--;
+    survivors = header.count - 1;
+    header.count = 0;
+    bury(header);
+  }
+  if (survivors > 0) throw misuse("was resurrected: its dealloc left a reference to it. Do not keep `this`.", header);
+}
+
+function destroy(root: Header): void {
+  if (root.edges === undefined && (root.flags & MANAGED) === 0) return finalise(root);
+  const { waiting } = state;
+  if (state.nesting >= MAX_NESTING) {
+    root.count = 1;
+    waiting.push(root);
+    return;
+  }
+  const base = waiting.length;
+  let errors: unknown[] | undefined;
+  // `waiting` holds references still to release. Taking from its end makes the walk depth-first.
+  for (let header: Header | undefined = root; header !== undefined; header = nextToDie(waiting, base)) {
+    try {
+      finalise(header);
+    } catch (error) {
+      (errors ??= []).push(error);
+    }
+    const edges = header.edges;
+    if (edges === undefined) continue;
+    header.edges = header.keys = undefined;
+    for (let index = 0; index < edges.length; index++) {
+      const edge = edges[index];
+      if (edge === undefined) continue;
+      edges[index] = undefined;
+      waiting.push(edge);
+    }
+  }
+  if (errors !== undefined) throw errors[0];
+}
+
+function nextToDie(waiting: Header[], base: number): Header | undefined {
+  while (waiting.length > base) {
+    const header = waiting.pop()!;
+    if (--header.count === 0) return header;
+    if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
+  }
+  return undefined;
+}

@@ -1,0 +1,102 @@
+// Zeroing weak references. A variable is checked when it is read; a field is in its target's weak table.
+import { ownerOf, setEdge, store } from "./edges.ts";
+import { anyHeaderOf, DEAD, extraOf, type Header, headerOf, MANAGED, type WeakEntry } from "./header.ts";
+import { type Copying, storeCopy } from "./managed.ts";
+
+/** `value`, or `undefined` once it has started to die. */
+export function loadWeak<T>(value: T): T | undefined {
+  const header = anyHeaderOf(value);
+  return header !== undefined && header.flags & DEAD ? undefined : value;
+}
+
+/** A zeroing weak reference, for code that is not compiled. */
+export interface WeakReference<T> {
+  deref(): T | undefined;
+}
+
+/** Refers to `value` without owning it. */
+export function weak<T>(value: T): WeakReference<T> {
+  return { deref: () => loadWeak(value) };
+}
+
+/** One place in a doubly linked weak table. */
+export class Entry implements WeakEntry {
+  previous: WeakEntry | undefined = undefined;
+  next: WeakEntry | undefined = undefined;
+  target: Header | undefined = undefined;
+  readonly zero: () => void;
+
+  constructor(zero: () => void) {
+    this.zero = zero;
+  }
+
+  link(target: Header): void {
+    const extra = extraOf(target);
+    this.target = target;
+    this.next = extra.weak;
+    if (this.next !== undefined) this.next.previous = this;
+    extra.weak = this;
+  }
+
+  unlink(): void {
+    const { target, previous, next } = this;
+    if (target === undefined) return;
+    if (previous !== undefined) previous.next = next;
+    else target.extra!.weak = next;
+    if (next !== undefined) next.previous = previous;
+    this.target = this.previous = this.next = undefined;
+  }
+
+  clear(): void {
+    this.unlink();
+    this.zero();
+  }
+}
+
+type Zero = (holder: object, key: PropertyKey) => void;
+
+function fieldEntry(holder: object, owner: Header, key: PropertyKey, zero: Zero): Entry {
+  // Only a Managed object's header may reach its value.
+  if (owner.flags & MANAGED) return new Entry(() => zero(owner.value!, key));
+  const reference = new WeakRef(holder);
+  return new Entry(() => {
+    const alive = reference.deref();
+    if (alive !== undefined) zero(alive, key);
+  });
+}
+
+const zeroProperty: Zero = (holder, key) => void Reflect.set(holder, key, undefined);
+
+/** Records a store that has just been made to a weak field. `zero` clears a field that has no public name. */
+export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Zero = zeroProperty): T {
+  const target = headerOf(value);
+  const owner = target === undefined ? headerOf(holder) : ownerOf(holder);
+  if (owner === undefined) return value;
+  const fields = (extraOf(owner).weakFields ??= new Map<unknown, WeakEntry>());
+  let entry = fields.get(key) as Entry | undefined;
+  if (entry === undefined) fields.set(key, (entry = fieldEntry(holder, owner, key, zero)));
+  entry.unlink();
+  if (target !== undefined) entry.link(target);
+  return value;
+}
+
+/** An object literal's fields that turn out not to be strong. */
+export function weaken<T extends object>(holder: T, weakKeys: (keyof T)[], unretainedKeys: (keyof T)[]): T {
+  for (const key of weakKeys) storeWeak(holder, key, holder[key]);
+  for (const key of [...weakKeys, ...unretainedKeys]) setEdge(ownerOf(holder), key, undefined);
+  return holder;
+}
+
+/** Gives a field of a manual class the setter that its qualifier asks for. */
+export function property(holder: object, key: string, qualifier: "Strong" | "Copy" | "Weak"): void {
+  const initial: unknown = Reflect.get(holder, key);
+  let current: unknown;
+  const assign = (value: unknown): void => void (current = value);
+  const set = (value: unknown): void => {
+    if (qualifier === "Weak") storeWeak(holder, key, (current = loadWeak(value)));
+    else if (qualifier === "Copy") storeCopy(holder, key, value as Copying | undefined, assign);
+    else store(holder, key, (current = value));
+  };
+  Object.defineProperty(holder, key, { get: () => current, set, enumerable: true, configurable: true });
+  set(initial);
+}
