@@ -1,8 +1,25 @@
 // The libraries that work with no configuration.
 import type { Notes } from "./define.ts";
+import { canvasKit } from "./libraries/canvaskit.ts";
 import { jax } from "./libraries/jax.ts";
 import { manifold } from "./libraries/manifold.ts";
+import { mupdf } from "./libraries/mupdf.ts";
 import { opencv } from "./libraries/opencv.ts";
+import { parquet } from "./libraries/parquet.ts";
+import { photon } from "./libraries/photon.ts";
+import { quickJs } from "./libraries/quickjs.ts";
 import { tfjs } from "./libraries/tfjs.ts";
+import { treeSitter } from "./libraries/tree-sitter.ts";
 
-export const builtinNotes: Notes[] = [jax, manifold, opencv, tfjs];
+export const builtinNotes: Notes[] = [
+  canvasKit,
+  jax,
+  manifold,
+  mupdf,
+  opencv,
+  parquet,
+  photon,
+  quickJs,
+  tfjs,
+  treeSitter,
+];
