@@ -1,0 +1,87 @@
+// Describes the cycles in what the collector frees, and picks the link to make weak.
+import type { Header } from "../runtime/header.ts";
+import { type Edge, edgesOf, type Table } from "./graph.ts";
+import { formatOrigin, type Origin } from "./origins.ts";
+
+export interface Cycle {
+  /** How many cycles of this shape were collected. */
+  count: number;
+  /** Once round the first of them. */
+  path: string[];
+  advice: string;
+}
+
+/** The longest path that is spelled out. */
+const MAX_STEPS = 8;
+
+/** One line for each owner, leaving out the middle of a long path. */
+export function formatPath(path: readonly Edge[], table: Table): string[] {
+  const line = ({ owner, label }: Edge): string => {
+    const origin = table.get(owner)?.origin;
+    return `${origin ? formatOrigin(origin) : "an object from before debug mode"} ${label}`.trimEnd();
+  };
+  if (path.length <= MAX_STEPS) return path.map(line);
+  const half = MAX_STEPS / 2;
+  return [...path.slice(0, half).map(line), `… ${path.length - MAX_STEPS} more`, ...path.slice(-half).map(line)];
+}
+
+/** The edge that closes the cycle points back to its oldest object, so the weak link belongs at or just before it. */
+function advise(path: readonly Edge[], table: Table): string {
+  const originOf = (header: Header): Origin | undefined => table.get(header)?.origin;
+  for (const { owner, label } of path.toReversed()) {
+    const origin = originOf(owner);
+    if (origin === undefined) continue;
+    if (origin.type === "closure") return `make ${formatOrigin(origin)} capture a Weak variable`;
+    if (label.startsWith(".")) return `make ${origin.type}${label} Weak`;
+  }
+  return "remove one of these elements when it is no longer needed";
+}
+
+export class CycleLog {
+  readonly cycles: Cycle[] = [];
+  /** By the two ends and the label of the closing edge. */
+  readonly #shapes = new Map<Origin | undefined, Map<Origin | undefined, Map<string, Cycle>>>();
+
+  /** A depth-first walk from the oldest object: each edge to an object on the current path closes a cycle. */
+  record(garbage: readonly Header[], table: Table): void {
+    const age = (header: Header): number => table.get(header)?.serial ?? 0;
+    const isBox = (header: Header): number => Number(table.get(header)?.origin.role === "box");
+    const unvisited = new Set(garbage.toSorted((a, b) => isBox(a) - isBox(b) || age(a) - age(b)));
+    for (const start of unvisited) {
+      unvisited.delete(start);
+      const path: Edge[] = [];
+      const depths = new Map([[start, 0]]);
+      const pending = [edgesOf(start, table)];
+      while (pending.length > 0) {
+        const edge = pending.at(-1)!.pop();
+        if (edge === undefined) {
+          pending.pop();
+          depths.delete(path.pop()?.target ?? start);
+        } else if (depths.has(edge.target)) {
+          this.#count(edge, table, () => [...path.slice(depths.get(edge.target)), edge]);
+        } else if (unvisited.delete(edge.target)) {
+          depths.set(edge.target, path.push(edge));
+          pending.push(edgesOf(edge.target, table));
+        }
+      }
+    }
+  }
+
+  #count({ owner, target, label }: Edge, table: Table, pathOf: () => Edge[]): void {
+    const byLabel = within(within(this.#shapes, table.get(owner)?.origin), table.get(target)?.origin);
+    const key = label.startsWith(".") ? label : "";
+    let cycle = byLabel.get(key);
+    if (cycle === undefined) {
+      const path = pathOf();
+      byLabel.set(key, (cycle = { count: 0, path: formatPath(path, table), advice: advise(path, table) }));
+      this.cycles.push(cycle);
+    }
+    cycle.count++;
+  }
+}
+
+function within<A, B, V>(outer: Map<A, Map<B, V>>, key: A): Map<B, V> {
+  let inner = outer.get(key);
+  if (inner === undefined) outer.set(key, (inner = new Map<B, V>()));
+  return inner;
+}

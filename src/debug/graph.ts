@@ -1,0 +1,52 @@
+// Reading the ownership graph, with a name on each edge.
+import { COLLECTION, type Header } from "../runtime/header.ts";
+import type { Origin } from "./origins.ts";
+
+export interface Edge {
+  owner: Header;
+  target: Header;
+  /** `.name` for a field, `[3]` or `["key"]` for an element, and empty for a capture or the runtime's own edge. */
+  label: string;
+}
+
+/** What the table knows of a live header. */
+export interface Tracked {
+  origin: Origin;
+  /** Rises with each creation. */
+  serial: number;
+}
+
+export type Table = ReadonlyMap<Header, Tracked>;
+
+function labelOf(key: unknown, keyed: boolean): string {
+  if (typeof key === "string") {
+    return !keyed && /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+  }
+  if (typeof key === "number" || typeof key === "bigint") return `[${key}]`;
+  return keyed ? "[…]" : "";
+}
+
+export function edgesOf(owner: Header, table: Table): Edge[] {
+  const { edges = [], keys, flags } = owner;
+  const type = table.get(owner)?.origin.type;
+  const keyed = type === "Map" || type === "Set";
+  const names: unknown[] = Array.isArray(keys) ? keys : [];
+  if (keys instanceof Map) for (const [key, index] of keys) names[index] = key;
+  const found: Edge[] = [];
+  edges.forEach((target, index) => {
+    if (target === undefined || target.count <= 0) return;
+    found.push({
+      owner,
+      target,
+      label: labelOf(keys === undefined && flags & COLLECTION ? index : names[index], keyed),
+    });
+  });
+  return found;
+}
+
+/** Everything that `roots` own, directly or not, and the roots themselves. */
+export function reachableFrom(roots: Iterable<Header>): Set<Header> {
+  const reached = new Set(roots);
+  for (const header of reached) for (const edge of header.edges ?? []) if (edge !== undefined) reached.add(edge);
+  return reached;
+}

@@ -1,0 +1,41 @@
+// Objects are grouped by origin: one type, made at one site.
+import { BOX, COLLECTION, GENERATOR, type Header, LIBRARY, MANAGED, PROMISE, ROOT } from "../runtime/header.ts";
+import { formatSite, NOWHERE, type Site } from "./sites.ts";
+
+export interface Origin {
+  type: string;
+  site: Site;
+  /** A resource is a Managed or library object. A root is a module-level variable, or a class's static fields. */
+  role: "resource" | "holder" | "box" | "root";
+  /** For a resource, its type's place in the timeline. */
+  series: number;
+  created: number;
+  live: number;
+  peak: number;
+}
+
+function isClass(value: object | undefined): value is Function {
+  return typeof value === "function" && Object.getOwnPropertyDescriptor(value, "prototype")?.writable === false;
+}
+
+export function roleOf({ flags }: Header, value: object | undefined): Origin["role"] {
+  if (flags & (MANAGED | LIBRARY)) return "resource";
+  if (flags & ROOT || isClass(value)) return "root";
+  return flags & BOX ? "box" : "holder";
+}
+
+export function typeOf({ flags, kind }: Header, value: object | undefined): string {
+  if (kind !== undefined) return kind.name;
+  if (flags & BOX) return flags & ROOT ? "module-level variable" : "shared variable";
+  if (flags & PROMISE) return "Promise";
+  if (flags & GENERATOR) return "generator";
+  if (isClass(value)) return `class ${value.name}`;
+  if (typeof value === "function") return "closure";
+  const name: unknown = value && Reflect.getPrototypeOf(value)?.constructor?.name;
+  if (typeof name === "string" && name !== "" && name !== "Object") return name;
+  return flags & COLLECTION ? "record" : "object";
+}
+
+export function formatOrigin({ type, site }: Origin): string {
+  return site === NOWHERE ? type : `${type} (${formatSite(site)})`;
+}

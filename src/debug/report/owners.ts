@@ -1,0 +1,113 @@
+// The ownership graph of what is left. A node stands for all the objects of one origin, so that it stays small.
+import { graphlib, layout } from "@dagrejs/dagre";
+import type { Header } from "../../runtime/header.ts";
+import { edgesOf, type Table } from "../graph.ts";
+import { needsFreeing, unrooted } from "../leaks.ts";
+import type { Origin } from "../origins.ts";
+import { formatSite, NOWHERE } from "../sites.ts";
+import { type Markup, markup, number } from "./html.ts";
+
+const MAX_NODES = 60;
+const MAX_LINKS = 150;
+const MAX_TEXT = 34;
+/** The width of a character of the graph's monospaced font. */
+const CHARACTER = 7.3;
+
+interface Group {
+  origin: Origin;
+  leaked: boolean;
+  count: number;
+  /** The labels of the edges to each group that it owns. */
+  links: Map<Group, Set<string>>;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** The headers that are, or own, something that needs freeing. */
+function relevant(table: Table): Set<Header> {
+  const owners = new Map<Header, Header[]>();
+  for (const header of table.keys()) {
+    for (const edge of header.edges ?? []) if (edge && !owners.get(edge)?.push(header)) owners.set(edge, [header]);
+  }
+  const found = new Set([...table.keys()].filter(needsFreeing));
+  for (const header of found) for (const owner of owners.get(header) ?? []) found.add(owner);
+  return found;
+}
+
+/** Leaked groups first, then the largest. */
+function groupsOf(table: Table): Group[] {
+  const headers = relevant(table);
+  const leaked = new Set(unrooted(table));
+  const [rootedGroups, leakedGroups] = [new Map<Origin, Group>(), new Map<Origin, Group>()];
+  const groupOf = (header: Header): Group => {
+    const { origin } = table.get(header)!;
+    const groups = leaked.has(header) ? leakedGroups : rootedGroups;
+    if (!groups.has(origin)) groups.set(origin, { origin, leaked: leaked.has(header), count: 0, links: new Map() });
+    return groups.get(origin)!;
+  };
+  for (const header of headers) {
+    const group = groupOf(header);
+    group.count++;
+    for (const { target, label } of edgesOf(header, table)) {
+      if (!headers.has(target)) continue;
+      const labels = group.links.get(groupOf(target)) ?? new Set();
+      group.links.set(groupOf(target), labels.add(label.startsWith("[") ? "[…]" : label));
+    }
+  }
+  return [leakedGroups, rootedGroups].flatMap((groups) => [...groups.values()].sort((a, b) => b.count - a.count));
+}
+
+/** Keeps the end, where a site has its line and column. */
+function clip(text: string): string {
+  const characters = Array.from(text);
+  return characters.length > MAX_TEXT ? `…${characters.slice(1 - MAX_TEXT).join("")}` : text;
+}
+
+function linesOf({ origin, count }: Group): [string, string] {
+  const title = count > 1 ? `${number(count)} × ${origin.type}` : origin.type;
+  return [title, origin.site === NOWHERE ? "" : formatSite(origin.site)];
+}
+
+function renderNode(group: Group, box: Point & { width: number; height: number }): Markup {
+  const [title, site] = linesOf(group);
+  return markup`<g class="node ${group.origin.role} ${group.leaked && "leaked"}"
+      transform="translate(${box.x - box.width / 2} ${box.y - box.height / 2})">
+    <title>${title} ${site}</title><rect width="${box.width}" height="${box.height}" rx="6"/>
+    <text x="10" y="18" class="title">${clip(title)}</text><text x="10" y="34">${clip(site)}</text>
+  </g>`;
+}
+
+export function renderOwners(table: Table): Markup {
+  const all = groupsOf(table);
+  if (all.length === 0) return markup`<p class="empty">Nothing is left: every object was freed.</p>`;
+  const groups = all.slice(0, MAX_NODES);
+  const graph = new graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 48, marginx: 4, marginy: 4 });
+  groups.forEach((group, index) => {
+    const width = Math.max(...linesOf(group).map((line) => clip(line).length)) * CHARACTER + 20;
+    graph.setNode(String(index), { width, height: group.origin.site === NOWHERE ? 28 : 44 });
+  });
+  const links = groups
+    .flatMap((group, from) => [...group.links].map(([to, labels]) => ({ from, to: groups.indexOf(to), labels })))
+    .filter(({ to }) => to >= 0);
+  for (const { from, to, labels } of links.slice(0, MAX_LINKS)) {
+    const text = clip([...labels].join(" ").trim());
+    graph.setEdge(String(from), String(to), { text, width: text.length * CHARACTER, height: 14, labelpos: "c" });
+  }
+  layout(graph);
+  const edges = graph.edges().map((each: { v: string; w: string }) => {
+    const { points, text, x, y } = graph.edge(each) as Point & { points: Point[]; text: string };
+    return markup`<polyline points="${points.map((point) => `${point.x},${point.y}`).join(" ")}"/>
+      ${text !== "" && markup`<text class="label" x="${x}" y="${y + 4}">${text}</text>`}`;
+  });
+  const { width, height } = graph.graph() as { width: number; height: number };
+  const omitted = all.length - groups.length + Math.max(0, links.length - MAX_LINKS);
+  return markup`<div class="scroll"><svg id="owners" width="${width}" height="${height}">
+      <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
+        <path d="M0 0L8 4L0 8Z"/></marker>
+      ${edges}${groups.map((group, index) => renderNode(group, graph.node(String(index))))}
+    </svg></div>
+    ${omitted > 0 && markup`<p class="empty">${number(omitted)} smaller groups and links are not drawn.</p>`}`;
+}

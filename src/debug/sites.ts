@@ -1,0 +1,124 @@
+// Finds the place in the user's code that is calling the runtime now.
+import { parseStack } from "error-stack-parser-es/lite";
+
+export interface Site {
+  /** A path, or a URL in a browser. */
+  file: string;
+  line: number;
+  column: number;
+}
+
+/** There is no frame of the user's on the stack: a drain by the run loop, or a finalizer. */
+export const NOWHERE: Site = { file: "", line: 0, column: 0 };
+
+interface Frame {
+  site: Site;
+  /** It is tsarc's or the host's, and so never a site. */
+  internal: boolean;
+  /** The class whose constructor it is in. */
+  constructs: string | undefined;
+}
+
+/** A trace costs by the frame, so a short one is tried first. */
+const DEPTHS = [5, 12, 60];
+
+const sites = new Map<string, Site>();
+/** By script and offset, so that source maps are consulted once for each place. */
+const frames = new Map<string, Map<number, Frame>>();
+
+/** The stack below `top`, as the host prints it (through source maps), or as `prepare` returns it. */
+function trace(top: Function, depth: number, prepare?: (error: Error, calls: NodeJS.CallSite[]) => unknown): unknown {
+  // oxlint-disable-next-line typescript/unbound-method -- only saved and put back
+  const { stackTraceLimit, prepareStackTrace } = Error;
+  Error.stackTraceLimit = depth;
+  if (prepare) Error.prepareStackTrace = prepare;
+  try {
+    const holder: { stack?: unknown } = {};
+    Error.captureStackTrace(holder, top);
+    return holder.stack;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+    if (prepare) Error.prepareStackTrace = prepareStackTrace;
+  }
+}
+
+function unformatted(_error: Error, calls: NodeJS.CallSite[]): NodeJS.CallSite[] {
+  return calls;
+}
+
+function pathOf(file: string): string {
+  const path = file.startsWith("file:") ? decodeURIComponent(new URL(file).pathname) : file;
+  return path.replaceAll("\\", "/").replace(/^\/(?=[A-Za-z]:)/, "");
+}
+
+/** The folder above this file's, as traces spell it. */
+const home = pathOf(parseStack(new Error().stack ?? "")[0]?.file ?? "").replace(/debug\/sites\.[jt]s.*$/, "");
+
+function isInternal(file: string): boolean {
+  return !/[/.]/.test(file) || file.startsWith("node:") || file.startsWith(home) || file.includes("/tsarc/dist/");
+}
+
+function parseFrame(line: string, constructs: string | undefined): Frame {
+  const [parsed] = parseStack(line);
+  if (parsed?.line === undefined) return { site: NOWHERE, internal: true, constructs };
+  const site = { file: pathOf(parsed.file ?? ""), line: parsed.line, column: parsed.col ?? 0 };
+  const key = `${site.file}:${site.line}:${site.column}`;
+  if (!sites.has(key)) sites.set(key, site);
+  return { site: sites.get(key)!, internal: isInternal(site.file), constructs };
+}
+
+function frameOf(call: NodeJS.CallSite | string, index: number, top: Function): Frame {
+  if (typeof call === "string") return parseFrame(call, undefined);
+  const script = call.getFileName() ?? "";
+  let known = frames.get(script);
+  if (known === undefined) frames.set(script, (known = new Map()));
+  const position = call.getPosition();
+  let frame = known.get(position);
+  if (frame === undefined) {
+    const printed = String(trace(top, index + 1)).split("\n");
+    const constructs = call.isConstructor() ? (call.getFunctionName() ?? "") : undefined;
+    known.set(position, (frame = parseFrame(printed.at(-1)!, constructs)));
+  }
+  return frame;
+}
+
+function inherits(value: object, className: string): boolean {
+  for (let at: object | null = Reflect.getPrototypeOf(value); at !== null; at = Reflect.getPrototypeOf(at)) {
+    if (at.constructor?.name === className) return true;
+  }
+  return false;
+}
+
+/**
+ * The innermost frame below `top` that is the user's. For an object under construction, that is the `new`
+ * expression, not the `super()` calls on the way from it.
+ */
+export function currentSite(top: Function, constructed?: object): Site {
+  for (const depth of DEPTHS) {
+    const stack = trace(top, constructed ? depth + 2 : depth, unformatted) as NodeJS.CallSite[] | string;
+    // Only V8 has structured traces.
+    const calls = typeof stack === "string" ? stack.split("\n") : stack;
+    let building = constructed;
+    for (let index = 0; index < calls.length; index++) {
+      const { site, internal, constructs } = frameOf(calls[index]!, index, top);
+      if (internal) continue;
+      if (building === undefined || constructs === undefined) return site;
+      if (constructs === building.constructor?.name) building = undefined;
+      else if (!inherits(building, constructs)) return site;
+    }
+    if (calls.length < depth) break;
+  }
+  return NOWHERE;
+}
+
+export function isInLibrary(site: Site): boolean {
+  return site.file.includes("/node_modules/");
+}
+
+/** `file:line:column`, relative to the working directory where there is one. */
+export function formatSite(site: Site): string {
+  if (site === NOWHERE) return "an unknown place";
+  const base = typeof process === "undefined" ? `${location.origin}/` : `${pathOf(process.cwd())}/`;
+  const file = site.file.startsWith(base) ? site.file.slice(base.length) : site.file;
+  return `${file}:${site.line}:${site.column}`;
+}
