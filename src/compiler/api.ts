@@ -14,7 +14,11 @@ export interface ProjectOptions {
   optimise?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
+  /** Told of each path before it is read, listed or looked for, so that a cache knows what the output depends on. */
+  onRead?: (path: string, use: PathUse) => void;
 }
+
+export type PathUse = "content" | "listing" | "presence" | "target";
 
 export interface Diagnostic {
   severity: "error" | "warning";
