@@ -1,0 +1,47 @@
+// `tsarc explain`
+import { resolve } from "node:path";
+import picocolors from "picocolors";
+import { type Mark, UsageError } from "../../compiler/api.ts";
+import { formatDiagnostic } from "../../compiler/check/format.ts";
+import { openProject } from "../../config/open.ts";
+import { exitCodes, hasColour } from "../output.ts";
+
+export function explain(file: string, options: { project?: string }): void {
+  const path = resolve(file);
+  const project = openProject(options.project === undefined ? { files: [path] } : { tsconfig: options.project });
+  try {
+    const source = project.program.sources.find((candidate) => resolve(candidate.fileName) === path);
+    if (!source) throw new UsageError(`${file} is not one of the files that this project compiles.`);
+    const { marks, diagnostics } = project.compile(source.fileName);
+    const errors = diagnostics.filter((diagnostic) => diagnostic.severity === "error");
+    for (const error of errors) console.error(`${formatDiagnostic(error, { colour: hasColour(process.stderr) })}\n`);
+    if (errors.length > 0) process.exitCode = exitCodes.errors;
+    else console.log(annotate(source.text, marks, hasColour(process.stdout)));
+  } finally {
+    project.close();
+  }
+}
+
+/** The numbered source, with each mark on a line of its own under its place. */
+function annotate(text: string, marks: readonly Mark[], colour: boolean): string {
+  const { dim, green, yellow, red, cyan } = picocolors.createColors(colour);
+  const paint = { own: green, retain: yellow, release: red, move: cyan };
+  const lines = text.split(/(?<=\n)/);
+  const width = String(lines.length).length;
+  const waiting = marks.toSorted((a, b) => a.offset - b.offset);
+  const output: string[] = [];
+  let start = 0;
+  let next = 0;
+  lines.forEach((line, index) => {
+    output.push(`${dim(`${String(index + 1).padStart(width)} |`)} ${line}`.trimEnd());
+    const end = index === lines.length - 1 ? Infinity : start + line.length;
+    for (; next < waiting.length && waiting[next].offset < end; next++) {
+      const { offset, operation, reason } = waiting[next];
+      const indent = line.slice(0, offset - start).replace(/[^\t]/g, " ");
+      output.push(`${dim(`${" ".repeat(width)} |`)} ${indent}${paint[operation](`^ ${operation}`)}: ${reason}`);
+    }
+    start = end;
+  });
+  if (marks.length === 0) output.push("", "Nothing in this file is retained, released or moved.");
+  return output.join("\n");
+}

@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+// The `tsarc` command. Each command's code is imported only when it is chosen, so that start-up stays fast.
+import { Command, CommanderError, Option } from "commander";
+import { UsageError } from "../compiler/api.ts";
+import { version } from "../installation.ts";
+import type { CheckOptions } from "./commands/check.ts";
+import type { RunOptions } from "./commands/run.ts";
+import { exitCodes } from "./output.ts";
+
+const program = new Command("tsarc")
+  .description("Automatic Reference Counting for TypeScript")
+  .version(version)
+  .enablePositionalOptions()
+  .showHelpAfterError("Run it with --help for usage.")
+  .exitOverride();
+
+program
+  .command("run")
+  .description("compile a program and run it")
+  .argument("<file>", "the entry file")
+  .argument("[args...]", "passed to the program")
+  .option("--leaks", "at exit, list what is still alive, and fail if anything is")
+  .option("--report <page>", "write an HTML page of live objects over time")
+  .passThroughOptions()
+  .action(async (file: string, args: string[], options: RunOptions) =>
+    (await import("./commands/run.ts")).run(file, args, options),
+  );
+
+program
+  .command("check")
+  .description("report ownership errors")
+  .argument("[files...]", "entry files; without any, the files of the tsconfig")
+  .option("-p, --project <tsconfig>", "a tsconfig, or its folder")
+  .addOption(new Option("--format <format>", "how to print").choices(["text", "json"]).default("text"))
+  .action(async (files: string[], options: CheckOptions) =>
+    (await import("./commands/check.ts")).check(files, options),
+  );
+
+program
+  .command("explain")
+  .description("show a file with each retain, release and move marked")
+  .argument("<file>", "the file to show")
+  .option("-p, --project <tsconfig>", "compile it with all the files of this tsconfig")
+  .action(async (file: string, options: { project?: string }) =>
+    (await import("./commands/explain.ts")).explain(file, options),
+  );
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? exitCodes.clean : exitCodes.misuse;
+  } else if (error instanceof UsageError) {
+    console.error(`tsarc: ${error.message}`);
+    process.exitCode = exitCodes.misuse;
+  } else {
+    throw error;
+  }
+}

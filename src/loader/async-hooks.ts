@@ -1,0 +1,47 @@
+// The loader's `import` half on Node 20, which runs these hooks on a thread of their own.
+import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
+import type { MessagePort } from "node:worker_threads";
+import { attempts, finishResolve, pathOf } from "./hooks.ts";
+import { Session } from "./session.ts";
+
+const session = new Session();
+let entryUrl: string | undefined;
+
+export const initialize: InitializeHook<MessagePort> = (port) => session.connect(port);
+
+export const resolve: ResolveHook = async (specifier, context, next) => {
+  const errors: unknown[] = [];
+  for (const attempt of attempts(session, specifier, pathOf(context.parentURL), true)) {
+    try {
+      const result = await next(attempt);
+      if (context.parentURL === undefined) entryUrl = result.url;
+      return finishResolve(session, result, context);
+    } catch (error) {
+      errors.push(error);
+    }
+  }
+  throw errors[0];
+};
+
+export const load: LoadHook = (url, _context, next) => {
+  const file = pathOf(url);
+  const built = file === undefined ? undefined : session.load(file);
+  if (file === undefined || !built) return next(url);
+  if (built.format === "module") return { format: "module", source: built.code, shortCircuit: true };
+  // With no source, Node hands the file to `require`, as the main module.
+  if (url === entryUrl) return { format: "commonjs", shortCircuit: true };
+  return { format: "module", source: facade(file, built.exports), shortCircuit: true };
+};
+
+/** Given CommonJS source, Node would run it with a lesser `require`. Given none, it would seek exports in TypeScript. */
+function facade(file: string, names: string[]): string {
+  return [
+    `import { createRequire } from "node:module";`,
+    `const all = createRequire(import.meta.url)(${JSON.stringify(file)});`,
+    `export default all;`,
+    ...names
+      .filter((name) => name !== "default")
+      .map((name) => JSON.stringify(name))
+      .map((name, i) => `const _${i} = all[${name}]; export { _${i} as ${name} };`),
+  ].join("\n");
+}

@@ -1,0 +1,28 @@
+// What the compiler's process is asked for, and what it gives back.
+export type Format = "module" | "commonjs";
+
+export interface BuildRequest {
+  entries: string[];
+  /** Also compile every file of the first entry's tsconfig: the program finds its modules as it runs. */
+  wide: boolean;
+}
+
+export interface BuiltFile {
+  /** JavaScript, with its source map inline. */
+  code: string;
+  format: Format;
+  /** Of the compiler's output, to tell whether two builds agree about the file. */
+  digest: string;
+  /** From each specifier to the file that its types came from, where that is outside `node_modules`. */
+  imports: Record<string, string>;
+  /** For CommonJS, the names that an ES module can import from it. */
+  exports: string[];
+}
+
+export interface Build extends BuildRequest {
+  files: Record<string, BuiltFile>;
+  /** The formatted errors of each file that has any. */
+  errors: Record<string, string>;
+}
+
+export type BuildReply = { build: Build } | { misuse: string };

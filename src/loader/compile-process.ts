@@ -1,0 +1,23 @@
+// Compiles in a process of its own, so that a program never shares its heap or its modules with the compiler.
+import { readFileSync, writeFileSync } from "node:fs";
+import { UsageError } from "../compiler/api.ts";
+import type { BuildReply, BuildRequest } from "./build.ts";
+import { writeCache } from "./cache.ts";
+import { compileBuild } from "./compile.ts";
+import { Inputs } from "./inputs.ts";
+
+/** Stdout is not used for the reply, because a project's `tsarc.config.ts` may print. */
+const replyDescriptor = 3;
+
+const { colour, ...request } = JSON.parse(readFileSync(0, "utf8")) as BuildRequest & { colour: boolean };
+let reply: BuildReply;
+try {
+  const inputs = new Inputs();
+  const build = await compileBuild(request, inputs.record, colour);
+  if (Object.keys(build.errors).length === 0) await writeCache(build, inputs.list());
+  reply = { build };
+} catch (error) {
+  if (!(error instanceof UsageError)) throw error;
+  reply = { misuse: error.message };
+}
+writeFileSync(replyDescriptor, JSON.stringify(reply));

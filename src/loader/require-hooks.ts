@@ -1,0 +1,49 @@
+// The loader's `require` half on Node 20, whose module hooks do not see `require`.
+import Module, { createRequire } from "node:module";
+import { attempts, firstResolved } from "./hooks.ts";
+import type { Session } from "./session.ts";
+
+interface Loading {
+  filename: string | null;
+  _compile(code: string, file: string, format?: string): void;
+}
+
+interface Internals {
+  _resolveFilename: (specifier: string, parent: Loading | null | undefined, ...rest: unknown[]) => string;
+  _extensions: Record<string, (module: Loading, file: string) => void>;
+}
+
+export function installRequireHooks(session: Session): void {
+  const internals = Module as unknown as Internals;
+  const { _resolveFilename: resolveFilename, _extensions: extensions } = internals;
+  internals._resolveFilename = (specifier, parent, ...rest) => {
+    const importer = parent?.filename ?? undefined;
+    const file = firstResolved(attempts(session, specifier, importer, false), (name) =>
+      resolveFilename.call(Module, name, parent, ...rest),
+    );
+    if (importer !== undefined) session.noteImport(file, importer);
+    return file;
+  };
+
+  // Node gives every extension that it does not know to this one.
+  const loadJavaScript = extensions[".js"];
+  extensions[".js"] = (module, file) => {
+    const built = session.load(file);
+    if (built) module._compile(built.format === "module" ? toCommonJs(built.code, file) : built.code, file, "commonjs");
+    else loadJavaScript(module, file);
+  };
+}
+
+/** This Node can `require` an ES module, but would load that module's own imports with no hooks. */
+function toCommonJs(code: string, file: string): string {
+  const { transformSync } = createRequire(import.meta.url)("esbuild") as typeof import("esbuild");
+  return transformSync(code, {
+    format: "cjs",
+    sourcefile: file,
+    sourcemap: "inline",
+    keepNames: true,
+    banner: `"use strict"; const $arcMeta = { url: require("node:url").pathToFileURL(__filename).href, filename: __filename, dirname: __dirname };`,
+    define: { "import.meta": "$arcMeta" },
+    logLevel: "silent",
+  }).code;
+}

@@ -1,0 +1,114 @@
+// The compiled files of one running program.
+import { spawnSync } from "node:child_process";
+import { relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
+import { hasColour } from "../cli/output.ts";
+import { UsageError } from "../compiler/api.ts";
+import type { Build, BuildReply, BuildRequest, BuiltFile } from "./build.ts";
+import { readCache } from "./cache.ts";
+import { isProjectCode, isTypeScript } from "./resolve.ts";
+
+/** A file has ownership errors. The message is the whole report, and a stack would only bury it. */
+export class CompileError extends Error {
+  override name = "CompileError";
+  override stack = this.message;
+}
+
+type News = { build: Build } | { loaded: string };
+
+export class Session {
+  #build: Build | undefined;
+  /** Files that are running, so their output can no longer change. */
+  readonly #loaded = new Set<string>();
+  /** JavaScript that the project imports, or that is an entry. What only foreign code imports is foreign too. */
+  readonly #wanted = new Map<string, "entry" | "import">();
+  #peer: MessagePort | undefined;
+
+  /** Compiles an entry and all that it imports, so that an error anywhere stops the program before it starts. */
+  start(entry: string): void {
+    const build = this.#adopt({ entries: [entry], wide: false });
+    const errors = Object.values(build.errors).join("");
+    if (errors) throw new CompileError(errors.trimEnd());
+  }
+
+  /** Keeps in step with a session on another thread that loads modules for the same program. */
+  connect(peer: MessagePort): void {
+    this.#peer = peer;
+    if (this.#build) this.#tell({ build: this.#build });
+  }
+
+  /** The file if it is compiled already. */
+  find(file: string): BuiltFile | undefined {
+    this.#listen();
+    return this.#build?.files[file];
+  }
+
+  /** `importer` is absent for the entry of a process or a worker. */
+  noteImport(file: string, importer: string | undefined): void {
+    if (importer === undefined) this.#wanted.set(file, "entry");
+    else if (this.find(importer)) this.#wanted.set(file, "import");
+  }
+
+  /** The JavaScript to run for `file`, or nothing if the file is not the project's. */
+  load(file: string): BuiltFile | undefined {
+    if (!this.find(file) && this.#build?.errors[file] === undefined) {
+      if (!isTypeScript(file) && !(this.#wanted.has(file) && isProjectCode(file))) return undefined;
+      if (!this.#build && this.#wanted.get(file) === "entry") this.start(file);
+      else this.#extend(file);
+    }
+    const { files, errors } = this.#build!;
+    if (file in errors) throw new CompileError(errors[file].trimEnd());
+    this.#loaded.add(file);
+    this.#tell({ loaded: file });
+    return files[file];
+  }
+
+  /** Takes in a file that no literal import names. Its types may make more of the running files' values counted. */
+  #extend(file: string): void {
+    const before = this.#build;
+    this.#adopt({ entries: [...(before?.entries ?? []), file], wide: true }, (build) => {
+      const changed = [...this.#loaded].find((name) => build.files[name]?.digest !== before?.files[name]?.digest);
+      if (changed === undefined) return;
+      throw new CompileError(
+        `${relative(".", file)} cannot be loaded now: with it, ${relative(".", changed)} compiles differently, and that is running already.\n` +
+          `  fix: Name it in an \`import type {} from "…"\` in the entry file, so that the two are compiled together.`,
+      );
+    });
+  }
+
+  #adopt(request: BuildRequest, verify?: (build: Build) => void): Build {
+    const build = readCache(request) ?? compileInChild(request);
+    verify?.(build);
+    this.#tell({ build });
+    return (this.#build = build);
+  }
+
+  #tell(news: News): void {
+    this.#peer?.postMessage(news);
+  }
+
+  #listen(): void {
+    for (let next; this.#peer && (next = receiveMessageOnPort(this.#peer));) {
+      const news = next.message as News;
+      if ("build" in news) this.#build = news.build;
+      else this.#loaded.add(news.loaded);
+    }
+  }
+}
+
+function compileInChild(request: BuildRequest): Build {
+  const script = fileURLToPath(new URL("compile-process.js", import.meta.url));
+  const child = spawnSync(process.execPath, [script], {
+    input: JSON.stringify({ ...request, colour: hasColour(process.stderr) }),
+    stdio: ["pipe", 2, 2, "pipe"],
+    // Preloads and debugger flags are meant for the program.
+    env: { ...process.env, NODE_OPTIONS: "" },
+    maxBuffer: Infinity,
+  });
+  if (child.error) throw child.error;
+  if (child.status !== 0) throw new CompileError(`tsarc: the compiler stopped (${child.signal ?? child.status}).`);
+  const reply = JSON.parse(String(child.output[3])) as BuildReply;
+  if ("misuse" in reply) throw new UsageError(reply.misuse);
+  return reply.build;
+}

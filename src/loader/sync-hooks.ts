@@ -1,0 +1,33 @@
+// The loader on Node 22.15 and later, where one pair of hooks serves `import` and `require`.
+import Module, { type LoadFnOutput, type ResolveFnOutput, type ResolveHookContext } from "node:module";
+import { attempts, finishResolve, firstResolved, pathOf } from "./hooks.ts";
+import type { Session } from "./session.ts";
+
+interface SyncHooks {
+  resolve(
+    specifier: string,
+    context: ResolveHookContext,
+    next: (specifier: string) => ResolveFnOutput,
+  ): ResolveFnOutput;
+  load(url: string, context: unknown, next: (url: string) => LoadFnOutput): LoadFnOutput;
+}
+
+/** The types are those of the oldest Node that is supported, which lacks it. */
+export const { registerHooks } = Module as { registerHooks?: (hooks: SyncHooks) => void };
+
+export function syncHooks(session: Session): SyncHooks {
+  return {
+    resolve(specifier, context, next) {
+      const isImport = [...context.conditions].includes("import");
+      const result = firstResolved(attempts(session, specifier, pathOf(context.parentURL), isImport), (name) =>
+        next(name),
+      );
+      return { ...finishResolve(session, result, context), shortCircuit: true };
+    },
+    load(url, _context, next) {
+      const file = pathOf(url);
+      const built = file === undefined ? undefined : session.load(file);
+      return built ? { format: built.format, source: built.code, shortCircuit: true } : next(url);
+    },
+  };
+}

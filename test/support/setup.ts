@@ -1,0 +1,14 @@
+// Runs once before all tests, which exercise `dist`.
+import { execSync } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+export default function setup() {
+  // Type errors are the business of `npm run typecheck`.
+  execSync("npm run --silent build -- --noCheck", { stdio: "inherit" });
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tsarc-test-")));
+  process.env.TSARC_TEST_DIR = scratch;
+  process.env.TSARC_CACHE_DIR = join(scratch, "cache");
+  return () => rmSync(scratch, { recursive: true, force: true });
+}
