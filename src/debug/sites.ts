@@ -19,8 +19,9 @@ interface Frame {
   constructs: string | undefined;
 }
 
-/** A trace costs by the frame, so a short one is tried first. */
-const DEPTHS = [5, 12, 60];
+const MAX_DEPTH = 200;
+/** A trace costs by the frame, so each starts no deeper than the last few below the same function had to go. */
+const depths = new Map<Function, number>();
 
 const sites = new Map<string, Site>();
 /** By script and offset, so that source maps are consulted once for each place. */
@@ -94,17 +95,20 @@ function inherits(value: object, className: string): boolean {
  * expression, not the `super()` calls on the way from it.
  */
 export function currentSite(top: Function, constructed?: object): Site {
-  for (const depth of DEPTHS) {
-    const stack = trace(top, constructed ? depth + 2 : depth, unformatted) as NodeJS.CallSite[] | string;
+  const usual = depths.get(top) ?? 0;
+  for (let depth = Math.ceil(usual) || 8; depth < MAX_DEPTH; depth *= 2) {
+    const stack = trace(top, depth, unformatted) as NodeJS.CallSite[] | string;
     // Only V8 has structured traces.
     const calls = typeof stack === "string" ? stack.split("\n") : stack;
     let building = constructed;
     for (let index = 0; index < calls.length; index++) {
       const { site, internal, constructs } = frameOf(calls[index]!, index, top);
       if (internal) continue;
-      if (building === undefined || constructs === undefined) return site;
+      if (building === undefined || constructs === undefined || !inherits(building, constructs)) {
+        depths.set(top, Math.max(index + 1, usual - 0.1));
+        return site;
+      }
       if (constructs === building.constructor?.name) building = undefined;
-      else if (!inherits(building, constructs)) return site;
     }
     if (calls.length < depth) break;
   }

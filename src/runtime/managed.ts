@@ -5,7 +5,7 @@ import { type Frame, put } from "./frame.ts";
 import { anyHeaderOf, create, DEAD, type Header, headerOf, MANAGED } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { addToPool } from "./pool.ts";
-import { drop, misuse, retainValue } from "./release.ts";
+import { drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
 
 /**
  * The root of counted classes, as `NSObject` is. When the last owner lets go, weak references to the object clear,
@@ -35,8 +35,6 @@ function counted(value: unknown, verb: string, least: number): Header | undefine
   if (header.count > least) return header;
   throw misuse(verb, header);
 }
-
-const OVER_RELEASED = "was over-released: it has no reference left. Release once for each new, copy or retain.";
 
 /** Adds a reference. For manual code only. */
 export function retain<T>(value: T): T {

@@ -16,7 +16,16 @@ export function retainValue(value: unknown): Header | undefined {
 export function drop(header: Header | undefined): void {
   if (header === undefined) return;
   if (--header.count === 0) destroy(header);
+  else if (header.count < 0) overReleased(header);
   else if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
+}
+
+export const OVER_RELEASED = "was over-released: it has no reference left. Release once for each new, copy or retain.";
+
+/** Manual code gave up a reference that belonged to a pool, a field or a compiled variable. */
+function overReleased(header: Header): void {
+  header.count = 0;
+  if (header.value !== undefined && header.flags & DEAD) throw misuse(OVER_RELEASED, header);
 }
 
 /** Empties `slots[from..to)`, last first. A throw does not stop the rest; the first error is rethrown. */
@@ -130,7 +139,8 @@ function destroy(root: Header): void {
   // `waiting` holds references still to release. Taking from its end makes the walk depth-first.
   for (let header: Header | undefined = root; header !== undefined; header = nextToDie(waiting, base)) {
     try {
-      finalise(header);
+      if (header.count < 0) overReleased(header);
+      else finalise(header);
     } catch (error) {
       (errors ??= []).push(error);
     }
@@ -150,7 +160,7 @@ function destroy(root: Header): void {
 function nextToDie(waiting: Header[], base: number): Header | undefined {
   while (waiting.length > base) {
     const header = waiting.pop()!;
-    if (--header.count === 0) return header;
+    if (--header.count <= 0) return header;
     if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
   }
   return undefined;
