@@ -151,6 +151,10 @@ export interface Call {
   isCounted(value: unknown): boolean;
   /** Wraps a function for the library to call. Results that it holds live as long as `owner`, or else the call. */
   callback(fn: Handle, note: CallbackNote, owner?: unknown): Handle;
+  /** Runs `body` as a call of its own, for work that the library does later or many times. */
+  nested<T>(body: (call: Call) => T): T;
+  /** Takes over a value that a callback threw. It lives until the call returns. */
+  caught<T>(value: T): T;
 }
 
 /** Declares API notes, for `tsarc.config.ts` or for a package to ship. */

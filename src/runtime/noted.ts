@@ -2,6 +2,7 @@
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
 import { addEdge, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
+import { catchValue } from "./exceptions.ts";
 import { type Frame, move, put, RESULT, take } from "./frame.ts";
 import { gcOwn, releaseWith } from "./gc-owned.ts";
 import { disown, forget, handOver } from "./hand-over.ts";
@@ -230,6 +231,20 @@ class NotedCall implements Call {
 
   callback(fn: unknown, note: CallbackNote, owner?: unknown): unknown {
     return wrapCallback(fn, note, this.site.kinds, isObject(owner) ? ownerOf(owner) : this.scope);
+  }
+
+  nested<T>(body: (call: Call) => T): T {
+    const inner = new NotedCall(this.site, this.receiver, this.fn, this.args);
+    try {
+      return body(inner);
+    } finally {
+      drop(inner.scope);
+    }
+  }
+
+  caught<T>(value: T): T {
+    addEdge(this.scope, catchValue(value));
+    return value;
   }
 }
 

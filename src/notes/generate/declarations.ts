@@ -53,7 +53,8 @@ export function readDeclarations(files: readonly ts.SourceFile[]): Declarations 
     if (name === undefined || has(ts.SyntaxKind.PrivateKeyword) || has(ts.SyntaxKind.ProtectedKeyword)) return;
     const key = owner === undefined ? name : `${owner}.${name}`;
     // A property of function type is a method.
-    const signature: Signature = node.parameters === undefined && node.type && ts.isFunctionTypeNode(node.type) ? node.type : node;
+    const signature: Signature =
+      node.parameters === undefined && node.type && ts.isFunctionTypeNode(node.type) ? node.type : node;
     const isAccessor = ts.isGetAccessorDeclaration(node) || ts.isSetAccessorDeclaration(node);
     const member: DeclaredMember = members.get(key) ?? {
       key,
@@ -82,7 +83,9 @@ export function readDeclarations(files: readonly ts.SourceFile[]): Declarations 
       const extended = [...(node.heritageClauses ?? [])]
         .filter((clause) => clause.token === ts.SyntaxKind.ExtendsKeyword)
         .flatMap((clause) => [...clause.types])
-        .map((type: ts.Node) => lastName(ts.isTypeReferenceNode(type) ? type.typeName : (type as ts.ExpressionWithTypeArguments).expression));
+        .map((type: ts.Node) =>
+          lastName(ts.isTypeReferenceNode(type) ? type.typeName : (type as ts.ExpressionWithTypeArguments).expression),
+        );
       addType(name, extended, [...node.members]);
     } else if (ts.isTypeAliasDeclaration(node)) {
       if (ts.isTypeLiteralNode(node.type)) addType(name, [], [...node.type.members]);

@@ -78,7 +78,8 @@ function exportedNames(file: ts.SourceFile): Map<string, string[]> {
     if (ts.isExportSpecifier(node)) add(node.propertyName, nameOf(node));
     else if (isAssignment(node) && ts.isPropertyAccessExpression(node.left)) {
       const target = node.left.expression;
-      if ((ts.isIdentifier(target) ? target.text : memberName(target)) === "exports") add(node.right, memberName(node.left));
+      if ((ts.isIdentifier(target) ? target.text : memberName(target)) === "exports")
+        add(node.right, memberName(node.left));
     }
   });
   return names;

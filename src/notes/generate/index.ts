@@ -33,7 +33,9 @@ export function generateNotes(name: string, cwd: string): GeneratedNotes {
     const declarations = readDeclarations(installed.declarations.map(parse));
     const draft = rust.length > 0 ? wasmBindgenNotes(declarations, rust.map(parse)) : embindNotes(declarations);
     if (draft.types.length === 0) {
-      throw new UsageError(`"${name}" declares no type with a ${rust.length > 0 ? "free" : "delete"}() method. ${BY_HAND}`);
+      throw new UsageError(
+        `"${name}" declares no type with a ${rust.length > 0 ? "free" : "delete"}() method. ${BY_HAND}`,
+      );
     }
     const questions = draft.members.filter((entry) => entry.answers !== undefined).length;
     return { source: printNotes(installed, draft), types: draft.types.length, questions };

@@ -61,7 +61,10 @@ export function printNotes({ name, version }: InstalledPackage, draft: Draft): s
     ...indented([
       `package: ${valueText(name)},`,
       ...(version === undefined ? [] : [`versions: ${valueText(`~${version}`)},`]),
-      ...block("types", draft.types.toSorted().map((type) => `${keyText(type)}: handle,`)),
+      ...block(
+        "types",
+        draft.types.toSorted().map((type) => `${keyText(type)}: handle,`),
+      ),
       ...(draft.defaults === undefined ? [] : [`defaults: ${valueText(draft.defaults)},`]),
       ...block("members", draft.members.toSorted((a, b) => (a.key < b.key ? -1 : 1)).flatMap(entryLines)),
     ]),

@@ -36,7 +36,9 @@ export function wasmBindgenNotes(declarations: Declarations, scripts: readonly S
       const note = noteFor(member, moves, handles);
       if (Object.keys(note).length > 0) members.push({ key: member.key, note });
     } else if (member.parameters.some((mentions) => mentionsAny(mentions, handles))) {
-      const moved = member.parameters.map((mentions): Keep => (mentionsAny(mentions, handles) ? "consumed" : "borrowed"));
+      const moved = member.parameters.map((mentions): Keep =>
+        mentionsAny(mentions, handles) ? "consumed" : "borrowed",
+      );
       members.push(question(member.key, "it is not in the glue; does it move its arguments?", {}, { args: moved }));
     }
   }

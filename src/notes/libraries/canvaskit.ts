@@ -13,6 +13,8 @@ const handle: TypeNote = {
 const view: MemberNote = { result: "view" };
 const needsFirstArgument: MemberNote = { args: ["keptByResult"] };
 
+const needsArguments: MemberNote = { rest: "keptByResult" };
+
 /** The surface draws and flushes on a later frame, and must last until then. */
 const drawsLater: MemberNote = {
   args: ["borrowed"],
@@ -20,11 +22,10 @@ const drawsLater: MemberNote = {
     const surface = call.receiver;
     const draw = call.args[0];
     const holds = [call.hold(surface), call.hold(draw)];
-    const run = call.callback((canvas: Handle) => draw(call.depend(canvas, surface)), { result: "ignored" }, surface);
-    call.args[0] = (canvas: Handle) => {
+    call.args[0] = (canvas: Handle): void => {
       // The flush follows the callback.
       queueMicrotask(() => holds.forEach((letGo) => letGo()));
-      run(canvas);
+      call.nested((frame) => frame.callback(draw, { result: "ignored" })(frame.depend(canvas, surface)));
     };
     return call.invoke();
   },
@@ -72,6 +73,16 @@ export const canvasKit: Notes = defineNotes({
     "MallocObj.toTypedArray": view,
     "MallocObj.subarray": view,
     "CanvasKit.MakeRasterDirectSurface": { args: ["borrowed", "keptByResult"] },
+
+    // A runtime effect reads a block of uniforms in place, so whatever Skia builds on its shader needs that block.
+    "RuntimeEffect.make*": needsArguments,
+    "RuntimeEffectFactory.MakeTraced": needsArguments,
+    "ShaderFactory.MakeBlend": needsArguments,
+    "ImageFilterFactory.Make*": needsArguments,
+    "Paint.copy": { receiver: "keptByResult" },
+    "Paint.setShader": { via: (call) => (call.invoke(), call.keep(call.receiver, call.args[0], "shader")) },
+    "Paint.setBlender": { via: (call) => (call.invoke(), call.keep(call.receiver, call.args[0], "blender")) },
+    "Paint.setImageFilter": { via: (call) => (call.invoke(), call.keep(call.receiver, call.args[0], "filter")) },
 
     "CanvasKit.MakeOnScreenGLSurface": needsFirstArgument,
     "CanvasKit.MakeRenderTarget": needsFirstArgument,

@@ -5,7 +5,10 @@ const userdata: TypeNote = {
   is: (value) => typeof value.pointer === "number" && value.pointer !== 0 && typeof value.destroy === "function",
   free: (value) => {
     // A page caches the wrappers of its annotations, and nothing else frees them.
-    for (const cached of [...(value._annots ?? []), ...(value._widgets ?? [])]) cached.destroy();
+    if ("_annots" in value) {
+      const cached = [value._annots, value._widgets, value[Symbol.for("tsarc.deleted")]];
+      for (const annotation of cached.flat()) annotation?.destroy();
+    }
     value.destroy();
   },
   freed: (value) => value.pointer === 0,
@@ -30,11 +33,11 @@ const freeingTemporaries = (call: Call): unknown => {
   };
   const visit = call.args[0];
   if (typeof visit === "function") {
-    // What the callback of `forEach` makes is its own affair.
-    call.args[0] = (...args: unknown[]): unknown => {
+    // The callback of `forEach` is given a new object each time. What it makes is its own affair.
+    call.args[0] = (value: unknown, ...rest: unknown[]): unknown => {
       registry.register = register;
       try {
-        return visit(...args);
+        return call.nested((step) => step.callback(visit, { result: "ignored" })(step.own(value), ...rest));
       } finally {
         registry.register = watching;
       }
@@ -47,6 +50,24 @@ const freeingTemporaries = (call: Call): unknown => {
     registry.register = register;
     for (const temporary of made) call.own(temporary);
   }
+};
+
+/** The methods of a walker or device are given new handles, even for parameters that they do not declare. */
+const visiting = (call: Call): unknown => {
+  const visitor = call.args[0];
+  if (typeof visitor !== "object") return call.invoke();
+  call.args[0] = new Proxy(
+    {},
+    {
+      get: (_, name): unknown => {
+        if (typeof visitor[name] !== "function") return undefined;
+        // A shade is the exception: its wrapper takes no reference.
+        const note = { args: name === "fillShade" ? "borrowed" : "owned", result: "ignored" } as const;
+        return call.callback(visitor[name], note).bind(visitor);
+      },
+    },
+  );
+  return call.invoke();
 };
 
 const converts: MemberNote = { via: freeingTemporaries };
@@ -64,7 +85,7 @@ export const mupdf: Notes = defineNotes({
     StructuredText: memory,
   },
   // The only properties that are handles are constants, such as `ColorSpace.DeviceRGB`.
-  defaults: { read: { result: "immortal" } },
+  defaults: { read: { result: "borrowed" } },
   members: {
     "Buffer.asUint8Array": { result: "view" },
     "Pixmap.getPixels": { result: "view" },
@@ -87,14 +108,30 @@ export const mupdf: Notes = defineNotes({
       via: (call) => {
         const page = call.receiver;
         const annotation = call.invoke();
-        if (page._annots) return call.depend(annotation, page);
-        call.keep(call.own(annotation), page);
+        if (!page._annots) call.keep(call.own(annotation), page);
+        else call.depend(annotation, page);
+        // The cache has grown, and compiled code may be holding it.
+        if (call.isCounted(page._annots)) call.keep(page._annots, annotation);
         return annotation;
       },
     },
+    "PDFPage.deleteAnnotation": {
+      via: (call) => {
+        const page = call.receiver;
+        const wasCached = page._annots?.includes(call.args[0]);
+        call.invoke();
+        if (!wasCached) return;
+        // It has left the cache, but is still the page's to free.
+        const deleted = Symbol.for("tsarc.deleted");
+        if (!(deleted in page)) Object.defineProperty(page, deleted, { value: [] });
+        page[deleted].push(call.args[0]);
+      },
+    },
 
-    // Callbacks are given new handles, even for parameters that they do not declare.
-    "PDFObject.forEach": { args: [{ keep: "borrowed", callback: { args: "owned" } }], via: freeingTemporaries },
+    "Device.constructor": { args: ["keptByResult"], via: visiting },
+    "StructuredText.walk": { args: ["borrowed"], via: visiting },
+    "PDFObject.forEach": { args: ["borrowed"], via: freeingTemporaries },
+    // The library caches the font that it gives this walker.
     "Text.walk": { args: ["borrowed"] },
     "Path.walk": { args: ["borrowed"] },
     installLoadFontFunction: { args: [{ keep: "collected", callback: { result: "held" } }] },

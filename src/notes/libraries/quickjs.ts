@@ -23,40 +23,140 @@ const disposable: TypeNote = {
 
 const immortal: MemberNote = { result: "immortal" };
 
-const hostFunctions = (call: Call): unknown => {
-  const context = call.receiver;
-  const references = context.runtime.hostRefs;
-  references.put = (fn: Handle): unknown =>
-    Object.getPrototypeOf(references).put.call(references, call.callback(fn, { result: "consumed" }, context));
+/**
+ * Gives the guest a function of ours. The library ends its arguments when it returns, and frees the handle that it
+ * returns or throws, whatever else refers to them. So each handle is duplicated as it crosses.
+ */
+const exposing = (call: Call): unknown => {
+  const runtime = call.receiver.runtime ?? call.receiver;
+  const keeper = call.receiver === runtime && call.isCounted(runtime.context) ? runtime.context : call.receiver;
+  const isHandle = (value: Handle): boolean => typeof value?.dup === "function";
+  const outgoing = (value: Handle): unknown => {
+    if (isHandle(value)) return value.dup();
+    if (isHandle(value?.error)) return { error: value.error.dup() };
+    return isHandle(value?.value) ? value.value.dup() : value;
+  };
+  const wrap = (fn: Handle): unknown =>
+    function (this: unknown, ...args: unknown[]): unknown {
+      return call.nested((run) => {
+        const incoming = (value: Handle): unknown => (isHandle(value) ? run.own(value.dup()) : value);
+        try {
+          const result = run.callback(fn, { result: "held" }).apply(incoming(this), args.map(incoming));
+          if (!(result instanceof Promise)) return outgoing(result);
+          const rejected = (error: unknown): never => {
+            throw outgoing(error);
+          };
+          return result.then(outgoing, rejected).finally(run.hold(result));
+        } catch (error) {
+          throw outgoing(run.caught(error));
+        }
+      });
+    };
+  if (call.receiver === runtime) {
+    call.args.forEach((fn, index) => {
+      call.keep(keeper, fn, `module hook ${index}`);
+      call.args[index] = fn && wrap(fn);
+    });
+    return call.invoke();
+  }
+  // Every way to make a function ends in this table. It reuses the numbers of dead ones, which lets their closures go.
+  const table = runtime.hostRefs;
+  const { put } = table;
+  table.put = (fn: unknown): number => {
+    const id = put.call(table, wrap(fn));
+    call.keep(keeper, fn, `host ${id}`);
+    return id;
+  };
   try {
     return call.invoke();
   } finally {
-    delete references.put;
+    delete table.put;
   }
 };
 
-const callsHost: MemberNote = { rest: "keptByReceiver", via: hostFunctions };
+/** A result frees its value, which is therefore a dependent. Unwrapping a failure frees the error: it gets a copy. */
+const unwrapping = (call: Call): unknown => {
+  const result = call.args[0] ?? call.receiver;
+  const { error } = result;
+  if (typeof error?.dup === "function") {
+    const failure = { error: Object.assign(error.dup(), "context" in error ? { context: error.context } : {}) };
+    if (result === call.receiver) result.onUnwrap(failure);
+    else call.args[0] = failure;
+  }
+  return typeof result.dispose === "function" ? call.depend(call.invoke(), result) : call.invoke();
+};
+
+/** The library settles the deferred promise later, with a handle that must last until then. */
+const deferring = (call: Call): unknown => {
+  const source = call.args[0];
+  if (source === undefined) return call.invoke();
+  const holds = [call.hold(source)];
+  if (typeof source === "function") {
+    const holding = (settle: Handle) => (value: unknown) => {
+      if (holds.length > 0) holds.push(call.hold(value));
+      settle(value);
+    };
+    call.args[0] = (resolve: unknown, reject: unknown): void => {
+      try {
+        call.callback(source, { result: "ignored" })(holding(resolve), holding(reject));
+      } catch (error) {
+        holding(reject)(call.caught(error));
+      }
+    };
+  }
+  const deferred = call.own(call.invoke());
+  holds.push(call.hold(deferred));
+  deferred.settled.then(() => holds.splice(0).forEach((letGo) => letGo()));
+  return deferred;
+};
+
+/** The engine steps an iterator itself, and each step is a new result. The last one is kept until the next. */
+const iterating = (call: Call): unknown => {
+  const result = call.own(call.invoke());
+  for (const name of result.error ? [] : ["next", "return", "throw"]) {
+    const method = result.value[name];
+    const value = (...args: unknown[]): unknown =>
+      call.nested((run) => {
+        const step = method.apply(result.value, args);
+        if (run.isCounted(result)) run.keep(result, run.own(step.value), "step");
+        return step;
+      });
+    Object.defineProperty(result.value, name, { value });
+  }
+  return result;
+};
+
+const exposes: MemberNote = { rest: "borrowed", via: exposing };
+const unwraps: MemberNote = { result: "borrowed", via: unwrapping };
 const runsCallback: MemberNote = { result: "borrowed", args: [{ keep: "borrowed", callback: {} }] };
+const takesOptions: MemberNote = {
+  args: [
+    { fields: { ownedLifetimes: "freedByResult", interruptHandler: "keptByResult", moduleLoader: "keptByResult" } },
+  ],
+};
 
 export const quickJs: Notes = defineNotes({
   package: "quickjs-emscripten",
   also: ["quickjs-emscripten-core"],
   versions: "~0.32.0",
-  types: {
-    UsingDisposable: disposable,
-    Lifetime: { ...disposable, duplicate: (value) => value.dup() },
-  },
+  types: { UsingDisposable: disposable },
   uncounted: ["QuickJSWASMModule", "QuickJSAsyncWASMModule", "TestQuickJSWASMModule", "QuickJSUnwrapError"],
   members: {
+    "QuickJSWASMModule.newContext": takesOptions,
+    "QuickJSWASMModule.newRuntime": takesOptions,
+
     "QuickJSContext.undefined": immortal,
     "QuickJSContext.null": immortal,
     "QuickJSContext.true": immortal,
     "QuickJSContext.false": immortal,
 
-    // A result frees its value or its error.
-    "DisposableSuccess.unwrap*": { result: "dependent" },
-    "DisposableFail.unwrapOr": { result: "borrowed" },
-    "QuickJSContext.unwrapResult": { via: (call) => call.depend(call.invoke(), call.args[0]) },
+    "DisposableSuccess.unwrap": unwraps,
+    "DisposableFail.unwrap": unwraps,
+    "QuickJSContext.unwrapResult": unwraps,
+    "DisposableSuccess.unwrapOr": { result: "dependent" },
+    "DisposableFail.unwrapOr": { result: "dependent" },
+    "AbstractDisposableResult.success": { args: ["freedByResult"] },
+    "AbstractDisposableResult.fail": { args: ["freedByResult", "keptByResult"] },
 
     // It frees its argument if that is a promise.
     "QuickJSContext.dump": {
@@ -69,16 +169,44 @@ export const quickJs: Notes = defineNotes({
         }
       },
     },
+    // Counting frees the receiver, and does so even if the callback throws.
     "Lifetime.consume": { ...runsCallback, via: (call) => call.receiver.map(call.args[0]) },
     "Lifetime.map": runsCallback,
     "Lifetime.tap": runsCallback,
     "Lifetime.value": { result: "view" },
 
-    "QuickJSContext.newFunction*": callsHost,
-    "QuickJSContext.newConstructorFunction": callsHost,
+    "QuickJSContext.newFunction*": exposes,
+    "QuickJSContext.newConstructorFunction": exposes,
+    "QuickJSContext.defineProp": exposes,
+    "QuickJSAsyncContext.newAsyncifiedFunction": exposes,
+    "QuickJSRuntime.setModuleLoader": exposes,
+    "QuickJSRuntime.setInterruptHandler": {
+      args: ["borrowed"],
+      via: (call) => {
+        // A context that made its own runtime is the one that is counted.
+        const { context } = call.receiver;
+        call.keep(call.isCounted(context) ? context : call.receiver, call.args[0], "interrupt handler");
+        return call.invoke();
+      },
+    },
+    "QuickJSContext.newHostRef": {
+      args: ["borrowed"],
+      via: (call) => {
+        const reference = call.invoke();
+        call.keep(call.receiver, call.args[0], `host ${reference.id}`);
+        return reference;
+      },
+    },
+    "QuickJSContext.unwrapHostRef": { result: "borrowed" },
+    "HostRef.value": { result: "borrowed" },
+
+    "QuickJSContext.newPromise": { args: ["borrowed"], via: deferring },
     "QuickJSContext.resolvePromise": { receiver: "untilSettled" },
+    "QuickJSAsyncContext.evalCodeAsync": { receiver: "untilSettled" },
+    "QuickJSContext.getIterator": { via: iterating },
     "QuickJSRuntime.computeMemoryUsage": { receiver: "keptByResult" },
 
+    "Disposable$1.dispose": { manual: "freesReceiver" },
     "Scope.withScope*": { manual: "runsCallback" },
     "Scope.manage": { manual: "returnsArgument" },
   },

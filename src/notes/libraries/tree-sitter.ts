@@ -40,6 +40,8 @@ export const treeSitter: Notes = defineNotes({
     },
   },
   uncounted: ["Language"],
+  // A node needs its tree, and not the node or cursor that it was read from.
+  defaults: { read: { result: "owned" } },
   members: {
     "Node.tree": { result: "borrowed" },
     // A tree calls the parse callback again whenever a node's text is read.
