@@ -19,6 +19,9 @@ type Options = Parameters<API["createModuleResolver"]>[0];
 /** TypeScript reports these two without declaring them. */
 type Parsed = CompilerOptions & { baseUrl?: string; pathsBasePath?: string };
 
+/** What TypeScript adds to the language when `lib` is left out. */
+const browserLibs = ["lib.dom.d.ts", "lib.dom.iterable.d.ts", "lib.dom.asynciterable.d.ts"];
+
 /** `node10`, which this version no longer names. */
 const legacyResolution = 2;
 
@@ -50,7 +53,7 @@ export function analysisOptions(
     allowSyntheticDefaultImports: true,
     jsx: given.jsx ?? JsxEmit.Preserve,
     target: Math.max(given.target ?? ScriptTarget.ESNext, ScriptTarget.ES2015),
-    lib: [...new Set(["lib.esnext.d.ts", ...all.flatMap((options) => options.lib ?? ["lib.esnext.full.d.ts"])])],
+    lib: [...new Set(["lib.esnext.d.ts", ...all.flatMap((options) => options.lib ?? browserLibs)])],
     // Before version 6, leaving `types` out meant all of them.
     types: [...new Set(all.flatMap((options) => options.types ?? ["*"]))],
     typeRoots: given.typeRoots ?? folders.map((folder) => join(folder, "node_modules/@types")),

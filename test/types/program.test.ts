@@ -1,0 +1,128 @@
+// Opening a program: which files are the project's, and that no type is lost to an option.
+import { rmSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isExpressionStatement } from "typescript/ast";
+import { expect, onTestFinished, test } from "vitest";
+import { unresolvedImports } from "../../dist/compiler/types/imports.js";
+import { openProgram } from "../../dist/compiler/types/program.js";
+import { type Files, makeFolder, write } from "../support/index.ts";
+
+function open(files: Files, entries?: string[], packages?: string[]) {
+  const cwd = makeFolder(files, packages);
+  const program = openProgram({ cwd, files: entries });
+  onTestFinished(() => program.close());
+  const main = () => program.sources.find((source) => source.fileName.endsWith("/main.ts"))!;
+  return {
+    cwd,
+    program,
+    names: () => program.sources.map((source) => relative(cwd, source.fileName)).sort(),
+    /** The type of each expression statement in main.ts. */
+    types() {
+      const { checker } = program.project;
+      const nodes = main()
+        .statements.filter(isExpressionStatement)
+        .map((statement) => statement.expression);
+      return nodes.map((node) => checker.typeToString(checker.getTypeAtLocation(node)!));
+    },
+    unresolved: () => unresolvedImports(program, main()).map((node) => node.getText()),
+  };
+}
+
+test("with no tsconfig, the language, the DOM, Node, tsarc and typed JavaScript all have types", () => {
+  const { names, types } = open(
+    {
+      "main.ts": `import { bridge } from "tsarc"; import { js } from "./js.js"; import { foreign } from "./foreign.mjs";
+        [1].toSorted(); document.title; process.pid; bridge(js); foreign;`,
+      "js.js": "/** @type {bigint} */ export let js;",
+      "foreign.mjs": "export let foreign;",
+      "foreign.d.mts": "export let foreign: symbol;",
+    },
+    ["main.ts"],
+    ["@types/node"],
+  );
+  expect(names()).toEqual(["js.js", "main.ts"]);
+  expect(types()).toEqual(["number[]", "string", "number", "bigint", "symbol"]);
+});
+
+test("a lax, old tsconfig hides no types", () => {
+  const compilerOptions = {
+    strict: false,
+    target: "ES3",
+    lib: ["es5"],
+    moduleResolution: "node",
+    baseUrl: "src",
+    charset: "utf8",
+  };
+  const { types } = open({
+    "tsconfig.json": { compilerOptions },
+    "src/lib/a.ts": "export const a = () => new Date();",
+    "src/main.ts": `import { a } from "lib/a"; let late; const list = [];
+      void (late = a(), list.push(a())); late; list; a.call(null); new Set([a()]); ambient;`,
+    "node_modules/@types/ambient/index.d.ts": "declare const ambient: RegExp;",
+  });
+  expect(types().slice(1)).toEqual(["Date", "Date[]", "Date", "Set<Date>", "RegExp"]);
+});
+
+const solution = {
+  "tsconfig.json": { files: [], references: [{ path: "./tsconfig.node.json" }, { path: "./tsconfig.app.json" }] },
+  "tsconfig.node.json": { include: ["vite.config.ts"] },
+  "tsconfig.app.json": {
+    compilerOptions: { paths: { "@/*": ["./src/*"] } },
+    include: ["src"],
+    references: [{ path: "./lib" }],
+  },
+  "lib/tsconfig.json": { compilerOptions: { composite: true, paths: { "@/*": ["./*"] } } },
+  "lib/index.ts": `export { name as inner } from "@/name";`,
+  "lib/name.ts": `export const name = "lib";`,
+  "src/name.ts": `export const name = "app";`,
+  "src/globals.ts": "export {}; declare global { var shared: Date }",
+  "src/main.ts": `import { name } from "@/name"; import { inner } from "../lib"; name; inner; shared;`,
+  "vite.config.ts": "export default {};",
+};
+
+test("a solution opens all its projects, each with its own paths", () => {
+  const { names, types } = open(solution);
+  expect(names()).toHaveLength(6);
+  expect(types()).toEqual([`"app"`, `"lib"`, "Date"]);
+});
+
+test("an entry sees its project's globals, and compiles only what it imports", () => {
+  const { names, types } = open(solution, ["src/main.ts"]);
+  expect(names()).toEqual(["lib/index.ts", "lib/name.ts", "src/main.ts", "src/name.ts"]);
+  expect(types()).toEqual([`"app"`, `"lib"`, "Date"]);
+});
+
+test("only imports that bind something unknown are unresolved", () => {
+  const { unresolved } = open({
+    "tsconfig.json": {},
+    "env.d.ts": `declare module "virtual:*" { export const v: 1 }`,
+    "main.ts": `import a from "a"; import type { B } from "./b"; export * from "c"; import d = require("d");
+      const e = await import("e"); type F = import("f").F;
+      import "side"; import {} from "none"; await import("effect"); import fs from "fs"; import test from "node:test";
+      import logo from "./logo.svg"; import Job from "./job?worker"; import { v } from "virtual:v";`,
+  });
+  expect(unresolved().sort()).toEqual([`"./b"`, `"a"`, `"c"`, `"d"`, `"e"`, `"f"`]);
+});
+
+test("an update takes in edits, new files, deletions and the tsconfig, and outlives a syntax error", () => {
+  const { cwd, program, names, types, unresolved } = open({
+    "tsconfig.json": {},
+    "main.ts": `import { n } from "./n"; import { m } from "m"; n; m;`,
+  });
+  const change = (files: Files) => {
+    write(cwd, files);
+    program.update(Object.keys(files).map((name) => join(cwd, name)));
+  };
+  change({ "n.ts": "export const n = 1;", "other.ts": "export const m = 9;" });
+  expect([names(), types()]).toEqual([
+    ["main.ts", "n.ts", "other.ts"],
+    ["1", "any"],
+  ]);
+  expect(() => change({ "n.ts": "export const n = (" })).toThrow(/n\.ts:1:19: syntax error/);
+  expect(types()).toEqual(["1", "any"]);
+  change({ "n.ts": "export const n = 2;", "tsconfig.json": { compilerOptions: { paths: { m: ["./other.ts"] } } } });
+  expect(types()).toEqual(["2", "9"]);
+  rmSync(join(cwd, "n.ts"));
+  program.update([join(cwd, "n.ts")]);
+  expect([names(), unresolved()]).toEqual([["main.ts", "other.ts"], [`"./n"`]]);
+});
