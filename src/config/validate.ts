@@ -65,8 +65,8 @@ const keep = word<Keep>({
 });
 
 const callback = shape<CallbackNote>({
-  args: word<NonNullable<CallbackNote["args"]>>({ borrowed: 1, held: 1, owned: 1 }),
-  result: word<NonNullable<CallbackNote["result"]>>({ held: 1, latest: 1, ignored: 1, consumed: 1 }),
+  args: word<NonNullable<CallbackNote["args"]>>({ borrowed: 1, held: 1, owned: 1, duplicated: 1 }),
+  result: word<NonNullable<CallbackNote["result"]>>({ held: 1, latest: 1, ignored: 1, consumed: 1, iterated: 1 }),
 });
 
 const argument: Rule = (value, path) => (isRecord(value) ? argumentNote : keep)(value, path);
@@ -102,6 +102,11 @@ const type = shape<TypeNote>(
     handedOver: code,
     duplicate: code,
     owner: code,
+    references: code,
+    elements: code,
+    consumedByConversion: flag,
+    called: member,
+    overrides: table(callback),
   },
   "is",
 );

@@ -46,6 +46,16 @@ export interface TypeNote {
   duplicate?: (value: Handle) => Handle;
   /** The object that every value of this type needs alive, when the value can name it. */
   owner?: (value: Handle) => unknown;
+  /** The library's own count, if `duplicate` raises it. After a throw it shows whether the duplicate was consumed. */
+  references?: (value: Handle) => number | undefined;
+  /** Iterating one would consume it. This gives its elements as new handles, and leaves it as it is. */
+  elements?: (value: Handle) => Handle[];
+  /** Converting one to a primitive consumes it, so a counted one is duplicated first. */
+  consumedByConversion?: boolean;
+  /** It is a function, and this is the note for calling it. */
+  called?: MemberNote;
+  /** The methods that the library calls on the program's subclasses. */
+  overrides?: Record<string, CallbackNote>;
 }
 
 /** Arrays, plain objects and promises in a result are searched for handles, and the word applies to each. */
@@ -98,13 +108,17 @@ export interface ArgumentNote {
 export type Argument = Keep | ArgumentNote;
 
 export interface CallbackNote {
-  /** `borrowed` (the default): for that run. `held`: until the call returns. `owned`: the callback must free them. */
-  args?: "borrowed" | "held" | "owned";
+  /**
+   * `borrowed` (the default): for that run. `held`: until the call returns. `owned`: the callback must free them.
+   * `duplicated`: the library frees them whoever still needs them, so the callback is given duplicates.
+   */
+  args?: "borrowed" | "held" | "owned" | "duplicated";
   /**
    * `held` (the default): needed as long as the callback itself. `latest`: needed until the next result.
    * `ignored`: released at once. `consumed`: the library takes it over; a shared one is duplicated.
+   * `iterated`: an iterator, or a promise of one, that is `held` and whose values are `consumed`.
    */
-  result?: "held" | "latest" | "ignored" | "consumed";
+  result?: "held" | "latest" | "ignored" | "consumed" | "iterated";
 }
 
 export interface MemberNote {
@@ -151,6 +165,8 @@ export interface Call {
   isCounted(value: unknown): boolean;
   /** Wraps a function for the library to call. Results that it holds live as long as `owner`, or else the call. */
   callback(fn: Handle, note: CallbackNote, owner?: unknown): Handle;
+  /** Calls one of the program's functions, at any time. Its result lives while `use` runs. */
+  run<T>(fn: Handle, args: unknown[], use: (result: Handle) => T): T;
   /** Runs `body` as a call of its own, for work that the library does later or many times. */
   nested<T>(body: (call: Call) => T): T;
   /** Takes over a value that a callback threw. It lives until the call returns. */

@@ -1,4 +1,5 @@
 // One header per counted value. Headers and their edges are the ownership graph.
+import type { CallbackNote, MemberNote } from "../notes/define.ts";
 
 /** How to treat one type of library object: the run-time part of its API note. */
 export interface Kind {
@@ -11,6 +12,11 @@ export interface Kind {
   handedOver?(value: object): void;
   duplicate?(value: object): object;
   owner?(value: object): unknown;
+  references?(value: object): number | undefined;
+  elements?(value: object): object[];
+  consumedByConversion?: boolean;
+  called?: MemberNote;
+  overrides?: Record<string, CallbackNote>;
 }
 
 // What a header stands for: exactly one of these is set.

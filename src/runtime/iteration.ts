@@ -17,8 +17,10 @@ import {
   recreate,
 } from "./header.ts";
 import { adopt, list } from "./holders.ts";
+import { ownResult } from "./library.ts";
 import { watch } from "./promises.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
+import { kindIteratedBy } from "./unseen.ts";
 
 type Step = IteratorResult<unknown, unknown>;
 type Methods = Record<PropertyKey, Callable | undefined>;
@@ -88,6 +90,12 @@ function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Frame): un
   const protocol = isAsync ? Symbol.asyncIterator : Symbol.iterator;
   const method = (source as Methods)[protocol];
   if (typeof method !== "function") return source;
+  const kind = kindIteratedBy(method);
+  if (kind !== undefined) {
+    const elements = kind.elements!(source);
+    addEdge(keeper, ownResult(elements, [kind], [], true));
+    return open(keeper, elements, sink, awaiting);
+  }
   // A promise among the values of a synchronous source is awaited, and may reject.
   const hold: Sink =
     awaiting === undefined || isAsync

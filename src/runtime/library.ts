@@ -17,6 +17,7 @@ import {
 } from "./header.ts";
 import { adopt, contentsIn, isRecord } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
+import { prepareKind } from "./unseen.ts";
 
 /** Data that the compiler wrote into a module. It is a function so that it is hoisted, and works in import cycles. */
 export interface Hoisted<T> {
@@ -51,13 +52,14 @@ function isAmong(value: object, lent: readonly unknown[], depth: number): boolea
   return false;
 }
 
-function start(value: object, kind: Kind, flags: number): Header {
+function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number): Header {
   const header = (anyHeaderOf(value) === undefined ? create : recreate)(
     value,
     flags,
     flags & LIBRARY ? kind : undefined,
   );
   if (kind.owner !== undefined) addEdge(header, retainValue(kind.owner(value)));
+  prepareKind(value, kind, kinds);
   return header;
 }
 
@@ -80,11 +82,17 @@ function countResult(
 }
 
 /** Declarations lie, so an owned result is a creation only if it is not counted yet and was not lent to the call. */
-function ownHandle(handle: object, kind: Kind, lent: readonly unknown[], consuming: boolean): Header | undefined {
+function ownHandle(
+  handle: object,
+  kind: Kind,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  consuming: boolean,
+): Header | undefined {
   const header = anyHeaderOf(handle);
   if (header === undefined || header.count === 0) {
     if (isAmong(handle, lent, 2)) return undefined;
-    return start(handle, kind, kind.free === undefined ? OPAQUE : LIBRARY);
+    return start(handle, kind, kinds, kind.free === undefined ? OPAQUE : LIBRARY);
   }
   header.count++;
   if (header.flags & HANDED_OVER && !isAmong(handle, lent, 2)) {
@@ -106,8 +114,8 @@ export function ownResult(
 ): Header | undefined {
   if (!isObject(value)) return undefined;
   const kind = kindOf(value, kinds);
-  if (kind !== undefined) return ownHandle(value, kind, lent, consuming);
-  return countResult(value, kinds, lent, (handle, each) => ownHandle(handle, each, lent, consuming));
+  if (kind !== undefined) return ownHandle(value, kind, kinds, lent, consuming);
+  return countResult(value, kinds, lent, (handle, each) => ownHandle(handle, each, kinds, lent, consuming));
 }
 
 /** The owned result of a call that borrowed `lent`. */
@@ -119,7 +127,8 @@ export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value
 /** The result of a library's constructor, which is always new. */
 export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   const kind = kindOf(value, hoisted(kinds));
-  if (kind !== undefined) put(frame, slot, headerOf(value) ? retainValue(value) : start(value, kind, LIBRARY));
+  if (kind !== undefined)
+    put(frame, slot, headerOf(value) ? retainValue(value) : start(value, kind, hoisted(kinds), LIBRARY));
   return value;
 }
 
@@ -138,7 +147,7 @@ export function dependResult(value: unknown, kinds: readonly Kind[], owner: unkn
   return countResult(value, kinds, [owner], (handle, kind) => {
     const known = retainValue(handle);
     if (known !== undefined || handle === owner) return known;
-    const header = start(handle, kind, OPAQUE);
+    const header = start(handle, kind, kinds, OPAQUE);
     addEdge(header, retainValue(owner));
     return header;
   });
@@ -179,7 +188,8 @@ export function mapHandles(
   if (!isObject(value) || depth > MAX_DEPTH) return value;
   const kind = kindOf(value, kinds);
   if (kind !== undefined) return each(value, kind);
-  if (!isContainer(value)) return value;
+  // A long list of numbers is common, and must not be turned into entries.
+  if (Array.isArray(value) ? !value.some(isObject) : !isRecord(value)) return value;
   let result = value as Record<string, unknown>;
   for (const [key, inner] of Object.entries(value)) {
     const replacement = mapHandles(inner, kinds, each, depth + 1);

@@ -4,11 +4,11 @@ import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from
 import { addEdge, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, move, put, RESULT, take } from "./frame.ts";
-import { gcOwn, releaseWith } from "./gc-owned.ts";
-import { disown, forget, handOver } from "./hand-over.ts";
+import { gcOwn, type Job, releaseWith, watchJob } from "./gc-owned.ts";
+import { disown, forget } from "./hand-over.ts";
 import { BOX, createBare, type Header, headerOf, isObject, type Kind, LIBRARY, OPAQUE, recreate } from "./header.ts";
 import { adopt } from "./holders.ts";
-import { iterateInto } from "./iteration.ts";
+import { iterateInto, step } from "./iteration.ts";
 import {
   borrowResult,
   cede,
@@ -23,6 +23,7 @@ import {
 } from "./library.ts";
 import { watch } from "./promises.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
+import { freeUnused, prepareKind } from "./unseen.ts";
 
 /** A note, with what the compiler knows about one call. */
 export interface Site {
@@ -45,7 +46,8 @@ export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], kee
     // The callback may remove itself, or its arguments, from whatever holds them.
     const frame: Frame = [undefined, undefined, retainValue(fn)];
     try {
-      for (const arg of args) {
+      for (const [index, arg] of args.entries()) {
+        if (note.args === "duplicated") args[index] = duplicated(arg, kinds, frame);
         const header = note.args === "owned" ? ownResult(arg, kinds, [], true) : retainValue(arg);
         if (note.args === "held") addEdge(keeper, header);
         else if (header !== undefined) frame.push(header);
@@ -54,6 +56,10 @@ export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], kee
       if (note.result === "consumed") {
         dropAll(frame.splice(2));
         return giveUp(result, take(frame, 1), kinds);
+      }
+      if (note.result === "iterated") {
+        addEdge(keeper, take(frame, 1));
+        return result instanceof Promise ? result.then((each) => yielding(each, kinds)) : yielding(result, kinds);
       }
       if (note.result === "ignored" || keeper.count === 0) return result;
       if (note.result !== "latest") addEdge(keeper, take(frame, 1));
@@ -70,11 +76,41 @@ export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], kee
   return kinds.length > 0 ? Object.defineProperty(wrapper, "length", { value: fn.length }) : wrapper;
 }
 
+/** `value`, with a duplicate that `frame` owns in place of each handle that is not counted. */
+function duplicated(value: unknown, kinds: Kind[], frame: Frame): unknown {
+  const copy = mapHandles(value, kinds, (handle, kind) =>
+    headerOf(handle) === undefined && kind.duplicate !== undefined ? kind.duplicate(handle) : handle,
+  );
+  if (copy === value) return value;
+  const others: unknown[] = [];
+  mapHandles(value, kinds, (handle) => (others.push(handle), handle));
+  frame.push(ownResult(copy, kinds, others));
+  return copy;
+}
+
+/** An iterator for a library that takes over each value of `iterator`. */
+function yielding(iterator: unknown, kinds: Kind[]): object {
+  const next = (): unknown => {
+    const frame: Frame = [undefined, undefined];
+    const result = step(frame, 1, iterator as object, (iterator as { next: Callable }).next);
+    return giveUp(result, take(frame, 1), kinds);
+  };
+  return { next };
+}
+
 /** A callback's result that the library takes over: a handle that nothing else owns is moved, any other duplicated. */
 function giveUp(result: unknown, reference: Header | undefined, kinds: Kind[]): unknown {
   if (result instanceof Promise) {
-    if (reference !== undefined) handOver(result, reference);
-    return result;
+    if (reference === undefined) return result;
+    // Only once it has settled can a shared handle be duplicated.
+    const job = watchJob<Job>({ slots: [reference], done: false });
+    const settled = (value: unknown): unknown => {
+      const inner = retainValue(value);
+      job.done = true;
+      dropAll(job.slots);
+      return giveUp(value, inner, kinds);
+    };
+    return result.then(settled, (error: unknown) => Promise.reject(settled(error)));
   }
   const held: Header[] = [];
   const handles = new Map<object, number>();
@@ -111,24 +147,33 @@ class NotedCall implements Call {
   kept: Frame | undefined;
   unsettled: Frame | undefined;
   afterwards: ((result: unknown) => void)[] | undefined;
-  consuming = false;
+  consuming: boolean;
+  /** For each duplicate given to the call: frees it, if a throw left it unused. */
+  undo: (() => void)[] | undefined;
 
   constructor(site: Site, receiver: unknown, fn: Callable, args: unknown[]) {
     this.site = site;
     this.receiver = receiver;
     this.fn = fn;
     this.args = args;
+    this.consuming = site.note.rest === "consumed";
   }
 
   prepare(value: unknown, argument: Argument | undefined): unknown {
     if (!isObject(value)) return value;
     const { kinds } = this.site;
     const note: ArgumentNote = typeof argument === "string" ? { keep: argument } : (argument ?? {});
-    const isFunction = typeof value === "function" && kindOf(value, kinds) === undefined;
+    const kind = typeof value === "function" ? kindOf(value, kinds) : undefined;
+    if (kind !== undefined) prepareKind(value, kind, kinds);
+    const isFunction = typeof value === "function" && (note.callback !== undefined || kind === undefined);
     const keep = note.keep ?? (isFunction && argument === undefined && kinds.length > 0 ? "collected" : "borrowed");
     if (keep === "consumed") {
       this.consuming = true;
-      return consume(value, kinds, this.site.forwards ? Infinity : 1);
+      return mapHandles(value, kinds, (handle, kind) => {
+        const before = kind.references?.(handle);
+        if (before !== undefined) (this.undo ??= []).push(() => freeUnused(handle, kind, before));
+        return consume(handle, [kind], this.site.forwards ? Infinity : 1);
+      });
     }
     this.lent.push(value);
     if (note.callback !== undefined && isFunction) {
@@ -233,6 +278,15 @@ class NotedCall implements Call {
     return wrapCallback(fn, note, this.site.kinds, isObject(owner) ? ownerOf(owner) : this.scope);
   }
 
+  run<T>(fn: unknown, args: unknown[], use: (result: unknown) => T): T {
+    const frame: Frame = [undefined, undefined, retainValue(fn), ...args.map(retainValue)];
+    try {
+      return use(call(frame, 1, fn, undefined, args));
+    } finally {
+      dropAll(frame);
+    }
+  }
+
   nested<T>(body: (call: Call) => T): T {
     const inner = new NotedCall(this.site, this.receiver, this.fn, this.args);
     try {
@@ -286,6 +340,9 @@ function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Call
     }
     put(frame, slot, current.count(result));
     return result;
+  } catch (error) {
+    for (const undo of current.undo?.reverse() ?? []) undo();
+    throw error;
   } finally {
     dropAll([current.scope, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
   }

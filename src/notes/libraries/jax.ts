@@ -1,34 +1,125 @@
 import { type Argument, defineNotes, type MemberNote, type Notes } from "../define.ts";
 
 const borrows: MemberNote = { receiver: "borrowed", rest: "borrowed" };
-const traced: Argument = { keep: "keptByResult", callback: { args: "owned", result: "consumed" } };
-const transform: MemberNote = { args: [traced], returns: { rest: "consumed", result: "owned" } };
+const rearranges: MemberNote = { rest: "borrowed", result: "borrowed" };
+const method: MemberNote = { receiver: "consumed" };
+
+/** How every operation and every transformed function is called. */
+const operation: MemberNote = { rest: "consumed", result: "owned" };
+
+const tracedNow: Argument = { keep: "borrowed", callback: { args: "owned", result: "consumed" } };
+const tracedLater: Argument = { keep: "keptByResult", callback: { args: "owned", result: "consumed" } };
+const transform: MemberNote = { args: [tracedLater], returns: operation };
 
 export const jax: Notes = defineNotes({
   package: "@jax-js/jax",
   versions: "0.1.25",
   types: {
+    // Under a transformation an `Array` is really some other tracer, which has only `ref` and `dispose` in common.
     Tracer: {
-      is: (value) => value._trace !== undefined && "ref" in value,
+      is: (value) => value._trace !== undefined && typeof value.fullLower === "function",
       free: (value) => value.dispose(),
       frees: ["dispose"],
       plain: true,
       duplicate: (value) => value.ref,
+      references: (value) => value.refCount,
+      elements: (value) => [...value.ref],
+      consumedByConversion: true,
     },
     OwnedFunction: {
       is: (value) => typeof value === "function" && typeof value.dispose === "function",
       free: (value) => value.dispose(),
       frees: ["dispose"],
+      called: operation,
+    },
+    ClosedJaxpr: {
+      is: (value) => typeof value.mapJaxpr === "function",
+      free: (value) => value.dispose(),
+      frees: ["dispose"],
     },
   },
-  defaults: { call: { receiver: "consumed", rest: "consumed", result: "owned" } },
+  defaults: { call: operation },
   members: {
     "Tracer.ref": { manual: "returnsReceiver" },
+    ref: { manual: "returnsArgument" },
+    "tree.dispose": { manual: "freesArguments" },
+
     "Tracer.toString": borrows,
+    "Tracer.[Symbol.iterator]": { refuse: "Use `for…of`, a spread or destructuring." },
+    "Array.[Symbol.toPrimitive]": { refuse: "Use `item()`." },
+    "Array.js": { ...method, resultType: null },
+    "Array.jsAsync": { ...method, resultType: null },
+    "Array.data": method,
+    "Array.blockUntilReady": { receiver: "untilSettled", result: "borrowed" },
+    "Array.gpuBufferSync": { ...method, result: "view" },
+    "Array.gpuBuffer": { refuse: "Await `blockUntilReady()`, then call `gpuBufferSync()`." },
+    "Array._*": { refuse: "It is internal to jax-js. To move an array, use `devicePut`." },
+    "Tracer.*": method,
+
+    shape: borrows,
+    ndim: borrows,
+    size: borrows,
+    isscalar: borrows,
+    resultType: borrows,
+    blockUntilReady: { rest: "untilSettled", result: "borrowed" },
+    devicePut: operation,
+    // With different shapes it consumes nothing.
+    allclose: {
+      via: (call) => {
+        const operands = call.args.slice(0, 2).filter((each) => each._trace !== undefined);
+        const before = operands.map((each) => each.refCount);
+        const result = call.invoke();
+        for (const [index, each] of operands.entries()) if (each.refCount === before[index]) each.dispose();
+        return result;
+      },
+    },
+    // Without the vectors these leave their matrix, or the float32 copy that they make of it.
+    svdvals: {
+      via: (call) => {
+        const [matrix] = call.args;
+        if (matrix._trace === undefined) return call.invoke();
+        call.args[0] = /float(32|64)/.test(matrix.dtype) ? matrix : matrix.astype("float32");
+        const result = call.invoke();
+        call.args[0].dispose();
+        return result;
+      },
+    },
+    svd: {
+      via: (call) => {
+        const [matrix, options] = call.args;
+        if (matrix._trace === undefined || options?.computeUv !== false) return call.invoke();
+        call.args[0] = /float(32|64)/.test(matrix.dtype) ? matrix : matrix.astype("float32");
+        const result = call.invoke();
+        call.args[0].dispose();
+        return result;
+      },
+    },
+
+    flatten: rearranges,
+    leaves: rearranges,
+    structure: rearranges,
+    unflatten: { ...rearranges, args: ["borrowed", { iterated: true }] },
+    map: { ...rearranges, args: [{ keep: "borrowed", callback: {} }] },
+
     jit: transform,
     grad: transform,
     valueAndGrad: transform,
     vmap: transform,
-    "tree.map": { args: [{ keep: "borrowed", callback: { result: "held" } }], rest: "borrowed", result: "fresh" },
+    jacfwd: transform,
+    jacrev: transform,
+    jacobian: transform,
+    hessian: transform,
+    makeJaxpr: { args: [tracedLater], returns: { rest: "borrowed", result: "owned" } },
+    jvp: { args: [tracedNow] },
+    vjp: { args: [tracedNow] },
+    linearize: { args: [tracedNow] },
+    applyAlongAxis: { args: [tracedNow] },
+    applyOverAxes: { args: [tracedNow] },
+    fromfunction: { args: [tracedNow] },
+    reduceWindow: { args: ["consumed", tracedNow] },
+
+    // The result shares the constants.
+    "ClosedJaxpr.mapJaxpr": { args: [{ keep: "borrowed", callback: {} }], result: "dependent" },
+    "ClosedJaxpr.constructor": { args: ["borrowed", "consumed"] },
   },
 });

@@ -14,6 +14,31 @@ const noHandle: MemberNote = { resultType: null };
 const mat: MemberNote = { result: "owned", resultType: "Mat" };
 const object: MemberNote = { result: "owned", resultType: "EmscriptenEmbindInstance" };
 
+/** Declared, but not in the package's build. Calling one throws, as it does with no compiler. */
+const absent = [
+  "Affine3.constructor",
+  "Algorithm.read",
+  "Algorithm.write",
+  "CascadeClassifier.getMaskGenerator",
+  "CascadeClassifier.getOldCascade",
+  "CascadeClassifier.read",
+  "CascadeClassifier.setMaskGenerator",
+  "HOGDescriptor.groupRectangles",
+  "HOGDescriptor.read",
+  "HOGDescriptor.write",
+  "Mat.begin",
+  "Mat.end",
+  "Mat.forEach",
+  "Mat.getUMat",
+  "Mat.push_back",
+  "PCA.constructor",
+  "RectVector.put",
+  "Vec3d.get",
+  "Vector.put",
+  "imagesFromBlob",
+  "testAsyncArray",
+];
+
 export const opencv: Notes = defineNotes({
   package: "@techstark/opencv-js",
   versions: "~4.12.0-release.1",
@@ -54,7 +79,7 @@ export const opencv: Notes = defineNotes({
     "Mat.convertTo": noHandle,
     "Mat.dot": noHandle,
 
-    // Declared as `any`.
+    // Declared as `any`, and handles.
     "EmscriptenEmbindInstance.clone": object,
     "RectVector.clone": object,
     "BFMatcher.create": object,
@@ -63,7 +88,33 @@ export const opencv: Notes = defineNotes({
     "HOGDescriptor.getDefaultPeopleDetector": object,
     estimateAffine2D: mat,
     estimateAffinePartial2D: mat,
-    createCLAHE: object,
+    "DescriptorMatcher.clone": object,
     "readNet*": object,
+
+    // Declared as `any`, and plain data or nothing.
+    "Mat.elemSize*": noHandle,
+    "Mat.step1": noHandle,
+    "Mat.total": noHandle,
+    "Vector.push_back": noHandle,
+    "KeyPointVector.get": noHandle,
+    "DMatchVector.get": noHandle,
+    "RectVector.is*": noHandle,
+    "HOGDescriptor.getDescriptorSize": noHandle,
+    "VideoCapture.read": noHandle,
+    moments: noHandle,
+
+    // With too much data it would throw the same error after making its matrix, and lose that.
+    matFromArray: {
+      via: (call) => {
+        const [rows, columns, type, data] = call.args;
+        const channels = (type >> 3) + 1;
+        if (data.length > rows * columns * channels) throw new RangeError("offset is out of bounds");
+        return call.invoke();
+      },
+    },
+    flushPendingDeletes: { refuse: "Remove it: handles are freed when their last owner lets go." },
+    setDelayFunction: { refuse: "Remove it: handles are freed when their last owner lets go." },
+
+    ...Object.fromEntries(absent.map((key) => [key, noHandle])),
   },
 });

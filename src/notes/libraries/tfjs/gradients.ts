@@ -1,0 +1,118 @@
+// Gradients and optimizers. The engine has one global name, by which these notes reach its tape.
+import type { Argument, Call, Handle, MemberNote, TypeNote } from "../../define.ts";
+import { untilSettled } from "./core.ts";
+
+export const types: Record<string, TypeNote> = {
+  Optimizer: {
+    is: (value) => typeof value.applyGradients === "function",
+    // Momentum forgets the scalar `c` that it inherits from SGD.
+    free: (value) => {
+      value.dispose();
+      if (value.accumulations !== undefined) value.c?.dispose();
+    },
+    // A variable must not be disposed twice, and a model that uncompiled code frees takes its optimizer with it.
+    freed: (value) =>
+      Object.values<Handle>(value)
+        .flat()
+        .some((part) => (part?.variable ?? part)?.isDisposedInternal),
+    frees: ["dispose"],
+  },
+};
+
+/**
+ * Records a tape and runs it backwards. The scope frees the tensors that the library makes of plain arrays, and a
+ * throw frees what the tape saved. Variables last to the end, though the callback may let go of them.
+ */
+const onTape = (call: Call): unknown => {
+  const engine = (globalThis as Handle)._tfengine;
+  const { state } = engine;
+  const release = Object.values(state.registeredVariables).map((each) => call.hold(each));
+  try {
+    return engine.tidy(() => call.invoke());
+  } catch (error) {
+    if (state.gradientDepth === 0) {
+      for (const node of state.activeTape?.splice(0) ?? []) for (const saved of node.saved) saved.dispose();
+    }
+    throw error;
+  } finally {
+    for (const each of release) each();
+  }
+};
+
+const loss: MemberNote = { args: [{ keep: "borrowed", callback: { result: "consumed" } }], via: onTape };
+const differentiated: Argument = { keep: "keptByResult", callback: { args: "duplicated", result: "consumed" } };
+const gradient: MemberNote = { args: [differentiated], returns: { result: "owned", via: onTape } };
+
+// The engine disposes all that its tape saved after the backward pass. So the next two add a node with no inputs,
+// whose saved "tensor" lets go of what that pass needs.
+
+const customGrad: MemberNote = {
+  args: ["keptByResult"],
+  returns: { result: "owned" },
+  via: (call) => {
+    const { state } = (globalThis as Handle)._tfengine;
+    const [forward] = call.args;
+    if (typeof forward !== "function") return call.invoke();
+    call.args[0] = (...inputs: unknown[]): unknown =>
+      call.run(forward, inputs, ({ value, gradFunc }: Handle) => {
+        if (state.gradientDepth > 0) {
+          state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(gradFunc) }] });
+        }
+        return { value: value?.clone(), gradFunc: call.callback(gradFunc, { result: "consumed" }) };
+      });
+    return call.invoke();
+  },
+};
+
+/** Its gradient captures its input, where other operations save a clone. */
+const logSigmoid: MemberNote = {
+  via: (call) => {
+    const { state } = (globalThis as Handle)._tfengine;
+    const input = call.args[0] ?? call.receiver;
+    if (state.gradientDepth > 0 && call.isCounted(input)) {
+      input.kept = true;
+      state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(input) }] });
+    }
+    return call.invoke();
+  },
+};
+
+const registered: Argument = { keep: "collected", callback: { result: "consumed" } };
+
+export const members: Record<string, MemberNote> = {
+  grad: gradient,
+  grads: gradient,
+  valueAndGrad: gradient,
+  valueAndGrads: gradient,
+  variableGrads: loss,
+  customGrad,
+  logSigmoid,
+  "Tensor.logSigmoid": logSigmoid,
+  "Engine.gradients": { refuse: "Use `tf.valueAndGrads`." },
+  "Engine.customGrad": { refuse: "Use `tf.customGrad`." },
+
+  registerGradient: { args: [{ fields: { gradFunc: registered } }] },
+  getGradient: { result: "immortal" },
+  // Each gives a function for each input, which makes that input's gradient.
+  "GradConfig.gradFunc": { rest: "keptByResult", result: "fresh" },
+  "TapeNode.gradient": { rest: "keptByResult", result: "fresh" },
+  registerOp: { args: ["borrowed", registered] },
+
+  "Optimizer.minimize": loss,
+  "Optimizer.computeGradients": loss,
+  "Optimizer.setWeights": untilSettled,
+  "Optimizer.extractIterations": { ...untilSettled, result: "borrowed" },
+  "Optimizer.saveIterations": untilSettled,
+  // The first is a new scalar, and the rest are its own variables.
+  "Optimizer.getWeights": {
+    receiver: "untilSettled",
+    via: (call) => {
+      const weights = call.invoke();
+      weights.then(
+        (list: unknown[]) => call.depend(list.slice(1), call.receiver),
+        () => {},
+      );
+      return weights;
+    },
+  },
+};

@@ -1,0 +1,174 @@
+// Layers and models.
+//
+// A model's own `dispose` frees its layers, even those that another model shares. So it is never called: each layer
+// frees only its own weights, and is kept by the models, wrappers and later layers that use it.
+import type { Call, Handle, MemberNote, TypeNote } from "../../define.ts";
+import { runsNow, untilSettled } from "./core.ts";
+
+export const types: Record<string, TypeNote> = {
+  Layer: {
+    is: (value) => Array.isArray(value.inboundNodes) && Array.isArray(value._trainableWeights),
+    free: (value) => {
+      const weights = [...value._trainableWeights, ...value._nonTrainableWeights].map((weight) => weight.val);
+      const states = value.stateful === true ? [value.states_, value.keptStates].flat(2) : [];
+      for (const each of [...weights, ...states]) if (each?.isDisposedInternal === false) each.dispose();
+      // From now on the library refuses to apply it.
+      value._refCount = 0;
+    },
+    frees: ["dispose"],
+    overrides: { call: { args: "duplicated", result: "consumed" } },
+  },
+  LayerVariable: {
+    is: (value) => typeof value.originalName === "string" && typeof value.write === "function",
+    free: (value) => value.dispose(),
+    freed: (value) => value.val.isDisposedInternal,
+    frees: ["dispose"],
+  },
+  SymbolicTensor: {
+    is: (value) => value.sourceLayer !== undefined && "outputTensorIndex" in value,
+    owner: (value) => value.sourceLayer,
+  },
+  GraphModel: {
+    is: (value) => typeof value.executeAsync === "function" && "resourceManager" in value,
+    // One that was never loaded has no executor.
+    free: (value) => value.executor && value.dispose(),
+    frees: ["dispose"],
+  },
+};
+
+/** Makes a layer or loads a model. It keeps its inner layers, and those that were not given to it are new. */
+const assembles = (call: Call): unknown => {
+  const options = typeof call.args[0] === "object" ? call.args[0] : undefined;
+  const given = [options?.layers, options?.layer, options?.cell, options?.cells].flat();
+  const sources: Handle[][] = [];
+  const assemble = (whole: Handle): void => {
+    call.own(whole);
+    const { layers, layer, cell, cells, forwardLayer, backwardLayer, initialWeights } = whole;
+    for (const part of [layers, layer, cell, cells, forwardLayer, backwardLayer].flat()) {
+      if (!Array.isArray(part?.inboundNodes)) continue;
+      if (!given.includes(part)) assemble(part);
+      call.keep(whole, part);
+      for (const node of part.inboundNodes) for (const source of node.inboundLayers) sources.push([part, source]);
+    }
+    call.keep(whole, initialWeights);
+    if (whole.optimizer) call.keep(whole, call.own(whole.optimizer), "optimizer");
+  };
+  const finish = (whole: Handle): void => {
+    assemble(whole);
+    for (const [part, source] of sources) if (call.isCounted(part)) call.keep(part, source, `source ${source.id}`);
+  };
+  const result = call.invoke();
+  if (result instanceof Promise) result.then(finish, () => {});
+  else finish(result);
+  return result;
+};
+
+const layer: MemberNote = { via: assembles };
+
+/** A functional model finds its layers by walking back from its outputs. */
+const functional: MemberNote = {
+  via: (call) => {
+    const model = call.own(call.invoke());
+    for (const each of model.layers) call.keep(model, each);
+    return model;
+  },
+};
+
+/** Asked for a constant node, it gives the model's own weight. */
+const execute: MemberNote = {
+  via: (call) => {
+    const sort = (outputs: Handle): void => {
+      const weights = Object.values(call.receiver.weights).flat();
+      const tensors = outputs.isDisposedInternal === undefined ? Object.values(outputs) : [outputs];
+      for (const each of tensors) if (weights.includes(each)) call.depend(each, call.receiver);
+    };
+    const result = call.invoke();
+    if (result instanceof Promise) result.then(sort, () => {});
+    else sort(result);
+    return result;
+  },
+};
+
+const dependent: MemberNote = { result: "dependent" };
+const noHandle: MemberNote = { resultType: null };
+
+export const members: Record<string, MemberNote> = {
+  "Layer.constructor": layer,
+  sequential: layer,
+  "Sequential.constructor": layer,
+  loadLayersModel: { ...untilSettled, via: assembles },
+  modelFromJSON: { ...untilSettled, via: assembles },
+  model: functional,
+  "LayersModel.constructor": functional,
+  "layers.*": layer,
+  "LayerVariable.constructor": {},
+  "SymbolicTensor.constructor": {},
+  "Node.constructor": { refuse: "Apply the layer to a symbolic tensor, which makes the node." },
+
+  // Applied to symbols, it joins a graph, which must still lead back to its inputs when a model is made of it.
+  "Layer.apply": {
+    via: (call) => {
+      const output = call.invoke();
+      for (const input of [call.args[0], call.args[1]?.initialState, call.args[1]?.constants].flat()) {
+        const source = input?.sourceLayer;
+        if (call.isCounted(source)) call.keep(call.receiver, source, `source ${source.id}`);
+      }
+      return output;
+    },
+  },
+  "Sequential.add": {
+    args: ["keptByReceiver"],
+    via: (call) => {
+      const source = call.receiver.layers.at(-1);
+      call.invoke();
+      if (call.isCounted(source)) call.keep(call.args[0], source, `source ${source.id}`);
+    },
+  },
+
+  "Layer.addWeight": { ...dependent, rest: "keptByReceiver" },
+  "Layer.getWeights": dependent,
+  "Layer.getInputAt": dependent,
+  "Layer.getOutputAt": dependent,
+  "Container.getLayer": dependent,
+  "LayersModel.getNamedWeights": dependent,
+  "LayerVariable.read": dependent,
+  "RNN.getStates": dependent,
+  "Layer.addLoss": { args: ["keptByReceiver"] },
+  "Layer.setCallHook": { args: [{ keep: "keptByReceiver", callback: { result: "ignored" } }] },
+  "Sequential.getConfig": noHandle,
+  "Container.summary": { args: ["borrowed", "borrowed", runsNow] },
+
+  // The optimizer that it makes from a name is new. Compiling again lets go of the last one.
+  "LayersModel.compile": {
+    via: (call) => {
+      const { receiver: model, args } = call;
+      const [{ optimizer, loss, metrics }] = args;
+      call.invoke();
+      if (typeof optimizer !== "string") call.keep(model, optimizer, "optimizer");
+      else if (call.isCounted(model)) call.keep(model, call.own(model.optimizer), "optimizer");
+      call.keep(model, loss, "loss");
+      call.keep(model, metrics, "metrics");
+    },
+  },
+  "LayersModel.fit*": untilSettled,
+  "LayersModel.trainOnBatch": untilSettled,
+  "LayersModel.evaluateDataset": untilSettled,
+  "LayersModel.standardizeUserData": untilSettled,
+  "LayersModel.save": untilSettled,
+  "LayersModel.makeTrainFunction": { receiver: "keptByResult", returns: { result: "owned" } },
+  "BaseCallback.on*": untilSettled,
+  "CallbackList.on*": untilSettled,
+  "CustomCallback.maybeWait": untilSettled,
+
+  loadGraphModel: untilSettled,
+  "GraphModel.constructor": { rest: "keptByResult" },
+  loadGraphModelSync: { rest: "keptByResult" },
+  "GraphModel.load": untilSettled,
+  "GraphModel.loadSync": { rest: "borrowed" },
+  "GraphModel.save": untilSettled,
+  "GraphModel.execute": execute,
+  "GraphModel.predict": execute,
+  "GraphModel.executeAsync": { ...execute, ...untilSettled },
+  "GraphModel.predictAsync": { ...execute, ...untilSettled },
+  "GraphModel.getIntermediateTensors": dependent,
+};

@@ -1,0 +1,75 @@
+// Calls on a library's objects that no compiled call site makes: the engine or the library makes them.
+import type { CallbackNote } from "../notes/define.ts";
+import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
+import { createBare, BOX, headerOf, type Kind, shared } from "./header.ts";
+import { lend, wrapCallback } from "./noted.ts";
+import { drop } from "./release.ts";
+
+const state = shared("unseen", {
+  prepared: new WeakSet<object>(),
+  /** By the iterator method, which all values of a kind share. */
+  iterated: new WeakMap<object, Kind>(),
+});
+
+/** Applies the parts of a type's note that are about such calls, as a value of that type starts its count. */
+export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): void {
+  if (kind.called !== undefined) {
+    const site = { note: kind.called, kinds: [...kinds] };
+    lend(value, () => site);
+  }
+  if (kind.elements === undefined && kind.overrides === undefined && !kind.consumedByConversion) return;
+  let level = Object.getPrototypeOf(value) as Record<PropertyKey, Callable> | null;
+  for (; level !== null && !state.prepared.has(level); level = Object.getPrototypeOf(level) as typeof level) {
+    state.prepared.add(level);
+    if (kind.elements !== undefined && Object.hasOwn(level, Symbol.iterator)) {
+      state.iterated.set(level[Symbol.iterator], kind);
+    }
+    if (kind.consumedByConversion && Object.hasOwn(level, Symbol.toPrimitive)) {
+      level[Symbol.toPrimitive] = converting(level[Symbol.toPrimitive], kind);
+    }
+    for (const [name, note] of Object.entries(kind.overrides ?? {})) {
+      const method = Object.hasOwn(level, name) ? level[name] : undefined;
+      if (method !== undefined && calleeOf(method) === method) level[name] = overriding(method, note, [...kinds]);
+    }
+  }
+}
+
+/** The kind whose `elements` stand in for this iterator method, if there is one. */
+export function kindIteratedBy(method: object): Kind | undefined {
+  return state.iterated.get(method);
+}
+
+/** A conversion can hide anywhere (`join`, `sort`, `String`), so the method itself spares values that are counted. */
+function converting(convert: Callable, kind: Kind): Callable {
+  return function (this: unknown, ...args: unknown[]): unknown {
+    if (headerOf(this) === undefined) return convert.apply(this, args);
+    const before = kind.references?.(this as object);
+    const copy = kind.duplicate!(this as object);
+    try {
+      return convert.apply(copy, args);
+    } catch (error) {
+      freeUnused(copy, kind, before);
+      throw error;
+    }
+  };
+}
+
+/** A call that throws may or may not have consumed a duplicate. `before` is the library's count without it. */
+export function freeUnused(copy: object, kind: Kind, before: number | undefined): void {
+  if (before !== undefined && kind.references!(copy)! > before) kind.free!(copy);
+}
+
+/** A compiled method that is a callback when the library calls it, and an ordinary method to compiled callers. */
+function overriding(method: Callable, note: CallbackNote, kinds: Kind[]): Callable {
+  const wrapper = function (this: unknown, ...args: unknown[]): unknown {
+    const caller = enter();
+    if (caller !== undefined) return method.apply(this, expect(caller, args)!);
+    const keeper = createBare(BOX);
+    try {
+      return (wrapCallback(method, note, kinds, keeper) as Callable).apply(this, args);
+    } finally {
+      drop(keeper);
+    }
+  };
+  return compiled(Object.defineProperties(wrapper, { name: { value: method.name }, length: { value: method.length } }));
+}

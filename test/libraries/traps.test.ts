@@ -1,0 +1,22 @@
+// Each program goes for the traps of one library, and checks its own results: an early free fails its case.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tsarc } from "../support/index.ts";
+
+const programs = [
+  { name: "opencv", cases: 12 },
+  { name: "manifold", cases: 8 },
+  { name: "jax", cases: 17 },
+  { name: "tfjs", cases: 33 },
+];
+
+test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {
+  const { status, stdout, stderr } = await tsarc(["run", join(import.meta.dirname, "programs", `${name}.ts`)]);
+  expect(status, stderr).toBe(0);
+  const results = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(results.filter(({ error, leaked }) => error !== undefined || leaked !== 0)).toEqual([]);
+  expect(results).toHaveLength(cases);
+});
