@@ -1,0 +1,53 @@
+// Classes and object literals with behaviour.
+import { define, statements } from "./rule.ts";
+
+define("Shape", [
+  "new Square()",
+  "({ area: () => $N{arrow:none inert} })",
+  "({ area() { tick(); $S{fn:none} return $N{fn:none}; } })",
+  "identity<Shape & { item: H }>({ item: $H, area() { return this.item.id; } })",
+  "new (class { #h = $H{fn:none inert}; area() { return this.#h.id; } })()",
+  "new (class extends Sprite { area() { return super.area() + $N{fn:none inert this.image=H!}; } })($H)",
+]);
+define("Items", [
+  "({ *[Symbol.iterator](): Gen { $Body{fn:Maybe gen} } })",
+  `({ [Symbol.iterator](): Iterator<H> { let %i = 0; return {
+     next: () => (%i++ < 2 ? { done: false, value: $H{fn:none inert} } : { done: true, value: undefined }) }; } })`,
+]);
+
+statements([
+  `class %C { a = $H{fn:none inert}; b?: H; run(%h: H): H { $Body{fn:H this.a=H! this.b=Maybe! %h=H} } }
+   const %o = new %C(); see(%o.run($H).id); $Next{%o.a=H! %o.b=Maybe!}`,
+  `class %C { #a: H; constructor(%h: H) { this.#a = %h; $S{fn:void this.#a=H! %h=H} }
+     get a(): H { $Body{fn:H this.#a=H!} } set a(%h: H) { tick(); $S{fn:void this.#a=H! %h=H} this.#a = %h; } }
+   const %o = new %C($H); $Next{%o.a=H!}`,
+  `class %C { constructor(public a: H, private readonly list: H[] = $List{fn:none inert}) { $S{fn:void this.a=H! this.list=List} }
+     area(): number { return see(ids(this.list), this.a.id); } }
+   const %o = new %C($H); $Next{%o=Shape %o.a=H!}`,
+  `class %A { constructor(protected a: H) { $S{fn:void this.a=H!} } run(%h: H): H { $Body{fn:H this.a=H! %h=H} } }
+   class %B extends %A { b = $H{fn:none inert this.a=H}; constructor(%h: H) { const %g = %h.next(); super(%g.mix(%h)); $S{fn:void this.b=H! %g=H} }
+     override run(%h: H): H { const %r = super.run(%h); $Body{fn:H this.a=H! this.b=H! %r=H} } }
+   const %o: %A = new %B($H); const %f: Op = (%h) => %o.run(%h); $Next{%f=Op}`,
+  `abstract class %A { abstract build(): H; area(): number { return this.build().id; } }
+   class %B extends %A { build(): H { $Body{fn:H} } } const %o: %A = new %B(); $Next{%o=Shape}`,
+  `class %A { name = "base"; constructor() { tick(); } } class %B extends %A { a = make(); b = $H{fn:none inert}; }
+   const %o: %A = new %B(); $S see(%o instanceof %B && %o.a.mix(%o.b).id);`,
+  `class %C { a = make(); run = (%h: H): H => { $Body{fn:H this.a=H! %h=H} }; }
+   const %f = new %C().run; $Next{%f=Op}`,
+  `class %C { #a = make(); #step(): H { $Body{fn:H this.#a=H!} } static of(): %C { return new %C(); }
+     static read(%o: %C): H { return #a in %o ? %o.#step() : make(); } } see(%C.read(%C.of()).id);`,
+  `class %C { list = [make()]; *items(): Gen { $Body{fn:Maybe gen this.list=List!} } } const %g = new %C().items(); $Next{%g=Gen}`,
+  `class %C { a = make(); async run(%h: H): Promise<H> { $Body{fn:H async this.a=H! %h=H} } } const %p = new %C().run($H); $Next{%p=Promise}`,
+  `class %C<V> { items: V[] = []; put(%v: V): void { this.items = [%v, ...this.items.slice(0, 1)]; } }
+   const %o = new %C<H>(); %o.put($H); $S %o.put($H); $Next{%o.items=List!}`,
+  `interface %I { size(): number } class %C implements %I { constructor(private h: H) {} size() { return this.h.id; } }
+   const %all: %I[] = [new %C($H), { size: () => 0 }]; $S see(%all[0].size());`,
+  `class %C { accessor a: H = make(); @traced run(%h: H): H { $Body{fn:H this.a=H! %h=H} } }
+   const %o = new %C(); see(%o.run($H).id); $Next{%o.a=H!}`,
+  `const %C = class { ["a"]: H = $H{fn:none inert}; static { $S{fn:none} } }; see(%C.name); const %o = new %C(); $Next{%o.a=H!}`,
+  `const %o = { held: $H, get a(): H { $Body{fn:H this.held=H!} }, set a(%h: H) { this.held = %h; } }; $Next{%o.a=H!}`,
+  `const %o = { a: $H, run(%h: H): H { $Body{fn:H this.a=H! %h=H} } }; see(%o.run($H).id, %o.run.name); $Next{%o.a=H!}`,
+  `class %E extends Error { constructor(public held: H[]) { super("thrown"); } }
+   try { $S throw new %E($List); } catch (%e) { if (%e instanceof %E) see(ids(%e.held)); }`,
+  `class %L extends Array<H> {} const %l = new %L(); %l.push($H); const %a: H[] = %l; $Next{%a=List}`,
+]);

@@ -1,0 +1,33 @@
+// Whole programs: declarations for one file, then a marker, then the entry point for another.
+import { define } from "./rule.ts";
+
+export const NEXT_FILE = "/* next file */";
+
+// `MAIN` and `RESET` become the program's own names. Module variables own their values, so `RESET` empties them.
+const sync = (scope: string): string =>
+  `${NEXT_FILE} export function MAIN(): void { try { $Start{fn:void${scope}} } catch (%e) { caught(%e); } }`;
+const async = (scope: string): string =>
+  `${NEXT_FILE} export async function MAIN(): Promise<void> { try { $Start{fn:void async${scope}} } catch (%e) { caught(%e); } }`;
+
+for (const main of [sync, async]) {
+  define("Program", [main("")], { weight: main === sync ? 14 : 8 });
+  define("Program", [
+    `export function %f(%h: H): H { $Body{fn:H %h=H!} } ${main(" %f=Op")}`,
+    `export const %f = async (%h: H): Promise<H> => { $Body{arrow:H async %h=H} }; ${main(" %f=Task")}`,
+    `export let %v: Maybe; export function %f(%h: H): H { %v = %h; $Body{fn:H %v=Maybe! %h=H} }
+     export function RESET(): void { %v = undefined; } ${main(" %f=Op %v=Maybe")}`,
+    `export const %l: H[] = []; export const %m = new Map<string, H>();
+     export function RESET(): void { %l.length = 0; %m.clear(); } ${main(" %l=List %m=Map")}`,
+    `export class %C { static held: Maybe; static #all: H[] = []; static run(%h: H): H { $Body{fn:H %C.held=Maybe! %C.#all=List! %h=H} }
+       static clear(): void { this.held = undefined; %C.#all = []; } }
+     export function RESET(): void { %C.clear(); } ${main(" %C.held=Maybe! %C.run=Op")}`,
+    `export namespace %N { export let held: Maybe; export function run(%h: H): H { $Body{fn:H held=Maybe! %h=H} } }
+     export function RESET(): void { %N.held = undefined; } ${main(" %N.held=Maybe! %N.run=Op")}`,
+    `export function %f(%h: H): H { $Body{fn:H %g=Op %h=H} } ${main(" %f=Op")}
+     export function %g(%h: H): H { $Body{fn:H %h=H} }`,
+    `export interface %I { size(): number } const %all: %I[] = [];
+     export function %keep(%v: %I): void { %all.push(%v); } export function %sum(): void { for (const %v of %all) see(%v.size()); }
+     export function RESET(): void { %all.length = 0; } ${main(" %f=Op %sum=Action")}
+     function %f(%h: H): H { %keep({ size: () => %h.id }); $Body{fn:H %h=H} }`,
+  ]);
+}
