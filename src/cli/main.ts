@@ -4,6 +4,7 @@ import { Command, CommanderError, Option } from "commander";
 import { UsageError } from "../compiler/api.ts";
 import { version } from "../installation.ts";
 import type { CheckOptions } from "./commands/check.ts";
+import type { NotesOptions } from "./commands/notes.ts";
 import type { RunOptions } from "./commands/run.ts";
 import { exitCodes } from "./output.ts";
 
@@ -44,6 +45,13 @@ program
   .action(async (file: string, options: { project?: string }) =>
     (await import("./commands/explain.ts")).explain(file, options),
   );
+
+program
+  .command("notes")
+  .description("write API notes for a package made by wasm-bindgen, or a draft for one made by Embind")
+  .argument("<package>", "an installed package")
+  .option("-o, --out <file>", "a new file to write, such as tsarc.config.ts; without it, the notes are printed")
+  .action(async (name: string, options: NotesOptions) => (await import("./commands/notes.ts")).notes(name, options));
 
 try {
   await program.parseAsync();

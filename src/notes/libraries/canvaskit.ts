@@ -13,6 +13,7 @@ const handle: TypeNote = {
 const view: MemberNote = { result: "view" };
 const needsFirstArgument: MemberNote = { args: ["keptByResult"] };
 
+const reportsErrors: MemberNote = { args: ["borrowed", { keep: "borrowed", callback: { result: "ignored" } }] };
 const needsArguments: MemberNote = { rest: "keptByResult" };
 
 /** The surface draws and flushes on a later frame, and must last until then. */
@@ -61,6 +62,15 @@ export const canvasKit: Notes = defineNotes({
     "PictureRecorder.beginRecording": { result: "dependent" },
     "Surface.drawOnce": drawsLater,
     "Surface.requestAnimationFrame": drawsLater,
+
+    "WebGPUCanvasContext.requestAnimationFrame": { args: [{ keep: "collected", callback: { result: "ignored" } }] },
+
+    // These fill in the record that they are given, and give it back.
+    "ParagraphStyle.constructor": { result: "borrowed" },
+    "SlottableTextProperty.constructor": { result: "borrowed" },
+    "TextStyle.constructor": { result: "borrowed" },
+    "RuntimeEffectFactory.Make": reportsErrors,
+    "RuntimeEffectFactory.MakeForBlender": reportsErrors,
 
     // Declared as giving a `Path`; it gives the builder.
     "PathBuilder.close": { result: "borrowed" },

@@ -90,6 +90,11 @@ export const mupdf: Notes = defineNotes({
     "Buffer.asUint8Array": { result: "view" },
     "Pixmap.getPixels": { result: "view" },
 
+    // These free nothing: they finish the output, or edit the outline.
+    "Device.close": {},
+    "DocumentWriter.close": {},
+    "OutlineIterator.delete": {},
+
     "Document.openDocument": { args: ["keptByResult"] },
     "PDFDocument.constructor": { args: ["keptByResult"] },
     "Stream.constructor": { args: ["keptByResult"] },

@@ -144,6 +144,15 @@ export const quickJs: Notes = defineNotes({
   members: {
     "QuickJSWASMModule.newContext": takesOptions,
     "QuickJSWASMModule.newRuntime": takesOptions,
+    "TestQuickJSWASMModule.new*": takesOptions,
+    newAsyncRuntime: takesOptions,
+    newAsyncContext: takesOptions,
+
+    // These make a runtime of their own, and free it before they finish.
+    "QuickJSWASMModule.evalCode": { args: ["borrowed", "borrowed"] },
+    "TestQuickJSWASMModule.evalCode": { args: ["borrowed", "borrowed"] },
+    "QuickJSAsyncWASMModule.evalCodeAsync": { args: ["borrowed", "untilSettled"] },
+    shouldInterruptAfterDeadline: { result: "borrowed" },
 
     "QuickJSContext.undefined": immortal,
     "QuickJSContext.null": immortal,
@@ -204,7 +213,20 @@ export const quickJs: Notes = defineNotes({
     "QuickJSContext.resolvePromise": { receiver: "untilSettled" },
     "QuickJSAsyncContext.evalCodeAsync": { receiver: "untilSettled" },
     "QuickJSContext.getIterator": { via: iterating },
+    "QuickJSIterator.next": { result: "owned" },
+    "QuickJSIterator.return": { result: "owned" },
+    "QuickJSIterator.throw": { result: "owned" },
     "QuickJSRuntime.computeMemoryUsage": { receiver: "keptByResult" },
+
+    "Lifetime.constructor": { rest: "keptByResult" },
+    "WeakLifetime.constructor": { rest: "keptByResult" },
+    "DisposableFail.constructor": { args: ["freedByResult", "keptByResult"] },
+    "DisposableSuccess.constructor": { args: ["freedByResult"] },
+    "QuickJSUnwrapError.constructor": { rest: "borrowed" },
+    "AsyncRuntimeOptions.moduleLoader": { result: "borrowed" },
+    "QuickJSRuntime.moduleNormalizer": { result: "borrowed" },
+    "QuickJSContext.getFunction": { result: "borrowed" },
+    "ContextMemory.*": { refuse: "This is the library's private memory API. Use the methods of the context." },
 
     "Disposable$1.dispose": { manual: "freesReceiver" },
     "Scope.withScope*": { manual: "runsCallback" },

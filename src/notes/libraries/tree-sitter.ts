@@ -17,6 +17,9 @@ const changesTree: MemberNote = {
   },
 };
 
+/** The progress callback runs during the call only. */
+const borrowsOptions: MemberNote = { args: ["borrowed", "borrowed"] };
+
 export const treeSitter: Notes = defineNotes({
   package: "web-tree-sitter",
   versions: "~0.27.2",
@@ -60,6 +63,9 @@ export const treeSitter: Notes = defineNotes({
         return call.invoke();
       },
     },
+    "Parser.getLogger": { result: "borrowed" },
+    "Query.captures": borrowsOptions,
+    "Query.matches": borrowsOptions,
     "TreeCursor.reset": changesTree,
     "TreeCursor.resetTo": changesTree,
   },

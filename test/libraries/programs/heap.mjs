@@ -1,14 +1,19 @@
 // Measures all WebAssembly memory. Import it before the library.
 const memories = new Set();
 
-const { instantiate, Memory } = WebAssembly;
+const { instantiate, Instance, Memory } = WebAssembly;
+
+function watch(instance) {
+  for (const value of Object.values(instance.exports)) if (value instanceof Memory) memories.add(value);
+  return instance;
+}
+
 WebAssembly.instantiate = async (...args) => {
   const result = await instantiate(...args);
-  for (const value of Object.values((result.instance ?? result).exports)) {
-    if (value instanceof Memory) memories.add(value);
-  }
+  watch(result.instance ?? result);
   return result;
 };
+WebAssembly.Instance = new Proxy(Instance, { construct: (target, args) => watch(new target(...args)) });
 WebAssembly.Memory = new Proxy(Memory, {
   construct(target, args) {
     const memory = new target(...args);
