@@ -50,6 +50,15 @@ export function compiledMembers<T extends object>(owner: T, ...keys: PropertyKey
   return owner;
 }
 
+/** The innermost decorator of a decorated method or getter, in either of the two forms that decorators have. */
+export function markDecorated(): (
+  value: unknown,
+  context: unknown,
+  property?: { get?: unknown; value?: unknown },
+) => void {
+  return (value, _, property) => void compiled(property === undefined ? value : (property.get ?? property.value));
+}
+
 /** Announces a call to a function known to be compiled. It wraps the last operand, so that nothing runs in between. */
 export function expect<T>(frame: Frame, operand?: T): T | undefined {
   state.caller = frame;

@@ -37,19 +37,20 @@ export function setElement<T>(holder: Record<PropertyKey, unknown>, key: Propert
   return value;
 }
 
-/** Records a `delete holder[key]` that has just been made. */
-export function erased(holder: object, key: unknown, done: boolean): boolean {
+/** `delete holder[key]`. */
+export function erase(holder: Record<PropertyKey, unknown>, key: PropertyKey): boolean {
+  delete holder[key];
   const header = headerOf(holder);
-  if (header === undefined || !done) return done;
-  if (!Array.isArray(holder)) setEdge(header, propertyKey(key), undefined);
-  else scanArray(contentsOf(holder), holder);
-  return done;
+  if (header === undefined) return true;
+  if (Array.isArray(holder)) scanArray(contentsOf(holder), holder);
+  else setEdge(header, propertyKey(key), undefined);
+  return true;
 }
 
-// The entry points below stand in for calls of the standard library, and take the called function after its receiver.
+// The entry points below stand in for calls of the standard library, and take the called function and then its receiver.
 
-export function push(_frame: Frame, _slot: number, array: unknown[], fn: Callable, ...values: unknown[]): unknown {
-  if (fn !== Array.prototype.push) return mutate(_frame, _slot, array, fn, ...values);
+export function push(_frame: Frame, _slot: number, fn: Callable, array: unknown[], ...values: unknown[]): unknown {
+  if (fn !== Array.prototype.push) return mutate(_frame, _slot, fn, array, ...values);
   const header = contentsOf(array);
   const edges = edgesOf(header, array);
   const length = array.push(...values);
@@ -58,7 +59,7 @@ export function push(_frame: Frame, _slot: number, array: unknown[], fn: Callabl
 }
 
 /** `pop` and `shift`: the array's reference moves to the caller. */
-export function remove(frame: Frame, slot: number, array: unknown[], fn: Callable): unknown {
+export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[]): unknown {
   const isPop = fn === Array.prototype.pop;
   if (headerOf(array) === undefined || !(isPop || fn === Array.prototype.shift))
     return call(frame, slot, fn, array, []);
@@ -71,8 +72,8 @@ export function remove(frame: Frame, slot: number, array: unknown[], fn: Callabl
   return value;
 }
 
-export function unshift(frame: Frame, slot: number, array: unknown[], fn: Callable, ...values: unknown[]): unknown {
-  if (fn !== Array.prototype.unshift) return mutate(frame, slot, array, fn, ...values);
+export function unshift(frame: Frame, slot: number, fn: Callable, array: unknown[], ...values: unknown[]): unknown {
+  if (fn !== Array.prototype.unshift) return mutate(frame, slot, fn, array, ...values);
   const header = contentsOf(array);
   const edges = edgesOf(header, array);
   const length = array.unshift(...values);
@@ -80,8 +81,8 @@ export function unshift(frame: Frame, slot: number, array: unknown[], fn: Callab
   return length;
 }
 
-export function splice(frame: Frame, slot: number, array: unknown[], fn: Callable, ...args: unknown[]): unknown {
-  if (fn !== Array.prototype.splice) return mutate(frame, slot, array, fn, ...args);
+export function splice(frame: Frame, slot: number, fn: Callable, array: unknown[], ...args: unknown[]): unknown {
+  if (fn !== Array.prototype.splice) return mutate(frame, slot, fn, array, ...args);
   const header = contentsOf(array);
   const edges = edgesOf(header, array);
   const removed = fn.apply(array, args) as unknown[];
@@ -95,7 +96,7 @@ export function splice(frame: Frame, slot: number, array: unknown[], fn: Callabl
 }
 
 /** Any other change to an array: `sort`, `reverse`, `fill`, `copyWithin`. */
-export function mutate(frame: Frame, slot: number, array: unknown[], fn: Callable, ...args: unknown[]): unknown {
+export function mutate(frame: Frame, slot: number, fn: Callable, array: unknown[], ...args: unknown[]): unknown {
   if (calleeOf(fn) !== undefined) return call(frame, slot, fn, array, args);
   // A comparator may change the array, while the sort still holds the elements that it started with.
   const before = createBare(BOX);
@@ -114,7 +115,7 @@ export function mutate(frame: Frame, slot: number, array: unknown[], fn: Callabl
 }
 
 /** `Map.set` and `Set.add`. */
-export function insert(frame: Frame, slot: number, collection: object, fn: Callable, ...args: unknown[]): unknown {
+export function insert(frame: Frame, slot: number, fn: Callable, collection: object, ...args: unknown[]): unknown {
   const result = call(frame, slot, fn, collection, args);
   if (isNative(collection, fn)) setEntry(contentsOf(collection), args[0], args[1]);
   return result;
@@ -127,7 +128,7 @@ function isNative(collection: object, fn: Callable): boolean {
 }
 
 /** `Map.delete` and `Set.delete`. */
-export function discard(_frame: Frame, _slot: number, collection: object, fn: Callable, key: unknown): unknown {
+export function discard(_frame: Frame, _slot: number, fn: Callable, collection: object, key: unknown): unknown {
   const result = fn.call(collection, key);
   if (result === true && headerOf(collection) !== undefined && isNative(collection, fn)) {
     const header = contentsOf(collection);
@@ -138,7 +139,7 @@ export function discard(_frame: Frame, _slot: number, collection: object, fn: Ca
   return result;
 }
 
-export function clear(_frame: Frame, _slot: number, collection: object, fn: Callable): void {
+export function clear(_frame: Frame, _slot: number, fn: Callable, collection: object): void {
   fn.call(collection);
   if (headerOf(collection) === undefined || !isNative(collection, fn)) return;
   const header = contentsOf(collection);
@@ -149,7 +150,7 @@ export function clear(_frame: Frame, _slot: number, collection: object, fn: Call
 }
 
 /** `getOrInsert` and `getOrInsertComputed`. */
-export function upsert(frame: Frame, slot: number, map: object, fn: Callable, key: unknown, value: unknown): unknown {
+export function upsert(frame: Frame, slot: number, fn: Callable, map: object, key: unknown, value: unknown): unknown {
   const keeper = createBare(BOX);
   try {
     const result = fn.call(map, key, fn.name === "getOrInsert" ? value : wrapCallback(value, {}, [], keeper));
@@ -188,7 +189,7 @@ function entryOf(owner: Header): Entry {
 }
 
 /** `WeakMap.set`, and with no value `WeakMap.delete`. */
-export function weakInsert(frame: Frame, slot: number, map: object, fn: Callable, ...args: unknown[]): unknown {
+export function weakInsert(frame: Frame, slot: number, fn: Callable, map: object, ...args: unknown[]): unknown {
   const result = call(frame, slot, fn, map, args);
   if (isObject(args[0])) setWeakEntry(map, args[0], args[1]);
   return result;
@@ -197,8 +198,8 @@ export function weakInsert(frame: Frame, slot: number, map: object, fn: Callable
 export function weakMapNew(
   frame: Frame,
   slot: number,
-  _: unknown,
   Class: WeakMapConstructor,
+  _: unknown,
   entries?: [object, unknown][],
 ): unknown {
   const map = new Class(entries ?? []);
@@ -212,8 +213,8 @@ export function weakMapNew(
 export function changeProperties(
   frame: Frame,
   slot: number,
-  receiver: unknown,
   fn: Callable,
+  receiver: unknown,
   ...args: unknown[]
 ): unknown {
   const [holder, second] = args;

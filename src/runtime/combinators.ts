@@ -16,8 +16,8 @@ type Mode = "all" | "allSettled" | "any" | "race";
 export function promiseCombine(
   frame: Frame,
   slot: number,
-  Class: PromiseConstructor,
   fn: Callable,
+  Class: PromiseConstructor,
   sources: Iterable<unknown>,
 ): unknown {
   const mode = fn.name as Mode;
@@ -75,7 +75,7 @@ function adoptAggregate(error: unknown): Header | undefined {
   return header;
 }
 
-export function promiseWithResolvers(frame: Frame, slot: number, Class: PromiseConstructor): unknown {
+export function promiseWithResolvers(frame: Frame, slot: number, _: unknown, Class: PromiseConstructor): unknown {
   const header = promiseHeader();
   const result = withResolvers(header, Class.withResolvers());
   put(frame, slot, adopt(result));

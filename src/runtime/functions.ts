@@ -2,10 +2,10 @@
 import { call, type Callable, callee, calleeOf, compiled, markCallee } from "./calls.ts";
 import { type Frame, put } from "./frame.ts";
 import { closure } from "./holders.ts";
-import { spread } from "./iteration.ts";
+import { read, spread } from "./iteration.ts";
 import { dropAll } from "./release.ts";
 
-export function functionBind(frame: Frame, slot: number, fn: Callable, bind: Callable, ...args: unknown[]): unknown {
+export function functionBind(frame: Frame, slot: number, bind: Callable, fn: Callable, ...args: unknown[]): unknown {
   const bound = bind.apply(fn, args) as Callable;
   // Nothing runs between a bound function and its target, so an announcement passes through it.
   if (calleeOf(fn) === fn) compiled(bound);
@@ -19,8 +19,8 @@ export function functionBind(frame: Frame, slot: number, fn: Callable, bind: Cal
 export function functionCall(
   frame: Frame,
   slot: number,
-  fn: Callable,
   _: unknown,
+  fn: Callable,
   receiver?: unknown,
   ...args: unknown[]
 ): unknown {
@@ -30,8 +30,8 @@ export function functionCall(
 export function functionApply(
   frame: Frame,
   slot: number,
-  fn: Callable,
   _: unknown,
+  fn: Callable,
   receiver?: unknown,
   args?: ArrayLike<unknown>,
 ): unknown {
@@ -46,11 +46,27 @@ export function functionApply(
 export function reflectApply(
   frame: Frame,
   slot: number,
-  _: unknown,
   apply: unknown,
+  _: unknown,
   fn: Callable,
   receiver: unknown,
   args: ArrayLike<unknown>,
 ): unknown {
-  return functionApply(frame, slot, fn, apply, receiver, args);
+  return functionApply(frame, slot, apply, fn, receiver, args);
+}
+
+export function reflectGet(
+  frame: Frame,
+  slot: number,
+  _: unknown,
+  __: unknown,
+  holder: object,
+  key: PropertyKey,
+): unknown {
+  return read(frame, slot, holder, key);
+}
+
+/** A function of the runtime's own that takes part in the hand-off. */
+export function compiledCall(frame: Frame, slot: number, fn: Callable, receiver: unknown, ...args: unknown[]): unknown {
+  return call(frame, slot, fn, receiver, args);
 }

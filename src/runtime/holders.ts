@@ -122,6 +122,12 @@ export function moduleBox(): Header {
   return createBare(BOX | ROOT);
 }
 
+/** A function that can suspend keeps the boxes that it captures. */
+export function retainBox(frame: Frame, slot: number, box: Header): void {
+  box.count++;
+  frame[slot] = box;
+}
+
 export function assignBox<T>(box: Header, value: T): T {
   setEdgeAt(box, 0, retainValue(value));
   return value;

@@ -10,6 +10,7 @@ export {
   expect,
   expectGetter,
   expectOf,
+  markDecorated,
   park,
   parked,
   unpark,
@@ -23,7 +24,19 @@ export { assign, frame, leave, move, release, retain } from "./frame.ts";
 export * from "./functions.ts";
 export { gcOwn } from "./gc-owned.ts";
 export { failed, finished, generator, pause, yielded } from "./generators.ts";
-export { assignBox, born, box, closure, construct, list, moduleBox, object, rebox, record } from "./holders.ts";
+export {
+  assignBox,
+  born,
+  box,
+  closure,
+  construct,
+  list,
+  moduleBox,
+  object,
+  rebox,
+  record,
+  retainBox,
+} from "./holders.ts";
 export {
   delegate,
   fromAsync,
@@ -35,9 +48,9 @@ export {
   step,
   stepAwaited,
 } from "./iteration.ts";
-export { depend, made, own, sole, transfer, view } from "./library.ts";
+export { depend, made, own, sole, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
-export { autoreleasing, consumed, forConsumer } from "./managed.ts";
+export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer } from "./managed.ts";
 export { lend, noted } from "./noted.ts";
 export {
   begin,

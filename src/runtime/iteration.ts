@@ -162,15 +162,15 @@ export function spread(frame: Frame, slot: number, source: Iterable<unknown>): u
 }
 
 /** `iterator.next()`, `return()` or `throw()`, synchronous or not. */
-export function step(frame: Frame, slot: number, iterator: object, method: Callable, ...args: unknown[]): unknown {
+export function step(frame: Frame, slot: number, method: Callable, iterator: object, ...args: unknown[]): unknown {
   return takeStep(frame, slot, iterator, method, args, false);
 }
 
 export function stepAwaited(
   frame: Frame,
   slot: number,
-  iterator: object,
   method: Callable,
+  iterator: object,
   ...args: unknown[]
 ): unknown {
   return takeStep(frame, slot, iterator, method, args, true);
@@ -209,7 +209,7 @@ function takeStep(
 }
 
 /** `values()`, `keys()` and the like: an iterator that owns its collection. */
-export function iteratorOf(frame: Frame, slot: number, collection: object, method: Callable): unknown {
+export function iteratorOf(frame: Frame, slot: number, method: Callable, collection: object): unknown {
   const own: Frame = [undefined, undefined];
   const iterator = call(own, 1, method, collection, []) as object;
   if (own[1] === undefined) {
@@ -224,8 +224,8 @@ export function iteratorOf(frame: Frame, slot: number, collection: object, metho
 export function iteratorHelper(
   frame: Frame,
   slot: number,
-  source: object,
   method: Callable,
+  source: object,
   ...args: unknown[]
 ): unknown {
   const keeper = latestKeeper();
@@ -277,8 +277,8 @@ function wrapIterable(keeper: Header, source: unknown, sink: Sink): unknown {
 export function fromAsync(
   frame: Frame,
   slot: number,
-  Class: unknown,
   method: Callable,
+  Class: unknown,
   source: unknown,
   map?: unknown,
   self?: unknown,

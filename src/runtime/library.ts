@@ -132,6 +132,18 @@ export function made<T extends object>(frame: Frame, slot: number, kinds: Hoiste
   return value;
 }
 
+/** A new instance of the program's subclass of a library's class, which is freed as the library's own are. */
+export function subclassed<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
+  const header = headerOf(value);
+  if (header === undefined) return value;
+  const [kind] = hoisted(kinds);
+  header.flags = (header.flags & ~OPAQUE) | LIBRARY;
+  header.value = value;
+  header.kind = kind;
+  prepareKind(value, kind, hoisted(kinds));
+  return value;
+}
+
 /** `bridgeTransfer`: takes over the reference that comes with `value`. */
 export function transfer<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   const header = headerOf(value);

@@ -68,8 +68,8 @@ function captures(options: unknown): boolean {
 export function addTargetListener(
   _frame: Frame,
   _slot: number,
-  receiver: unknown,
   add: Callable,
+  receiver: unknown,
   event: unknown,
   listener: unknown,
   options?: AddEventListenerOptions,
@@ -87,8 +87,8 @@ export function addTargetListener(
 export function removeTargetListener(
   _frame: Frame,
   _slot: number,
-  receiver: unknown,
   remove: Callable,
+  receiver: unknown,
   event: unknown,
   listener: unknown,
   options?: unknown,
@@ -113,8 +113,8 @@ interface Emitter {
 export function addListener(
   frame: Frame,
   slot: number,
-  emitter: Emitter,
   add: Callable,
+  emitter: Emitter,
   event: unknown,
   listener: unknown,
 ): unknown {
@@ -143,8 +143,8 @@ export function addListener(
 export function removeListener(
   frame: Frame,
   slot: number,
-  emitter: Emitter,
   remove: Callable,
+  emitter: Emitter,
   ...args: unknown[]
 ): unknown {
   const others = args.length > 0 ? emitter.listenerCount(args[0]) : Infinity;

@@ -1,5 +1,5 @@
 // Managed objects, manual counting and the bridge casts.
-import { dropQuietly } from "./calls.ts";
+import { type Callable, claimRetained, dropQuietly, expectOf } from "./calls.ts";
 import { store } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
 import { anyHeaderOf, create, DEAD, type Header, headerOf, MANAGED } from "./header.ts";
@@ -129,4 +129,19 @@ export function storeCopy(
   } finally {
     dropQuietly(headerOf(duplicate));
   }
+}
+
+/** A call of `copy` or `mutableCopy` through its protocol, whose result comes with a reference. */
+export function copyMethod(frame: Frame, slot: number, method: Callable, value: unknown): unknown {
+  return claimRetained(frame, slot, method.call(expectOf(frame, method, value)));
+}
+
+/** `copy(value)` or `mutableCopy(value)` in compiled code. */
+export function copyOf(frame: Frame, slot: number, fn: unknown, _: unknown, value?: Record<string, Callable>): unknown {
+  return value == null ? undefined : copyMethod(frame, slot, value[fn === mutableCopy ? "mutableCopy" : "copy"], value);
+}
+
+/** What a `Copy` field stores in place of `value`. */
+export function copied(frame: Frame, slot: number, value?: Record<string, Callable>): unknown {
+  return value == null ? value : copyMethod(frame, slot, value.copy, value);
 }

@@ -92,7 +92,7 @@ function duplicated(value: unknown, kinds: Kind[], frame: Frame): unknown {
 function yielding(iterator: unknown, kinds: Kind[]): object {
   const next = (): unknown => {
     const frame: Frame = [undefined, undefined];
-    const result = step(frame, 1, iterator as object, (iterator as { next: Callable }).next);
+    const result = step(frame, 1, (iterator as { next: Callable }).next, iterator as object);
     return giveUp(result, take(frame, 1), kinds);
   };
   return { next };
@@ -307,8 +307,8 @@ export function noted(
   frame: Frame,
   slot: number,
   site: Hoisted<Site>,
-  receiver: unknown,
   fn: Callable,
+  receiver: unknown,
   ...args: unknown[]
 ): unknown {
   // A type that a library declares can still be met by a compiled function, or by one with a note of its own.

@@ -141,13 +141,13 @@ function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue
   return deliver(frame, slot, source.then(reaction(onValue, true), reaction(onError, false)), header);
 }
 
-// The entry points below stand in for calls of the standard library, and take the called function after its receiver.
+// The entry points below stand in for calls of the standard library, and take the called function and then its receiver.
 
 export function promiseThen(
   frame: Frame,
   slot: number,
-  source: Promise<unknown>,
   _: unknown,
+  source: Promise<unknown>,
   onValue?: unknown,
   onError?: unknown,
 ): unknown {
@@ -157,8 +157,8 @@ export function promiseThen(
 export function promiseCatch(
   frame: Frame,
   slot: number,
-  source: Promise<unknown>,
   _: unknown,
+  source: Promise<unknown>,
   onError?: unknown,
 ): unknown {
   return react(frame, slot, source, undefined, onError);
@@ -167,8 +167,8 @@ export function promiseCatch(
 export function promiseFinally(
   frame: Frame,
   slot: number,
-  source: Promise<unknown>,
   _: unknown,
+  source: Promise<unknown>,
   callback?: unknown,
 ): unknown {
   const header = promiseHeader();
@@ -192,7 +192,7 @@ export function promiseFinally(
 }
 
 /** `Promise.resolve` and `Promise.reject`. */
-export function promiseOf(frame: Frame, slot: number, receiver: unknown, fn: Callable, value?: unknown): unknown {
+export function promiseOf(frame: Frame, slot: number, fn: Callable, receiver: unknown, value?: unknown): unknown {
   const promise = fn.call(receiver, value) as object;
   if (promise === value) {
     put(frame, slot, retainValue(promise));
@@ -221,8 +221,8 @@ function resolvers(header: Header, ...natives: Resolver[]): Resolver[] {
 export function promiseNew(
   frame: Frame,
   slot: number,
-  _: unknown,
   Class: PromiseConstructor,
+  _: unknown,
   executor: unknown,
 ): unknown {
   const header = promiseHeader();
@@ -248,12 +248,12 @@ export function withResolvers(header: Header, native: PromiseWithResolvers<unkno
 export function promiseTry(
   frame: Frame,
   slot: number,
-  Class: PromiseConstructor,
   _: unknown,
+  Class: PromiseConstructor,
   fn: unknown,
   ...args: unknown[]
 ): unknown {
-  return promiseNew(frame, slot, undefined, Class, (resolve: Resolver) => {
+  return promiseNew(frame, slot, Class, undefined, (resolve: Resolver) => {
     const slots: Frame = [undefined, undefined];
     resolve(call(slots, 1, fn, undefined, args));
     dropAll(slots);

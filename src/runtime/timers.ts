@@ -38,15 +38,15 @@ function cancel(key: unknown, held: Slots | undefined): void {
   dropAll(held);
 }
 
-export function timer(_frame: Frame, _slot: number, receiver: unknown, fn: Callable, ...args: unknown[]): unknown {
+export function timer(_frame: Frame, _slot: number, fn: Callable, receiver: unknown, ...args: unknown[]): unknown {
   return schedule(receiver, fn, args, fn.name === "setInterval");
 }
 
 export function cancelTimer(
   _frame: Frame,
   _slot: number,
-  receiver: unknown,
   fn: Callable,
+  receiver: unknown,
   ...args: unknown[]
 ): unknown {
   const result = fn.apply(receiver, args);

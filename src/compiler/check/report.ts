@@ -1,0 +1,27 @@
+// Collects one file's diagnostics.
+import type { Node, SourceFile } from "typescript/ast";
+import type { Diagnostic } from "../api.ts";
+import { catalogue, type MessageCode } from "./catalogue.ts";
+
+export class Reporter {
+  readonly #source: SourceFile;
+  readonly #found = new Map<string, Diagnostic>();
+
+  constructor(source: SourceFile) {
+    this.#source = source;
+  }
+
+  report(code: MessageCode, node: Node, details: Record<string, string> = {}): void {
+    const { severity, message, fix } = catalogue[code];
+    const fill = (text: string): string =>
+      text.replaceAll(/\{(\w+)\}/g, (whole, name: string) => details[name] ?? whole);
+    const start = node.getStart();
+    const { line, character } = this.#source.getLineAndCharacterOfPosition(start);
+    const place = { file: this.#source.fileName, start, end: node.end, line: line + 1, column: character + 1 };
+    this.#found.set(`${code} ${start}`, { severity, code, ...place, message: fill(message), fix: fill(fix) });
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return [...this.#found.values()].sort((a, b) => a.start - b.start);
+  }
+}

@@ -1,0 +1,289 @@
+// The classify pass: what is counted, project-wide, and the questions that later passes ask about it.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import type { MemberNote, Notes } from "../../notes/define.ts";
+import {
+  branchesOf,
+  type CallNode,
+  type FunctionNode,
+  isAccess,
+  isCall,
+  isCallee,
+  isClass,
+  isFunction,
+  isManualFile,
+  isTarget,
+  keyOf,
+  memberName,
+} from "../syntax.ts";
+import type { OpenProgram } from "../types/program.ts";
+import { Types } from "../types/queries.ts";
+import type { Declared, TypeInfo } from "../types/table.ts";
+import { fieldQualifier, type Qualifier, qualifierOf } from "./annotations.ts";
+import { inferConsumes } from "./consumes.ts";
+import { Conversions } from "./conversions.ts";
+import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE } from "./counted.ts";
+import { type Escape, findEscapes } from "./escapes.ts";
+import { Flows } from "./flows.ts";
+import { Members, type Noted } from "./members.ts";
+import { type Handle, Notebook } from "./notebook.ts";
+import { type Binding, type FileScopes, resolveScopes, type Unit } from "./scopes.ts";
+import { type Views, traceViews } from "./views.ts";
+
+export class Analysis {
+  readonly types: Types;
+  readonly notebook: Notebook;
+  readonly counted: Countedness;
+  readonly conversions: Conversions;
+  readonly members: Members;
+  readonly files = new Map<ts.SourceFile, FileScopes>();
+  /** The types that a literal or a `new` is headed for, which may be counted where its own is not. */
+  readonly destinations = new Map<Node, TypeInfo[]>();
+  /** The `[]` of each array whose type is taken from what is later put in it. */
+  readonly evolving = new Map<Node, Binding>();
+  /** What each conversion that loses track of a counted value comes to. */
+  readonly escapes = new Map<Node, Escape>();
+  readonly views: Views = { expressions: new Set(), bindings: new Set(), escapes: new Map() };
+  /** For each function, the parameters that reach a call which moves them. */
+  readonly consumes = new Map<Node, Set<number>>();
+  /** The `via` entry points that some call with a counted operand uses. */
+  readonly used = new Set<string>();
+  /** The names of the project's getters and setters. */
+  readonly accessorNames = new Set<string>();
+  /** Whether any file imports from tsarc, as one that uses a qualifier must. */
+  readonly usesQualifiers: boolean;
+  readonly #bindings = new Map<Binding, Cell>();
+  readonly #reads = new Map<Node, Noted | undefined>();
+
+  constructor(program: OpenProgram, notes: readonly Notes[]) {
+    const types = (this.types = new Types(program));
+    this.notebook = new Notebook(notes);
+    this.counted = new Countedness(types, this.notebook);
+    this.conversions = new Conversions(types, this.counted, this.notebook);
+    this.members = new Members(types, this.notebook);
+    for (const source of program.sources) {
+      if (isManualFile(source)) continue;
+      const file = resolveScopes(source);
+      this.files.set(source, file);
+      types.askTypes([...file.units.values()].flatMap((unit) => unit.typed));
+    }
+    const imported = program.sources.some((source) =>
+      source.imports.some(
+        (name) =>
+          ts.isStringLiteral(name) &&
+          (name.text === "tsarc" ||
+            this.notebook.packageOf({ origin: { kind: "outside", package: name.text } })?.handles.size),
+      ),
+    );
+    this.usesQualifiers = program.sources.some((source) => source.imports.some((name) => keyOf(name) === "tsarc"));
+    this.counted.found ||= imported;
+    if (!this.counted.found) return;
+
+    for (const file of this.files.values()) this.#ask(file);
+    const flows = new Flows(this);
+    for (const file of this.files.values()) traceViews(this, file);
+    for (const file of this.files.values()) flows.connect(file);
+    flows.settle();
+    findEscapes(this, flows.sites);
+    inferConsumes(this);
+  }
+
+  #ask(file: FileScopes): void {
+    const { types } = this;
+    const names: Node[] = [];
+    const functions: FunctionNode[] = [];
+    for (const node of file.nodes.keys()) {
+      if (ts.isGetAccessorDeclaration(node) || ts.isSetAccessorDeclaration(node))
+        this.accessorNames.add(keyOf(node.name) ?? "");
+      if (isFunction(node)) functions.push(node);
+      else if (ts.isPropertyAccessExpression(node)) {
+        if (types.matters(node)) names.push(node.name);
+      } else if (ts.isIdentifier(node) && isCallee(node)) names.push(node);
+    }
+    types.askSymbols(names);
+    types.askSignatures(functions);
+  }
+
+  fileOf(node: Node): FileScopes {
+    return this.files.get(node.getSourceFile())!;
+  }
+
+  bindingOf(node: Node): Binding | undefined {
+    return this.files.get(node.getSourceFile())?.bindings.get(node);
+  }
+
+  /** A variable can be counted where its type is not: an implicit `any`, a view. */
+  cellOf(binding: Binding): Cell {
+    let cell = this.#bindings.get(binding);
+    if (cell === undefined) {
+      this.#bindings.set(binding, (cell = new Cell()));
+      // The type at a class's name is that of its instances.
+      const type = this.types.typeOf(
+        isClass(binding.declaration) && binding.kind !== "this"
+          ? (binding.references[0] ?? binding.scope.node.getSourceFile())
+          : binding.node,
+      );
+      if (type !== undefined && type.shape !== "primitive") this.counted.cell(type).feeds(cell, HIDDEN | EXPOSES);
+    }
+    return cell;
+  }
+
+  /** The facts about an expression's value. */
+  bitsOf(node: Node): number {
+    const type = this.types.typeOf(node);
+    if (type === undefined || type.shape === "primitive") return 0;
+    if (this.views.expressions.has(node)) return HIDDEN;
+    let bits = this.counted.bits(type);
+    if (node.kind === K.Identifier || node.kind === K.ThisKeyword || node.kind === K.SuperKeyword) {
+      const binding = this.bindingOf(node);
+      return binding === undefined || (bits !== 0 && type.shape !== "any") ? bits : bits | this.cellOf(binding).bits;
+    }
+    if (this.evolving.has(node)) return this.cellOf(this.evolving.get(node)!).bits;
+    const corrected = this.correctedResult(node);
+    if (corrected !== undefined)
+      return corrected === null ? 0 : COUNTED | EXPOSES | (corrected.note.plain ? 0 : PRECISE);
+    for (const destination of this.destinations.get(node) ?? []) bits |= this.counted.bits(destination) & HIDDEN;
+    if (bits === 0) for (const branch of branchesOf(node) ?? []) bits |= this.bitsOf(branch);
+    return bits;
+  }
+
+  isCounted(node: Node): boolean {
+    return (this.bitsOf(node) & COUNTED) !== 0;
+  }
+
+  /** What a note says that a member gives, against its declaration: a handle, or `null` for none. */
+  correctedResult(node: Node): Handle | null | undefined {
+    const noted = this.notedAt(node);
+    const name = noted?.note.resultType;
+    return typeof name === "string" ? noted!.notes.handles.get(name) : name;
+  }
+
+  /** The note that decides a call or a property read. */
+  notedAt(node: Node): Noted | undefined {
+    if (isCall(node)) {
+      const callee = this.members.callee(node);
+      return callee.kind === "noted" ? callee : undefined;
+    }
+    if (!isAccess(node)) return undefined;
+    if (!this.#reads.has(node)) {
+      const isRead = this.types.typeOf(node)?.shape !== "primitive" && !isCallee(node) && !isTarget(node);
+      const declared = isRead ? this.members.declaredAt(node) : undefined;
+      const isData = declared !== undefined && !declared.isMethod && !declared.isStandalone;
+      this.#reads.set(node, isData ? this.members.noteAt("read", node) : undefined);
+    }
+    return this.#reads.get(node);
+  }
+
+  /** The note of a library's function that is used as a value, and not called on the spot. */
+  lentFunction(node: Node): Noted | undefined {
+    const declared = this.types.typeOf(node)?.declared;
+    if (declared?.isMethod !== true || (!isAccess(node) && node.kind !== K.Identifier)) return undefined;
+    const notes = this.notebook.packageOf(declared);
+    if (notes === undefined || !this.notebook.hasDefaults(notes) || isCallee(node) || isTarget(node)) return undefined;
+    if (isAccess(node.parent) && !/^(call|apply|bind)$/.test(memberName(node.parent) ?? "")) return undefined;
+    const name = ts.isIdentifier(node) ? node.text : (memberName(node as ts.PropertyAccessExpression) ?? "");
+    return (
+      this.members.noteAt("call", node) ?? {
+        kind: "noted",
+        name,
+        notes,
+        note: { result: "owned", ...notes.defaults.call, ...this.notebook.find(notes, [name]) },
+      }
+    );
+  }
+
+  /** What kind of manual memory management a call or a property read is, if it is any. */
+  manualUse(node: Node): MemberNote["manual"] {
+    return this.notedAt(node)?.note.manual;
+  }
+
+  /** Whether the variable may hold a counted value. */
+  holds(binding: Binding): boolean {
+    return (this.cellOf(binding).bits & COUNTED) !== 0;
+  }
+
+  qualifier(binding: Binding): Qualifier | undefined {
+    const { declaration } = binding;
+    return (declaration as { name?: Node }).name === binding.node && !isFunction(declaration)
+      ? qualifierOf(declaration)
+      : undefined;
+  }
+
+  /** Whether the variable owns its value. */
+  owns(binding: Binding): boolean {
+    const qualifier = this.holds(binding) ? this.qualifier(binding) : "Unretained";
+    return qualifier === undefined || qualifier === "Strong" || qualifier === "Copy";
+  }
+
+  /** Whether closures share the variable through a box. */
+  isBoxed(binding: Binding): boolean {
+    return binding.captured && (binding.reassigned || binding.capturedEarly) && this.owns(binding);
+  }
+
+  /** Whether a unit takes a weak, unretained or bridged reference, through which it could see an early release. */
+  takesUnownedReference(node: Node): boolean {
+    if (!this.usesQualifiers) return false;
+    const { units, bindings } = this.fileOf(node);
+    return units.get(node)!.typed.some((each) => {
+      const binding = bindings.get(each);
+      const qualifier = binding
+        ? this.qualifier(binding)
+        : isAccess(each) && isTarget(each)
+          ? fieldQualifier(this.members.declaredAt(each))
+          : undefined;
+      const noted = isCall(each) ? this.notedAt(each) : undefined;
+      return (
+        qualifier === "Weak" ||
+        qualifier === "Unretained" ||
+        (noted?.notes.name === "tsarc" && /bridge|weak/.test(noted.name))
+      );
+    });
+  }
+
+  capturesOf(unit: Unit): Binding[] {
+    return [...unit.captures].filter((binding) => this.owns(binding));
+  }
+
+  /** Whether a function takes part in the return hand-off. */
+  returnsCounted(node: FunctionNode): boolean {
+    if (node.kind === K.Constructor || node.kind === K.SetAccessor) return false;
+    return (this.counted.bits(this.types.signatureOf(node).result) & COUNTED) !== 0;
+  }
+
+  /** The facts about what a call leaves to be claimed, which a `void` result can hide. */
+  resultOf(call: CallNode, callee: Node): number {
+    const bits = this.bitsOf(call);
+    return bits !== 0 || this.members.callee(call).kind !== "project"
+      ? bits
+      : this.counted.resultsOf(this.types.typeOf(callee));
+  }
+
+  get throwsCounted(): boolean {
+    return this.counted.thrown.bits !== 0;
+  }
+
+  /** Whether reading the property may run a compiled getter. */
+  mayBeGetter(declared: Declared | undefined): boolean {
+    if (declared === undefined) return false;
+    return this.conversions.getters.has(declared.id) || this.isAccessor(declared);
+  }
+
+  /** Whether it is a `get` or `set` of the project's. An `accessor` field is stored as any other is. */
+  isAccessor(declared: Declared | undefined): boolean {
+    return (
+      declared?.isAccessor === true &&
+      declared.origin.kind !== "outside" &&
+      !declared.nodes().some(ts.isPropertyDeclaration)
+    );
+  }
+
+  /** Whether reading the properties of a value of this type may run a compiled getter that gives something counted. */
+  hasGetters(type: TypeInfo | undefined): boolean {
+    if (type === undefined || (this.counted.bits(type) & COUNTED) === 0) return false;
+    if (type.shape !== "object") return type.parts.some((part) => this.hasGetters(part));
+    if (type.declared?.origin.kind !== "compiled" && !type.type.isMappedType()) return false;
+    return [...this.types.members(type).values()].some(
+      (member) => this.counted.bits(member.type) !== 0 && this.mayBeGetter(member.declared),
+    );
+  }
+}

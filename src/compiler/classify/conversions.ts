@@ -1,0 +1,191 @@
+// Spreads countedness through conversions between types, and finds the ones that lose it.
+import type { Types } from "../types/queries.ts";
+import type { SignatureInfo, TypeInfo } from "../types/table.ts";
+import { type Cell, type Countedness, COUNTED, EXPOSES, HIDDEN } from "./counted.ts";
+import type { Notebook } from "./notebook.ts";
+
+/** A value of one type used as another. */
+export interface Conversion {
+  source: TypeInfo;
+  target: TypeInfo;
+  /** The conversions of its elements, members, parameters and results. */
+  inner: Conversion[];
+  /** A method of a library's object whose result is counted, and whose note the target type hides. */
+  hiddenMethod?: [string, SignatureInfo];
+}
+
+/** Instantiating a recursive generic makes new types without end. */
+const MAX_DEPTH = 10;
+
+const isOpaque = ({ shape }: TypeInfo): boolean => shape === "any" || shape === "unknown";
+const isStandard = ({ declared }: TypeInfo): boolean =>
+  declared === undefined || declared.origin.package === "standard";
+const isOwn = ({ declared }: TypeInfo): boolean => declared !== undefined && declared.origin.kind !== "outside";
+
+export class Conversions {
+  /** Properties that may be a compiled getter, by declaration id. */
+  readonly getters = new Set<string>();
+  readonly #aliases: [string, string][] = [];
+  readonly #types: Types;
+  readonly #counted: Countedness;
+  readonly #notebook: Notebook;
+  readonly #known = new Map<TypeInfo, Map<TypeInfo, Conversion>>();
+  /** Each cell's facts must end up in its type, if nothing more exact has put them there. */
+  readonly #marks: [Cell, TypeInfo][] = [];
+
+  constructor(types: Types, counted: Countedness, notebook: Notebook) {
+    this.#types = types;
+    this.#counted = counted;
+    this.#notebook = notebook;
+  }
+
+  /** Whatever `cell` holds is also held by values of `target`. */
+  spread(cell: Cell, target: TypeInfo): void {
+    if (target.shape === "union" || target.shape === "intersection")
+      for (const part of target.parts) this.spread(cell, part);
+    else if (target.shape !== "primitive" && !isOpaque(target) && this.#notebook.handleOf(target) === undefined)
+      this.#marks.push([cell, target]);
+  }
+
+  convert(source: TypeInfo, target: TypeInfo, depth = 0): Conversion | undefined {
+    if (source === target || source.shape === "primitive" || source.shape === "any" || target.shape === "primitive")
+      return undefined;
+    let targets = this.#known.get(source);
+    if (targets === undefined) this.#known.set(source, (targets = new Map<TypeInfo, Conversion>()));
+    let conversion = targets.get(target);
+    if (conversion === undefined) {
+      targets.set(target, (conversion = { source, target, inner: [] }));
+      if (!isOpaque(target)) this.#expand(conversion, depth);
+    }
+    return conversion;
+  }
+
+  #expand(conversion: Conversion, depth: number): void {
+    const { source, target } = conversion;
+    const also = (from: TypeInfo | undefined, to: TypeInfo | undefined, step = 1): void => {
+      const inner = from && to && this.convert(from, to, depth + step);
+      if (inner !== undefined) conversion.inner.push(inner);
+    };
+    if (source.shape === "union") return source.parts.forEach((part) => also(part, target, 0));
+    if (source.isThis) return also(source.parts[0], target, 0);
+    if (target.shape === "intersection") return target.parts.forEach((part) => also(source, part, 0));
+    if (target.shape === "union") {
+      if (target.parts.includes(source)) return;
+      const objects = target.parts.filter((part) => part.shape !== "primitive");
+      const fitting = objects.length > 1 ? objects.filter((part) => this.#types.isAssignable(source, part)) : objects;
+      return (fitting.length > 0 ? fitting : objects).forEach((part) => also(source, part, 0));
+    }
+    if (this.#notebook.handleOf(target) !== undefined) return;
+    this.spread(this.#counted.cell(source), target);
+    if (depth > MAX_DEPTH || source.shape === "unknown") return;
+    if (source.shape === "parameter") return also(source.parts[0], target);
+    if (target.shape === "parameter") return;
+
+    const generic = source.target ?? source;
+    if (generic === (target.target ?? target) && source.parts.length > 0) {
+      source.parts.forEach((part, index) => also(part, target.parts[index]));
+      if (isStandard(source)) return;
+    } else if (source.target !== undefined && target.target !== undefined && isStandard(source) && isStandard(target)) {
+      const isMap = (type: TypeInfo): boolean => type.declared?.name.endsWith("Map") === true;
+      // An iterable of a Map's entries is one of pairs.
+      const slots = isMap(source) && !isMap(target) ? (target.parts[0]?.parts ?? []) : target.parts;
+      return source.parts.forEach((part, index) => also(part, slots[source.isTuple && !target.isTuple ? 0 : index]));
+    }
+    const signature = this.#types.signatures(target).at(-1);
+    const actual = signature && this.#types.signatures(source).at(-1);
+    if (signature !== undefined && actual !== undefined) return this.convertSignature(actual, signature, also);
+    // Two types of other people's, or a collection and anything else, have no members of ours to connect.
+    const mapped = source.type.isMappedType() || target.type.isMappedType();
+    if (!isOwn(source) && !isOwn(target) && !mapped && source.declared !== undefined) return;
+    if (!target.isTuple && !/^(Readonly)?Array$/.test(target.declared?.name ?? ""))
+      this.#convertMembers(conversion, also);
+  }
+
+  #convertMembers(conversion: Conversion, also: (from: TypeInfo | undefined, to: TypeInfo | undefined) => void): void {
+    const { source, target } = conversion;
+    const small = isOwn(source) || source.declared === undefined;
+    if (small) this.#types.members(source);
+    for (const [name, wanted] of this.#types.members(target)) {
+      const given = wanted.type.shape === "primitive" ? undefined : this.#types.member(source, name);
+      if (given === undefined) {
+        // Through the wider type, the object can be given something that it must then own.
+        if (isOwn(source) && !wanted.declared.isMethod) this.spread(this.#counted.cell(wanted.type), source);
+        continue;
+      }
+      const library =
+        given.declared.origin.package !== "standard" && this.#notebook.packageOf(given.declared) !== undefined;
+      if (library && given.declared.isMethod && wanted.declared.origin.kind !== "outside") {
+        const signature = this.#types.signatures(given.type).at(-1);
+        if (signature !== undefined && this.#counted.bits(signature.result) & EXPOSES)
+          conversion.hiddenMethod = [name, signature];
+      }
+      if (given.declared.isAccessor && given.declared.origin.kind === "compiled") this.getters.add(given.declared.id);
+      this.#aliases.push([given.declared.id, wanted.declared.id]);
+      also(given.type, wanted.type);
+    }
+    for (const index of target.index) {
+      for (const field of [...source.fields, ...source.index]) also(field, index);
+      if (isOwn(source)) this.spread(this.#counted.cell(index), source);
+    }
+  }
+
+  /** A function with the signature `actual` is called through `declared`. */
+  convertSignature(
+    actual: SignatureInfo,
+    declared: SignatureInfo,
+    also = (from: TypeInfo, to: TypeInfo): void => void this.convert(from, to),
+  ): void {
+    if (actual === declared) return;
+    // The platform's functions keep nothing that they take as `any`.
+    if (actual.origin.package !== "standard") {
+      const count = actual.hasRest ? Math.max(actual.arity, declared.arity) : actual.arity;
+      for (let index = 0; index < count && (index < declared.arity || declared.hasRest); index++) {
+        also(declared.parameter(index), actual.parameter(index));
+      }
+    }
+    const result = this.#counted.cell(`result ${declared.id}`);
+    // Only a declaration that hides the result needs this; a generic one shows it at each call.
+    if (declared.result.shape === "primitive" || declared.result.shape === "union") {
+      this.#counted.cell(`result ${actual.id}`).feeds(result);
+      if (declared.result.shape === "primitive") this.#counted.cell(actual.result).feeds(result);
+    }
+    also(actual.result, declared.result);
+  }
+
+  /** Runs to a fixed point. Inner conversions go first, so that an array of something counted needs no mark itself. */
+  settle(): void {
+    const counted = this.#counted;
+    for (let changed = true; changed;) {
+      changed = false;
+      for (let index = this.#marks.length - 1; index >= 0; index--) {
+        const [cell, target] = this.#marks[index];
+        const missing = cell.bits & HIDDEN & ~counted.bits(target);
+        if (missing === 0) continue;
+        counted.mark(target).add(missing);
+        counted.cell(target).add(missing);
+        changed = true;
+      }
+      for (const [from, to] of this.#aliases) {
+        if (!this.getters.has(from) || this.getters.has(to)) continue;
+        this.getters.add(to);
+        changed = true;
+      }
+    }
+  }
+
+  /** The first conversion inside this one that loses track of a counted value. */
+  lossIn(conversion: Conversion, seen = new Set<Conversion>()): Conversion | undefined {
+    if (seen.has(conversion)) return undefined;
+    seen.add(conversion);
+    if (conversion.hiddenMethod !== undefined) return conversion;
+    const bits = this.#counted.bits(conversion.source);
+    if (isOpaque(conversion.target) && conversion.source.shape !== "unknown") {
+      if (bits & EXPOSES || (bits & COUNTED && this.#counted.bits(conversion.target) === 0)) return conversion;
+    }
+    for (const inner of conversion.inner) {
+      const loss = this.lossIn(inner, seen);
+      if (loss !== undefined) return loss;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,507 @@
+// Finds where each value goes, so that countedness follows it.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import * as syntax from "../syntax.ts";
+import type { SignatureInfo, TypeInfo } from "../types/table.ts";
+import type { Analysis } from "./analysis.ts";
+import type { Conversion } from "./conversions.ts";
+import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
+import type { Binding, FileScopes, Unit } from "./scopes.ts";
+
+/** A place where an expression's value is given to a type, to be judged once countedness has settled. */
+export interface Site {
+  node: Node;
+  target: TypeInfo | undefined;
+  conversion: Conversion | undefined;
+  /** The value goes to code that is not compiled and has no notes. */
+  foreign?: string;
+}
+
+/** `checked`: losing track of the value is an escape. `trusted`: notes say what happens to it. */
+type Trust = "checked" | "trusted";
+
+const isOpaque = (type: TypeInfo | undefined): boolean => type?.shape === "any" || type?.shape === "unknown";
+
+export class Flows {
+  readonly sites: Site[] = [];
+  readonly #analysis: Analysis;
+  /** Casts to a type parameter, whose operand is really one of that parameter's arguments. */
+  readonly #casts: [Node, TypeInfo][] = [];
+
+  constructor(analysis: Analysis) {
+    this.#analysis = analysis;
+  }
+
+  #typeOf(node: Node | undefined): TypeInfo | undefined {
+    const type = node && this.#analysis.types.typeOf(node);
+    return type?.shape === "primitive" ? undefined : type;
+  }
+
+  connect(file: FileScopes): void {
+    const { members, types } = this.#analysis;
+    for (const binding of file.declared) this.#retypeCaught(binding);
+    const calls = [...file.nodes.keys()].filter(syntax.isCall);
+    types.askSignatures(calls.filter((call) => this.#needsSignature(call)));
+    for (const [node, unit] of file.nodes) this.#visit(node, unit);
+    for (const binding of file.declared) this.#connectBinding(binding);
+    for (const unit of file.units.values()) this.#connectUnit(unit);
+    for (const call of calls) if (members.callee(call).kind === "noted") this.#markResult(call);
+  }
+
+  settle(): void {
+    const { counted, conversions, types } = this.#analysis;
+    for (const [parameter, argument] of counted.instantiations) {
+      // Inside the generic, a value is used as its constraint.
+      if (parameter.parts.length > 0) conversions.convert(argument, parameter.parts[0]);
+      for (const [node, target] of this.#casts)
+        if (target === parameter && types.signatures(argument).length > 0) this.flow(node, argument);
+    }
+    conversions.settle();
+  }
+
+  /** What was thrown is `any` to TypeScript and `unknown` to us, which is counted if anything thrown is. */
+  #retypeCaught(binding: Binding): void {
+    const { types, conversions, counted } = this.#analysis;
+    const callback = binding.kind === "parameter" ? syntax.rewrap(binding.declaration.parent) : undefined;
+    const call = callback?.parent;
+    const method =
+      call && ts.isCallExpression(call) && syntax.isAccess(call.expression)
+        ? syntax.memberName(call.expression)
+        : undefined;
+    const rejection =
+      method !== undefined && (call as ts.CallExpression).arguments[["catch", "then"].indexOf(method)] === callback;
+    const type = this.#typeOf(binding.node);
+    if ((binding.kind !== "catch" && !rejection) || type === undefined) return;
+    if (type.shape !== "any") return conversions.spread(counted.thrown, type);
+    for (const node of [binding.node, ...binding.references])
+      if (types.typeOf(node)?.shape === "any") types.setType(node, types.unknown);
+  }
+
+  /** Whether the variable has no type of its own, and takes that of what is put in it. */
+  #isInferred(binding: Binding | undefined): binding is Binding {
+    if (
+      binding === undefined ||
+      !ts.isVariableDeclaration(binding.declaration) ||
+      binding.declaration.type !== undefined
+    )
+      return false;
+    const { initializer, name } = binding.declaration;
+    const type = this.#typeOf(binding.node);
+    const evolving =
+      initializer !== undefined && ts.isArrayLiteralExpression(initializer) && type?.parts[0]?.shape === "any";
+    return name === binding.node && (type?.shape === "any" || evolving);
+  }
+
+  #connectBinding(binding: Binding): void {
+    const analysis = this.#analysis;
+    const declared = this.#typeOf(binding.node);
+    const inferred = this.#isInferred(binding);
+    if (declared === undefined || binding.kind === "this") return;
+    for (const reference of binding.references) {
+      const narrowed = this.#typeOf(reference);
+      if (narrowed === undefined || narrowed === declared) continue;
+      if (inferred) analysis.counted.cell(narrowed).feeds(analysis.cellOf(binding));
+      else if (declared.shape !== "union" && declared.shape !== "any")
+        analysis.conversions.spread(analysis.counted.cell(declared), narrowed);
+    }
+    const { initializer } = binding.declaration as ts.VariableDeclaration;
+    if (inferred && initializer !== undefined && declared.shape !== "any") analysis.evolving.set(initializer, binding);
+  }
+
+  /** A closure holds what it captures, and a generator what its frame does. */
+  #connectUnit(unit: Unit): void {
+    const analysis = this.#analysis;
+    const { conversions, counted, types } = analysis;
+    const { node } = unit;
+    const holders: (Node | undefined)[] = ts.isFunctionDeclaration(node)
+      ? [node.name]
+      : syntax.isClosure(node)
+        ? [node]
+        : [node.parent];
+    if (ts.isMethodDeclaration(node) && ts.isObjectLiteralExpression(node.parent)) holders.push(node);
+    const owners = unit.captures.size > 0 ? holders.flatMap((holder) => this.#typeOf(holder) ?? []) : [];
+    if (unit.captures.size > 0 && syntax.isClass(node.parent) && !syntax.isClosure(node))
+      owners.push(...this.#sidesOf(node.parent));
+    for (const binding of unit.captures) {
+      if ((analysis.qualifier(binding) ?? "Strong") !== "Strong") continue;
+      for (const owner of owners) analysis.cellOf(binding).feeds(counted.mark(owner));
+    }
+    if (!syntax.isFunction(node) || !syntax.isGenerator(node)) return;
+    const frame = new Cell();
+    for (const type of new Set(unit.typed.flatMap((each) => this.#typeOf(each) ?? []))) counted.cell(type).feeds(frame);
+    for (const binding of unit.captures) analysis.cellOf(binding).feeds(frame);
+    if (unit.self !== undefined) analysis.cellOf(unit.self).feeds(frame);
+    counted.thrown.feeds(frame);
+    conversions.spread(frame, types.signatureOf(node).result);
+  }
+
+  /** The types of a class's instances and of its constructor. */
+  #sidesOf(node: syntax.ClassNode): TypeInfo[] {
+    const { types } = this.#analysis;
+    const type = types.typeOfAny(node);
+    if (node.kind === K.ClassExpression)
+      return [type.type.isClassOrInterface() ? type : (types.signatures(type).at(0)?.result ?? type), type];
+    const named = node.name && this.#analysis.bindingOf(node.name);
+    const constructors = named?.references.flatMap((each) => this.#typeOf(each) ?? []) ?? [];
+    return [type, ...constructors.slice(0, 1)];
+  }
+
+  /** The cells whose facts an expression's value has. */
+  #cellsOf(node: Node): Cell[] {
+    const analysis = this.#analysis;
+    return syntax.leavesOf(node).flatMap((leaf) => {
+      const type = this.#typeOf(leaf);
+      const binding = analysis.bindingOf(leaf);
+      if (type === undefined || analysis.views.expressions.has(leaf)) return [];
+      if (this.#isInferred(binding)) return [analysis.cellOf(binding)];
+      if (!analysis.correctedResult(leaf)) return [analysis.counted.cell(type)];
+      const cell = new Cell();
+      cell.add(analysis.bitsOf(leaf));
+      return [cell];
+    });
+  }
+
+  /** The value of `node` is given to a place of type `target`. */
+  flow(node: Node | undefined, target: TypeInfo | undefined, trust: Trust = "checked"): void {
+    if (node === undefined || target === undefined || target.shape === "primitive") return;
+    const analysis = this.#analysis;
+    const source = this.#typeOf(node);
+    if (source === undefined) return;
+    const isCast = node.kind === K.AsExpression || node.kind === K.TypeAssertionExpression;
+    const branches = isCast || syntax.isAssignment(node) ? undefined : syntax.branchesOf(node);
+    if (branches !== undefined) return branches.forEach((branch) => this.flow(branch, target, trust));
+    const conversion = analysis.conversions.convert(source, target);
+    const literal = syntax.isLiteralHolder(node) && !isOpaque(target);
+    if (literal || syntax.isCall(node)) {
+      if (
+        source !== target &&
+        (literal || node.kind === K.NewExpression || source.parts.some(isOpaque) || source.shape === "any")
+      ) {
+        analysis.destinations.set(node, [...(analysis.destinations.get(node) ?? []), target]);
+      }
+    }
+    if (source.shape === "any" || source.parts[0]?.shape === "any")
+      for (const cell of this.#cellsOf(node)) analysis.conversions.spread(cell, target);
+    if (literal && source !== target) this.#flowContents(node, target, trust);
+    else if (trust === "checked" && source !== target) this.sites.push({ node, target, conversion });
+    else if (trust === "checked" && isOpaque(source)) this.sites.push({ node, target, conversion });
+  }
+
+  /** Each element or property of a literal is given to its place in `target`. */
+  #flowContents(
+    node: ts.ArrayLiteralExpression | ts.ObjectLiteralExpression,
+    target: TypeInfo | undefined,
+    trust: Trust,
+  ): void {
+    if (target === undefined || this.#analysis.notebook.handleOf(target) !== undefined) return;
+    if (target.shape === "union") {
+      const source = this.#typeOf(node)!;
+      const objects = target.parts.filter((part) => part.shape !== "primitive");
+      const fitting =
+        objects.length > 1 ? objects.filter((part) => this.#analysis.types.isAssignable(source, part)) : objects;
+      return fitting.forEach((part) => this.#flowContents(node, part, trust));
+    }
+    if (ts.isArrayLiteralExpression(node)) {
+      return node.elements.forEach((element, index) => {
+        const place = target.parts[target.isTuple ? Math.min(index, target.parts.length - 1) : 0];
+        if (ts.isSpreadElement(element)) this.#flowElements(element.expression, place, trust);
+        else this.flow(element, place, trust);
+      });
+    }
+    for (const property of node.properties) {
+      if (ts.isSpreadAssignment(property)) {
+        const source = this.#typeOf(property.expression);
+        const conversion = source && this.#analysis.conversions.convert(source, target);
+        if (trust === "checked") this.sites.push({ node: property.expression, target, conversion });
+        continue;
+      }
+      const value = ts.isPropertyAssignment(property)
+        ? property.initializer
+        : ts.isShorthandPropertyAssignment(property)
+          ? property.name
+          : undefined;
+      if (this.#typeOf(value) === undefined) continue;
+      const key = syntax.keyOf(property.name);
+      this.flow(
+        value,
+        (key === undefined ? undefined : this.#analysis.types.members(target).get(key)?.type) ?? target.index[0],
+        trust,
+      );
+    }
+  }
+
+  #flowElements(iterable: Node, target: TypeInfo | undefined, trust: Trust = "checked"): void {
+    const source = this.#typeOf(iterable);
+    if (source === undefined || target === undefined || target.shape === "primitive") return;
+    for (const element of this.#elementsOf(source)) {
+      const conversion = this.#analysis.conversions.convert(element, target);
+      if (trust === "checked" && conversion !== undefined)
+        this.sites.push({ node: iterable, target: undefined, conversion });
+    }
+  }
+
+  /** The types that iterating may give, as far as the type's arguments show. */
+  #elementsOf(type: TypeInfo): TypeInfo[] {
+    if (type.shape !== "object") return type.parts.flatMap((part) => this.#elementsOf(part));
+    return type.isTuple ? type.parts : type.declared?.name.endsWith("Map") ? [] : type.parts.slice(0, 1);
+  }
+
+  /** A store into a variable, a property, or each target of a pattern. */
+  #assign(target: Node, value: Node): void {
+    const analysis = this.#analysis;
+    const place = syntax.unwrap(target);
+    if (syntax.isLiteralHolder(place)) {
+      const source = syntax.unwrap(value);
+      if (
+        ts.isArrayLiteralExpression(place) &&
+        ts.isArrayLiteralExpression(source) &&
+        ![...place.elements, ...source.elements].some(ts.isSpreadElement)
+      ) {
+        return place.elements.forEach(
+          (each, index) =>
+            source.elements[index] &&
+            this.#assign(syntax.isAssignment(each) ? each.left : each, source.elements[index]),
+        );
+      }
+      return this.#assignPattern(place, this.#typeOf(value), value);
+    }
+    const binding = analysis.bindingOf(ts.isElementAccessExpression(place) ? place.expression : place);
+    const declaration =
+      ts.isIdentifier(place) && binding !== undefined && binding.kind !== "import" ? binding.node : target;
+    if (this.#isInferred(binding))
+      for (const cell of this.#cellsOf(value)) cell.feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
+    else this.flow(value, this.#typeOf(declaration));
+  }
+
+  #assignPattern(target: Node, source: TypeInfo | undefined, blame: Node): void {
+    const analysis = this.#analysis;
+    const place = syntax.unwrap(syntax.isAssignment(target) ? target.left : target);
+    if (source === undefined || source.shape === "primitive") return;
+    if (ts.isArrayLiteralExpression(place)) {
+      place.elements.forEach((element, index) => {
+        if (ts.isSpreadElement(element)) return this.#assignPattern(element.expression, source, blame);
+        for (const each of source.isTuple ? source.parts.slice(index, index + 1) : this.#elementsOf(source))
+          this.#assignPattern(element, each, blame);
+      });
+    } else if (ts.isObjectLiteralExpression(place)) {
+      for (const property of place.properties) {
+        if (ts.isSpreadAssignment(property)) this.#assignPattern(property.expression, source, blame);
+        else {
+          const type = analysis.types.member(source, syntax.keyOf(property.name) ?? "")?.type ?? source.index[0];
+          this.#assignPattern(ts.isPropertyAssignment(property) ? property.initializer : property.name, type, blame);
+        }
+      }
+    } else {
+      const binding = analysis.bindingOf(place);
+      const type = this.#typeOf(binding?.node ?? place);
+      if (this.#isInferred(binding)) analysis.counted.cell(source).feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
+      else if (type !== undefined)
+        this.sites.push({ node: blame, target: undefined, conversion: analysis.conversions.convert(source, type) });
+    }
+  }
+
+  /** The type that a function's `return` (or with `index` 0, its `yield`) gives its operand to. */
+  #returned(node: Node | undefined, unit: Unit, index = 1): void {
+    const fn = unit.node;
+    if (node === undefined || !syntax.isFunction(fn) || fn.kind === K.Constructor) return;
+    const { result } = this.#analysis.types.signatureOf(fn);
+    const target = syntax.isGenerator(fn) ? result.parts[index] : syntax.isAsync(fn) ? result.parts[0] : result;
+    const source = this.#typeOf(node);
+    const promised =
+      syntax.isAsync(fn) && source !== undefined
+        ? [source, ...(source.shape === "union" ? source.parts : [])].filter((each) =>
+            each.declared?.name.startsWith("Promise"),
+          )
+        : [];
+    if (promised.length === 0 || target === undefined) return this.flow(node, target ?? result);
+    for (const each of source!.shape === "union" ? source!.parts : [source!]) {
+      const conversion = this.#analysis.conversions.convert(
+        promised.includes(each) ? (each.parts[0] ?? each) : each,
+        target,
+      );
+      this.sites.push({ node, target: undefined, conversion });
+    }
+  }
+
+  #throw(node: Node): void {
+    for (const cell of this.#cellsOf(node)) cell.feeds(this.#analysis.counted.thrown);
+  }
+
+  #visit(node: Node, unit: Unit): void {
+    const analysis = this.#analysis;
+    if (syntax.isCall(node)) this.#call(node);
+    else if (syntax.isAssignment(node)) {
+      if (node.operatorToken.kind === K.EqualsToken || syntax.isLogicalAssignment(node))
+        this.#assign(node.left, node.right);
+    } else if (ts.isVariableDeclaration(node) || ts.isParameterDeclaration(node) || ts.isBindingElement(node)) {
+      if (node.initializer !== undefined && node.name !== undefined) this.#assign(node.name, node.initializer);
+    } else if (ts.isPropertyDeclaration(node)) this.flow(node.initializer, this.#typeOf(node));
+    else if (ts.isShorthandPropertyAssignment(node)) {
+      if (node.objectAssignmentInitializer !== undefined) this.#assign(node.name, node.objectAssignmentInitializer);
+    } else if (ts.isAsExpression(node) || ts.isTypeAssertion(node)) this.#cast(node);
+    else if (syntax.isLiteralHolder(node)) {
+      if (!syntax.isTarget(node)) this.#flowContents(node, this.#typeOf(node), "checked");
+    } else if (ts.isReturnStatement(node)) this.#returned(node.expression, unit);
+    else if (ts.isThrowStatement(node)) this.#throw(node.expression);
+    else if (ts.isYieldExpression(node)) {
+      if (node.asteriskToken === undefined) this.#returned(node.expression, unit, 0);
+      else
+        this.#flowElements(
+          node.expression!,
+          analysis.types.signatureOf(unit.node as syntax.FunctionNode).result.parts[0],
+        );
+    } else if (ts.isForOfStatement(node)) {
+      const source = ts.isVariableDeclarationList(node.initializer) ? undefined : this.#typeOf(node.expression);
+      for (const element of source === undefined ? [] : this.#elementsOf(source))
+        this.#assignPattern(node.initializer, element, node.expression);
+    } else if (syntax.isFunction(node)) this.#function(node);
+    else if (syntax.isClass(node)) this.#heritage(node);
+    else if (ts.isJsxExpression(node) || ts.isJsxSpreadAttribute(node)) {
+      if (node.expression !== undefined)
+        this.sites.push({ node: node.expression, target: undefined, conversion: undefined, foreign: "JSX" });
+    } else if (ts.isPropertyAccessExpression(node)) {
+      if (node.name.text === "reason" && analysis.members.declaredAt(node)?.parentName() === "PromiseRejectedResult")
+        analysis.types.setType(node, analysis.types.unknown);
+    } else if (ts.isConditionalExpression(node) || (ts.isBinaryExpression(node) && syntax.isLogical(node))) {
+      // TypeScript gives the whole the widest of its operands' types.
+      for (const branch of syntax.branchesOf(node)!) {
+        if (!(
+          ts.isBinaryExpression(node) &&
+          branch === node.left &&
+          node.operatorToken.kind === K.AmpersandAmpersandToken
+        ))
+          this.flow(branch, this.#typeOf(node), "trusted");
+      }
+    }
+  }
+
+  #cast(node: ts.AsExpression | ts.TypeAssertion): void {
+    const target = this.#typeOf(node);
+    const outer = syntax.rewrap(node);
+    // `x as unknown as T` is one conversion.
+    if (isOpaque(target) && outer !== node && !isOpaque(this.#typeOf(outer))) return;
+    let operand: Node = node.expression;
+    while (syntax.isTransparent(operand) && isOpaque(this.#typeOf(operand))) operand = operand.expression;
+    if (target?.shape === "parameter") this.#casts.push([operand, target]);
+    // A cast to `any` that only quiets TypeScript for a call is judged by where the call takes it.
+    const passed = isOpaque(target) && syntax.isCall(outer.parent) && !syntax.isCallee(outer);
+    if (!passed) this.flow(operand, target);
+  }
+
+  #function(node: syntax.FunctionNode): void {
+    const { conversions, types } = this.#analysis;
+    if (ts.isArrowFunction(node) && !ts.isBlock(node.body))
+      this.#returned(node.body, this.#analysis.fileOf(node).units.get(node)!);
+    if (syntax.isClosure(node)) return;
+    const siblings =
+      (node.parent as { statements?: readonly Node[]; members?: readonly Node[] }).statements ??
+      (node.parent as ts.ClassDeclaration).members;
+    const position = siblings === undefined ? 0 : indexIn(siblings, node);
+    for (let index = position - 1; index >= 0; index--) {
+      const overload = siblings[index];
+      if (
+        !syntax.isFunction(overload) ||
+        overload.body !== undefined ||
+        syntax.hasModifier(overload, K.AbstractKeyword)
+      )
+        break;
+      conversions.convertSignature(types.signatureOf(node), types.signatureOf(overload), (from, to) => {
+        this.sites.push({
+          node: (node as ts.FunctionDeclaration).name ?? node,
+          target: undefined,
+          conversion: conversions.convert(from, to),
+        });
+      });
+    }
+  }
+
+  /** An instance is used as its base class by that class's own methods. */
+  #heritage(node: syntax.ClassNode): void {
+    if (node.heritageClauses === undefined) return;
+    const [instance] = this.#sidesOf(node);
+    for (const base of instance.bases) {
+      if (base.declared?.origin.kind !== "outside") this.#analysis.conversions.convert(instance, base);
+      // What the subclass stores in its base, as in a Map or an emitter, it holds.
+      else if (base.parts.length === 0 && base.declared.origin.package === "standard")
+        this.#analysis.counted.cell(base).feeds(this.#analysis.counted.mark(instance));
+    }
+  }
+
+  #needsSignature(call: syntax.CallNode): boolean {
+    const callee = this.#analysis.members.callee(call);
+    const types = syntax
+      .argumentsOf(call)
+      .flatMap((each) => this.#typeOf(ts.isSpreadElement(each) ? each.expression : each) ?? []);
+    if (callee.kind === "project") return types.length > 0 || this.#typeOf(call) !== undefined;
+    if (callee.kind === "foreign" || callee.notes.name === "standard") return types.length > 0;
+    return syntax.argumentsOf(call).some(syntax.isClosure);
+  }
+
+  #call(call: syntax.CallNode): void {
+    if (!this.#needsSignature(call)) return;
+    const analysis = this.#analysis;
+    const callee = analysis.members.callee(call);
+    const signature = analysis.types.signatureOf(call);
+    const access = syntax.unwrap(syntax.calleeOf(call));
+    const receiver = syntax.isAccess(access) ? access.expression : undefined;
+    const evolving = receiver && analysis.bindingOf(receiver);
+    if (callee.kind === "project") for (const pair of signature.instantiation()) analysis.counted.instantiate(...pair);
+    const via = callee.kind === "noted" ? callee.note.via : undefined;
+    // The standard library stores what it is given under the type that its receiver or its result has.
+    const untyped = [this.#typeOf(receiver), this.#typeOf(call)].some(
+      (type) =>
+        type?.target !== undefined &&
+        type.parts.some(isOpaque) &&
+        !/Generator|Iterator/.test(type.declared?.name ?? ""),
+    );
+    const stores =
+      typeof via === "string" &&
+      /^(push|unshift|splice|mutate|insert|upsert|weakInsert|promiseOf)$/.test(via) &&
+      untyped;
+    const trust: Trust = callee.kind === "project" || stores ? "checked" : "trusted";
+    const offset = call.kind === K.TaggedTemplateExpression ? 1 : 0;
+    syntax.argumentsOf(call).forEach((argument, index) => {
+      const value = ts.isSpreadElement(argument) ? argument.expression : argument;
+      if (this.#typeOf(value) === undefined) return;
+      const target = this.#parameter(signature, index + offset);
+      const rejects =
+        target?.shape === "any" &&
+        (callee.kind === "project" ? signature.origin.package === "standard" : via === "promiseOf" || via === "step");
+      if (rejects) this.#throw(value);
+      else if (this.#isInferred(evolving) && stores)
+        for (const cell of this.#cellsOf(value)) cell.feeds(analysis.cellOf(evolving), HIDDEN | EXPOSES);
+      else if (value !== argument) this.#flowElements(value, target, trust);
+      else this.flow(isOpaque(target) ? syntax.unwrap(value) : value, target, trust);
+      if (callee.kind === "foreign")
+        this.sites.push({ node: value, target, conversion: undefined, foreign: callee.name });
+    });
+  }
+
+  #parameter(signature: SignatureInfo, index: number): TypeInfo | undefined {
+    return index < signature.arity || signature.hasRest ? signature.parameter(index) : undefined;
+  }
+
+  /** What a noted call keeps makes its keeper counted. */
+  #markResult(call: syntax.CallNode): void {
+    const analysis = this.#analysis;
+    const { note } = analysis.notedAt(call)!;
+    const access = syntax.unwrap(syntax.calleeOf(call));
+    const receiver = syntax.isAccess(access) ? access.expression : undefined;
+    const operands = [
+      ...(receiver === undefined ? [] : [[receiver, note.receiver] as const]),
+      ...syntax.argumentsOf(call).map((each, index) => [each, note.args?.[index] ?? note.rest] as const),
+    ];
+    for (const [operand, argument] of operands) {
+      const keep = typeof argument === "object" ? argument.keep : argument;
+      const keeper = this.#typeOf(keep === "keptByResult" ? call : keep === "keptByReceiver" ? receiver : undefined);
+      if (keeper !== undefined) for (const cell of this.#cellsOf(operand)) analysis.conversions.spread(cell, keeper);
+    }
+  }
+}
+
+const positions = new WeakMap<readonly Node[], Map<Node, number>>();
+
+function indexIn(list: readonly Node[], node: Node): number {
+  if (!positions.has(list)) positions.set(list, new Map([...list].map((each, index) => [each, index])));
+  return positions.get(list)!.get(node) ?? 0;
+}

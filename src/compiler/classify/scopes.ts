@@ -1,0 +1,240 @@
+// Variables, the functions that own them, and what each function captures.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { boundNames, isClass, isClosure, isErased, isFunction, isTarget, unwrap } from "../syntax.ts";
+
+export interface Binding {
+  name: string;
+  kind: "const" | "let" | "var" | "using" | "parameter" | "catch" | "function" | "class" | "self" | "this" | "import";
+  /** The declared name; for `this`, its first mention. */
+  node: Node;
+  declaration: Node;
+  scope: Scope;
+  references: Node[];
+  reassigned: boolean;
+  captured: boolean;
+  /** A closure that captures it is made before it has its value. */
+  capturedEarly: boolean;
+}
+
+export interface Scope {
+  node: Node;
+  parent: Scope | undefined;
+  unit: Unit;
+  bindings: Map<string, Binding>;
+  /** Its variables live as long as the module. */
+  isModule: boolean;
+}
+
+/** Code that runs with a frame of its own: a module, a function, a field initialiser or a static block. */
+export interface Unit {
+  node: Node;
+  parent: Unit | undefined;
+  captures: Set<Binding>;
+  self: Binding | undefined;
+  /** The nodes directly in it that have a type. */
+  typed: Node[];
+}
+
+export interface FileScopes {
+  source: ts.SourceFile;
+  scopes: Map<Node, Scope>;
+  units: Map<Node, Unit>;
+  /** For each declared name, each reference and each `this`. */
+  bindings: Map<Node, Binding>;
+  declared: Binding[];
+  /** Every node that runs, in source order, with its unit. */
+  nodes: Map<Node, Unit>;
+}
+
+const BLOCKS = new Set([
+  K.Block,
+  K.CaseBlock,
+  K.ForStatement,
+  K.ForOfStatement,
+  K.ForInStatement,
+  K.CatchClause,
+  K.ModuleBlock,
+]);
+const TYPED = new Set([
+  K.ThisKeyword,
+  K.SuperKeyword,
+  K.PropertyAccessExpression,
+  K.ElementAccessExpression,
+  K.CallExpression,
+  K.NewExpression,
+  K.TaggedTemplateExpression,
+  K.ArrayLiteralExpression,
+  K.ObjectLiteralExpression,
+  K.ArrowFunction,
+  K.FunctionExpression,
+  K.ClassExpression,
+  K.ClassDeclaration,
+  K.ConditionalExpression,
+  K.BinaryExpression,
+  K.AwaitExpression,
+  K.YieldExpression,
+  K.AsExpression,
+  K.TypeAssertionExpression,
+  K.NonNullExpression,
+  K.ParenthesizedExpression,
+  K.SatisfiesExpression,
+  K.ExpressionWithTypeArguments,
+  K.PropertyDeclaration,
+  K.MethodDeclaration,
+  K.ObjectBindingPattern,
+  K.ArrayBindingPattern,
+]);
+
+function isReference(node: Node): boolean {
+  const parent = node.parent as Node & { name?: Node; propertyName?: Node; label?: Node; tagName?: Node };
+  if (parent.kind === K.ShorthandPropertyAssignment) return true;
+  return (
+    parent.name !== node && parent.propertyName !== node && parent.label !== node && parent.kind !== K.JsxNamespacedName
+  );
+}
+
+function listKind({ flags }: Node): Binding["kind"] {
+  if (flags & ts.NodeFlags.Using) return "using";
+  return flags & ts.NodeFlags.Const ? "const" : flags & ts.NodeFlags.Let ? "let" : "var";
+}
+
+/** The function or class that a binding names for good. */
+export function definitionOf(binding: Binding): Node | undefined {
+  const { kind, declaration } = binding;
+  if (binding.reassigned) return undefined;
+  if (kind === "function" || kind === "class" || kind === "self") return declaration;
+  if (!ts.isVariableDeclaration(declaration) || declaration.name !== binding.node) return undefined;
+  const value = declaration.initializer && unwrap(declaration.initializer);
+  return value !== undefined && (isClosure(value) || isClass(value)) ? value : undefined;
+}
+
+export function resolveScopes(source: ts.SourceFile): FileScopes {
+  const file: FileScopes = {
+    source,
+    scopes: new Map(),
+    units: new Map(),
+    bindings: new Map(),
+    declared: [],
+    nodes: new Map(),
+  };
+  const references: [Node, Scope, Unit][] = [];
+
+  const openScope = (node: Node, parent: Scope | undefined, unit: Unit, isModule = false): Scope => {
+    const scope: Scope = { node, parent, unit, bindings: new Map(), isModule };
+    file.scopes.set(node, scope);
+    return scope;
+  };
+  const openUnit = (node: Node, parent: Unit | undefined): Unit => {
+    const unit: Unit = { node, parent, captures: new Set(), self: undefined, typed: [] };
+    file.units.set(node, unit);
+    return unit;
+  };
+  const declare = (scope: Scope, node: Node, name: string, kind: Binding["kind"], declaration: Node): Binding => {
+    let binding = scope.bindings.get(name);
+    if (binding !== undefined && binding.kind !== "self") binding.reassigned ||= kind === "var";
+    else {
+      binding = {
+        name,
+        kind,
+        node,
+        declaration,
+        scope,
+        references: [],
+        reassigned: kind === "var",
+        captured: false,
+        capturedEarly: false,
+      };
+      scope.bindings.set(name, binding);
+      file.declared.push(binding);
+    }
+    file.bindings.set(node, binding);
+    if (kind !== "this" && kind !== "import") scope.unit.typed.push(node);
+    return binding;
+  };
+  const declareAll = (scope: Scope, name: Node | undefined, kind: Binding["kind"], declaration: Node): void => {
+    for (const each of boundNames(name)) declare(scope, each, each.text, kind, declaration);
+  };
+  const declareImports = (node: Node, scope: Scope): void => {
+    const { name } = node as { name?: Node };
+    if (name !== undefined) declareAll(scope, name, "import", node);
+    node.forEachChild((child) => declareImports(child, scope));
+  };
+
+  const visit = (node: Node, scope: Scope): void => {
+    const { kind } = node;
+    const { unit } = scope;
+    if (kind === K.ImportDeclaration || kind === K.ImportEqualsDeclaration) return declareImports(node, scope);
+    if (isErased(node)) return;
+    if (kind === K.Identifier) {
+      if (!isReference(node)) return;
+      references.push([node, scope, unit]);
+      unit.typed.push(node);
+    } else if (kind === K.ThisKeyword || kind === K.SuperKeyword) references.push([node, scope, unit]);
+    if (TYPED.has(kind)) unit.typed.push(node);
+    file.nodes.set(node, unit);
+
+    let inner = scope;
+    if (ts.isVariableDeclaration(node)) {
+      const variable = ts.isCatchClause(node.parent) ? "catch" : listKind(node.parent);
+      let home = scope;
+      while (variable === "var" && !home.isModule && home.node !== unit.node) home = home.parent!;
+      declareAll(home, node.name, variable, node);
+    } else if (ts.isParameterDeclaration(node)) {
+      if (!ts.isIdentifier(node.name) || node.name.text !== "this") declareAll(scope, node.name, "parameter", node);
+    } else if (isClass(node)) {
+      if (kind === K.ClassExpression) inner = openScope(node, scope, unit);
+      declareAll(inner, node.name, kind === K.ClassExpression ? "self" : "class", node);
+    } else if (isFunction(node) || kind === K.PropertyDeclaration || kind === K.ClassStaticBlockDeclaration) {
+      inner = openScope(node, scope, openUnit(node, unit));
+      if (ts.isFunctionDeclaration(node)) declareAll(scope, node.name, "function", node);
+      else if (ts.isFunctionExpression(node)) declareAll(inner, node.name, "self", node);
+      // A computed name and a decorator run outside the member.
+      return void node.forEachChild((child) =>
+        visit(child, child.kind === K.ComputedPropertyName || child.kind === K.Decorator ? scope : inner),
+      );
+    } else if (BLOCKS.has(kind)) inner = openScope(node, scope, unit, kind === K.ModuleBlock);
+    node.forEachChild((child) => visit(child, inner));
+  };
+
+  const top = openScope(source, undefined, openUnit(source, undefined), true);
+  source.forEachChild((child) => visit(child, top));
+
+  const resolved: [Binding, Unit][] = [];
+  for (const [node, scope, unit] of references) {
+    let binding: Binding | undefined;
+    if (ts.isIdentifier(node)) {
+      const { text } = node;
+      for (let each: Scope | undefined = scope; each !== undefined && binding === undefined; each = each.parent)
+        binding = each.bindings.get(text);
+      if (binding !== undefined && isTarget(node)) binding.reassigned = true;
+    } else {
+      let home = unit;
+      while (home.node.kind === K.ArrowFunction) home = home.parent!;
+      binding = home.self ??= declare(file.scopes.get(home.node)!, node, "this", "this", home.node);
+    }
+    if (binding === undefined) continue;
+    binding.references.push(node);
+    file.bindings.set(node, binding);
+    if (!binding.scope.isModule && binding.scope.unit !== unit) resolved.push([binding, unit]);
+  }
+  for (const [binding, user] of resolved) {
+    let outermost = user;
+    for (let unit = user; unit !== binding.scope.unit; unit = unit.parent!) (outermost = unit).captures.add(binding);
+    binding.captured = true;
+    binding.capturedEarly ||= isEarly(binding, outermost.node);
+  }
+  return file;
+}
+
+function isEarly(binding: Binding, closure: Node): boolean {
+  const { kind, declaration } = binding;
+  const definition = definitionOf(binding);
+  if (kind === "this" || kind === "parameter" || definition === closure || definition === closure.parent) return false;
+  // A function declaration is made at the start of its block, in order with the others there.
+  const hoisted = closure.kind === K.FunctionDeclaration;
+  if (kind === "function") return hoisted && closure.parent === declaration.parent && closure.pos < declaration.pos;
+  const home =
+    ts.isCaseClause(closure.parent) || ts.isDefaultClause(closure.parent) ? closure.parent.parent : closure.parent;
+  return kind !== "self" && (hoisted ? home.pos : closure.pos) < declaration.end;
+}

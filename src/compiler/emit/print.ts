@@ -1,0 +1,117 @@
+// The emit pass: turns code into edits of the source text, which keep its lines.
+import MagicString, { type SourceMap } from "magic-string";
+import type { Mark } from "../api.ts";
+import { type Code, settled, type Span } from "./code.ts";
+
+export interface Printed {
+  code: string;
+  changed: boolean;
+  marks: Mark[];
+  map(): SourceMap;
+}
+
+type Piece = string | Span;
+
+function flatten(root: Code, marks: Mark[]): Piece[] {
+  const pieces: Piece[] = [];
+  const insert = (inserted: string): void => void (inserted !== "" && pieces.push(inserted));
+  const late: [number, () => string][] = [];
+  let insertions = 0;
+  const visit = (code: Code): void => {
+    if (typeof code === "string") {
+      if (code !== "") insertions++;
+      insert(code);
+    } else if (typeof code === "function") visit(code());
+    else if (Array.isArray(code)) for (const each of code as Code[]) visit(each);
+    else if ("start" in code) void (code.end > code.start && pieces.push(code));
+    else if ("last" in code) late.push([pieces.push("") - 1, code.last]);
+    else if ("comma" in code) visit(code.comma);
+    else if ("mark" in code) {
+      visit(code.code);
+      marks.push(code.mark);
+    } else if ("operand" in code) {
+      const inner = settled(code.operand);
+      visit(typeof inner === "object" && "comma" in inner ? ["(", inner, ")"] : inner);
+    } else if ("braced" in code || "separated" in code) {
+      const first = pieces.length;
+      visit("braced" in code ? code.braced : code.separated);
+      const opening = pieces[first];
+      if (typeof opening !== "string") return;
+      pieces[first] = "braced" in code ? `{ ${opening}` : `; ${opening}`;
+      if ("braced" in code) insert(" }");
+    } else if ("statement" in code) {
+      const before = insertions;
+      const first = pieces.length;
+      visit(code.statement);
+      if (insertions === before) return;
+      const opening = pieces[first];
+      if (typeof opening === "string" && /^[([`]/.test(opening)) pieces[first] = `;${opening}`;
+      if (!code.ended) insert(";");
+    }
+  };
+  visit(root);
+  for (const [index, text] of late) pieces[index] = text();
+  return pieces.filter((piece) => piece !== "");
+}
+
+/** Joins neighbours, and puts back the line breaks of any text that was left out. */
+function arrange(pieces: Piece[], text: string): Piece[] {
+  const spans = pieces.filter((piece) => typeof piece !== "string").sort((a, b) => a.start - b.start);
+  const breaks = new Map<number, string>();
+  let covered = 0;
+  for (const { start, end } of spans) {
+    if (start > covered) breaks.set(start, text.slice(covered, start).replaceAll(/[^\r\n]/g, ""));
+    covered = Math.max(covered, end);
+  }
+  const result: Piece[] = [];
+  const add = (piece: Piece): void => {
+    const last = result.at(-1);
+    if (typeof piece === "string" && typeof last === "string") result[result.length - 1] = last + piece;
+    else if (typeof piece === "object" && typeof last === "object" && last.end === piece.start)
+      result[result.length - 1] = { start: last.start, end: piece.end };
+    else result.push(piece);
+  };
+  for (const piece of pieces) {
+    if (typeof piece === "object" && breaks.get(piece.start)) add(breaks.get(piece.start)!);
+    add(piece);
+  }
+  return result;
+}
+
+function sourceMap(pieces: Piece[], text: string, file: string): SourceMap {
+  const edited = new MagicString(text);
+  const spans = pieces.filter((piece) => typeof piece !== "string");
+  let covered = 0;
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    if (start > covered) edited.remove(covered, start);
+    covered = end;
+  }
+  if (covered < text.length) edited.remove(covered, text.length);
+  let last: Span | undefined;
+  let reached = 0;
+  for (const piece of pieces) {
+    if (typeof piece === "string") {
+      if (last === undefined) edited.prepend(piece);
+      else edited.appendLeft(last.end, piece);
+      continue;
+    }
+    // A pattern that moves into a body comes later than its place.
+    if (piece.start < reached) edited.move(piece.start, piece.end, reached);
+    reached = Math.max(reached, piece.end);
+    last = piece;
+  }
+  return edited.generateMap({ source: file, hires: "boundary", includeContent: true });
+}
+
+/** `text` is the source without its BOM. */
+export function print(root: Code, text: string, file: string): Printed {
+  const marks: Mark[] = [];
+  const pieces = arrange(flatten(root, marks), text);
+  const code = pieces.map((piece) => (typeof piece === "string" ? piece : text.slice(piece.start, piece.end))).join("");
+  return {
+    code,
+    changed: code !== text,
+    marks: marks.sort((a, b) => a.offset - b.offset),
+    map: () => sourceMap(pieces, text, file),
+  };
+}

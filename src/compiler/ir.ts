@@ -1,0 +1,89 @@
+// The ownership IR: each unit is a control-flow graph of operations on its frame's slots.
+import type { Node } from "typescript/ast";
+
+export interface Slot {
+  /** Its place in the frame. Slots that are never in use together share one. */
+  index: number;
+  /** A variable's name, for explanations. */
+  name: string;
+  /** `borrowed` stands for a parameter that the caller keeps alive, and is never filled. */
+  kind: "temporary" | "variable" | "result" | "borrowed";
+  /** It holds only plain memory, so it may go right after its last use. */
+  plain: boolean;
+  /** The ids of the steps within which it exists. */
+  first: number;
+  last: number;
+  /** Set by the optimiser: nothing is put in it, or its value goes straight to another slot. */
+  unused?: boolean;
+  mergedInto?: Slot;
+}
+
+/** What could free a value while it is borrowed: nothing, any code that runs, or a store to one variable. */
+export type Hazard = "none" | "effects" | Slot;
+
+export interface Step {
+  id: number;
+  /** `store` retains the new value and releases the old; `own` and `retain` fill an empty slot. */
+  op: "own" | "retain" | "store" | "use" | "point" | "join";
+  /** The slots that must still hold their references here. */
+  reads: Slot[];
+  fills?: Slot;
+  /** For a `retain`, or a closure: the optimiser may drop it if this does not happen while it is needed. */
+  hazard?: Hazard;
+  /** For a `store`: the slot that holds exactly the stored value. */
+  from?: Slot;
+  /** For a `store`: the slot is known to be empty. */
+  initialises?: boolean;
+  /** Set by the optimiser: the store empties `from`. */
+  moves?: boolean;
+  /** Set by the optimiser: it prints as nothing. */
+  dropped?: boolean;
+  /** It can run code that releases something. */
+  effect?: boolean;
+  /** For a `point`, the only kind of step at which slots are released. */
+  releases?: Slot[];
+  /** Variables that a call frees here, with the operands that name them. */
+  consumes?: [Slot, Node][];
+  next: Step[];
+  previous: Step[];
+  /** Where a throw goes, inside this unit. It is also in `next`. */
+  handler?: Step;
+}
+
+export interface Graph {
+  node: Node;
+  steps: Step[];
+  slots: Slot[];
+}
+
+/** The steps that read and that fill each slot. */
+export interface Accesses {
+  readers: Step[];
+  writers: Step[];
+}
+
+export function accessesOf({ steps, slots }: Graph): Map<Slot, Accesses> {
+  const accesses = new Map<Slot, Accesses>(slots.map((slot) => [slot, { readers: [], writers: [] }]));
+  for (const step of steps) {
+    for (const slot of step.reads) accesses.get(slot)!.readers.push(step);
+    if (step.fills !== undefined) accesses.get(step.fills)!.writers.push(step);
+  }
+  return accesses;
+}
+
+export function within(slot: Slot, step: Step): boolean {
+  return step.id >= slot.first && step.id <= slot.last;
+}
+
+/** The steps on entry to which the slot's value is still needed. The cost is the size of that set. */
+export function liveRange(slot: Slot, readers: readonly Step[]): Set<Step> {
+  const live = new Set(readers);
+  for (const step of live) {
+    for (const previous of step.previous) if (previous.fills !== slot && within(slot, previous)) live.add(previous);
+  }
+  return live;
+}
+
+export function isLiveAfter(step: Step, live: ReadonlySet<Step>): boolean {
+  return step.next.some((next) => live.has(next));
+}

@@ -1,0 +1,296 @@
+// Builds one unit's graph, and beside each operation the code that performs it.
+import type { Node } from "typescript/ast";
+import type { Mark } from "../api.ts";
+import type { Analysis } from "../classify/analysis.ts";
+import { PRECISE } from "../classify/counted.ts";
+import type { Binding, Unit } from "../classify/scopes.ts";
+import type { Code } from "../emit/code.ts";
+import type { Graph, Hazard, Slot, Step } from "../ir.ts";
+import type { FileLowering } from "./file.ts";
+import { Jumps } from "./jumps.ts";
+
+/** An evaluated expression. */
+export interface Value {
+  code: Code;
+  /** The slots that keep it alive. None: it is uncounted, or lives as long as this unit runs. */
+  keepers: Slot[];
+  /** The slot that holds exactly this value, if one does. */
+  slot?: Slot;
+}
+
+export const uncounted = (code: Code): Value => ({ code, keepers: [] });
+
+export class Builder {
+  readonly file: FileLowering;
+  readonly analysis: Analysis;
+  readonly unit: Unit;
+  readonly graph: Graph;
+  readonly jumps = new Jumps(this);
+  /** The slots of this unit's variables. A boxed variable's slot holds its box. */
+  readonly variables = new Map<Binding, Slot>();
+  readonly result: Slot;
+  /** The steps after which control reaches the next one. */
+  ends: Step[] = [];
+  /** The unit can suspend, so the runtime keeps the frame's first slots for itself. */
+  readonly suspends: boolean;
+  /** It needs a frame even if none of its slots is used. */
+  forcesFrame = false;
+  /** Holds a result while `finally` blocks run, which may yet replace it or throw. */
+  pendingResult: Slot | undefined;
+  /** In a derived constructor: what makes `this` own its parameter properties. */
+  afterSuper: Code = "";
+  #nextIndex: number;
+  #frameSize: number | undefined;
+  #stashes = 0;
+  #maxStashes = 0;
+
+  constructor(file: FileLowering, unit: Unit, suspends: boolean) {
+    this.file = file;
+    this.analysis = file.analysis;
+    this.unit = unit;
+    this.suspends = suspends;
+    this.graph = { node: unit.node, steps: [], slots: [] };
+    file.graphs.push(this.graph);
+    this.#nextIndex = 0;
+    this.result = this.slot("result", "the result", PRECISE);
+    this.#nextIndex = suspends ? 3 : 1;
+    this.step({ op: "join" });
+  }
+
+  name(hidden: string): string {
+    return this.file.prefix + hidden;
+  }
+
+  get frame(): string {
+    return this.name("s");
+  }
+
+  runtime(name: string, ...operands: Code[]): Code {
+    return this.file.runtime(name, ...operands);
+  }
+
+  step(fields: Pick<Step, "op"> & Partial<Step>): Step {
+    const step: Step = { id: this.graph.steps.length, reads: [], next: [], previous: [], ...fields };
+    this.graph.steps.push(step);
+    this.link(this.ends, step);
+    this.jumps.mayThrow(step);
+    this.ends = [step];
+    return step;
+  }
+
+  link(from: readonly Step[], to: Step): void {
+    for (const step of from) {
+      step.next.push(to);
+      to.previous.push(step);
+    }
+  }
+
+  /** Lowers code that may be skipped. */
+  maybe<T>(lower: () => T): T {
+    const skipping = this.ends;
+    const result = lower();
+    this.merge(skipping);
+    return result;
+  }
+
+  /** Control also reaches here from `others`. */
+  merge(others: readonly Step[]): void {
+    this.ends = [...new Set([...this.ends, ...others])];
+    if (this.ends.length > 1) this.step({ op: "join" });
+  }
+
+  slot(kind: Slot["kind"], name: string, bits: number): Slot {
+    const index = kind === "borrowed" ? -1 : this.#nextIndex++;
+    const slot: Slot = {
+      index,
+      name,
+      kind,
+      plain: (bits & PRECISE) === 0,
+      first: this.graph.steps.length,
+      last: Infinity,
+    };
+    this.graph.slots.push(slot);
+    return slot;
+  }
+
+  /** Runs `lower`, then frees the places of the slots that it made. Returns those slots too. */
+  region<T>(lower: () => T): [T, Slot[]] {
+    const index = this.#nextIndex;
+    const stashes = this.#stashes;
+    const count = this.graph.slots.length;
+    const first = this.graph.steps.length;
+    const result = lower();
+    const slots = this.graph.slots.slice(count);
+    for (const slot of slots) {
+      if (slot.last !== Infinity) continue;
+      slot.first = first;
+      slot.last = this.graph.steps.length - 1;
+    }
+    this.#nextIndex = index;
+    this.#stashes = stashes;
+    return [result, slots];
+  }
+
+  /** A hidden variable for a value that is needed twice. It lasts to the end of the region. */
+  stash(): string {
+    this.#maxStashes = Math.max(this.#maxStashes, ++this.#stashes);
+    return this.name(`t${this.#stashes}`);
+  }
+
+  get stashes(): string[] {
+    return Array.from({ length: this.#maxStashes }, (_, index) => this.name(`t${index + 1}`));
+  }
+
+  /** The values must still be alive here. */
+  use(values: readonly Value[], effect = false): Step | undefined {
+    const reads = values.flatMap((value) => value.keepers);
+    return reads.length > 0 || effect ? this.step({ op: "use", reads, effect }) : undefined;
+  }
+
+  marked(operation: Mark["operation"], node: Node, reason: string, code: Code): Code {
+    return { mark: { offset: node.end, operation, reason }, code };
+  }
+
+  /** An operation that leaves a new reference in a temporary. `print` is given the frame and the slot. */
+  own(
+    node: Node,
+    bits: number,
+    operands: readonly Value[],
+    print: (frame: Code, slot: Code) => Code,
+    reason = "a new value",
+  ): Value {
+    const slot = this.slot("temporary", "a temporary", bits);
+    this.step({ op: "own", fills: slot, reads: operands.flatMap((value) => value.keepers) });
+    const code = (): Code =>
+      this.marked("own", node, reason, print(this.frame, String((slot.mergedInto ?? slot).index)));
+    return { code, keepers: [slot], slot };
+  }
+
+  /** Lets the optimiser drop the operation that has just filled `value`'s slot, and print `instead`. */
+  droppable(value: Value, hazard: Hazard, instead: Code): Value {
+    const step = this.ends[0];
+    step.hazard = hazard;
+    return { ...value, code: () => (step.dropped ? instead : value.code) };
+  }
+
+  /** Retains a value that `source.keepers` keep alive only until `hazard`. */
+  retain(node: Node, bits: number, source: Value, hazard: Hazard, into?: Slot): Value {
+    const slot = into ?? this.slot("temporary", "a temporary", bits);
+    const step = this.step({ op: "retain", fills: slot, reads: source.keepers, hazard });
+    const code = (): Code => {
+      if (step.dropped) return source.code;
+      const { index, kind, name } = slot.mergedInto ?? slot;
+      const reason = kind === "temporary" ? "its owner could let go while it is in use" : `${name} owns it`;
+      return this.marked("retain", node, reason, this.runtime("retain", this.frame, String(index), source.code));
+    };
+    return { code, keepers: [slot], slot };
+  }
+
+  /** Makes `slot` own `value`, which `code` evaluates to. */
+  store(node: Node, slot: Slot, value: Value, code: Code, initialises = false): Code {
+    const step = this.step({ op: "store", fills: slot, reads: value.keepers, from: value.slot, initialises });
+    return () => {
+      if (step.dropped) return code;
+      const to = String(slot.index);
+      if (step.moves)
+        return this.marked(
+          "move",
+          node,
+          `to ${slot.name}`,
+          this.runtime("move", this.frame, to, String(step.from!.index), code),
+        );
+      return this.marked("retain", node, `${slot.name} owns it`, this.runtime("assign", this.frame, to, code));
+    };
+  }
+
+  /** A place after `code`, or with none before a statement, where slots can be released. */
+  point(node: Node, code?: Code, releases: Slot[] = []): Code {
+    if (this.graph.slots.length === 1) return code ?? "";
+    const step = this.step({ op: "point", releases });
+    return () => {
+      const slots = step.releases!.toSorted((a, b) => b.index - a.index);
+      let result = code;
+      for (let start = 0, end = 0; start < slots.length; start = ++end) {
+        while (slots[end + 1]?.index === slots[end].index - 1) end++;
+        const range = end > start ? [slots[end].index, slots[start].index] : [slots[start].index];
+        result = this.runtime(
+          end > start ? "leave" : "release",
+          this.frame,
+          ...range.map(String),
+          ...(result === undefined ? [] : [result]),
+        );
+        for (const { name, plain } of slots.slice(start, end + 1)) {
+          const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
+          result = {
+            mark: { offset: code === undefined ? node.getStart() : node.end, operation: "release", reason },
+            code: result,
+          };
+        }
+      }
+      return code === undefined && result !== undefined ? [result, "; "] : (result ?? "");
+    };
+  }
+
+  /** `value`, after which what it was made from can go. */
+  after(node: Node, value: Value): Value {
+    return { ...value, code: this.point(node, value.code) };
+  }
+
+  /** Lowers a full expression, and releases its temporaries. With `leaves`, the enclosing `finally` does that. */
+  full(node: Node, lower: () => Code, leaves = false): Code {
+    const count = this.graph.slots.length;
+    return this.region(() => {
+      const code = lower();
+      const temporaries = this.graph.slots
+        .slice(count)
+        .filter((slot) => slot.kind === "temporary" && slot.last === Infinity);
+      if (leaves) for (const slot of temporaries) slot.kind = "variable";
+      return temporaries.length === 0 || leaves ? code : this.point(node, code, temporaries);
+    })[0];
+  }
+
+  /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` is in use. */
+  guarded(node: Node, body: Code, slots: readonly Slot[], needed: readonly Slot[] = slots): Code {
+    return () => {
+      if (!needed.some(inUse)) return body;
+      const indices = slots.filter(inUse).map((slot) => slot.index);
+      const range = [indices.reduce((a, b) => Math.min(a, b)), indices.reduce((a, b) => Math.max(a, b))];
+      return [
+        "try { ",
+        body,
+        " } finally { ",
+        this.atScopeEnd(node, needed, this.runtime("leave", this.frame, ...range.map(String))),
+        "; }",
+      ];
+    };
+  }
+
+  atScopeEnd(node: Node, slots: readonly Slot[], code: Code): Code {
+    const precise = slots.filter(
+      (slot) => inUse(slot) && slot.kind === "variable" && !slot.plain && slot.name !== "a temporary",
+    );
+    return precise.reduceRight(
+      (inner, { name }) => this.marked("release", node, `${name}, at the end of its scope`, inner),
+      code,
+    );
+  }
+
+  /** Zero if the unit needs no frame. Known only once the optimiser has run. */
+  frameSize(): number {
+    const least = this.forcesFrame ? (this.suspends ? 3 : 1) : 0;
+    this.#frameSize ??= this.graph.slots.reduce(
+      (size, slot) => (inUse(slot) && slot !== this.result ? Math.max(size, slot.index + 1) : size),
+      least,
+    );
+    return this.#frameSize;
+  }
+
+  newFrame(): Code {
+    const size = this.frameSize();
+    return size <= 8 ? `[${",".repeat(size)}]` : this.runtime("frame", String(size));
+  }
+}
+
+function inUse(slot: Slot): boolean {
+  return !slot.unused && slot.kind !== "borrowed";
+}

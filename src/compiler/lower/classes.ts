@@ -1,0 +1,198 @@
+// Classes. An instance is counted from its first field on; a class that captures variables is also a closure.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { qualifierOf } from "../classify/annotations.ts";
+import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
+import { edgeKey } from "./access.ts";
+import { Builder, uncounted, type Value } from "./builder.ts";
+import { lower } from "./expressions.ts";
+import { lowerAlone, lowerFunction, withFrame } from "./functions.ts";
+import { named } from "./literals.ts";
+import { lowerBlock } from "./statements.ts";
+import { storeField } from "./stores.ts";
+import { captured, capturesAt } from "./variables.ts";
+
+type Children = [Node | Span, Code][];
+
+const THIS = uncounted("this");
+
+/** The code for a member's key. A computed one is evaluated again, so it must be a constant. */
+function memberKey(b: Builder, name: Node): string {
+  if (syntax.keyOf(name) !== undefined) return quote(edgeKey(name));
+  const { expression } = name as ts.ComputedPropertyName;
+  if (syntax.contains(expression, (node) => !ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node))) {
+    b.file.reporter.report("unsupported", name, {
+      construct: "a class member whose name is computed by an expression",
+      advice: "Put the key in a constant.",
+    });
+  }
+  return expression.getText();
+}
+
+export function isDerived(node: syntax.ClassNode): boolean {
+  return node.heritageClauses?.some((clause) => clause.token === K.ExtendsKeyword) ?? false;
+}
+
+/** Makes `this` own its parameter properties: now, or for a derived class after `super(…)`. */
+export function storeParameterProperties(b: Builder, node: ts.ConstructorDeclaration): Code {
+  const stores = node.parameters.filter(syntax.isParameterProperty).flatMap((parameter): Code[] => {
+    const binding = b.analysis.bindingOf(parameter.name)!;
+    if (!b.analysis.holds(binding)) return [];
+    const slot = b.variables.get(binding);
+    // The store may come after `super(…)`, which is not known yet, so the argument stays to the end.
+    if (slot !== undefined) slot.plain = false;
+    const assignment = (code: Code): Code =>
+      qualifierOf(parameter) === undefined ? code : [`this.${binding.name} = `, code];
+    return [
+      [
+        b.full(parameter, () =>
+          storeField(b, parameter, qualifierOf(parameter), THIS, parameter.name, uncounted(binding.name), assignment),
+        ),
+        "; ",
+      ],
+    ];
+  });
+  if (!isDerived(node.parent as syntax.ClassNode)) return stores;
+  b.afterSuper = stores;
+  return "";
+}
+
+function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children): Code {
+  const { initializer, name } = node;
+  if (initializer === undefined) return splice(node, before);
+  const { code, isFunction } = lowerAlone(b.file, b.file.scopes.units.get(node)!, initializer, (inner) => {
+    const value = lower(inner, initializer);
+    const redeclares =
+      isDerived(node.parent as syntax.ClassNode) &&
+      b.analysis.isCounted(node) &&
+      !syntax.isClosure(syntax.unwrap(initializer));
+    if (!b.analysis.isCounted(initializer) && !redeclares) return value.code;
+    return storeField(inner, initializer, qualifierOf(node), THIS, name, value, (given) => given, memberKey(b, name));
+  });
+  const statement = splice(node, [...before, [initializer, () => (isFunction() ? ["(", code, ")()"] : code)]]);
+  return { statement, ended: node.getSourceFile().text[node.end - 1] === ";" };
+}
+
+/** Whether the class extends one of other people's, whose constructor may keep `this`. */
+function hasForeignRoot(b: Builder, type: TypeInfo): boolean {
+  return (type.target ?? type).bases.some(
+    (base) =>
+      base.declared?.origin.kind === "outside" &&
+      b.analysis.notebook.packageOf(base.declared) === undefined &&
+      !b.analysis.counted.isManaged(base),
+  );
+}
+
+export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
+  const { analysis, file } = b;
+  const outside = (owner: Node): Children => {
+    const { modifiers, name } = owner as { modifiers?: readonly Node[]; name?: Node };
+    const parts = [
+      ...(modifiers ?? []).filter(ts.isDecorator),
+      ...(name !== undefined && ts.isComputedPropertyName(name) ? [name] : []),
+    ];
+    return parts.map(({ expression }) => [expression, lowerKept(b, expression)]);
+  };
+  const heritage = (node.heritageClauses ?? [])
+    .filter((clause) => clause.token === K.ExtendsKeyword)
+    .map((clause) => clause.types[0] as ts.ExpressionWithTypeArguments);
+  const children: Children = [
+    ...outside(node),
+    ...heritage.map(({ expression }): Children[0] => [expression, lowerKept(b, expression)]),
+  ];
+  const header = children.length;
+  const fields: string[] = [];
+  const marked = { instance: [] as string[], static: [] as string[] };
+
+  for (const member of node.members) {
+    if (
+      syntax.isErased(member) ||
+      syntax.hasModifier(member, K.DeclareKeyword) ||
+      syntax.hasModifier(member, K.AbstractKeyword)
+    )
+      continue;
+    const before = outside(member);
+    if (ts.isPropertyDeclaration(member)) {
+      if (!syntax.isStatic(member) && analysis.isCounted(member) && syntax.keyOf(member.name) !== undefined)
+        fields.push(memberKey(b, member.name));
+      children.push([member, lowerField(b, member, before)]);
+    } else if (ts.isClassStaticBlockDeclaration(member)) {
+      const inner = new Builder(file, file.scopes.units.get(member)!, false);
+      const block = lowerBlock(inner, member.body, false, [member]);
+      children.push([
+        member.body,
+        () => (inner.frameSize() > 0 || inner.stashes.length > 0 ? ["{ ", withFrame(inner, block), " }"] : block),
+      ]);
+    } else if (syntax.isFunction(member)) {
+      if (ts.isConstructorDeclaration(member)) {
+        const properties = member.parameters.filter(
+          (each) => syntax.isParameterProperty(each) && analysis.holds(analysis.bindingOf(each.name)!),
+        );
+        fields.unshift(...properties.map((each) => memberKey(b, each.name)));
+      } else if (analysis.returnsCounted(member)) {
+        const decorator = member.modifiers?.findLast(ts.isDecorator);
+        // A decorator may replace the method, so the mark goes on before any of them sees it.
+        if (decorator !== undefined)
+          before.splice(member.modifiers!.filter(ts.isDecorator).length, 0, [
+            at(decorator.end),
+            [" @(", b.runtime("markDecorated"), ")"],
+          ]);
+        else if (!ts.isPrivateIdentifier(member.name!))
+          marked[syntax.isStatic(member) ? "static" : "instance"].push(memberKey(b, member.name!));
+      }
+      children.push([member, lowerFunction(file, member, before)]);
+    }
+  }
+
+  const statics = [["this.prototype", marked.instance] as const, ["this", marked.static] as const].flatMap(
+    ([owner, keys]) => (keys.length > 0 ? [[b.runtime("compiledMembers", owner, ...keys), "; "]] : []),
+  );
+  const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
+  const captureCode = captures.map(({ code }) => code);
+  const closure =
+    captures.length > 0
+      ? b.own(
+          node,
+          HIDDEN,
+          captures,
+          (frame, slot) => b.runtime("closure", frame, slot, "this", ...captureCode),
+          "a class, which owns what it captures",
+        )
+      : undefined;
+  const declared = analysis.types.typeOf(node)!;
+  const instance = declared.type.isClassOrInterface()
+    ? declared
+    : (analysis.types.signatures(declared).at(0)?.result ?? declared);
+  const inherits = (instance.target ?? instance).bases.some(
+    (base) =>
+      (base.declared?.origin.kind === "compiled" && analysis.counted.bits(base) & COUNTED) ||
+      analysis.counted.isManaged(base),
+  );
+  const counted = (analysis.counted.bits(instance) & COUNTED) !== 0;
+  let born: Code = "";
+  if (counted && (!inherits || fields.length > 0 || captures.length > 0)) {
+    born = b.runtime("born", "this", `[${fields.join(", ")}]`, ...captureCode);
+    born = [
+      ` #${b.name("arc")} = `,
+      hasForeignRoot(b, instance) ? ["(", born, ", ", b.runtime("gcOwn", "this"), ")"] : born,
+      ";",
+    ];
+  }
+  const block =
+    statics.length > 0 || closure !== undefined
+      ? [" static { ", statics, closure === undefined ? "" : [closure.code, "; "], "}"]
+      : "";
+  children.splice(header, 0, [at(node.members.pos), [block, born]]);
+  const code = children.length > 1 || born !== "" || block !== "" ? splice(node, children) : span(node);
+  if (closure === undefined) return uncounted(code);
+  return { ...closure, code: node.kind === K.ClassExpression ? named(node, code) : code };
+}
+
+/** A base class, a decorator or a key: the class needs it for as long as it exists. */
+function lowerKept(b: Builder, node: Node): Code {
+  const { code } = lower(b, node);
+  return b.analysis.isCounted(node) ? ["(", b.runtime("gcOwn", code), ")"] : code;
+}

@@ -1,0 +1,169 @@
+// Expressions: each gives a value, and says what keeps that value alive.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { COUNTED } from "../classify/counted.ts";
+import { type Code, span, splice } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import { type Chain, lowerAccess, lowerChain } from "./access.ts";
+import { type Builder, uncounted, type Value } from "./builder.ts";
+import { lowerCall } from "./calls.ts";
+import { lowerClass } from "./classes.ts";
+import { lowerArray, lowerClosure, lowerObject } from "./literals.ts";
+import { lentFunction } from "./noted-calls.ts";
+import { lowerAssignment, lowerDelete, lowerUpdate } from "./stores.ts";
+import { lowerAwait, lowerYield } from "./suspension.ts";
+import { readVariable } from "./variables.ts";
+
+/** `chain` is the optional chain that `node` is a link of, if it is not the last. */
+export function lower(b: Builder, node: Node, chain?: Chain): Value {
+  const startsChain = chain === undefined && (node.flags & ts.NodeFlags.OptionalChain) !== 0;
+  const value = startsChain ? lowerChain(b, node, (inner) => byKind(b, node, inner)) : byKind(b, node, chain);
+  if (b.analysis.escapes.get(node)?.kind !== "collected") return value;
+  return {
+    ...value,
+    code: b.marked("retain", node, "GC-owned: code that does not count may keep it", b.runtime("gcOwn", value.code)),
+  };
+}
+
+/** A full expression whose value needs no owner: it is tested, or thrown away. */
+export function lowerFull(b: Builder, node: Node): Code {
+  return b.full(node, () => lower(b, node).code);
+}
+
+function byKind(b: Builder, node: Node, chain: Chain | undefined): Value {
+  switch (node.kind) {
+    case K.Identifier:
+      return lentFunction(b, node, readVariable(b, node));
+    case K.ThisKeyword:
+    case K.SuperKeyword:
+      return readVariable(b, node);
+    case K.PropertyAccessExpression:
+    case K.ElementAccessExpression:
+      return lentFunction(b, node, lowerAccess(b, node as syntax.AccessNode, chain));
+    case K.CallExpression:
+    case K.NewExpression:
+    case K.TaggedTemplateExpression:
+      return lowerCall(b, node as syntax.CallNode, chain);
+    case K.BinaryExpression:
+      return lowerBinary(b, node as ts.BinaryExpression);
+    case K.ConditionalExpression:
+      return lowerConditional(b, node as ts.ConditionalExpression);
+    case K.ArrayLiteralExpression:
+      return lowerArray(b, node as ts.ArrayLiteralExpression);
+    case K.ObjectLiteralExpression:
+      return lowerObject(b, node as ts.ObjectLiteralExpression);
+    case K.ArrowFunction:
+    case K.FunctionExpression:
+      return lowerClosure(b, node as ts.ArrowFunction);
+    case K.ClassExpression:
+      return lowerClass(b, node as ts.ClassExpression);
+    case K.AwaitExpression:
+      return lowerAwait(b, node as ts.AwaitExpression);
+    case K.YieldExpression:
+      return lowerYield(b, node as ts.YieldExpression);
+    case K.DeleteExpression:
+      return lowerDelete(b, node as ts.DeleteExpression);
+    case K.PrefixUnaryExpression:
+    case K.PostfixUnaryExpression:
+      return lowerUpdate(b, node as ts.PrefixUnaryExpression);
+    case K.JsxOpeningElement:
+    case K.JsxSelfClosingElement: {
+      const { attributes } = node as ts.JsxOpeningElement;
+      b.use([], true);
+      const parts = attributes.properties.map((each): [Node, Code] => [each, lowerOperands(b, each).code]);
+      return uncounted(splice(node, parts));
+    }
+    case K.JsxClosingElement:
+    case K.MetaProperty:
+      return uncounted(span(node));
+    default:
+      if (!syntax.isTransparent(node) && node.kind !== K.ExpressionWithTypeArguments) return lowerOperands(b, node);
+      const { expression } = node as ts.ParenthesizedExpression;
+      const inner = lower(b, expression, node.kind === K.NonNullExpression ? chain : undefined);
+      return { ...inner, code: splice(node, [[expression, inner.code]]) };
+  }
+}
+
+/** Any other operator: it looks at its operands and makes something uncounted. */
+export function lowerOperands(b: Builder, node: Node): Value {
+  const children: [Node, Code][] = [];
+  const values: Value[] = [];
+  let converts = false;
+  node.forEachChild((child) => {
+    if (!b.file.scopes.nodes.has(child) || child.kind === K.JsxText) return;
+    const value = lower(b, child);
+    children.push([child, value.code]);
+    values.push(value);
+    converts ||= b.analysis.isCounted(child);
+  });
+  const code = splice(node, children);
+  if (isTest(node)) return uncounted(code);
+  // These have no value of their own: their operands are needed until the whole is done.
+  const isPart =
+    node.kind === K.SpreadElement ||
+    node.kind === K.ComputedPropertyName ||
+    (node.kind >= K.JsxAttribute && node.kind <= K.JsxExpression);
+  if (isPart) return { code, keepers: values.flatMap((value) => value.keepers) };
+  // Converting an object to a primitive runs its code.
+  b.use(values, converts);
+  return uncounted(code);
+}
+
+/** Whether the operator needs no more of an object than its identity, which outlasts it. */
+function isTest(node: Node): boolean {
+  if (node.kind === K.TypeOfExpression || node.kind === K.VoidExpression) return true;
+  if (ts.isPrefixUnaryExpression(node)) return node.operator === K.ExclamationToken;
+  const operator = ts.isBinaryExpression(node) ? node.operatorToken.kind : undefined;
+  return operator === K.EqualsEqualsEqualsToken || operator === K.ExclamationEqualsEqualsToken;
+}
+
+function lowerBinary(b: Builder, node: ts.BinaryExpression): Value {
+  const operator = node.operatorToken.kind;
+  if (ts.isAssignmentOperator(operator)) return lowerAssignment(b, node);
+  if (operator !== K.CommaToken && !syntax.isLogical(node)) return lowerOperands(b, node);
+  const left = lower(b, node.left);
+  const right = operator === K.CommaToken ? lower(b, node.right) : b.maybe(() => lower(b, node.right));
+  const code = splice(node, [
+    [node.left, left.code],
+    [node.right, right.code],
+  ]);
+  if (operator === K.CommaToken) return { ...right, code: { comma: code } };
+  // An object is never the value of `&&`'s left side.
+  const keepers = operator === K.AmpersandAmpersandToken ? right.keepers : [...left.keepers, ...right.keepers];
+  return { code, keepers: b.analysis.bitsOf(node) & COUNTED ? keepers : [] };
+}
+
+function lowerConditional(b: Builder, node: ts.ConditionalExpression): Value {
+  const condition = lower(b, node.condition);
+  const branching = b.ends;
+  const whenTrue = lower(b, node.whenTrue);
+  const ends = b.ends;
+  b.ends = branching;
+  const whenFalse = lower(b, node.whenFalse);
+  b.merge(ends);
+  const code = splice(node, [
+    [node.condition, condition.code],
+    [node.whenTrue, whenTrue.code],
+    [node.whenFalse, whenFalse.code],
+  ]);
+  return { code, keepers: [...new Set([...whenTrue.keepers, ...whenFalse.keepers])] };
+}
+
+/** A value that is needed twice: its code for the first time, and for later ones. */
+export function twice(b: Builder, node: Node, value: Value, stable = true): [Code, Code] {
+  const inner = syntax.unwrap(node);
+  if (inner.kind === K.ThisKeyword || inner.kind === K.SuperKeyword) return [value.code, "this"];
+  const binding = b.analysis.bindingOf(inner);
+  const unchanging =
+    binding !== undefined &&
+    binding.kind !== "import" &&
+    (!binding.reassigned || (stable && !binding.captured && !binding.scope.isModule));
+  if (unchanging && b.analysis.qualifier(binding) !== "Weak") return [value.code, binding.name];
+  const stash = b.stash();
+  return [["(", stash, " = ", { operand: value.code }, ")"], stash];
+}
+
+/** Whether evaluating `node` can assign to a local variable. */
+export function assigns(node: Node): boolean {
+  return syntax.contains(node, syntax.isAssignment);
+}

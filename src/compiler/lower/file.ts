@@ -1,0 +1,96 @@
+// What the units of one file share: hidden names, hoisted notes, and the list of graphs.
+import type { MemberNote } from "../../notes/define.ts";
+import type { Reporter } from "../check/report.ts";
+import type { Analysis } from "../classify/analysis.ts";
+import type { Handle } from "../classify/notebook.ts";
+import type { Binding, FileScopes } from "../classify/scopes.ts";
+import { type Code, join, quote } from "../emit/code.ts";
+import type { Graph } from "../ir.ts";
+
+/** The names that output declares, after its prefix. */
+const HIDDEN = "arc|s|job|caller|result|error|body|value|default|[tbnp]\\d+";
+
+/** A note as source text. Its functions use nothing but their parameters. */
+function serialise(value: unknown): string {
+  if (typeof value === "function") return value.toString().replaceAll(/\r?\n\s*/g, "\n");
+  if (Array.isArray(value)) return `[${value.map(serialise).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "undefined";
+  const entries = Object.entries(value).filter(([, each]) => each !== undefined);
+  const property = ([key, each]: [string, unknown]): string => {
+    const text = serialise(each);
+    // A method's text starts with its own name.
+    return typeof each === "function" && text.startsWith(`${key}(`)
+      ? text
+      : `${/^[a-z]\w*$/i.test(key) ? key : quote(key)}: ${text}`;
+  };
+  return `{ ${entries.map(property).join(", ")} }`;
+}
+
+export class FileLowering {
+  readonly analysis: Analysis;
+  readonly scopes: FileScopes;
+  readonly reporter: Reporter;
+  readonly graphs: Graph[] = [];
+  /** Starts every hidden name. It is longer than `$` where the source has names like the compiler's own. */
+  readonly prefix: string;
+  usesRuntime = false;
+  readonly #boxes = new Map<Binding, string>();
+  readonly #hoisted = new Map<string, string>();
+  readonly #kinds = new Map<Handle, string>();
+
+  constructor(analysis: Analysis, scopes: FileScopes, reporter: Reporter) {
+    this.analysis = analysis;
+    this.scopes = scopes;
+    this.reporter = reporter;
+    const taken = [...scopes.source.text.matchAll(new RegExp(`(\\$+)(${HIDDEN})\\b`, "g"))];
+    this.prefix = "$".repeat(taken.reduce((longest, match) => Math.max(longest, match[1].length), 0) + 1);
+  }
+
+  /** A call of one of the runtime's entry points. */
+  runtime(name: string, ...operands: Code[]): Code {
+    return () => {
+      this.usesRuntime = true;
+      return [`${this.prefix}arc.${name}(`, join(operands), ")"];
+    };
+  }
+
+  boxName(binding: Binding): string {
+    if (!this.#boxes.has(binding)) this.#boxes.set(binding, `${this.prefix}b${this.#boxes.size + 1}`);
+    return this.#boxes.get(binding)!;
+  }
+
+  get moduleBoxes(): string[] {
+    return [...this.#boxes].flatMap(([binding, name]) => (binding.scope.isModule ? [name] : []));
+  }
+
+  #hoist(text: string): string {
+    if (!this.#hoisted.has(text)) this.#hoisted.set(text, `${this.prefix}n${this.#hoisted.size + 1}`);
+    return this.#hoisted.get(text)!;
+  }
+
+  #kind(handle: Handle): string {
+    if (!this.#kinds.has(handle))
+      this.#kinds.set(handle, this.#hoist(`[${serialise({ name: handle.name, ...handle.note, frees: undefined })}]`));
+    return this.#kinds.get(handle)!;
+  }
+
+  #list(handles: readonly Handle[]): string {
+    return `[${handles.map((handle) => `...${this.#kind(handle)}()`).join(", ")}]`;
+  }
+
+  /** The name of a function that gives these kinds. */
+  kinds(handles: readonly Handle[]): Code {
+    return () => (handles.length === 1 ? this.#kind(handles[0]) : this.#hoist(this.#list(handles)));
+  }
+
+  /** The name of a function that gives a note, for the runtime to apply. */
+  site(note: MemberNote, handles: readonly Handle[], facts: Record<string, true | undefined> = {}): Code {
+    const text = serialise({ note: { ...note, resultType: undefined, cancels: undefined }, ...facts });
+    return () => this.#hoist(`${text.slice(0, -2)}, kinds: ${this.#list(handles)} }`);
+  }
+
+  /** The declarations that follow the source's last line. */
+  hoistedDeclarations(): string {
+    return [...this.#hoisted].map(([text, name]) => `\nfunction ${name}() { return ${text}; }`).join("");
+  }
+}

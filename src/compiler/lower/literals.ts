@@ -1,0 +1,204 @@
+// New holders: arrays, records and closures.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { fieldQualifier } from "../classify/annotations.ts";
+import { COUNTED } from "../classify/counted.ts";
+import { runsOnlyDuringCall } from "../classify/views.ts";
+import { type Code, join, quote, settled, splice } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
+import { type Builder, uncounted, type Value } from "./builder.ts";
+import { lower } from "./expressions.ts";
+import { isUsedAsValue, lowerFunction } from "./functions.ts";
+import { readEachProperty } from "./patterns.ts";
+import { captured, capturesAt } from "./variables.ts";
+
+/** Whether iterating a value of this type runs none of the program's code and makes no holders. */
+export function isArrayLike(b: Builder, type: TypeInfo | undefined): boolean {
+  if (type === undefined || type.shape === "primitive" || type.isTuple) return true;
+  if (type.shape === "union") return type.parts.every((part) => isArrayLike(b, part));
+  return (
+    type.declared?.origin.package === "standard" && /^((Readonly)?(Array|Set)|\w+\d+\w*Array)$/.test(type.declared.name)
+  );
+}
+
+export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
+  const { expression } = node;
+  let value = lower(b, expression);
+  const bits = b.analysis.bitsOf(expression);
+  const simple = isArrayLike(b, b.analysis.types.typeOf(expression));
+  if (!simple) b.use([value], true);
+  if (bits & COUNTED && !b.analysis.views.expressions.has(expression)) {
+    const source = value;
+    value = b.own(
+      expression,
+      bits,
+      [source],
+      (frame, slot) => b.runtime("spread", frame, slot, source.code),
+      "its values, while they are in use",
+    );
+    if (simple) value = b.droppable(value, "effects", source.code);
+  }
+  return { code: splice(node, [[expression, value.code]]), keepers: value.keepers };
+}
+
+/** A holder that owns `parts`. One that carries a view to a library is no holder, and only passes on their keepers. */
+function holder(b: Builder, node: Node, parts: Value[], code: Code, print: (frame: Code, slot: Code) => Code): Value {
+  const bits = b.analysis.bitsOf(node);
+  if ((bits & COUNTED) === 0 || b.analysis.views.expressions.has(node))
+    return { code, keepers: parts.flatMap((part) => part.keepers) };
+  return b.after(node, b.own(node, bits, parts, print, "a new holder"));
+}
+
+export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
+  const elements = node.elements.filter((element) => element.kind !== K.OmittedExpression);
+  const values = elements.map((element) => (ts.isSpreadElement(element) ? lowerSpread(b, element) : lower(b, element)));
+  const code = splice(
+    node,
+    elements.map((element, index) => [element, values[index].code]),
+  );
+  return holder(b, node, values, code, (frame, slot) => b.runtime("list", frame, slot, code));
+}
+
+/** The code for each computed key, once the literal has evaluated it. */
+const computedKeys = new WeakMap<Node, string>();
+
+export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value {
+  const { analysis } = b;
+  const parts: Value[] = [];
+  const children: [Node, Code][] = [];
+  const methods: Code[] = [];
+  const marked: Code[] = [];
+  let regular = true;
+  for (const property of node.properties) {
+    if (ts.isSpreadAssignment(property)) {
+      const value = snapshot(b, property.expression);
+      parts.push(value);
+      children.push([property.expression, value.code]);
+      regular = false;
+      continue;
+    }
+    const { name } = property;
+    const isMethod = syntax.isFunction(property);
+    const captures = isMethod ? capturesAt(b, property).map((binding) => captured(b, binding)) : [];
+    const marks = isMethod && analysis.returnsCounted(property);
+    let key: Code = quote(syntax.keyOf(name) ?? "");
+    let nameCode: [Node, Code][] = [];
+    if (ts.isComputedPropertyName(name)) {
+      const initializer = ts.isPropertyAssignment(property) ? syntax.unwrap(property.initializer) : undefined;
+      let { code } = lower(b, name.expression);
+      if (
+        captures.length > 0 ||
+        marks ||
+        (initializer !== undefined &&
+          (analysis.isCounted(initializer) || (syntax.isClosure(initializer) && analysis.returnsCounted(initializer))))
+      ) {
+        computedKeys.set(property, (key = b.stash()));
+        code = [key, " = ", code];
+      }
+      nameCode = [[name.expression, code]];
+      regular = false;
+    }
+    if (isMethod) {
+      children.push([property, lowerFunction(b.file, property, nameCode)]);
+      if (captures.length > 0) methods.push(["[", join([key, ...captures.map(({ code }) => code)]), "]"]);
+      if (marks) marked.push(key);
+      parts.push(...captures);
+      regular &&= ts.isMethodDeclaration(property);
+      continue;
+    }
+    const source = ts.isPropertyAssignment(property) ? property.initializer : name;
+    const value = lower(b, source);
+    parts.push(value);
+    children.push(...nameCode, [source, source === name ? shorthand(name, value.code) : value.code]);
+    if (key === '"__proto__"' && source !== name && analysis.isCounted(source))
+      children.at(-1)![1] = b.runtime("gcOwn", value.code);
+  }
+  let code = splice(node, children);
+  if (marked.length > 0) code = b.runtime("compiledMembers", code, ...marked);
+  return holder(b, node, parts, code, (frame, slot) =>
+    withQualifiers(
+      b,
+      node,
+      b.runtime(regular && methods.length === 0 ? "record" : "object", frame, slot, code, ...methods),
+    ),
+  );
+}
+
+/** `{ name }` has to be spelled out if anything is inserted around its value. */
+function shorthand(name: Node, code: Code): Code {
+  return () => {
+    const printed = settled(code);
+    return typeof printed === "object" && "start" in printed ? printed : [syntax.keyOf(name)!, ": ", code];
+  };
+}
+
+/** The operand of an object spread, whose values must last until the literal is complete. */
+function snapshot(b: Builder, node: Node): Value {
+  const source = readEachProperty(b, node, lower(b, node));
+  const bits = b.analysis.bitsOf(node);
+  if ((bits & COUNTED) === 0) return source;
+  const copy = b.own(
+    node,
+    bits,
+    [source],
+    (frame, slot) => b.runtime("object", frame, slot, ["{ ...", source.code, " }"]),
+    "its values, while they are in use",
+  );
+  return b.droppable(copy, "effects", source.code);
+}
+
+/** The fields of a literal are strong unless the type that it is made for says otherwise. */
+function withQualifiers(b: Builder, node: ts.ObjectLiteralExpression, code: Code): Code {
+  const { types } = b.analysis;
+  const targets = (b.analysis.destinations.get(node) ?? []).filter(
+    (type) => type.shape !== "any" && type.shape !== "unknown",
+  );
+  if (!b.analysis.usesQualifiers || targets.length === 0) return code;
+  const keys = node.properties.flatMap((property) =>
+    ts.isSpreadAssignment(property) ? [] : (syntax.keyOf(property.name) ?? []),
+  );
+  const having = (qualifier: string): string[] =>
+    keys.filter((key) => targets.some((type) => fieldQualifier(types.member(type, key)?.declared) === qualifier));
+  const lists = [having("Weak"), having("Unretained")];
+  return lists.flat().length === 0 ? code : b.runtime("weaken", code, ...lists.map((list) => JSON.stringify(list)));
+}
+
+/** Wrapping an anonymous function would lose the name that it gets from its place, so this gives it that name first. */
+export function named(node: Node, code: Code): Code {
+  const outer = syntax.rewrap(node);
+  const parent = outer.parent as Node & { name?: Node; initializer?: Node; objectAssignmentInitializer?: Node };
+  if ((node as ts.FunctionExpression).name !== undefined) return code;
+  const computed = computedKeys.get(parent);
+  if (computed !== undefined) return [`{ [${computed}]: `, code, ` }[${computed}]`];
+  let name: string | undefined;
+  if (parent.initializer === outer || parent.objectAssignmentInitializer === outer)
+    name = parent.name && syntax.keyOf(parent.name);
+  else if (ts.isExportAssignment(parent)) name = "default";
+  else if (syntax.isAssignment(parent) && ts.isIdentifier(parent.left)) name = parent.left.text;
+  if (name === undefined || name === "__proto__") return code;
+  return /^[a-z_$][\w$]*$/i.test(name)
+    ? [`{ ${name}: `, code, ` }.${name}`]
+    : [`{ ${quote(name)}: `, code, ` }[${quote(name)}]`];
+}
+
+export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExpression): Value {
+  const { analysis } = b;
+  const captures = capturesAt(b, node).map((binding) => captured(b, binding));
+  const written = lowerFunction(b.file, node);
+  const marks = analysis.returnsCounted(node) && isUsedAsValue(b.file, node);
+  const code = marks ? b.runtime("compiled", named(node, written)) : written;
+  if (captures.length === 0) return uncounted(code);
+  const operands = [marks ? code : named(node, written), ...captures.map((each) => each.code)];
+  const value = b.own(
+    node,
+    analysis.bitsOf(node),
+    captures,
+    (frame, slot) => b.runtime("closure", frame, slot, ...operands),
+    "a closure, which owns what it captures",
+  );
+  // One that only runs during a call can borrow its captures.
+  return runsOnlyDuringCall(analysis, node) && (node as ts.FunctionExpression).name === undefined
+    ? b.droppable(value, "none", code)
+    : value;
+}

@@ -1,0 +1,210 @@
+// Calls and reads that API notes decide. The common ones are written in line; the runtime applies the rest.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import type { Argument, MemberNote } from "../../notes/define.ts";
+import { COUNTED, EXPOSES, PRECISE } from "../classify/counted.ts";
+import { hasCountedOperand } from "../classify/escapes.ts";
+import type { Noted } from "../classify/members.ts";
+import type { Handle } from "../classify/notebook.ts";
+import type { Code } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import type { Builder, Value } from "./builder.ts";
+import { type CallSite, isHarmless, type Operand } from "./calls.ts";
+import { assigns, twice } from "./expressions.ts";
+import { readEachProperty } from "./patterns.ts";
+
+/** The library types that a noted member's result may hold. */
+function resultKinds(b: Builder, node: Node): Handle[] {
+  const { analysis } = b;
+  const corrected = analysis.correctedResult(node);
+  if (corrected !== undefined) return corrected === null ? [] : [corrected];
+  const types = [
+    analysis.types.typeOf(node),
+    analysis.types.typeOf(syntax.rewrap(node)),
+    ...(analysis.destinations.get(node) ?? []),
+  ];
+  return [...new Set(types.flatMap((type) => analysis.counted.handlesIn(type)))];
+}
+
+/** The kinds that the runtime needs in order to apply a note, those of the result first. */
+function siteKinds({ notes, note }: Noted, first: readonly Handle[]): Handle[] {
+  const needsNone =
+    notes.name === "standard" &&
+    !/owned|consumed|dependent/.test(JSON.stringify(note)) &&
+    typeof note.via !== "function";
+  return needsNone ? [] : [...new Set([...first, ...notes.handles.values()])];
+}
+
+const isBorrowed = (argument: Argument | undefined): boolean => argument === undefined || argument === "borrowed";
+
+function isCallable(b: Builder, node: Node): boolean {
+  const type = b.analysis.types.typeOf(node);
+  return (
+    type !== undefined &&
+    type.shape !== "primitive" &&
+    b.analysis.notebook.handleOf(type) === undefined &&
+    b.analysis.types.signatures(type).length > 0
+  );
+}
+
+export function callNoted(site: CallSite, noted: Noted): Value {
+  const { b, node } = site;
+  const { analysis } = b;
+  const builtIn = noted.notes.name === "standard" || noted.notes.name === "tsarc";
+  const kinds = resultKinds(b, node);
+  let bits = analysis.bitsOf(node);
+  // A library's promise of numbers has nothing to count, even where promises may reject with something counted.
+  if (!builtIn && !noted.indirect && kinds.length === 0 && !JSON.stringify(noted.note).includes("keptByResult"))
+    bits = 0;
+  const counts = (bits & COUNTED) !== 0;
+  const note: MemberNote = counts ? noted.note : { ...noted.note, result: undefined };
+  const cancels = note.cancels !== undefined && analysis.used.has(note.cancels);
+  const matters =
+    counts ||
+    cancels ||
+    note.returns !== undefined ||
+    hasCountedOperand(analysis, node) ||
+    (!builtIn && typeof note.via === "function");
+  if (note.via === "mutate" && !analysis.isCounted((site.target as syntax.AccessNode).expression))
+    return callNoted(site, { ...noted, note: { ...note, via: undefined } });
+
+  const args = syntax.argumentsOf(node);
+  const type = analysis.types.typeOf(node);
+  const promised = !builtIn && counts && type?.declared?.name === "Promise";
+  const worded =
+    !isBorrowed(note.receiver) ||
+    args.some(
+      (argument, index) => !isBorrowed(note.args?.[index] ?? note.rest) || (!builtIn && isCallable(b, argument)),
+    );
+  const deep = note.result === "freshNested" || (note.result === "borrowed" && !builtIn);
+  const general =
+    worded ||
+    deep ||
+    promised ||
+    note.returns !== undefined ||
+    note.via !== undefined ||
+    (noted.indirect === true && counts);
+  const apart = matters && general && note.via !== "transfer";
+
+  site.lowerCallee(apart);
+  site.lowerArguments();
+  site.args.forEach((argument, index) => {
+    const word = note.args?.[index] ?? note.rest;
+    if (typeof word === "object" && word.enumerated)
+      Object.assign(argument, readEachProperty(b, argument.node, argument));
+  });
+  const plainMemory =
+    !builtIn &&
+    !general &&
+    [site.receiver, ...site.args].every(
+      (each) =>
+        each === undefined || (analysis.bitsOf(each.node) & PRECISE) === 0 || analysis.views.expressions.has(each.node),
+    );
+  site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))));
+
+  if (note.via === "transfer")
+    return site.owned(
+      bits | COUNTED,
+      (frame, slot) => b.runtime("transfer", frame, slot, b.file.kinds(kinds), site.code()),
+      "taken over",
+    );
+  if (apart) return callApart(site, { ...noted, note }, kinds, bits);
+  if (!counts) return site.plain();
+  if (note.result === "fresh")
+    return site.owned(bits, (frame, slot) => b.runtime("fresh", frame, slot, site.code()), "a new holder");
+  if (note.result === "immortal") return site.plain();
+  if (note.result === "dependent" && site.receiver !== undefined) {
+    const owner = again(site, site.receiver);
+    return site.owned(
+      bits,
+      (frame, slot) => b.runtime("depend", frame, slot, b.file.kinds(kinds), site.code(), owner),
+      "a dependent, which keeps its owner",
+    );
+  }
+  if (note.result !== "owned") {
+    return b.after(
+      node,
+      b.retain(node, bits, { code: site.code(), keepers: site.operands.flatMap((each) => each.keepers) }, "effects"),
+    );
+  }
+  if (node.kind === K.NewExpression)
+    return site.owned(bits, (frame, slot) => b.runtime("made", frame, slot, b.file.kinds(kinds), site.code()));
+  // Only what can be the result is worth comparing with it.
+  const candidates = [site.receiver ?? [], site.args]
+    .flat()
+    .filter(
+      (each) =>
+        analysis.bitsOf(ts.isSpreadElement(each.node) ? each.node.expression : each.node) & COUNTED &&
+        !analysis.views.expressions.has(each.node),
+    );
+  const lent = candidates.map((operand) => again(site, operand));
+  return site.owned(bits, (frame, slot) => b.runtime("own", frame, slot, b.file.kinds(kinds), site.code(), ...lent));
+}
+
+/** Code for an operand's value once the call has run. */
+function again(site: CallSite, operand: Operand): Code {
+  if (typeof operand.code === "string") return operand.code;
+  if (ts.isSpreadElement(operand.node)) {
+    const stash = site.b.stash();
+    operand.code = ["...(", stash, " = [", operand.code, "])"];
+    return stash;
+  }
+  const [first, second] = twice(site.b, operand.node, operand, !site.args.some(({ node }) => assigns(node)));
+  operand.code = first;
+  return second;
+}
+
+/** Gives the receiver, the function and the arguments to the runtime, which makes the call. */
+function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number): Value {
+  const { b, node } = site;
+  const { note } = noted;
+  const awaited = ts.isAwaitExpression(syntax.rewrap(node).parent) || undefined;
+  // The function is evaluated first, because reading it is what evaluates the receiver.
+  const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
+  const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
+  const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
+  const print = (frame: Code, slot: Code): Code => {
+    if (typeof note.via === "string")
+      return b.runtime(note.via === "step" && awaited ? "stepAwaited" : note.via, frame, slot, ...operands);
+    return b.runtime("noted", frame, slot, b.file.site(note, siteKinds(noted, kinds), facts), ...operands);
+  };
+  b.forcesFrame = true;
+  return bits & COUNTED ? site.owned(bits, print) : site.plain(print(b.frame, "0"));
+}
+
+/** A property of a library object. `value` reads it, and `owner` gives the object again. */
+export function readNoted(
+  b: Builder,
+  node: Node,
+  { note }: Noted,
+  value: Value,
+  owner: Code,
+  kinds = resultKinds(b, node),
+): Value {
+  const bits = b.analysis.bitsOf(node);
+  if (note.result === "immortal") return { code: value.code, keepers: [] };
+  const [entry, reason] =
+    note.result === "owned" ? ["own", "a new handle"] : ["depend", "a dependent, which keeps its owner"];
+  return b.own(
+    node,
+    bits,
+    [value],
+    (frame, slot) => b.runtime(entry, frame, slot, b.file.kinds(kinds), value.code, owner),
+    reason,
+  );
+}
+
+/** A library's function that is used as a value takes its note with it. */
+export function lentFunction(b: Builder, node: Node, value: Value): Value {
+  const { analysis } = b;
+  const noted = analysis.lentFunction(node);
+  if (noted === undefined) return value;
+  const results = analysis.types.signatures(analysis.types.typeOf(node)!).map((signature) => signature.result);
+  const gives = results.some((result) => analysis.counted.bits(result) & EXPOSES);
+  if (!gives && noted.note.args === undefined && noted.note.rest === undefined) return value;
+  const kinds = siteKinds(
+    noted,
+    results.flatMap((result) => analysis.counted.handlesIn(result)),
+  );
+  return { ...value, code: b.runtime("lend", value.code, b.file.site(noted.note, kinds)) };
+}

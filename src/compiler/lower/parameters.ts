@@ -1,0 +1,147 @@
+// Parameters. Arguments are borrowed, so most need nothing; a function that can suspend owns them from the call.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import { taggedConsumes } from "../classify/annotations.ts";
+import type { Binding } from "../classify/scopes.ts";
+import { at, type Code, type Span, span } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import { type Builder, uncounted, type Value } from "./builder.ts";
+import { lower } from "./expressions.ts";
+import { lowerAlone } from "./functions.ts";
+import { movedDeclaration, patternCode, readsLibraryObject, readsThroughCode, statementOnly } from "./patterns.ts";
+import { captured, variableSlot } from "./variables.ts";
+
+export interface Parameters {
+  children: [Node | Span, Code][];
+  /** Operations that run at the call. */
+  entry: Code[];
+  /** Lowers the patterns that have moved into the body. */
+  moved(): Code;
+}
+
+/** A default runs before its function has a frame, so it has its own, and parks its value for the function to take. */
+function lowerDefault(b: Builder, node: Node, announced: boolean): Value {
+  const counted = b.analysis.isCounted(node);
+  const { code, isFunction } = lowerAlone(b.file, b.unit, node, (inner) => {
+    const value = lower(inner, node);
+    inner.use([value]);
+    return counted ? inner.runtime("parked", value.code) : value.code;
+  });
+  // What it calls must not take the announcement that is meant for its function.
+  const calls = announced && syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each));
+  return uncounted(() =>
+    calls ? b.runtime("park", isFunction() ? code : ["() => (", code, ")"]) : isFunction() ? ["(", code, ")()"] : code,
+  );
+}
+
+export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced: boolean): Parameters {
+  const { analysis } = b;
+  const children: Parameters["children"] = [];
+  const entry: Code[] = [];
+  const moved: [ts.BindingPattern, Value][] = [];
+  const parameters = syntax.parametersOf(node);
+  const consumed = parameters.length > 0 ? taggedConsumes(node) : [];
+  const defaulted: Code[] = [];
+
+  const hold = (name: string, slot: ReturnType<typeof variableSlot>, entryPoint: string, place: Node): void => {
+    b.step({ op: "own", fills: slot });
+    const code = b.marked(
+      "retain",
+      place,
+      `${slot.name} owns it`,
+      b.runtime(entryPoint, b.frame, String(slot.index), name),
+    );
+    // Defaults are parked in order, so they are taken back in reverse.
+    if (entryPoint === "unpark") defaulted.unshift(code);
+    else entry.push(code);
+  };
+  const own = (binding: Binding, entryPoint: string): void =>
+    hold(binding.name, variableSlot(b, binding), entryPoint, binding.node);
+
+  if (b.suspends) {
+    const self = b.unit.self !== undefined && analysis.owns(b.unit.self) ? [b.unit.self] : [];
+    const named = [...(b.file.scopes.scopes.get(node)?.bindings.values() ?? [])].filter(
+      (binding) => binding.kind === "self" && binding.references.length > 0 && analysis.owns(binding),
+    );
+    for (const binding of [...self, ...named, ...analysis.capturesOf(b.unit)]) {
+      hold(
+        captured(b, binding).code as string,
+        variableSlot(b, binding),
+        analysis.isBoxed(binding) ? "retainBox" : "retain",
+        node,
+      );
+    }
+  }
+
+  parameters.forEach((parameter, index) => {
+    const { name, initializer } = parameter;
+    const hasDefault = initializer !== undefined && analysis.isCounted(initializer);
+    if (syntax.isPattern(name) && (readsThroughCode(b, name) || readsLibraryObject(b, name))) {
+      const given = b.name(`p${index + 1}`);
+      const slot = b.slot("variable", "an argument", analysis.counted.bits(analysis.types.typeOf(name)));
+      hold(given, slot, hasDefault ? "unpark" : "retain", name);
+      children.push([name, given]);
+      moved.push([name, { code: given, keepers: [slot] }]);
+      const used = syntax
+        .boundNames(name)
+        .flatMap((each) => analysis.bindingOf(each)!.references)
+        .find((each) => each.pos >= name.end && each.end <= node.parameters.end);
+      if (used !== undefined)
+        b.file.reporter.report("unsupported", used, {
+          construct: "a default that uses a name from an earlier pattern with getters or iterators",
+          advice: "Destructure in the function's body.",
+        });
+    } else {
+      if (syntax.isPattern(name))
+        children.push([name, patternCode(b, name, [], (inner) => lowerDefault(b, inner, announced))]);
+      for (const binding of syntax.boundNames(name).map((each) => analysis.bindingOf(each)!)) {
+        if (analysis.holds(binding) && analysis.qualifier(binding) === "Autoreleasing")
+          entry.push(b.runtime("autoreleasing", binding.name));
+        if (!analysis.owns(binding)) continue;
+        const element = binding.node.parent as ts.BindingElement;
+        if (element.dotDotDotToken !== undefined) own(binding, "fresh");
+        else if (consumed.includes(index)) own(binding, "consumed");
+        else if (element.initializer !== undefined && analysis.isCounted(element.initializer)) own(binding, "unpark");
+        else if (b.suspends || analysis.isBoxed(binding)) own(binding, "retain");
+        else if (binding.node !== name)
+          entry.push(
+            statementOnly(
+              b.retain(binding.node, 0, uncounted(binding.name), "effects", variableSlot(b, binding)).code,
+              binding.name,
+            ),
+          );
+        else variableSlot(b, binding, binding.reassigned ? "variable" : "borrowed");
+      }
+    }
+    if (initializer !== undefined) children.push([initializer, lowerDefault(b, initializer, announced).code]);
+  });
+
+  return {
+    children,
+    entry: [...defaulted, ...entry],
+    moved: () => moved.map(([pattern, value]) => movedDeclaration(b, "var", pattern, value)),
+  };
+}
+
+/**
+ * A generator's body does not run until its first step, but its parameters are evaluated at the call. So its frame
+ * is made by defaults in a hidden rest parameter, which changes neither its `length` nor its arguments.
+ */
+export function withHiddenParameter(
+  b: Builder,
+  node: syntax.FunctionNode,
+  children: Parameters["children"],
+  declarations: [string, Code][],
+): Parameters["children"] {
+  const parameters = syntax.parametersOf(node);
+  const last = parameters.at(-1);
+  const absent = b.name("value");
+  const fields = declarations.map(([name, value]): Code => [absent, ": ", name, " = ", value, ", "]);
+  if (last?.dotDotDotToken === undefined) {
+    const comma = node.parameters.length > 0 && !node.parameters.hasTrailingComma ? ", " : "";
+    return [...children, [at(node.parameters.end), [comma, "...{ ", fields, "}"]]];
+  }
+  const name = children.find(([child]) => child === last.name)?.[1] ?? span(last.name);
+  const rest = [absent, ": ", name, ` = Array.prototype.slice.call(arguments, ${parameters.length - 1}), `];
+  return [...children.filter(([child]) => child !== last.name), [last, ["...{ ", rest, fields, "}"]]];
+}

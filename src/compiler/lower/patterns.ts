@@ -1,0 +1,298 @@
+// Destructuring. The engine does it; compiled code keeps what it reads alive, and then makes each name own its value.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { patternNote } from "../classify/views.ts";
+import { type Code, settled, span, splice } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import { type Builder, type Value } from "./builder.ts";
+import { lower } from "./expressions.ts";
+import { isArrayLike } from "./literals.ts";
+import { readNoted } from "./noted-calls.ts";
+import { isCountedPlace, storeInto } from "./stores.ts";
+import { isInitialised, writeVariable } from "./variables.ts";
+
+/** One element of a binding pattern or of an assignment pattern. */
+interface Element {
+  node: Node;
+  key?: Node;
+  /** Absent for a hole. */
+  target?: Node;
+  fallback?: Node;
+  rest?: boolean;
+}
+
+const isAnyPattern = (node: Node | undefined): node is Node =>
+  node !== undefined && (syntax.isPattern(node) || syntax.isLiteralHolder(node));
+const isArrayPattern = (node: Node): boolean =>
+  node.kind === K.ArrayBindingPattern || node.kind === K.ArrayLiteralExpression;
+
+function elementsOf(pattern: Node): Element[] {
+  const withFallback = (node: Node): Pick<Element, "target" | "fallback"> =>
+    syntax.isAssignment(node) ? { target: node.left, fallback: node.right } : { target: node };
+  const nodes: readonly Node[] = ts.isObjectLiteralExpression(pattern)
+    ? pattern.properties
+    : (pattern as ts.ArrayBindingPattern).elements;
+  return nodes.map((node): Element => {
+    if (ts.isBindingElement(node))
+      return {
+        node,
+        key: node.propertyName,
+        target: node.name,
+        fallback: node.initializer,
+        rest: node.dotDotDotToken !== undefined,
+      };
+    if (ts.isSpreadElement(node) || ts.isSpreadAssignment(node)) return { node, target: node.expression, rest: true };
+    if (ts.isShorthandPropertyAssignment(node))
+      return { node, target: node.name, fallback: node.objectAssignmentInitializer };
+    if (ts.isPropertyAssignment(node)) return { node, key: node.name, ...withFallback(node.initializer) };
+    return node.kind === K.OmittedExpression ? { node } : { node, ...withFallback(node) };
+  });
+}
+
+function allElements(pattern: Node): Element[] {
+  return elementsOf(pattern).flatMap((element) => [
+    element,
+    ...(isAnyPattern(element.target) ? allElements(element.target) : []),
+  ]);
+}
+
+function shapeOf(pattern: Node): string {
+  const inner = elementsOf(pattern).map(({ target, rest }) => (isAnyPattern(target) && !rest ? shapeOf(target) : "0"));
+  while (inner.at(-1) === "0") inner.pop();
+  return `[${[isArrayPattern(pattern) ? '"array"' : '"object"', ...inner].join(", ")}]`;
+}
+
+/** Whether the engine runs compiled code as it reads the pattern's source: an iterator, or a getter. */
+export function readsThroughCode(b: Builder, pattern: Node): boolean {
+  const { analysis } = b;
+  return [pattern, ...allElements(pattern).map(({ target }) => target)].some((each) => {
+    if (each === undefined || !syntax.isPattern(each)) return false;
+    const type = analysis.types.typeOf(each);
+    return isArrayPattern(each)
+      ? (analysis.counted.bits(type) & COUNTED) !== 0 && !isArrayLike(b, type)
+      : analysis.hasGetters(type);
+  });
+}
+
+/** Whether a default or a computed key may run code. */
+export function hasCode(pattern: Node): boolean {
+  const runs = (node: Node | undefined): boolean =>
+    node !== undefined &&
+    syntax.contains(
+      node,
+      (each) =>
+        syntax.isCall(each) ||
+        syntax.isAssignment(each) ||
+        syntax.isClosure(each) ||
+        syntax.isLiteralHolder(each) ||
+        syntax.isAccess(each) ||
+        ts.isAwaitExpression(each) ||
+        ts.isYieldExpression(each),
+    );
+  return allElements(pattern).some(({ key, fallback }) => runs(key) || runs(fallback));
+}
+
+export function bindsCounted(b: Builder, pattern: Node): boolean {
+  return syntax.boundNames(pattern).some((name) => b.analysis.holds(b.analysis.bindingOf(name)!));
+}
+
+/** A stand-in for `source`, from which everything that `shape` reads lasts to the end of the expression. */
+function standIn(b: Builder, node: Node, source: Value, shape: string): Value {
+  b.use([source], true);
+  const value = b.own(
+    node,
+    b.analysis.bitsOf(node) | COUNTED,
+    [source],
+    (frame, slot) => b.runtime("destructure", frame, slot, source.code, shape),
+    "what the pattern reads",
+  );
+  return { code: value.code, keepers: [...source.keepers, ...value.keepers] };
+}
+
+/** The operand of something that reads all of its properties. */
+export function readEachProperty(b: Builder, node: Node, value: Value): Value {
+  return b.analysis.hasGetters(b.analysis.types.typeOf(node)) ? standIn(b, node, value, '["object"]') : value;
+}
+
+/** The pattern's own code. `lowerInner` lowers each computed key and default. Their values are added to `values`. */
+export function patternCode(
+  b: Builder,
+  pattern: Node,
+  values: Value[],
+  lowerInner: (node: Node, target?: Node) => Value,
+): Code {
+  const children: [Node, Code][] = [];
+  const isAssigned = syntax.isLiteralHolder(pattern);
+  for (const { node, key, target, fallback, rest } of elementsOf(pattern)) {
+    if (key !== undefined && ts.isComputedPropertyName(key))
+      children.push([key.expression, lowerInner(key.expression).code]);
+    if (target === undefined) continue;
+    // The default is evaluated before its target is given a value, though it is written after.
+    const value = fallback && b.maybe(() => lowerInner(fallback, target));
+    if (value !== undefined) values.push(value);
+    if (isAnyPattern(target)) children.push([target, patternCode(b, target, values, lowerInner)]);
+    else if (isAssigned && isCountedPlace(b, target)) {
+      const given = b.name("value");
+      const keepers = values.flatMap((each) => each.keepers);
+      const held = rest
+        ? b.own(node, HIDDEN, [], (frame, slot) => b.runtime("fresh", frame, slot, given), "the rest")
+        : undefined;
+      const code = b.maybe(() =>
+        storeInto(b, target, given, false, [...keepers, ...(held?.keepers ?? [])], held?.code),
+      );
+      children.push([target, ts.isShorthandPropertyAssignment(node) ? [syntax.keyOf(target)!, ": ", code] : code]);
+    } else if (isAssigned && !ts.isIdentifier(target)) children.push([target, lower(b, target).code]);
+    if (value !== undefined) children.push([fallback!, value.code]);
+  }
+  return splice(pattern, children);
+}
+
+/** Lowers a pattern that is given `source`. Returns its code, the source's, and what keeps all that it reads alive. */
+function destructure(b: Builder, pattern: Node, node: Node, source: Value, careful: boolean): [Code, Value] {
+  const given = careful ? standIn(b, node, source, shapeOf(pattern)) : source;
+  const values = [given];
+  const code = patternCode(b, pattern, values, (inner, target) => {
+    const value = lower(b, inner);
+    return careful && isAnyPattern(target) && b.analysis.isCounted(inner)
+      ? standIn(b, inner, value, shapeOf(target))
+      : value;
+  });
+  return [code, { code: given.code, keepers: values.flatMap((value) => value.keepers) }];
+}
+
+/** `pattern = source`, where `node` is the source's expression. */
+export function assignPattern(b: Builder, pattern: Node, node: Node, source: Value, counted: boolean): Value {
+  const isUsed = node !== pattern && !ts.isExpressionStatement(syntax.rewrap(pattern.parent).parent);
+  const stash = counted && isUsed ? b.stash() : undefined;
+  const [left, given] = destructure(
+    b,
+    pattern,
+    node,
+    stash === undefined ? source : { ...source, code: [stash, " = ", source.code] },
+    counted,
+  );
+  b.use([given], true);
+  const code =
+    node === pattern
+      ? [left, " = ", given.code]
+      : splice(pattern.parent, [
+          [pattern, left],
+          [node, given.code],
+        ]);
+  return { code: stash === undefined ? code : ["(", code, ", ", stash, ")"], keepers: source.keepers };
+}
+
+/** Whether anything in `node` is counted, the code in its functions included. */
+export function mentionsCounted(b: Builder, node: Node): boolean {
+  const binding = b.analysis.bindingOf(node);
+  return (
+    b.analysis.isCounted(node) ||
+    (binding !== undefined && b.analysis.holds(binding)) ||
+    (node.forEachChild((child) => mentionsCounted(b, child)) ?? false)
+  );
+}
+
+/** Whether the pattern reads a property of a library object that has a note. */
+export function readsLibraryObject(b: Builder, pattern: Node): boolean {
+  return elementsOf(pattern).some(({ key, target }) => {
+    const binding = target && b.analysis.bindingOf(target);
+    return (
+      binding !== undefined &&
+      b.analysis.holds(binding) &&
+      patternNote(b.analysis, pattern, syntax.keyOf(key ?? target!)) !== undefined
+    );
+  });
+}
+
+/**
+ * Operations that make each name of a binding pattern own its value, which `source.keepers` keep alive for now.
+ * `source.code`, unless it is empty, gives the destructured object again.
+ */
+export function bindNames(b: Builder, name: Node, source: Value): Code[] {
+  const { analysis } = b;
+  const elements: Element[] = syntax.isPattern(name) ? allElements(name) : [{ node: name, target: name }];
+  return elements.flatMap(({ node, key, target, rest }): Code[] => {
+    const binding = target && ts.isIdentifier(target) ? analysis.bindingOf(target) : undefined;
+    if (binding === undefined || !analysis.holds(binding)) return [];
+    const bits = analysis.cellOf(binding).bits;
+    let value: Value = { code: binding.name, keepers: source.keepers };
+    const noted =
+      ts.isBindingElement(node) && !rest ? patternNote(analysis, node.parent, syntax.keyOf(key ?? target!)) : undefined;
+    if (rest)
+      value = b.own(node, bits, [source], (frame, slot) => b.runtime("fresh", frame, slot, binding.name), "the rest");
+    else if (noted !== undefined && noted.note.result !== "borrowed") {
+      if (node.parent !== name || source.code === "") {
+        b.file.reporter.report("unsupported", node, {
+          construct: "a pattern that reads this property of a library object",
+          advice: "Give the object a name, and read the property from that.",
+        });
+      }
+      const kinds = analysis.counted.handlesIn(analysis.types.typeOf(target!));
+      value =
+        noted.note.result === "view"
+          ? b.own(
+              node,
+              bits,
+              [source],
+              (frame, slot) => b.runtime("view", frame, slot, binding.name, source.code),
+              "a view, which keeps its owner",
+            )
+          : readNoted(b, target!, noted, value, source.code, kinds);
+    } else if (isInitialised(binding) && b.variables.has(binding) && !analysis.isBoxed(binding)) {
+      return [statementOnly(b.retain(node, bits, value, "effects", b.variables.get(binding)).code, binding.name)];
+    }
+    return [writeVariable(b, node, binding, value, value.code, isInitialised(binding) && value.slot !== undefined)];
+  });
+}
+
+/** `code`, or nothing if the optimiser has reduced it to the bare `name`. */
+export function statementOnly(code: Code, name: string): Code {
+  return () => (settled(code) === name ? "" : code);
+}
+
+/** Joins the operations that print as something, each followed by `separator`. */
+export function operations(codes: readonly Code[], separator: string): Code {
+  return () => codes.map(settled).flatMap((code) => (code === "" ? [] : [code, separator]));
+}
+
+/** The two sides of a declarator `pattern = source`, and the counting that must follow it in the same full expression. */
+export function declarePattern(
+  b: Builder,
+  pattern: ts.BindingPattern,
+  node: Node,
+  source: Value,
+): [pattern: Code, source: Code, counting: Code | undefined] {
+  const counted = bindsCounted(b, pattern);
+  const careful =
+    readsThroughCode(b, pattern) ||
+    (counted &&
+      hasCode(pattern) &&
+      source.code !== "" &&
+      b.analysis.counted.bits(b.analysis.types.typeOf(pattern)) !== 0);
+  const readsLibrary = readsLibraryObject(b, pattern);
+  const stash = readsLibrary ? b.stash() : "";
+  const count = b.graph.slots.length;
+  const [code, given] = destructure(
+    b,
+    pattern,
+    node,
+    readsLibrary ? { ...source, code: [stash, " = ", source.code] } : source,
+    careful,
+  );
+  b.use([given], isArrayPattern(pattern) && !isArrayLike(b, b.analysis.types.typeOf(pattern)));
+  const bound = bindNames(b, pattern, { code: stash, keepers: given.keepers });
+  const needed = bound.length > 0 || given.keepers.length > 0 || b.graph.slots.length > count;
+  return [code, given.code, needed ? ["(", operations(bound, ", "), "0)"] : undefined];
+}
+
+/** `keyword pattern = source;`, for a pattern that has moved from a head into its body. */
+export function movedDeclaration(b: Builder, keyword: string, pattern: ts.BindingPattern, source: Value): Code {
+  let declarator: Code = span(pattern);
+  const counting = b.full(pattern, () => {
+    const [code, given, after] = declarePattern(b, pattern, pattern, source);
+    declarator = [code, " = ", given];
+    return after ?? "0";
+  });
+  return [keyword, " ", declarator, "; ", counting, "; "];
+}

@@ -1,0 +1,228 @@
+// Stores: to variables, fields and elements, and `delete`.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { fieldQualifier, type Qualifier } from "../classify/annotations.ts";
+import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { type Code, quote, span, splice } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import { accessCode, type Chain, edgeKey, lowerBase, lowerChain, mayRunCode, readMember } from "./access.ts";
+import { type Builder, uncounted, type Value } from "./builder.ts";
+import { assigns, lower, lowerOperands, twice } from "./expressions.ts";
+import { assignPattern } from "./patterns.ts";
+import { readVariable, writeVariable } from "./variables.ts";
+
+/** A place whose object and key have been evaluated. */
+interface Place {
+  /** Code that evaluates them, to run before `read` or `write`. */
+  setup: Code[];
+  read(): Value;
+  write(value: Value): Code;
+}
+
+/** Whether a store to `target` needs anything inserted. */
+export function isCountedPlace(b: Builder, target: Node): boolean {
+  const { analysis } = b;
+  const node = syntax.unwrap(target);
+  if (!syntax.isAccess(node)) {
+    const binding = analysis.bindingOf(node);
+    return binding !== undefined && analysis.holds(binding);
+  }
+  if (analysis.isCounted(node) || analysis.isCounted(target)) return true;
+  const holder = analysis.types.typeOf(node.expression);
+  if (!analysis.isCounted(node.expression) || analysis.views.expressions.has(node.expression)) return false;
+  // An array's length, or an element of one whose type is still taking shape.
+  const isArray = analysis.notebook.namesOf(holder).includes("Array") || holder?.isTuple === true;
+  return (
+    (isArray && syntax.memberName(node) === "length") ||
+    (analysis.types.typeOf(node)?.shape === "any" && ts.isElementAccessExpression(node) && isArray)
+  );
+}
+
+function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
+  const { analysis } = b;
+  const node = syntax.unwrap(target);
+  if (!syntax.isAccess(node)) {
+    const binding = analysis.bindingOf(node)!;
+    const weak = analysis.qualifier(binding) === "Weak";
+    return {
+      setup: [],
+      read: () => readVariable(b, node),
+      write: (given) =>
+        writeVariable(
+          b,
+          value ?? node,
+          binding,
+          given,
+          [binding.name, " = ", weak ? b.runtime("loadWeak", given.code) : { operand: given.code }],
+          false,
+        ),
+    };
+  }
+  const setup: Code[] = [];
+  const settle = (operand: Node, lowered: Value): Value => {
+    if (operand.kind === K.SuperKeyword) return { ...lowered, code: "super" };
+    const [first, second] = twice(b, operand, lowered, value === undefined ? false : !assigns(value));
+    // A variable is named again, but what keeps it alive must still run.
+    setup.push(typeof first === "object" && "start" in first ? "" : first);
+    return { ...lowered, code: second };
+  };
+  const object = settle(node.expression, lower(b, node.expression));
+  const index = ts.isElementAccessExpression(node) ? node.argumentExpression : undefined;
+  const key = index && settle(index, lower(b, index));
+  const member = (_: Node, objectCode: Code, keyCode: Code | undefined): Code =>
+    keyCode === undefined
+      ? [objectCode, ".", (node as ts.PropertyAccessExpression).name.text]
+      : [objectCode, "[", keyCode, "]"];
+  const declared = analysis.members.declaredAt(node);
+  const write = (given: Value): Code => {
+    const qualifier = fieldQualifier(declared);
+    const assignment = (code: Code): Code => [member(node, object.code, key?.code), " = ", { operand: code }];
+    // A setter, or a manual class's field, does its own counting.
+    if (analysis.isAccessor(declared) || declared?.origin.kind === "manual") {
+      b.use([object, given], true);
+      return assignment(given.code);
+    }
+    const holder = node.expression.kind === K.SuperKeyword ? "this" : object.code;
+    let code: Code;
+    if (qualifier === undefined && (key !== undefined || syntax.memberName(node) === "length")) {
+      b.use([object, given], mayRunCode(b, node));
+      code = b.runtime("setElement", holder, key?.code ?? '"length"', given.code);
+    } else {
+      const name = ts.isPropertyAccessExpression(node) ? node.name : index!;
+      code = storeField(b, node, qualifier, { ...object, code: holder }, name, given, assignment);
+    }
+    b.use([], true);
+    return b.marked("retain", value ?? node, "the holder owns it, and releases the old value", code);
+  };
+  return {
+    setup: setup.filter((each) => each !== ""),
+    read: () => readMember(b, node, object, key, undefined, member),
+    write,
+  };
+}
+
+/** Stores `given` in the field `name` of `holder`, as its qualifier says. `assignment` gives the code of the store itself. */
+export function storeField(
+  b: Builder,
+  node: Node,
+  qualifier: Qualifier | undefined,
+  holder: Value,
+  name: Node,
+  given: Value,
+  assignment: (code: Code) => Code,
+  key: Code = quote(edgeKey(name)),
+): Code {
+  let value = given;
+  if (qualifier === "Copy") {
+    b.use([given], true);
+    value = b.own(node, HIDDEN, [given], (frame, slot) => b.runtime("copied", frame, slot, given.code), "a copy");
+  }
+  b.use([holder, value], syntax.isAccess(node) && mayRunCode(b, node));
+  if (qualifier === "Unretained") return assignment(value.code);
+  if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));
+  if (qualifier !== "Weak") return b.runtime("store", holder.code, key, assignment(value.code));
+  const zero = ts.isPrivateIdentifier(name)
+    ? [`(${b.name("value")}) => { ${b.name("value")}.${name.text} = undefined; }`]
+    : [];
+  return b.runtime("storeWeak", holder.code, key, assignment(b.runtime("loadWeak", value.code)), ...zero);
+}
+
+function sequence(setup: readonly Code[], code: Code): Code {
+  return setup.length === 0 ? code : ["(", setup.map((each) => [each, ", "]), code, ")"];
+}
+
+/** Stores a value that something else keeps alive. With `immediate` false, gives a pattern's target that does so. */
+export function storeInto(
+  b: Builder,
+  target: Node,
+  code: Code,
+  immediate: boolean,
+  keepers: Value["keepers"] = [],
+  stored: Code = code,
+): Code {
+  if (!isCountedPlace(b, target)) return immediate ? [target.getText(), " = ", code] : lower(b, target).code;
+  const place = placeOf(b, target, undefined);
+  if (immediate) return sequence(place.setup, place.write({ code, keepers }));
+  const store = b.runtime("target", ["(", code, ") => ", place.write({ code: stored, keepers })]);
+  return [sequence(place.setup, store), ".value"];
+}
+
+export function lowerAssignment(b: Builder, node: ts.BinaryExpression): Value {
+  const { left, right } = node;
+  const operator = node.operatorToken.kind;
+  if (syntax.isLiteralHolder(left)) return assignPattern(b, left, right, lower(b, right), b.analysis.isCounted(right));
+  if (!isCountedPlace(b, left)) return assignUncounted(b, node);
+  const place = placeOf(b, left, right);
+  const finish = (code: Code, value: Value): Value => ({
+    ...value,
+    code: place.setup.length > 0 ? sequence(place.setup, code) : ["(", code, ")"],
+  });
+  if (operator === K.EqualsToken) {
+    const value = lower(b, right);
+    const code = place.write(value);
+    return place.setup.length === 0 && !needsParentheses(node) ? { ...value, code } : finish(code, value);
+  }
+  const old = place.read();
+  const symbol = ` ${node.operatorToken.getText().slice(0, -1)} `;
+  if (!syntax.isLogicalAssignment(node)) {
+    const operand = lower(b, right);
+    b.use([old, operand], true);
+    return finish(place.write(uncounted([old.code, symbol, "(", operand.code, ")"])), uncounted(""));
+  }
+  const [code, value] = b.maybe(() => {
+    const given = lower(b, right);
+    return [place.write(given), given] as const;
+  });
+  return finish([old.code, symbol, "(", code, ")"], { code: "", keepers: [...old.keepers, ...value.keepers] });
+}
+
+function needsParentheses(node: Node): boolean {
+  return !ts.isExpressionStatement(node.parent) && !ts.isParenthesizedExpression(node.parent);
+}
+
+function assignUncounted(b: Builder, node: ts.BinaryExpression): Value {
+  const target = syntax.unwrap(node.left);
+  const object = syntax.isAccess(target) ? lower(b, target.expression) : undefined;
+  const key = ts.isElementAccessExpression(target) ? lower(b, target.argumentExpression) : undefined;
+  const value = syntax.isLogicalAssignment(node) ? b.maybe(() => lower(b, node.right)) : lower(b, node.right);
+  b.use([object ?? [], key ?? [], value].flat(), syntax.isAccess(target) && mayRunCode(b, target));
+  const left = object === undefined ? span(target) : accessCode(target as syntax.AccessNode, object.code, key?.code);
+  const code = splice(node, [
+    [target, left],
+    [node.right, value.code],
+  ]);
+  return b.analysis.bitsOf(node) & COUNTED ? { ...value, code } : uncounted(code);
+}
+
+/** `++` and `--`, which matter only on the length of an array. */
+export function lowerUpdate(b: Builder, node: ts.PrefixUnaryExpression | ts.PostfixUnaryExpression): Value {
+  if (
+    !syntax.isTarget(node.operand) ||
+    !syntax.isAccess(syntax.unwrap(node.operand)) ||
+    !isCountedPlace(b, node.operand)
+  ) {
+    return syntax.isTarget(node.operand) && !syntax.isAccess(syntax.unwrap(node.operand))
+      ? uncounted(span(node))
+      : lowerOperands(b, node);
+  }
+  const place = placeOf(b, node.operand, undefined);
+  const [forward, back] = node.operator === K.PlusPlusToken ? [" + 1", " - 1"] : [" - 1", " + 1"];
+  const code = place.write(uncounted([place.read().code, forward]));
+  return uncounted(["(", sequence(place.setup, code), node.kind === K.PostfixUnaryExpression ? back : "", ")"]);
+}
+
+export function lowerDelete(b: Builder, node: ts.DeleteExpression): Value {
+  const target = syntax.unwrap(node.expression);
+  if (!syntax.isAccess(target)) return lowerOperands(b, node);
+  const lowerLinks = (chain?: Chain): Value => {
+    const object = lowerBase(b, target, chain);
+    const key = ts.isElementAccessExpression(target) ? lower(b, target.argumentExpression) : undefined;
+    b.use([object]);
+    if (!b.analysis.isCounted(target.expression) && !b.analysis.isCounted(target)) {
+      return uncounted(splice(node, [[target, accessCode(target, object.code, key?.code, chain)]]));
+    }
+    b.use([], true);
+    return uncounted(b.runtime("erase", object.code, key?.code ?? quote(syntax.memberName(target)!)));
+  };
+  return target.flags & ts.NodeFlags.OptionalChain ? lowerChain(b, target, lowerLinks, "true") : lowerLinks();
+}

@@ -1,0 +1,139 @@
+// Variables: where each keeps its reference, and how it is read and written.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import { COUNTED, PRECISE } from "../classify/counted.ts";
+import { type Binding, definitionOf, type Scope } from "../classify/scopes.ts";
+import { type Code, span } from "../emit/code.ts";
+import type { Slot } from "../ir.ts";
+import { type Builder, uncounted, type Value } from "./builder.ts";
+
+export function variableSlot(b: Builder, binding: Binding, kind: Slot["kind"] = "variable"): Slot {
+  const precise = binding.kind === "using" ? PRECISE : 0;
+  const slot = b.slot(kind, `\`${binding.name}\``, b.analysis.cellOf(binding).bits | precise);
+  b.variables.set(binding, slot);
+  return slot;
+}
+
+/** Gives a slot to each owning variable of a scope, other than parameters. */
+export function declareVariables(b: Builder, scope: Scope | undefined): Binding[] {
+  if (scope === undefined || scope.isModule) return [];
+  const owning = [...scope.bindings.values()].filter(
+    (binding) => b.analysis.owns(binding) && binding.kind !== "self" && binding.kind !== "this",
+  );
+  for (const binding of owning) if (!b.variables.has(binding)) variableSlot(b, binding);
+  return owning;
+}
+
+/** `name = box(…)`, for each of the variables that closures share. */
+export function boxDeclarations(b: Builder, bindings: readonly Binding[]): Code[] {
+  return bindings
+    .filter((binding) => b.analysis.isBoxed(binding))
+    .map((binding) => {
+      const slot = b.variables.get(binding)!;
+      b.step({ op: "own", fills: slot, reads: [slot] });
+      return [b.file.boxName(binding), " = ", b.runtime("box", b.frame, String(slot.index))];
+    });
+}
+
+export function keepersOf(b: Builder, binding: Binding): Slot[] {
+  const slot = b.variables.get(binding);
+  return slot === undefined ? [] : [slot];
+}
+
+/** What a closure is given for a variable that it captures. */
+export function captured(b: Builder, binding: Binding): Value {
+  return { code: b.analysis.isBoxed(binding) ? b.file.boxName(binding) : binding.name, keepers: keepersOf(b, binding) };
+}
+
+/** With `asIs`, the value is used at once, and its count must be its owners' alone. */
+export function readVariable(b: Builder, node: Node, asIs = false): Value {
+  const { analysis } = b;
+  const code = span(node);
+  const binding = analysis.bindingOf(node);
+  const bits = analysis.bitsOf(node);
+  if (binding !== undefined && analysis.holds(binding) && analysis.qualifier(binding) === "Weak") {
+    return b.retain(node, bits | PRECISE, uncounted(b.runtime("loadWeak", code)), "effects");
+  }
+  if ((bits & COUNTED) === 0) return uncounted(code);
+  if (binding === undefined) return b.retain(node, bits, uncounted(code), "effects");
+  const keepers = keepersOf(b, binding);
+  if (!analysis.owns(binding)) return uncounted(code);
+  const shared = binding.scope.isModule || analysis.isBoxed(binding);
+  if (binding.kind === "import" || (shared && binding.reassigned))
+    return b.retain(node, bits, { code, keepers }, "effects");
+  if (shared) return { code, keepers };
+  if (binding.reassigned && !asIs && keepers.length > 0) return b.retain(node, bits, { code, keepers }, keepers[0]);
+  // A parameter that is reassigned has an empty slot while it still has its argument.
+  return { code, keepers, slot: binding.kind === "parameter" && binding.reassigned ? undefined : keepers[0] };
+}
+
+/** Makes the variable own `value`. `code` evaluates to that value, and has put it in the variable or is about to. */
+export function writeVariable(
+  b: Builder,
+  node: Node,
+  binding: Binding,
+  value: Value,
+  code: Code,
+  initialises: boolean,
+): Code {
+  const { analysis } = b;
+  if (!analysis.holds(binding)) return code;
+  if (!analysis.owns(binding)) {
+    b.use([value]);
+    return analysis.qualifier(binding) === "Autoreleasing" ? b.runtime("autoreleasing", code) : code;
+  }
+  if (binding.scope.isModule || analysis.isBoxed(binding)) {
+    b.use([value, { code, keepers: keepersOf(b, binding) }]);
+    b.use([], !initialises);
+    const name = binding.reassigned || !binding.scope.isModule ? b.file.boxName(binding) : undefined;
+    const box = !binding.scope.isModule
+      ? name!
+      : name === undefined
+        ? b.runtime("moduleBox")
+        : [name, " ??= ", b.runtime("moduleBox")];
+    return b.marked("retain", node, `\`${binding.name}\` owns it`, b.runtime("assignBox", box, code));
+  }
+  const slot = b.variables.get(binding);
+  if (slot === undefined) {
+    b.file.reporter.report("unsupported", node, {
+      construct: "a store to a parameter inside a parameter's default",
+      advice: "Move it into the function's body.",
+    });
+    return code;
+  }
+  // Another name for a value that a variable or the caller keeps alive.
+  if (initialises && !binding.reassigned && value.slot?.kind !== "temporary")
+    return b.retain(node, 0, { ...value, code }, "none", slot).code;
+  return b.store(node, slot, value, code, initialises);
+}
+
+/** Whether the declaration runs at most once for each time that its variable's scope is entered. */
+export function isInitialised(binding: Binding): boolean {
+  return binding.kind !== "var";
+}
+
+/** The variables that the closure made by `node` must own. It does not own itself. */
+export function capturesAt(b: Builder, node: Node, units: readonly Node[] = [node]): Binding[] {
+  const all = new Set(
+    units.flatMap((each) => {
+      const unit = b.file.scopes.units.get(each);
+      return unit === undefined ? [] : b.analysis.capturesOf(unit);
+    }),
+  );
+  const captures = [...all].filter((binding) => definitionOf(binding) !== node || b.analysis.isBoxed(binding));
+  for (const binding of captures) {
+    let inParameter: Node | undefined = node;
+    while (inParameter !== undefined && inParameter.parent !== binding.scope.node) inParameter = inParameter.parent;
+    const inHead =
+      inParameter !== undefined &&
+      (ts.isParameterDeclaration(inParameter) ||
+        (ts.isForStatement(inParameter.parent) && inParameter.parent.initializer === inParameter));
+    if (inHead && b.analysis.isBoxed(binding) && binding.kind !== "const") {
+      b.file.reporter.report("unsupported", node, {
+        construct: `a closure that captures \`${binding.name}\` in the list that declares it, when it is also reassigned`,
+        advice: "Make the closure in the body.",
+      });
+    }
+  }
+  return captures;
+}

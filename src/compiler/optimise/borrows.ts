@@ -1,0 +1,50 @@
+// Drops a retain, and its release, where something else provably keeps the value alive for as long as it is needed.
+import { accessesOf, type Graph, liveRange, type Slot, type Step } from "../ir.ts";
+
+/** A longer range nearly always has an effect in it, and looking costs time. */
+const MAX_RANGE = 400;
+
+function endangers(step: Step, hazard: Step["hazard"]): boolean {
+  if (hazard === "none") return false;
+  if (hazard !== "effects") return step.fills === hazard;
+  // Releasing anything but plain memory can run a `dealloc`.
+  return step.effect === true || (step.op === "store" && !step.initialises && !step.fills!.plain);
+}
+
+/** Whether keeping `source` for as long as a variable is needed costs no memory. */
+function outlasts(source: Slot, step: Step): boolean {
+  return source.kind !== "temporary" && (source.kind === "borrowed" || !source.plain || step.hazard !== "effects");
+}
+
+export function borrowRetains(graph: Graph): void {
+  const accesses = accessesOf(graph);
+  const moved = new Set(graph.steps.flatMap((step) => (step.moves ? [step.from!] : [])));
+  // Last first, so that a value's source learns how long it is really needed before it is judged itself.
+  for (const step of graph.steps.toReversed()) {
+    const slot = step.fills;
+    if (slot === undefined || step.hazard === undefined || moved.has(slot)) continue;
+    const { readers, writers } = accesses.get(slot)!;
+    if (writers.length > 1 || (readers.at(-1)?.id ?? 0) - step.id > MAX_RANGE) continue;
+    if (slot.kind === "variable" && !(slot.plain && step.reads.every((source) => outlasts(source, step)))) continue;
+    const range = [...liveRange(slot, readers)].filter((each) => each.id > step.id || slot.kind === "variable");
+    const dealloc = (each: Step): boolean =>
+      step.hazard === "effects" &&
+      each.releases !== undefined &&
+      each.releases.some((other) => !other.plain && !other.unused);
+    const movesSource = (each: Step): boolean => each.moves === true && step.reads.includes(each.from!);
+    if (
+      range.some(
+        (each) => endangers(each, step.hazard) || dealloc(each) || movesSource(each) || each.consumes !== undefined,
+      )
+    )
+      continue;
+    slot.unused = step.dropped = true;
+    step.fills = undefined;
+    for (const reader of readers) {
+      reader.reads = [...reader.reads.filter((each) => each !== slot), ...step.reads];
+      if (reader.from === slot) reader.from = undefined;
+      for (const source of step.reads) accesses.get(source)!.readers.push(reader);
+    }
+  }
+  for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.unused);
+}

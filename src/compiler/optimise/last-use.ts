@@ -1,0 +1,22 @@
+// Plain memory goes right after its last use: at the first point, on each path, at which it is no longer needed.
+import { accessesOf, type Graph, liveRange, type Step, within } from "../ir.ts";
+
+export function releaseAfterLastUse(graph: Graph): void {
+  for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.plain);
+  for (const [slot, { readers, writers }] of accessesOf(graph)) {
+    if (!slot.plain || writers.length === 0 || slot.kind === "result") continue;
+    const live = liveRange(slot, readers);
+    const dead = new Set<Step>();
+    const reach = (from: Step): void => {
+      for (const next of from.next) if (!live.has(next) && within(slot, next)) dead.add(next);
+    };
+    for (const step of [...live, ...writers]) {
+      // Before its first writer, a slot that only some paths fill is live but empty.
+      if (!(step.moves && step.from === slot) && (slot.kind === "variable" || step.id >= writers[0].id)) reach(step);
+    }
+    for (const step of dead) {
+      if (step.op === "point") step.releases!.push(slot);
+      else if (step.fills !== slot) reach(step);
+    }
+  }
+}

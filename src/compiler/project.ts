@@ -1,0 +1,121 @@
+// The pipeline: types → classify → lower → check → optimise → verify → emit.
+import { resolve } from "node:path";
+import type { SourceFile } from "typescript/ast";
+import { builtinNotes } from "../notes/builtin.ts";
+import type { Notes } from "../notes/define.ts";
+import { standardNotes } from "../notes/standard/index.ts";
+import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "./api.ts";
+import { checkMoves, checkOwnership } from "./check/ownership.ts";
+import { Reporter } from "./check/report.ts";
+import { Analysis } from "./classify/analysis.ts";
+import type { Code } from "./emit/code.ts";
+import { print } from "./emit/print.ts";
+import { FileLowering } from "./lower/file.ts";
+import { lowerManualFile, lowerModule } from "./lower/module.ts";
+import { borrowRetains } from "./optimise/borrows.ts";
+import { releaseAfterLastUse } from "./optimise/last-use.ts";
+import { moveLastUses } from "./optimise/moves.ts";
+import { unresolvedImports } from "./types/imports.ts";
+import { type OpenProgram, openProgram } from "./types/program.ts";
+import { verify } from "./verify.ts";
+
+/** Moves go first, because a borrow leaves nothing to move; last uses are known only once borrows have extended them. */
+const OPTIMISATIONS = [moveLastUses, borrowRetains, releaseAfterLastUse];
+
+/** A file that has been checked, and is ready to emit. */
+interface Lowered {
+  code: Code;
+  diagnostics: Diagnostic[];
+  compiled?: CompiledFile;
+}
+
+export class Project {
+  readonly program: OpenProgram;
+  readonly #options: ProjectOptions;
+  readonly #notes: Notes[];
+  readonly #lowered = new Map<SourceFile, Lowered>();
+  #analysis: Analysis | undefined;
+
+  constructor(options: ProjectOptions = {}) {
+    this.#options = options;
+    this.#notes = [...standardNotes, ...builtinNotes, ...(options.notes ?? [])];
+    this.program = openProgram(options);
+  }
+
+  /** The absolute paths of the project's own files. */
+  get files(): string[] {
+    return this.program.sources.map((source) => resolve(source.fileName));
+  }
+
+  get analysis(): Analysis {
+    return (this.#analysis ??= new Analysis(this.program, this.#notes));
+  }
+
+  diagnostics(): Diagnostic[] {
+    return this.program.sources.flatMap((source) => this.#lower(source).diagnostics);
+  }
+
+  compile(file: string): CompiledFile {
+    const source = this.program.project.program.getSourceFile(resolve(this.#options.cwd ?? ".", file));
+    if (source === undefined || !this.program.sources.includes(source))
+      throw new UsageError(`${file} is not one of the project's files.`);
+    const lowered = this.#lower(source);
+    return (lowered.compiled ??= {
+      ...print(lowered.code, source.text, source.fileName),
+      diagnostics: lowered.diagnostics,
+    });
+  }
+
+  /** Takes in files that changed on disk. Returns the files whose output or diagnostics are different now. */
+  update(paths: string[]): string[] {
+    const outputs = (sources: Iterable<SourceFile>): Map<string, string> =>
+      new Map(
+        [...sources].map(({ fileName }) => {
+          const { code, diagnostics } = this.compile(fileName);
+          return [resolve(fileName), code + JSON.stringify(diagnostics)];
+        }),
+      );
+    const before = outputs(this.#lowered.keys());
+    this.program.update(paths);
+    this.#analysis = undefined;
+    this.#lowered.clear();
+    return [...outputs(this.program.sources)].flatMap(([file, output]) => (before.get(file) === output ? [] : [file]));
+  }
+
+  close(): void {
+    this.program.close();
+  }
+
+  #lower(source: SourceFile): Lowered {
+    let lowered = this.#lowered.get(source);
+    if (lowered === undefined) {
+      const reporter = new Reporter(source);
+      const code = this.#runPasses(source, reporter);
+      this.#lowered.set(source, (lowered = { code, diagnostics: reporter.diagnostics }));
+    }
+    return lowered;
+  }
+
+  #runPasses(source: SourceFile, reporter: Reporter): Code {
+    const { analysis } = this;
+    const runtime = this.#options.runtime ?? "tsarc/runtime";
+    for (const name of unresolvedImports(this.program, source))
+      reporter.report("unresolved-import", name, { module: name.getText() });
+    const scopes = analysis.files.get(source);
+    if (scopes === undefined) return lowerManualFile(source, runtime);
+    if (!analysis.counted.found) return { start: 0, end: source.text.length };
+
+    const file = new FileLowering(analysis, scopes, reporter);
+    const code = lowerModule(file, runtime);
+    checkOwnership(analysis, scopes, reporter);
+    for (const graph of file.graphs) {
+      if (graph.slots.length === 1) continue;
+      checkMoves(graph, reporter);
+      if (analysis.takesUnownedReference(graph.node)) for (const slot of graph.slots) slot.plain = false;
+      if (this.#options.optimise !== false) for (const pass of OPTIMISATIONS) pass(graph);
+      const fault = verify(graph);
+      if (fault !== undefined) reporter.report("internal", graph.node, { fault });
+    }
+    return code;
+  }
+}

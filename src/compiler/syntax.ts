@@ -1,0 +1,197 @@
+// Questions about syntax that every pass asks.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+
+export type FunctionNode =
+  | ts.FunctionDeclaration
+  | ts.FunctionExpression
+  | ts.ArrowFunction
+  | ts.MethodDeclaration
+  | ts.ConstructorDeclaration
+  | ts.GetAccessorDeclaration
+  | ts.SetAccessorDeclaration;
+export type ClassNode = ts.ClassDeclaration | ts.ClassExpression;
+export type CallNode = ts.CallExpression | ts.NewExpression | ts.TaggedTemplateExpression;
+export type AccessNode = ts.PropertyAccessExpression | ts.ElementAccessExpression;
+
+const FUNCTIONS = new Set([
+  K.FunctionDeclaration,
+  K.FunctionExpression,
+  K.ArrowFunction,
+  K.MethodDeclaration,
+  K.Constructor,
+  K.GetAccessor,
+  K.SetAccessor,
+]);
+const TRANSPARENT = new Set([
+  K.ParenthesizedExpression,
+  K.AsExpression,
+  K.TypeAssertionExpression,
+  K.SatisfiesExpression,
+  K.NonNullExpression,
+]);
+const TYPE_ONLY = new Set([
+  K.InterfaceDeclaration,
+  K.TypeAliasDeclaration,
+  K.TypeParameter,
+  K.IndexSignature,
+  K.ImportDeclaration,
+  K.ExportDeclaration,
+  K.ImportEqualsDeclaration,
+]);
+const LOGICAL = new Set([K.AmpersandAmpersandToken, K.BarBarToken, K.QuestionQuestionToken]);
+const LOGICAL_ASSIGNMENT = new Set([
+  K.AmpersandAmpersandEqualsToken,
+  K.BarBarEqualsToken,
+  K.QuestionQuestionEqualsToken,
+]);
+
+export const isFunction = (node: Node): node is FunctionNode => FUNCTIONS.has(node.kind);
+export const isClosure = (node: Node): node is ts.ArrowFunction | ts.FunctionExpression =>
+  node.kind === K.ArrowFunction || node.kind === K.FunctionExpression;
+export const isClass = (node: Node): node is ClassNode =>
+  node.kind === K.ClassDeclaration || node.kind === K.ClassExpression;
+export const isCall = (node: Node): node is CallNode =>
+  node.kind === K.CallExpression || node.kind === K.NewExpression || node.kind === K.TaggedTemplateExpression;
+export const isAccess = (node: Node): node is AccessNode =>
+  node.kind === K.PropertyAccessExpression || node.kind === K.ElementAccessExpression;
+export const isPattern = (node: Node): node is ts.BindingPattern =>
+  node.kind === K.ObjectBindingPattern || node.kind === K.ArrayBindingPattern;
+export const isLiteralHolder = (node: Node): node is ts.ArrayLiteralExpression | ts.ObjectLiteralExpression =>
+  node.kind === K.ArrayLiteralExpression || node.kind === K.ObjectLiteralExpression;
+/** Parentheses and type assertions, which leave a value as it is. */
+export const isTransparent = (node: Node): node is ts.ParenthesizedExpression => TRANSPARENT.has(node.kind);
+export const isLogical = (node: ts.BinaryExpression): boolean => LOGICAL.has(node.operatorToken.kind);
+export const isLogicalAssignment = (node: ts.BinaryExpression): boolean =>
+  LOGICAL_ASSIGNMENT.has(node.operatorToken.kind);
+
+export function isAssignment(node: Node): node is ts.BinaryExpression {
+  return ts.isBinaryExpression(node) && ts.isAssignmentOperator(node.operatorToken.kind);
+}
+
+export function hasModifier(node: Node, kind: K): boolean {
+  return (node as { modifiers?: readonly Node[] }).modifiers?.some((each) => each.kind === kind) ?? false;
+}
+
+export const isAsync = (node: Node): boolean => hasModifier(node, K.AsyncKeyword);
+export const isStatic = (node: Node): boolean => hasModifier(node, K.StaticKeyword);
+export const isGenerator = (node: Node): boolean =>
+  isFunction(node) && (node as ts.FunctionDeclaration).asteriskToken !== undefined;
+
+export function isParameterProperty(node: ts.ParameterDeclaration): boolean {
+  return node.modifiers?.some((each) => each.kind !== K.Decorator) ?? false;
+}
+
+/** Whether the node leaves nothing behind at run time, or nothing that owns anything. */
+export function isErased(node: Node): boolean {
+  const { kind } = node;
+  if (kind >= K.FirstTypeNode && kind <= K.LastTypeNode) return true;
+  if (TYPE_ONLY.has(kind) || node.flags & (ts.NodeFlags.Ambient | ts.NodeFlags.Reparsed)) return true;
+  if (kind === K.HeritageClause) return (node as ts.HeritageClause).token === K.ImplementsKeyword;
+  return FUNCTIONS.has(kind) && (node as FunctionNode).body === undefined;
+}
+
+export function unwrap(node: Node): Node {
+  while (isTransparent(node)) node = node.expression;
+  return node;
+}
+
+/** The outermost parenthesis or assertion around `node`. */
+export function rewrap(node: Node): Node {
+  while (isTransparent(node.parent)) node = node.parent;
+  return node;
+}
+
+/** The operands whose value an expression may take, or nothing if it makes its own. */
+export function branchesOf(node: Node): Node[] | undefined {
+  if (isTransparent(node)) return [node.expression];
+  if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse];
+  if (!ts.isBinaryExpression(node)) return undefined;
+  if (isLogical(node) || isLogicalAssignment(node)) return [node.left, node.right];
+  const operator = node.operatorToken.kind;
+  return operator === K.CommaToken || operator === K.EqualsToken ? [node.right] : undefined;
+}
+
+export function leavesOf(node: Node): Node[] {
+  return branchesOf(node)?.flatMap(leavesOf) ?? [node];
+}
+
+export function calleeOf(call: CallNode): Node {
+  return ts.isTaggedTemplateExpression(call) ? call.tag : call.expression;
+}
+
+export function argumentsOf(call: CallNode): Node[] {
+  if (!ts.isTaggedTemplateExpression(call)) return [...(call.arguments ?? [])];
+  return ts.isTemplateExpression(call.template) ? call.template.templateSpans.map((span) => span.expression) : [];
+}
+
+/** A function's parameters, without the `this` that only gives a type. */
+export function parametersOf(node: FunctionNode): ts.ParameterDeclaration[] {
+  return [...node.parameters].filter(({ name }) => !ts.isIdentifier(name) || name.text !== "this");
+}
+
+export function isCallee(node: Node): boolean {
+  const outer = rewrap(node);
+  return isCall(outer.parent) && calleeOf(outer.parent) === outer;
+}
+
+/** The key that a property name stands for, if it is known without running anything. */
+export function keyOf(name: Node): string | undefined {
+  if (ts.isComputedPropertyName(name)) return ts.isIdentifier(name.expression) ? undefined : keyOf(name.expression);
+  if (ts.isIdentifier(name) || ts.isPrivateIdentifier(name) || ts.isStringLiteral(name)) return name.text;
+  if (ts.isNoSubstitutionTemplateLiteral(name)) return name.text;
+  return ts.isNumericLiteral(name) ? String(Number(name.text)) : undefined;
+}
+
+/** The member that an access names. A well-known symbol is written as `[iterator]`. */
+export function memberName(node: AccessNode): string | undefined {
+  if (ts.isPropertyAccessExpression(node)) return node.name.text;
+  const key = node.argumentExpression;
+  if (ts.isPropertyAccessExpression(key) && keyOf(key.expression) === "Symbol") return `[${key.name.text}]`;
+  return ts.isIdentifier(key) ? undefined : keyOf(key);
+}
+
+/** Whether the node is being assigned to, alone or as part of a pattern. */
+export function isTarget(node: Node): boolean {
+  const outer = rewrap(node);
+  const { parent } = outer;
+  switch (parent.kind) {
+    case K.BinaryExpression:
+      return isAssignment(parent) && parent.left === outer;
+    case K.PrefixUnaryExpression:
+    case K.PostfixUnaryExpression: {
+      const { operator } = parent as ts.PrefixUnaryExpression;
+      return operator === K.PlusPlusToken || operator === K.MinusMinusToken;
+    }
+    case K.ForOfStatement:
+    case K.ForInStatement:
+      return (parent as ts.ForOfStatement).initializer === outer;
+    case K.ArrayLiteralExpression:
+      return isTarget(parent);
+    case K.SpreadElement:
+    case K.SpreadAssignment:
+      return isLiteralHolder(parent.parent) && isTarget(parent.parent);
+    case K.ShorthandPropertyAssignment:
+      return (parent as ts.ShorthandPropertyAssignment).name === outer && isTarget(parent.parent);
+    case K.PropertyAssignment:
+      return (parent as ts.PropertyAssignment).initializer === outer && isTarget(parent.parent);
+    default:
+      return false;
+  }
+}
+
+/** The identifiers that a binding name declares. */
+export function boundNames(name: Node | undefined): ts.Identifier[] {
+  if (name === undefined) return [];
+  if (ts.isIdentifier(name)) return [name];
+  return isPattern(name) ? name.elements.flatMap((element) => boundNames((element as ts.BindingElement).name)) : [];
+}
+
+/** Whether `test` holds for `node` or something inside it, outside nested functions. */
+export function contains(node: Node, test: (node: Node) => boolean): boolean {
+  return test(node) || (!isFunction(node) && (node.forEachChild((child) => contains(child, test)) ?? false));
+}
+
+export function isManualFile(source: ts.SourceFile): boolean {
+  return /^(#!.*)?\s*\/\/\s*@tsarc manual\b/.test(source.text);
+}

@@ -1,0 +1,87 @@
+// What the checker says about the project's nodes. Each kind of question is asked once per file, in one batch.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import { SymbolFlags } from "typescript/sync";
+import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
+import type { OpenProgram } from "./program.ts";
+import { type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
+
+export class Types extends TypeTable {
+  readonly #open: OpenProgram;
+  readonly #ofNode = new Map<Node, TypeInfo>();
+  readonly #symbols = new Map<Node, Declared | undefined>();
+  readonly #signatures = new Map<Node, SignatureInfo>();
+
+  constructor(program: OpenProgram) {
+    super(program);
+    this.#open = program;
+  }
+
+  askTypes(nodes: Node[]): void {
+    if (nodes.length === 0) return;
+    const types = this.#open.project.checker.getTypeAtLocation(nodes);
+    nodes.forEach((node, index) => this.#ofNode.set(node, this.intern(types[index])));
+    this.describeAll();
+  }
+
+  /** `names` are identifiers and property names. Imports are followed to what they name. */
+  askSymbols(names: Node[]): void {
+    if (names.length === 0) return;
+    const { checker } = this.#open.project;
+    const symbols = checker.getSymbolAtLocation(names);
+    const aliases = [...new Set(symbols)].flatMap((symbol) =>
+      symbol !== undefined && symbol.flags & SymbolFlags.Alias ? [symbol] : [],
+    );
+    const targets = this.batch(aliases.map((alias) => checker.getAliasedSymbol.gen(alias)));
+    const resolved = new Map(aliases.map((alias, index) => [alias, targets[index]]));
+    names.forEach((name, index) => {
+      const symbol = symbols[index];
+      this.#symbols.set(name, this.declared((symbol && resolved.get(symbol)) ?? symbol));
+    });
+  }
+
+  askSignatures(nodes: (CallNode | FunctionNode)[]): void {
+    const { checker } = this.#open.project;
+    const signatures = this.batch(
+      nodes.map((node) =>
+        ts.isFunctionLikeDeclaration(node)
+          ? checker.getSignatureFromDeclaration.gen(node)
+          : checker.getResolvedSignature.gen(node),
+      ),
+    );
+    nodes.forEach((node, index) => this.#signatures.set(node, this.signature(signatures[index])));
+    // Fetching the results together fills the checker client's cache.
+    for (const type of this.batch([...new Set(signatures)].map((each) => each.getReturnType.gen()))) this.intern(type);
+    this.describeAll();
+  }
+
+  /** The type of an expression or a declared name. Literals, which were not asked about, have none. */
+  typeOf(node: Node): TypeInfo | undefined {
+    return this.#ofNode.get(node);
+  }
+
+  /** The type of a node that was not part of a batch. */
+  typeOfAny(node: Node): TypeInfo {
+    if (!this.#ofNode.has(node)) this.askTypes([node]);
+    return this.#ofNode.get(node)!;
+  }
+
+  setType(node: Node, type: TypeInfo): void {
+    this.#ofNode.set(node, type);
+  }
+
+  symbolOf(name: Node): Declared | undefined {
+    if (!this.#symbols.has(name)) this.askSymbols([name]);
+    return this.#symbols.get(name);
+  }
+
+  /** Whether a name's symbol is likely to be needed: it is called, or gives something that is not a primitive. */
+  matters(expression: Node): boolean {
+    return isCallee(expression) || this.typeOf(expression)?.shape !== "primitive";
+  }
+
+  signatureOf(node: CallNode | FunctionNode): SignatureInfo {
+    if (!this.#signatures.has(node)) this.askSignatures([node]);
+    return this.#signatures.get(node)!;
+  }
+}

@@ -1,0 +1,291 @@
+// The checker's types, described once each and in batches, in the terms that classification needs.
+import type { Node } from "typescript/ast";
+import * as api from "typescript/sync";
+import { ObjectFlags, SymbolFlags, TypeFlags } from "typescript/sync";
+import { type Origin, Origins } from "./origins.ts";
+import type { OpenProgram } from "./program.ts";
+
+/** A named thing: a type's symbol, a member, a function. */
+export interface Declared {
+  name: string;
+  origin: Origin;
+  isMethod: boolean;
+  isAccessor: boolean;
+  /** A function, class, method or variable of a module, as opposed to a property. */
+  isStandalone: boolean;
+  /** The same for every instantiation of one declaration. */
+  id: string;
+  /** Its declarations, in any file. */
+  nodes(): Node[];
+  /** The name of the class, interface or namespace that declares it. */
+  parentName(): string | undefined;
+}
+
+export interface Member {
+  declared: Declared;
+  type: TypeInfo;
+}
+
+export interface SignatureInfo {
+  /** The same for every instantiation of one declaration. */
+  id: string;
+  origin: Origin;
+  result: TypeInfo;
+  arity: number;
+  hasRest: boolean;
+  parameter(index: number): TypeInfo;
+  /** Each type parameter with its argument at this call. */
+  instantiation(): [TypeInfo, TypeInfo][];
+  node(): Node | undefined;
+}
+
+export type Shape = "primitive" | "any" | "unknown" | "union" | "intersection" | "parameter" | "object";
+
+export class TypeInfo {
+  readonly type: api.Type;
+  readonly shape: Shape;
+  readonly depth: number;
+  declared: Declared | undefined;
+  alias: Declared | undefined;
+  /** A union's members, a generic's arguments, or a parameter's constraint. */
+  parts: TypeInfo[] = [];
+  /** The generic that it instantiates. */
+  target: TypeInfo | undefined;
+  bases: TypeInfo[] = [];
+  /** The types of its data properties and index signatures, where it is worth looking. */
+  fields: TypeInfo[] = [];
+  index: TypeInfo[] = [];
+  isTuple = false;
+  /** A `this` type, which stands for its class. */
+  isThis = false;
+
+  constructor(type: api.Type, depth: number) {
+    this.type = type;
+    this.shape = shapeOf(type);
+    this.depth = depth;
+  }
+}
+
+const DEFERRED = TypeFlags.TypeParameter | TypeFlags.IndexedAccess | TypeFlags.Conditional | TypeFlags.Substitution;
+
+function shapeOf({ flags }: api.Type): Shape {
+  if (flags & TypeFlags.Any) return "any";
+  if (flags & TypeFlags.Unknown) return "unknown";
+  if (flags & (TypeFlags.Boolean | TypeFlags.EnumLike)) return "primitive";
+  if (flags & TypeFlags.Union) return "union";
+  if (flags & TypeFlags.Intersection) return "intersection";
+  if (flags & DEFERRED) return "parameter";
+  return flags & (TypeFlags.Object | TypeFlags.NonPrimitive) ? "object" : "primitive";
+}
+
+/** How many properties deep to look. Recursive aliases have no end, and other people's types can be vast. */
+const DEPTH = { own: 24, outside: 4 };
+const NO_FIELDS = SymbolFlags.Function | SymbolFlags.Method | SymbolFlags.Module | SymbolFlags.Enum;
+const NOT_DATA = SymbolFlags.Method | SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Prototype;
+
+type Request<T> = Generator<api.APIRequestGeneratorYield, T, never>;
+
+export class TypeTable {
+  readonly origins: Origins;
+  readonly unknown: TypeInfo;
+  /** Called with each type once it and all that it mentions are described. */
+  onDescribed: (type: TypeInfo) => void = () => {};
+  readonly #program: OpenProgram;
+  readonly #checker: api.Checker;
+  readonly #types = new Map<number, TypeInfo>();
+  readonly #declared = new Map<api.Symbol, Declared>();
+  readonly #members = new Map<TypeInfo, Map<string, Member>>();
+  readonly #signatures = new Map<api.Signature, SignatureInfo>();
+  readonly #callable = new Map<TypeInfo, SignatureInfo[]>();
+  #waiting: TypeInfo[] = [];
+
+  constructor(program: OpenProgram) {
+    this.#program = program;
+    this.#checker = program.project.checker;
+    this.origins = new Origins(program);
+    this.unknown = this.intern(this.#checker.getUnknownType());
+  }
+
+  /** The entry for a type, which is filled in by the next `describeAll`. */
+  intern(type: api.Type, depth = 0): TypeInfo {
+    let info = this.#types.get(type.id);
+    if (info === undefined) {
+      this.#types.set(type.id, (info = new TypeInfo(type, depth)));
+      if (info.shape !== "primitive") this.#waiting.push(info);
+    }
+    return info;
+  }
+
+  batch<T>(requests: Request<T>[]): T[] {
+    const results: T[] = [];
+    // Spread arguments live on the stack.
+    for (let start = 0; start < requests.length; start += 5000) {
+      results.push(
+        ...(this.#program.api.batch(...(requests.slice(start, start + 5000) as api.AnyAPIRequestGenerator[])) as T[]),
+      );
+    }
+    return results;
+  }
+
+  describeAll(): void {
+    const described: TypeInfo[][] = [];
+    while (this.#waiting.length > 0) {
+      const wave = this.#waiting;
+      this.#waiting = [];
+      this.batch(wave.map((info) => this.#describe(info)));
+      described.push(wave);
+    }
+    for (const wave of described) for (const info of wave) this.onDescribed(info);
+  }
+
+  *#describe(info: TypeInfo): Request<void> {
+    const { type } = info;
+    const all = (types: readonly (api.Type | undefined)[], step = 0): TypeInfo[] =>
+      types.flatMap((each) => (each === undefined ? [] : [this.intern(each, info.depth + step)]));
+    if (info.shape === "any" || info.shape === "unknown") return;
+    info.alias = this.declared(yield* type.getAliasSymbol.gen());
+    if (type.isUnionType() || type.isIntersectionType()) info.parts = all(yield* type.getTypes.gen());
+    else if (type.isTypeParameter()) {
+      info.isThis = type.isThisType === true;
+      info.parts = all([yield* type.getConstraint.gen()]);
+    } else if (type.isIndexedAccessType()) info.parts = all([yield* type.getObjectType.gen()]);
+    else if (type.isSubstitutionType()) info.parts = all([yield* type.getBaseType.gen()]);
+    else if (type.isConditionalType())
+      info.parts = all([yield* type.getCheckType.gen(), ...(yield* type.getAliasTypeArguments.gen())]);
+    if (!type.isObjectType()) return;
+
+    const symbol = yield* type.getSymbol.gen();
+    const declared = (info.declared = this.declared(symbol));
+    const standard = declared === undefined || declared.origin.package === "standard";
+    if (type.isTypeReference()) {
+      const target = yield* type.getTarget.gen();
+      info.isTuple = (target.objectFlags & ObjectFlags.Tuple) !== 0;
+      if (info.depth <= DEPTH.own)
+        info.parts = all(yield* this.#checker.getTypeArguments.gen(type), 1).filter((part) => part.type !== type);
+      if (target.id !== type.id) return void (info.target = this.intern(target, info.depth));
+      if (info.isTuple) return;
+    }
+    const named = type.isClassOrInterface();
+    if (named && !standard) info.bases = all((yield* type.getBaseTypes.gen()) ?? []);
+    const mapped = (type.objectFlags & ObjectFlags.Mapped) !== 0;
+    if (mapped)
+      info.parts = all(yield* type.getAliasTypeArguments.gen(), 1).filter((part) => part.shape === "parameter");
+
+    const own = declared === undefined || declared.origin.kind !== "outside";
+    if (info.depth > (own || mapped ? DEPTH.own : DEPTH.outside) || (symbol?.flags ?? 0) & NO_FIELDS) return;
+    // A class's constructor, another package's instance and the platform's objects hold nothing of ours that we track.
+    if ((symbol?.flags ?? 0) & SymbolFlags.Class && !(named && own)) return;
+    if (!own && standard && !mapped && !(type.objectFlags & ObjectFlags.Instantiated)) return;
+    const properties = (yield* type.getProperties.gen()).filter((each) => !(each.flags & NOT_DATA));
+    if (properties.length > 0) info.fields = all(yield* this.#checker.getTypeOfSymbol.gen(properties), 1);
+    info.index = all(
+      (yield* type.getIndexInfos.gen()).map((each) => each.valueType),
+      1,
+    );
+  }
+
+  declared(symbol: api.Symbol | undefined): Declared | undefined {
+    if (symbol === undefined) return undefined;
+    let declared = this.#declared.get(symbol);
+    if (declared === undefined) {
+      const { flags, declarations } = symbol;
+      const first = symbol.valueDeclaration ?? declarations.at(0);
+      let parent: { name: string | undefined } | undefined;
+      declared = {
+        name: symbol.name,
+        origin: this.origins.of(first?.path),
+        isMethod: (flags & (SymbolFlags.Method | SymbolFlags.Function)) !== 0,
+        isAccessor: (flags & SymbolFlags.Accessor) !== 0,
+        isStandalone: (flags & (SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Variable)) !== 0,
+        id: first === undefined ? `symbol ${symbol.id}` : `${first.index} ${first.path}`,
+        nodes: () => declarations.flatMap((each) => each.resolve(this.#program.project) ?? []),
+        parentName: () => (parent ??= { name: symbol.getParent()?.name }).name,
+      };
+      this.#declared.set(symbol, declared);
+    }
+    return declared;
+  }
+
+  /** Every property, methods included. */
+  members(info: TypeInfo): Map<string, Member> {
+    let members = this.#members.get(info);
+    if (members === undefined) {
+      const symbols = info.type.getProperties();
+      const types = symbols.length > 0 ? this.#checker.getTypeOfSymbol(symbols) : [];
+      members = new Map(
+        symbols.map((symbol, index) => [
+          symbol.name,
+          { declared: this.declared(symbol)!, type: this.intern(types[index], info.depth + 1) },
+        ]),
+      );
+      this.#members.set(info, members);
+      this.describeAll();
+    }
+    return members;
+  }
+
+  member(info: TypeInfo, name: string): Member | undefined {
+    if (info.shape === "primitive" || info.shape === "any" || info.shape === "unknown") return undefined;
+    if (info.shape === "union") return info.parts.map((part) => this.member(part, name)).find(Boolean);
+    if (this.#members.has(info)) return this.#members.get(info)!.get(name);
+    const symbol = info.type.getApparentType().getProperty(name);
+    if (symbol === undefined) return undefined;
+    const type = this.intern(this.#checker.getTypeOfSymbol(symbol));
+    this.describeAll();
+    return { declared: this.declared(symbol)!, type };
+  }
+
+  /** Its call signatures, or else its construct signatures. */
+  signatures(info: TypeInfo): SignatureInfo[] {
+    let list = this.#callable.get(info);
+    if (list === undefined) {
+      if (info.shape !== "object") list = info.parts.flatMap((part) => this.signatures(part));
+      else {
+        const calls = info.type.getCallSignatures();
+        list = (calls.length > 0 ? calls : info.type.getConstructSignatures()).map((each) => this.signature(each));
+        this.describeAll();
+      }
+      this.#callable.set(info, list);
+    }
+    return list;
+  }
+
+  signature(signature: api.Signature): SignatureInfo {
+    let info = this.#signatures.get(signature);
+    if (info !== undefined) return info;
+    const { declaration } = signature;
+    const parameters: TypeInfo[] = [];
+    const described = (type: api.Type): TypeInfo => {
+      const result = this.intern(type);
+      this.describeAll();
+      return result;
+    };
+    let result: TypeInfo | undefined;
+    info = {
+      id: declaration === undefined ? `signature ${signature.id}` : `${declaration.index} ${declaration.path}`,
+      origin: this.origins.of(declaration?.path),
+      get result(): TypeInfo {
+        return (result ??= described(signature.getReturnType()));
+      },
+      arity: signature.parameters.length,
+      hasRest: signature.hasRestParameter,
+      parameter: (index) => (parameters[index] ??= described(this.#checker.getParameterType(signature, index))),
+      instantiation: () => {
+        const declared = signature.target === undefined ? [] : signature.getTarget()!.getTypeParameters();
+        const actual = declared.length > 0 ? this.#checker.getTypeArgumentsForResolvedSignature(signature) : [];
+        return actual.slice(0, declared.length).map((type, index) => [described(declared[index]), described(type)]);
+      },
+      node: () => declaration?.resolve(this.#program.project),
+    };
+    this.#signatures.set(signature, info);
+    return info;
+  }
+
+  isAssignable(source: TypeInfo, target: TypeInfo): boolean {
+    return this.#checker.isTypeAssignableTo(source.type, target.type);
+  }
+
+  text(info: TypeInfo): string {
+    return this.#checker.typeToString(info.type);
+  }
+}
