@@ -2,6 +2,7 @@
 import type { Manifold, Vec3 } from "manifold-3d";
 import { live, manifold } from "../corpus/probes/manifold.mjs";
 
+// oxlint-disable-next-line typescript/unbound-method -- they are static
 const { cube, cylinder, union } = manifold.Manifold;
 
 abstract class Shape {

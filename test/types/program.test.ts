@@ -15,9 +15,9 @@ function open(files: Files, entries?: string[], packages?: string[]) {
   return {
     cwd,
     program,
-    names: () => program.sources.map((source) => relative(cwd, source.fileName)).sort(),
+    names: () => program.sources.map((source): string => relative(cwd, source.fileName)).sort(),
     /** The type of each expression statement in main.ts. */
-    types() {
+    types: () => {
       const { checker } = program.project;
       const nodes = main()
         .statements.filter(isExpressionStatement)

@@ -1,0 +1,117 @@
+import { describe, test } from "vitest";
+import { version } from "../../dist/installation.js";
+import { makeFolder, tsarc } from "../support/index.ts";
+import { thing, use, used } from "../support/samples.ts";
+
+const refused = `import { Thing } from "./thing.ts";
+console.log("started");
+const café = "☕😀"; export const hidden: any = new Thing(café);
+`;
+
+const cwd = makeFolder({
+  "thing.ts": thing,
+  "main.ts": `import { Thing } from "./thing.ts";\n${use("a")}`,
+  "refused.ts": refused,
+  "odd näme 名 #1%/refused.ts": `\uFEFF${refused.replace("./", "../").replaceAll("\n", "\r\n")}`,
+  "odd näme 名 #1%/main.ts":
+    `\uFEFF#!/usr/bin/env tsarc\nimport { Thing } from "../thing.ts"; // 😀\n${use("名")}`.replaceAll("\n", "\r\n"),
+  "odd näme 名 #1%/tsconfig.json": `\uFEFF{ // comment\r\n "compilerOptions": { "strict": true, /* more */ }, }`,
+  "mistyped.ts": `const n: number = "text";\nconsole.log(n);\nexport {};`,
+  "lost.ts": `import { Mat } from "not-installed";\nnew Mat();`,
+  "syntax.ts": "export const a = 1;\nconst b = (;\n",
+  "empty.ts": "",
+  "notes.txt": "",
+  "broken/tsconfig.json": `{ "compilerOptions": `,
+  "broken/a.ts": "export {};",
+  "misspelt/tsconfig.json": { compilerOptions: { strct: true } },
+  "hollow/tsconfig.json": { include: ["src"] },
+  "project/tsconfig.json": {},
+  "project/a.ts": `export { Thing } from "../thing.ts";`,
+  "project/b.ts": "export const b = 1;",
+});
+
+describe.concurrent("misuse exits 2 with a message and no stack trace", () => {
+  test.for([
+    ["", /Usage: tsarc/],
+    ["frobnicate", /unknown command/],
+    ["run", /missing required argument/],
+    ["run --fast main.ts", /unknown option '--fast'/],
+    ["run absent.ts", /absent\.ts: no such file/],
+    ["run syntax.ts", /syntax\.ts:2:12: syntax error/],
+    ["run broken/a.ts", /broken.tsconfig\.json:1:\d+: broken tsconfig/],
+    ["check", /no tsconfig\.json/],
+    ["check project", /project is a folder/],
+    ["check notes.txt", /not a TypeScript or JavaScript file/],
+    ["check -p absent.json", /absent\.json: no such tsconfig/],
+    ["check -p misspelt", /Did you mean 'strict'/],
+    ["check -p hollow", /includes no files/],
+    ["check --format xml main.ts", /text, json/],
+    ["explain -p project main.ts", /not one of the files/],
+  ] as const)("tsarc %s", async ([command, message], { expect }) => {
+    const { status, stdout, stderr } = await tsarc(command.split(" ").filter(Boolean), { cwd });
+    expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toMatch(/^\s+at /m);
+  });
+});
+
+describe.concurrent("commands", () => {
+  test("--version prints the version", async ({ expect }) => {
+    expect(await tsarc(["--version"])).toEqual({ status: 0, stdout: `${version}\n`, stderr: "" });
+  });
+
+  test("check passes clean files, and leaves type errors to tsc", async ({ expect }) => {
+    const outcome = await tsarc(["check", "main.ts", "mistyped.ts", "empty.ts"], { cwd });
+    expect(outcome).toEqual({ status: 0, stdout: "Checked 4 files: no errors.\n", stderr: "" });
+  });
+
+  test("check with no arguments takes the nearest tsconfig", async ({ expect }) => {
+    expect((await tsarc(["check"], { cwd: `${cwd}/project` })).stdout).toBe("Checked 3 files: no errors.\n");
+  });
+
+  test("check gives the place, a word code, a frame and the fix", async ({ expect }) => {
+    const { status, stdout } = await tsarc(["check", "refused.ts"], { cwd });
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^refused\.ts:3:48: error [a-z-]+: .+\n.+\n> 3 \| const café.+\n +\| +\^{15}\n[^]*fix: \S/);
+  });
+
+  test("check refuses an import that does not resolve", async ({ expect }) => {
+    const { status, stdout } = await tsarc(["check", "lost.ts"], { cwd });
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^lost\.ts:1:21: error /);
+  });
+
+  test("JSON gives the same place whatever the BOM and line ends", async ({ expect }) => {
+    const { status, stdout } = await tsarc(["check", "--format", "json", "refused.ts", "odd näme 名 #1%/refused.ts"], {
+      cwd,
+    });
+    const error = { severity: "error", line: 3, column: 48, fix: expect.any(String), code: expect.any(String) };
+    expect(status).toBe(1);
+    expect(JSON.parse(stdout)).toMatchObject([error, error]);
+  });
+
+  test("run does not start a program with errors", async ({ expect }) => {
+    const { status, stdout, stderr } = await tsarc(["run", "refused.ts"], { cwd });
+    expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
+    expect(stderr).toMatch(/^refused\.ts:3:48: error /);
+  });
+
+  test("run takes a BOM, CRLF, a hashbang, other scripts and an odd path", async ({ expect }) => {
+    expect(await tsarc(["run", "odd näme 名 #1%/main.ts"], { cwd })).toEqual({
+      status: 0,
+      stdout: used("名"),
+      stderr: "",
+    });
+  });
+
+  test("explain marks each operation under its place", async ({ expect }) => {
+    const { status, stdout } = await tsarc(["explain", "main.ts"], { cwd });
+    expect(status).toBe(0);
+    expect(stdout).toMatch(/^3 \| {3}const thing = new Thing\("a"\);\n {2}\| +\^ (own|move): \S/m);
+    expect(stdout).toMatch(/\^ release: \S/);
+  });
+
+  test("explain says so when there is nothing to mark", async ({ expect }) => {
+    expect((await tsarc(["explain", "project/b.ts"], { cwd })).stdout).toMatch(/^1 \| export const b = 1;\n\nNothing/);
+  });
+});

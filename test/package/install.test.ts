@@ -1,0 +1,86 @@
+// The package as users get it, installed outside the checkout.
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { publint } from "publint";
+import { beforeAll, expect, test } from "vitest";
+import { corpus, exec, makeFolder, node, root, write } from "../support/index.ts";
+
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const expected = readFileSync(join(corpus, "programs/manifold-flange.out"), "utf8");
+const program = "programs/manifold-flange.ts";
+
+async function succeed(command: string, args: string[], cwd: string) {
+  const { status, stdout, stderr } = await exec(command, args, { cwd });
+  expect(status, stdout + stderr).toBe(0);
+  return stdout;
+}
+
+async function install(source: string) {
+  const cwd = makeFolder({ "package.json": { private: true, type: "module" } });
+  for (const name of ["probes", program]) cpSync(join(corpus, name), join(cwd, name), { recursive: true });
+  const library = `manifold-3d@${manifest.devDependencies["manifold-3d"]}`;
+  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source, library], cwd);
+  return cwd;
+}
+
+/** What a fresh clone would hold. Packing the checkout itself would rebuild `dist` under the other tests. */
+function copySources() {
+  const folder = makeFolder();
+  const names = ["src", "package.json", "package-lock.json", "tsconfig.json", "LICENSE", "README.md", ".gitignore"];
+  for (const name of names.filter((found) => existsSync(join(root, found)))) {
+    cpSync(join(root, name), join(folder, name), { recursive: true });
+  }
+  return folder;
+}
+
+let tarball: string;
+let app: string;
+
+beforeAll(async () => {
+  const folder = makeFolder({}, ["typescript", "@types/node", ".bin"]);
+  cpSync(copySources(), folder, { recursive: true });
+  await succeed("npm", ["pack"], folder);
+  tarball = join(folder, `tsarc-${manifest.version}.tgz`);
+  app = await install(tarball);
+});
+
+test("publint finds nothing in the tarball", async () => {
+  const { messages } = await publint({ pack: { tarball: new Uint8Array(readFileSync(tarball)).buffer } });
+  expect(messages).toEqual([]);
+});
+
+test("from the tarball, the command and tsarc/register run a program", async () => {
+  expect(await succeed("npx", ["--no", "tsarc", "run", program], app)).toBe(expected);
+  expect(await node(["--import", "tsarc/register", program], { cwd: app })).toMatchObject({
+    status: 0,
+    stdout: expected,
+  });
+});
+
+test("every export loads with only the package's own dependencies", async () => {
+  const names = Object.keys(manifest.exports).filter((name) => name !== "./package.json");
+  write(app, { "all.mjs": names.map((name) => `import "tsarc${name.slice(1)}";`).join("\n") });
+  expect(await node(["all.mjs"], { cwd: app })).toEqual({ status: 0, stdout: "", stderr: "" });
+});
+
+test("its types check in a strict project", async () => {
+  write(app, {
+    "typed/tsconfig.json": { compilerOptions: { strict: true, module: "nodenext", noEmit: true, types: [] } },
+    "typed/a.ts": `import { Managed, type Weak } from "tsarc";
+      import { defineNotes } from "tsarc/notes";
+      export class View extends Managed { parent: Weak<View>; }
+      // @ts-expect-error
+      defineNotes({ package: 1 });`,
+  });
+  expect(await succeed("npx", ["--no", "--", "tsc", "-p", "typed"], app)).toBe("");
+});
+
+test("from a git URL, the command runs a program", async () => {
+  const repository = copySources();
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Sources"]])
+    await succeed("git", args, repository);
+  const cwd = await install(`git+${pathToFileURL(repository).href}`);
+  expect(await succeed("npx", ["--no", "tsarc", "run", program], cwd)).toBe(expected);
+});
