@@ -126,3 +126,14 @@ test("an update takes in edits, new files, deletions and the tsconfig, and outli
   program.update([join(cwd, "n.ts")]);
   expect([names(), unresolved()]).toEqual([["main.ts", "other.ts"], [`"./n"`]]);
 });
+
+test("under nodenext, a package that can only be imported has types in a .ts file", () => {
+  const { types } = open({
+    "package.json": { type: "module" },
+    "tsconfig.json": { compilerOptions: { module: "nodenext" } },
+    "node_modules/only/package.json": { type: "module", exports: { import: { types: "./types.d.ts" } } },
+    "node_modules/only/types.d.ts": "export let value: bigint;",
+    "main.ts": `import { value } from "only"; value;`,
+  });
+  expect(types()).toEqual(["bigint"]);
+});

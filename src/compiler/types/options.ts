@@ -57,7 +57,8 @@ export function analysisOptions(
     // Before version 6, leaving `types` out meant all of them.
     types: [...new Set(all.flatMap((options) => options.types ?? ["*"]))],
     typeRoots: given.typeRoots ?? folders.map((folder) => join(folder, "node_modules/@types")),
-    module: given.module ?? ModuleKind.Preserve,
+    // Bundler resolution ignores a package's "type", so under `nodenext` every `.ts` file would be CommonJS.
+    module: ModuleKind.Preserve,
     // The loader and the bundlers accept imports with no extension under any tsconfig, so the types must too.
     moduleResolution: ModuleResolutionKind.Bundler,
     resolvePackageJsonExports: given.resolvePackageJsonExports ?? resolution !== legacyResolution,
