@@ -1,4 +1,5 @@
 // The two ways to open an autorelease pool.
+/// <reference lib="esnext.disposable" preserve="true" />
 import { call, type Callable, compiled, dropQuietly, enter, exit } from "./calls.ts";
 import { thrown } from "./exceptions.ts";
 import { type Frame, move, RESULT } from "./frame.ts";

@@ -63,6 +63,19 @@ test("a lax, old tsconfig hides no types", () => {
   expect(types().slice(1)).toEqual(["Date", "Date[]", "Date", "Set<Date>", "RegExp"]);
 });
 
+test.for([
+  ["nodenext", "import"],
+  ["commonjs", "require"],
+])("under module %s, a package that exports only for %s has types", ([module, condition]) => {
+  const { types } = open({
+    "tsconfig.json": { compilerOptions: { module } },
+    "main.ts": `import { a } from "only"; a;`,
+    "node_modules/only/package.json": { exports: { [condition]: "./lib.js" } },
+    "node_modules/only/lib.d.ts": "export const a: Date;",
+  });
+  expect(types()).toEqual(["Date"]);
+});
+
 const solution = {
   "tsconfig.json": { files: [], references: [{ path: "./tsconfig.node.json" }, { path: "./tsconfig.app.json" }] },
   "tsconfig.node.json": { include: ["vite.config.ts"] },

@@ -65,6 +65,7 @@ export function analysisOptions(
     customConditions: [
       ...(given.customConditions ?? []),
       ...(given.moduleResolution === ModuleResolutionKind.Bundler ? [] : ["node"]),
+      ...(given.module === ModuleKind.CommonJS ? ["require"] : []),
     ],
     paths: absolutePaths(given.paths ?? {}, baseUrl, pathsBasePath ?? directory),
   };
