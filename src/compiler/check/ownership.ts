@@ -107,7 +107,7 @@ export function checkMoves(graph: Graph, reporter: Reporter): void {
     for (const [slot, operand] of step.consumes!) {
       const twice = step.reads.filter((each) => each === slot).length > 1;
       if (twice || isLiveAfter(step, liveRange(slot, accesses.get(slot)!.readers)))
-        reporter.report("used-after-move", operand, { name: slot.name });
+        reporter.report("used-after-move", operand, { name: operand.getText() });
     }
   }
 }

@@ -5,6 +5,7 @@ import type { MemberNote, Notes } from "../../notes/define.ts";
 import {
   branchesOf,
   type CallNode,
+  type ClassNode,
   type FunctionNode,
   isAccess,
   isCall,
@@ -117,21 +118,31 @@ export class Analysis {
     let cell = this.#bindings.get(binding);
     if (cell === undefined) {
       this.#bindings.set(binding, (cell = new Cell()));
+      const type = this.types.typeOf(binding.node);
       // The type at a class's name is that of its instances.
-      const type = this.types.typeOf(
-        isClass(binding.declaration) && binding.kind !== "this"
-          ? (binding.references[0] ?? binding.scope.node.getSourceFile())
-          : binding.node,
-      );
-      if (type !== undefined && type.shape !== "primitive") this.counted.cell(type).feeds(cell, HIDDEN | EXPOSES);
+      if (isClass(binding.declaration)) this.counted.constructorOf(this.instanceOf(binding.declaration)).feeds(cell);
+      else if (type !== undefined && type.shape !== "primitive") this.counted.cell(type).feeds(cell, HIDDEN | EXPOSES);
     }
     return cell;
+  }
+
+  /** The type of a class's instances. */
+  instanceOf(node: ClassNode): TypeInfo {
+    const type = this.types.typeOfAny(node);
+    const instance = type.type.isClassOrInterface() ? type : (this.types.signatures(type).at(0)?.result ?? type);
+    // A mixin's instances are an intersection with those of its base.
+    return instance.shape === "intersection"
+      ? (instance.parts.find((part) => part.declared?.id === type.parts[0]?.declared?.id) ?? instance.parts[0])
+      : instance;
   }
 
   /** The facts about an expression's value. */
   bitsOf(node: Node): number {
     const type = this.types.typeOf(node);
     if (type === undefined || type.shape === "primitive") return 0;
+    // The checker gives a base class's name the type of its instances.
+    const base = node.parent.kind === K.ExpressionWithTypeArguments && type.type.isTypeReference();
+    if (base) return this.counted.constructorOf(type).bits;
     if (this.views.expressions.has(node)) return HIDDEN;
     let bits = this.counted.bits(type);
     if (node.kind === K.Identifier || node.kind === K.ThisKeyword || node.kind === K.SuperKeyword) {

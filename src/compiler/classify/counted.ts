@@ -74,6 +74,11 @@ export class Countedness {
     return this.cell(`${side} ${declared.id}`);
   }
 
+  /** The cell of the class itself, as opposed to its instances. */
+  constructorOf(instance: TypeInfo): Cell {
+    return this.cell(`value ${instance.declared?.id}`);
+  }
+
   isManaged(type: TypeInfo): boolean {
     if (type.declared?.name === "Managed" && type.declared.origin.package === "tsarc")
       return type.type.isClassOrInterface();

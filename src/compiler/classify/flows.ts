@@ -6,6 +6,7 @@ import type { SignatureInfo, TypeInfo } from "../types/table.ts";
 import type { Analysis } from "./analysis.ts";
 import type { Conversion } from "./conversions.ts";
 import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
+import { decoratorSites } from "./decorators.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
 /** A place where an expression's value is given to a type, to be judged once countedness has settled. */
@@ -119,12 +120,17 @@ export class Flows {
         ? [node]
         : [node.parent];
     if (ts.isMethodDeclaration(node) && ts.isObjectLiteralExpression(node.parent)) holders.push(node);
-    const owners = unit.captures.size > 0 ? holders.flatMap((holder) => this.#typeOf(holder) ?? []) : [];
-    if (unit.captures.size > 0 && syntax.isClass(node.parent) && !syntax.isClosure(node))
-      owners.push(...this.#sidesOf(node.parent));
+    const owners =
+      unit.captures.size > 0
+        ? holders.flatMap((holder) => this.#typeOf(holder) ?? []).map((type) => counted.mark(type))
+        : [];
+    if (unit.captures.size > 0 && syntax.isClass(node.parent) && !syntax.isClosure(node)) {
+      const instance = analysis.instanceOf(node.parent);
+      owners.push(counted.mark(instance), counted.constructorOf(instance));
+    }
     for (const binding of unit.captures) {
       if ((analysis.qualifier(binding) ?? "Strong") !== "Strong") continue;
-      for (const owner of owners) analysis.cellOf(binding).feeds(counted.mark(owner));
+      for (const owner of owners) analysis.cellOf(binding).feeds(owner);
     }
     if (!syntax.isFunction(node) || !syntax.isGenerator(node)) return;
     const frame = new Cell();
@@ -133,17 +139,6 @@ export class Flows {
     if (unit.self !== undefined) analysis.cellOf(unit.self).feeds(frame);
     counted.thrown.feeds(frame);
     conversions.spread(frame, types.signatureOf(node).result);
-  }
-
-  /** The types of a class's instances and of its constructor. */
-  #sidesOf(node: syntax.ClassNode): TypeInfo[] {
-    const { types } = this.#analysis;
-    const type = types.typeOfAny(node);
-    if (node.kind === K.ClassExpression)
-      return [type.type.isClassOrInterface() ? type : (types.signatures(type).at(0)?.result ?? type), type];
-    const named = node.name && this.#analysis.bindingOf(node.name);
-    const constructors = named?.references.flatMap((each) => this.#typeOf(each) ?? []) ?? [];
-    return [type, ...constructors.slice(0, 1)];
   }
 
   /** The cells whose facts an expression's value has. */
@@ -356,6 +351,7 @@ export class Flows {
         this.#assignPattern(node.initializer, element, node.expression);
     } else if (syntax.isFunction(node)) this.#function(node);
     else if (syntax.isClass(node)) this.#heritage(node);
+    else if (ts.isDecorator(node)) this.sites.push(...decoratorSites(analysis, node));
     else if (ts.isJsxExpression(node) || ts.isJsxSpreadAttribute(node)) {
       if (node.expression !== undefined)
         this.sites.push({ node: node.expression, target: undefined, conversion: undefined, foreign: "JSX" });
@@ -418,7 +414,17 @@ export class Flows {
   /** An instance is used as its base class by that class's own methods. */
   #heritage(node: syntax.ClassNode): void {
     if (node.heritageClauses === undefined) return;
-    const [instance] = this.#sidesOf(node);
+    const { counted } = this.#analysis;
+    const instance = this.#analysis.instanceOf(node);
+    // A class owns its base class, if that is a closure.
+    const extended = node.heritageClauses.find((clause) => clause.token === K.ExtendsKeyword)?.types[0] as
+      | ts.ExpressionWithTypeArguments
+      | undefined;
+    const named = extended && this.#analysis.bindingOf(extended.expression);
+    const cells =
+      named === undefined ? (extended ? this.#cellsOf(extended.expression) : []) : [this.#analysis.cellOf(named)];
+    for (const cell of cells)
+      for (const side of [counted.constructorOf(instance), counted.mark(instance)]) cell.feeds(side);
     for (const base of instance.bases) {
       if (base.declared?.origin.kind !== "outside") this.#analysis.conversions.convert(instance, base);
       // What the subclass stores in its base, as in a Map or an emitter, it holds.

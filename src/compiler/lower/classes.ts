@@ -8,7 +8,7 @@ import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import { edgeKey } from "./access.ts";
 import { Builder, uncounted, type Value } from "./builder.ts";
-import { lower } from "./expressions.ts";
+import { lower, twice } from "./expressions.ts";
 import { lowerAlone, lowerFunction, withFrame } from "./functions.ts";
 import { named } from "./literals.ts";
 import { lowerBlock } from "./statements.ts";
@@ -99,10 +99,14 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const heritage = (node.heritageClauses ?? [])
     .filter((clause) => clause.token === K.ExtendsKeyword)
     .map((clause) => clause.types[0] as ts.ExpressionWithTypeArguments);
-  const children: Children = [
-    ...outside(node),
-    ...heritage.map(({ expression }): Children[0] => [expression, lowerKept(b, expression)]),
-  ];
+  const children = outside(node);
+  const bases = heritage.flatMap(({ expression }): Value[] => {
+    const value = lower(b, expression);
+    if (!analysis.isCounted(expression)) return (children.push([expression, value.code]), []);
+    const [first, second] = twice(b, expression, value);
+    children.push([expression, first]);
+    return [{ ...value, code: second }];
+  });
   const header = children.length;
   const fields: string[] = [];
   const marked = { instance: [] as string[], static: [] as string[] };
@@ -152,20 +156,18 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   );
   const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
   const captureCode = captures.map(({ code }) => code);
+  const owned = [...bases, ...captures];
   const closure =
-    captures.length > 0
+    owned.length > 0
       ? b.own(
           node,
           HIDDEN,
-          captures,
-          (frame, slot) => b.runtime("closure", frame, slot, "this", ...captureCode),
+          owned,
+          (frame, slot) => b.runtime("closure", frame, slot, "this", ...owned.map(({ code }) => code)),
           "a class, which owns what it captures",
         )
       : undefined;
-  const declared = analysis.types.typeOf(node)!;
-  const instance = declared.type.isClassOrInterface()
-    ? declared
-    : (analysis.types.signatures(declared).at(0)?.result ?? declared);
+  const instance = analysis.instanceOf(node);
   const inherits = (instance.target ?? instance).bases.some(
     (base) =>
       (base.declared?.origin.kind === "compiled" && analysis.counted.bits(base) & COUNTED) ||
@@ -191,7 +193,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   return { ...closure, code: node.kind === K.ClassExpression ? named(node, code) : code };
 }
 
-/** A base class, a decorator or a key: the class needs it for as long as it exists. */
+/** A decorator or a key: the class needs it for as long as it exists. */
 function lowerKept(b: Builder, node: Node): Code {
   const { code } = lower(b, node);
   return b.analysis.isCounted(node) ? ["(", b.runtime("gcOwn", code), ")"] : code;

@@ -1,0 +1,83 @@
+// Each page in fixtures/ shows a source, its emitted code, and the trace of running that: `+` makes a handle and `-`
+// frees one. To add one, write a title and a source block, and run this file with `--update`.
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { transformSync } from "esbuild";
+import { describe, expect, test } from "vitest";
+import { Project } from "../dist/compiler/index.js";
+import type { Notes } from "../dist/notes/define.js";
+import { node } from "./support/index.ts";
+import { Sandbox } from "./support/sandbox.ts";
+
+const folder = join(import.meta.dirname, "fixtures");
+const pages = new Map(
+  readdirSync(folder)
+    .filter((file) => file.endsWith(".md"))
+    .map((file) => {
+      const [, head, source] = /^(.*?)```ts\n(.*?)```/s.exec(readFileSync(join(folder, file), "utf8"))!;
+      return [file.slice(0, -3), { head, source }];
+    }),
+);
+
+const free = { free: (value) => value.free(), frees: ["free"] };
+const notes: Notes = {
+  package: "pictures",
+  types: {
+    Image: { ...free, is: (value) => value.constructor?.name === "Image", plain: true },
+    Device: { ...free, is: (value) => value.constructor?.name === "Device" },
+  },
+  members: { "Image.pixels": { result: "view" } },
+};
+
+const sandbox = new Sandbox();
+cpSync(join(folder, "library"), sandbox.path("node_modules/pictures"), { recursive: true });
+const compilerOptions = { strict: true, module: "nodenext", target: "esnext", lib: ["esnext"], types: ["node"] };
+sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
+
+/** Each page is a project of its own, so that what one counts does not show in another. */
+function compile(name: string, optimise: boolean) {
+  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes], optimise });
+  try {
+    return project.compile(sandbox.path(`${name}.ts`));
+  } finally {
+    project.close();
+  }
+}
+
+async function run(file: string, code: string) {
+  sandbox.write(file, transformSync(code, { loader: "ts", target: "node20" }).code);
+  const { stdout, stderr } = await node([sandbox.path(file)]);
+  expect(stderr).toBe("");
+  return stdout;
+}
+
+const ownOutput = (trace: string) => trace.replaceAll(/^(- .*|live \d+)\n/gm, "");
+
+describe.concurrent("fixtures", () => {
+  test.for([...pages])("%s", async ([name, { head, source }], { expect }) => {
+    sandbox.write(`${name}.ts`, source);
+    const { code, diagnostics } = compile(name, true);
+    let result;
+    if (diagnostics.length > 0) {
+      expect(name).toMatch(/^refused-/);
+      const lines = diagnostics.map((each) => `${each.line}:${each.column} ${each.code}: ${each.message}\n`);
+      result = `## Messages\n\n\`\`\`\n${lines.join("")}\`\`\`\n`;
+    } else {
+      const [trace, naive, uncompiled] = await Promise.all([
+        run(`${name}.js`, code),
+        run(`${name}.naive.js`, compile(name, false).code),
+        run(`${name}.plain.js`, source),
+      ]);
+      expect(name).not.toMatch(/^refused-/);
+      expect(trace).toMatch(/live 0\n$/);
+      expect(naive).toMatch(/live 0\n$/);
+      expect(ownOutput(trace)).toBe(ownOutput(uncompiled));
+      expect(ownOutput(naive)).toBe(ownOutput(uncompiled));
+      // The notes that follow the last line are the same on every page.
+      const emitted = code.replace(/\nfunction \$+n1\(\).*$/s, "");
+      expect(emitted.split("\n").length).toBe(source.split("\n").length);
+      result = `## Emitted\n\n\`\`\`ts\n${emitted}\`\`\`\n\n## Trace\n\n\`\`\`\n${trace}\`\`\`\n`;
+    }
+    await expect(`${head}\`\`\`ts\n${source}\`\`\`\n\n${result}`).toMatchFileSnapshot(join(folder, `${name}.md`));
+  });
+});
