@@ -5,6 +5,7 @@ import { builtinNotes } from "../notes/builtin.ts";
 import type { Notes } from "../notes/define.ts";
 import { standardNotes } from "../notes/standard/index.ts";
 import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "./api.ts";
+import { checkNotes } from "./check/notes.ts";
 import { checkMoves, checkOwnership } from "./check/ownership.ts";
 import { Reporter } from "./check/report.ts";
 import { Analysis } from "./classify/analysis.ts";
@@ -40,6 +41,12 @@ export class Project {
     this.#options = options;
     this.#notes = [...standardNotes, ...builtinNotes, ...(options.notes ?? [])];
     this.program = openProgram(options);
+    try {
+      checkNotes(this.program, options.notes ?? [], builtinNotes);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   /** The absolute paths of the project's own files. */

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { up } from "empathic/walk";
 import { UsageError } from "../compiler/api.ts";
+import { notesFiles } from "../compiler/check/notes.ts";
 import type { Notes } from "../notes/define.ts";
 import { evaluateDefault } from "./evaluate.ts";
 import { dependencyFolders, type OnRead, readManifest } from "./packages.ts";
@@ -42,6 +43,7 @@ function readNotes(file: string, onRead: OnRead): Notes[] {
   for (const notes of list) {
     const mistake = findMistake(notes);
     if (mistake !== undefined) throw new UsageError(`${relative(".", file)}: ${mistake}`);
+    notesFiles.set(notes as Notes, file);
   }
   return list as Notes[];
 }

@@ -102,6 +102,7 @@ const type = shape<TypeNote>(
     handedOver: code,
     duplicate: code,
     owner: code,
+    parts: code,
     references: code,
     elements: code,
     consumedByConversion: flag,

@@ -46,6 +46,8 @@ export interface TypeNote {
   duplicate?: (value: Handle) => Handle;
   /** The object that every value of this type needs alive, when the value can name it. */
   owner?: (value: Handle) => unknown;
+  /** What a new one has kept of the arguments that it was made from, even through `super(…)`. */
+  parts?: (value: Handle) => unknown[];
   /** The library's own count, if `duplicate` raises it. After a throw it shows whether the duplicate was consumed. */
   references?: (value: Handle) => number | undefined;
   /** Iterating one would consume it. This gives its elements as new handles, and leaves it as it is. */

@@ -12,6 +12,7 @@ export interface Kind {
   handedOver?(value: object): void;
   duplicate?(value: object): object;
   owner?(value: object): unknown;
+  parts?(value: object): unknown[];
   references?(value: object): number | undefined;
   elements?(value: object): object[];
   consumedByConversion?: boolean;

@@ -64,5 +64,6 @@ export {
   resume,
   suspend,
 } from "./promises.ts";
+export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
 export { loadWeak, property, storeWeak, weaken } from "./weak.ts";

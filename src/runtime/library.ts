@@ -6,6 +6,7 @@ import {
   anyHeaderOf,
   create,
   debug,
+  GC_OWNED,
   HANDED_OVER,
   type Header,
   headerOf,
@@ -17,6 +18,7 @@ import {
 } from "./header.ts";
 import { adopt, contentsIn, isRecord } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
+import { takeOverInstance } from "./subclass.ts";
 import { prepareKind } from "./unseen.ts";
 
 /** Data that the compiler wrote into a module. It is a function so that it is hoisted, and works in import cycles. */
@@ -59,6 +61,8 @@ function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number)
     flags & LIBRARY ? kind : undefined,
   );
   if (kind.owner !== undefined) addEdge(header, retainValue(kind.owner(value)));
+  if (kind.parts !== undefined && flags & LIBRARY)
+    for (const part of kind.parts(value)) addEdge(header, retainValue(part));
   prepareKind(value, kind, kinds);
   return header;
 }
@@ -94,6 +98,7 @@ function ownHandle(
     if (isAmong(handle, lent, 2)) return undefined;
     return start(handle, kind, kinds, kind.free === undefined ? OPAQUE : LIBRARY);
   }
+  if (header.flags & GC_OWNED && !isAmong(handle, lent, 2) && takeOverInstance(header, handle, kind)) return header;
   header.count++;
   if (header.flags & HANDED_OVER && !isAmong(handle, lent, 2)) {
     header.flags &= ~HANDED_OVER;

@@ -2,14 +2,12 @@
 import { mkdtempSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { API, SymbolFlags, TypeFlags, type Type } from "typescript/sync";
+import { matchesKey, unknownNames } from "../../dist/compiler/check/notes.js";
 import { lineage, walkDeclarations, type DeclaredMember } from "../../dist/compiler/types/declarations.js";
 import type { Notes } from "../../dist/notes/define.js";
 
 const root = join(import.meta.dirname, "../..");
 const FREE = /^(delete|dispose|destroy|free|close)$/;
-
-export const matches = (pattern: string, key: string) =>
-  pattern.endsWith("*") ? key.startsWith(pattern.slice(0, -1)) : pattern === key;
 
 /** Opens the declarations that a program importing the package sees. */
 function open(notes: Notes) {
@@ -93,7 +91,7 @@ export function audit(notes: Notes) {
     }
   }
 
-  const isNoted = (member: DeclaredMember) => member.keys.some((key) => patterns.some((p) => matches(p, key)));
+  const isNoted = (member: DeclaredMember) => member.keys.some((key) => patterns.some((p) => matchesKey(p, key)));
   const undecided = new Map<string, string>();
   for (const member of members.toSorted((a, b) => a.keys.length - b.keys.length)) {
     const why = isNoted(member) ? undefined : doubt(member);
@@ -103,12 +101,7 @@ export function audit(notes: Notes) {
     const place = `${path} ${index} ${member.keys[0].split(".").at(-1)}`;
     if (!undecided.has(place)) undecided.set(place, `${member.keys[0]} ${why}`);
   }
-  const typeNames = new Set(declared.flatMap((item) => (item.kind === "type" ? item.name : [])));
-  const keys = [...new Set(members.flatMap((member) => member.keys))];
-  const missing = [
-    ...[...Object.keys(notes.types ?? {}), ...(notes.uncounted ?? [])].filter((name) => !typeNames.has(name)),
-    ...patterns.filter((pattern) => !keys.some((key) => matches(pattern, key))),
-  ];
+  const missing = unknownNames(notes, declared).map(({ name }) => name);
   api.close();
   return { undecided: [...undecided.values()].sort(), missing, members: members.length };
 }

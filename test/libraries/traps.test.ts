@@ -6,8 +6,8 @@ import { tsarc } from "../support/index.ts";
 const programs = [
   { name: "opencv", cases: 12 },
   { name: "manifold", cases: 8 },
-  { name: "jax", cases: 17 },
-  { name: "tfjs", cases: 33 },
+  { name: "jax", cases: 19 },
+  { name: "tfjs", cases: 36 },
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {

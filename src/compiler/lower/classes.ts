@@ -175,8 +175,13 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   );
   const counted = (analysis.counted.bits(instance) & COUNTED) !== 0;
   let born: Code = "";
-  if (counted && (!inherits || fields.length > 0 || captures.length > 0)) {
+  const handle = analysis.notebook.handleOf(instance);
+  if (counted && (!inherits || handle !== undefined || fields.length > 0 || captures.length > 0)) {
     born = b.runtime("born", "this", `[${fields.join(", ")}]`, ...captureCode);
+    if (handle !== undefined) {
+      const kinds = file.kinds([...new Set([handle, ...handle.notes.handles.values()])]);
+      born = ["(", b.runtime("bornAs", "this", kinds), ", ", born, ")"];
+    }
     born = [
       ` #${b.name("arc")} = `,
       hasForeignRoot(b, instance) ? ["(", born, ", ", b.runtime("gcOwn", "this"), ")"] : born,

@@ -36,11 +36,11 @@ const NAMED = SymbolFlags.Class | SymbolFlags.Interface | SymbolFlags.TypeAlias;
  */
 export function* walkDeclarations(
   project: Project,
-  roots: readonly SourceFile[],
+  roots: Iterable<SourceFile>,
   isInside: (path: string) => boolean,
 ): Generator<Declared> {
   const walk = new Walk(project.checker, isInside);
-  for (const root of roots) walk.later(walk.file(root));
+  for (const root of roots) yield* walk.file(root);
   for (const step of walk.steps) yield* step;
 }
 
@@ -73,10 +73,10 @@ class Walk {
     const module = this.#checker.getSymbolAtLocation(file);
     if (module !== undefined) return yield* this.#exports(module, undefined);
     // A script declares globals and ambient modules.
+    if (!this.#isNew("globals")) return;
     const meaning = SymbolFlags.Value | SymbolFlags.Type;
-    for (const symbol of this.#checker.getSymbolsInScope(file, meaning)) {
-      yield* this.#symbol(symbol, undefined);
-    }
+    const symbols = [...this.#checker.getSymbolsInScope(file, meaning), ...this.#checker.getAmbientModules()];
+    for (const symbol of symbols) yield* this.#symbol(symbol, undefined);
   }
 
   *#exports(module: Symbol, namespace: string | undefined): Generator<Declared> {
@@ -88,7 +88,8 @@ class Walk {
     const symbol = exported.flags & SymbolFlags.Alias ? this.#checker.getAliasedSymbol(exported) : exported;
     if (!this.#declares(symbol)) return;
     if (symbol.flags & NAMED) this.#named(symbol);
-    if (symbol.flags & SymbolFlags.Module) this.later(this.#exports(symbol, exported.name));
+    if (symbol.flags & SymbolFlags.Module)
+      this.later(this.#exports(symbol, exported.name.replace(/^"(node:)?|"$/g, "")));
     if (symbol.flags & (SymbolFlags.Function | SymbolFlags.Variable)) {
       const name = exported.name === "default" ? symbol.name : exported.name;
       const keys = namespace === undefined ? [name] : [`${namespace}.${name}`, name];
@@ -132,8 +133,8 @@ class Walk {
     const properties = type.getProperties().filter((property) => this.#declares(property));
     const types = this.#checker.getTypeOfSymbol(properties);
     for (const [index, property] of properties.entries()) {
-      // The checker calls `[Symbol.iterator]` `__@iterator@12`.
-      const name = property.name.replace(/^__@(\w+)@\d+$/, "[Symbol.$1]");
+      // The checker calls `[Symbol.iterator]` `__@iterator@12`, and notes call it `[iterator]`.
+      const name = property.name.replace(/^__@(\w+)@\d+$/, "[$1]");
       yield this.#member(keys(name), receiver, types[index], name);
     }
   }

@@ -45,8 +45,8 @@ export const jax: Notes = defineNotes({
     "tree.dispose": { manual: "freesArguments" },
 
     "Tracer.toString": borrows,
-    "Tracer.[Symbol.iterator]": { refuse: "Use `for…of`, a spread or destructuring." },
-    "Array.[Symbol.toPrimitive]": { refuse: "Use `item()`." },
+    "Tracer.[iterator]": { refuse: "Use `for…of`, a spread or destructuring." },
+    "Array.[toPrimitive]": { refuse: "Use `item()`." },
     "Array.js": { ...method, resultType: null },
     "Array.jsAsync": { ...method, resultType: null },
     "Array.data": method,

@@ -4,7 +4,8 @@ import { heapBytes } from "./heap.mjs";
 
 const settle = () => new Promise((resolve) => setTimeout(resolve));
 
-export async function run(live: () => number, name: string, body: () => void | Promise<void>) {
+/** `lost` is how many handles the library itself loses, even in a program that is freed by hand. */
+export async function run(live: () => number, name: string, body: () => void | Promise<void>, lost = 0) {
   const before = live();
   let error: string | undefined;
   try {
@@ -13,7 +14,7 @@ export async function run(live: () => number, name: string, body: () => void | P
     error = thrown instanceof Error ? thrown.stack : String(thrown);
   }
   await settle();
-  console.log(JSON.stringify({ name, error, leaked: live() - before }));
+  console.log(JSON.stringify({ name, error, leaked: live() - before - lost }));
 }
 
 /** A pass must allocate enough that 10,000 leaks would outgrow the library's first heap. */

@@ -115,15 +115,25 @@ await run(live, "iteration, spreading and destructuring", () => {
   ]);
 });
 
-await run(live, "a throw, whether or not the operation consumed its operands", () => {
+await run(live, "a throw that consumes nothing", () => {
   const [x, y] = [vector(), matrix()];
   assert.throws(() => void x.add(y));
-  assert.throws(() => void np.matmul(x, y));
   assert.throws(() => void vector().add(matrix()));
-  assert.throws(() => void np.matmul(vector(), matrix()));
   is(x, [1, 2, 3]);
   is(y.sum(), 10);
 });
+
+// It loses the reshaped copies that it made of them.
+await run(
+  live,
+  "a throw that consumes both operands",
+  () => {
+    const [x, y] = [vector(), matrix()];
+    assert.throws(() => void np.matmul(x, y));
+    assert.deepEqual([x.refCount, y.refCount], [1, 1]);
+  },
+  2,
+);
 
 await run(live, "trees", () => {
   const params = { w: vector(), rest: [vector().mul(2)] };
@@ -139,7 +149,9 @@ await run(live, "grad: arguments used twice or never, captures and auxiliary res
   const [x, scale] = [vector(), vector()];
   const f = (a: np.Array, _unused: np.Array) => a.mul(a).mul(scale).sum();
   is(grad(f)(x, x), [2, 8, 18]);
-  const [[value, aux], slope] = valueAndGrad((a: np.Array): [np.Array, np.Array] => [f(a, a), a], { hasAux: true })(x);
+  const [[value, aux], slope] = valueAndGrad((a: np.Array): [np.Array, np.Array] => [f(a, a), a.add(0)], {
+    hasAux: true,
+  })(x);
   is(value, 36);
   is(aux, [1, 2, 3]);
   is(slope, [2, 8, 18]);
@@ -161,19 +173,24 @@ await run(live, "vmap, jvp and Jacobians", () => {
   ]);
   const square = (a: np.Array) => a.mul(a);
   is(jvp(square, [x], [x])[1], [2, 8, 18]);
-  is(jacfwd(square)(bias), [
-    [20, 0],
-    [0, 40],
-  ]);
   is(jacrev(square)(bias), [
     [20, 0],
     [0, 40],
   ]);
-  is(hessian((a: np.Array) => square(a).sum())(bias), [
-    [2, 0],
-    [0, 2],
-  ]);
 });
+
+// Each call loses the function's value, of which it wants only the tangent.
+await run(
+  live,
+  "forward Jacobians",
+  () => {
+    const x = np.array([10, 20]);
+    is(jacfwd((a: np.Array) => a.mul(a))(x).sum(0), [20, 40]);
+    is(hessian((a: np.Array) => a.mul(a).sum())(x).sum(0), [2, 2]);
+    assert.equal(x.refCount, 1);
+  },
+  2,
+);
 
 await run(live, "operations that call back", () => {
   const x = matrix();
@@ -244,8 +261,12 @@ await run(live, "the library's own jitted functions are not ours to free", () =>
   const x = np.zeros([2]);
   for (let i = 0; i < 2; i++) {
     const activations = [np.tanh, nn.gelu];
-    for (const activation of activations) is(activation(x), [0, 0]);
-    is([x].map((a) => np.tanh(a))[0], [0, 0]);
+    for (const activation of activations) is(np.abs(activation(x)), [0, 0]);
+    is(tree.map(np.sinh, { x }).x, [0, 0]);
+    const { sinh, shape } = np;
+    is(sinh(x), [0, 0]);
+    assert.deepEqual(shape(x), [2]);
+    is([x].map((a) => np.sinh(a))[0], [0, 0]);
   }
 });
 

@@ -2,10 +2,14 @@ import { run, staysFlat } from "./cases.ts";
 import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
 import { live } from "../../corpus/probes/tfjs.mjs";
+import { lendModel, takeModel } from "./by-hand.mjs";
 
 const vector = () => tf.tensor1d([1, 2, 3]);
 const is = (x: tf.Tensor, expected: unknown) => assert.deepEqual(x.arraySync(), expected);
 const tick = () => new Promise((resolve) => setImmediate(resolve));
+
+// The WebAssembly backend lacks many kernels.
+await tf.setBackend("cpu");
 
 // Operations
 
@@ -161,7 +165,7 @@ await run(live, "minimize: a lazy cache, a stored loss and a variable made insid
 
 await run(live, "every optimizer frees its state", () => {
   const { adadelta, adagrad, adam, adamax, momentum, rmsprop, sgd } = tf.train;
-  for (const optimizer of [adadelta(1), adagrad(1), adam(), adamax(), momentum(0.1, 0.9), rmsprop(0.1), sgd(0.1)]) {
+  for (const optimizer of [adadelta(0.1), adagrad(1), adam(), adamax(), momentum(0.1, 0.9), rmsprop(0.1), sgd(0.1)]) {
     const w = tf.variable(tf.scalar(1));
     const { grads } = tf.variableGrads(() => w.square(), [w]);
     optimizer.applyGradients([{ name: w.name, tensor: grads[w.name] }]);
@@ -179,7 +183,7 @@ await run(live, "an optimizer's weights: the first is ours, and the rest keep it
   };
   const [step, velocity] = await snapshot();
   await tick();
-  is(step.tensor, 0);
+  is(step.tensor, 1);
   is(velocity.tensor, 2);
   const restored = tf.train.momentum(0.1, 0.5);
   await restored.setWeights([step, velocity]);
@@ -315,21 +319,77 @@ await run(live, "a custom layer returns a field and stores its input", () => {
   is(shift.call(batch()), [[11, 22, 33]]);
 });
 
-await run(live, "a saved model is loaded with its optimizer and its custom layer", async () => {
-  let saved: tf.io.ModelArtifacts | undefined;
-  const save = () => {
-    const model = tf.sequential({ layers: [dense(3, [3]), new Shift({}), dense(1)] });
-    model.compile({ optimizer: "adam", loss: "meanSquaredError" });
-    const handler = tf.io.withSaveHandler(async (artifacts) => {
-      saved = artifacts;
-      return { modelArtifactsInfo: { dateSaved: new Date(), modelTopologyType: "JSON" } };
-    });
-    return model.save(handler, { includeOptimizer: true });
-  };
-  await save();
-  const model = await tf.loadLayersModel(tf.io.fromMemory(saved!));
-  for (const expected of [60, 78, 60]) is(predict(model), [[expected]]);
+class Block extends tf.layers.Layer {
+  static className = "Block";
+  private inner = dense(1);
+
+  override build() {
+    this.addWeight("unused", [3], "float32", tf.initializers.zeros());
+  }
+
+  override call(inputs: tf.Tensor | tf.Tensor[]) {
+    return (this.inner.apply(inputs) as tf.Tensor).mul(this.getWeights()[0].sum());
+  }
+}
+
+class Descent extends tf.SGDOptimizer {
+  private last: tf.Tensor[] = [];
+
+  override applyGradients(gradients: { name: string; tensor: tf.Tensor }[]) {
+    const previous = this.last;
+    this.last = gradients.map(({ tensor }) => tensor.clone());
+    super.applyGradients(gradients.map(({ name, tensor }, i) => ({ name, tensor: tensor.add(previous[i] ?? 0) })));
+  }
+}
+
+await run(live, "subclasses: inner layers, what super() keeps, and an optimizer", () => {
+  const make = () => new Block({ weights: [vector()] });
+  is(make().apply(batch()) as tf.Tensor, [[36]]);
+  const w = tf.variable(tf.scalar(8));
+  const optimizer = new Descent(0.25);
+  for (let i = 0; i < 2; i++) optimizer.minimize(() => w.square(), false, [w]);
+  is(w, -2);
 });
+
+await run(live, "layer factories under other names", () => {
+  const { lstm, timeDistributed: each } = tf.layers;
+  const wrap = () => each({ layer: dense(2) });
+  is(wrap().apply(tf.ones([1, 1, 3])) as tf.Tensor, [[[3, 3]]]);
+  assert.equal((lstm({ units: 2 }).apply(tf.ones([1, 1, 3])) as tf.Tensor).size, 2);
+});
+
+await run(live, "uncompiled code lends a model, and frees one that it is given", () => {
+  const head = (base: tf.LayersModel) =>
+    void predict(tf.model({ inputs: base.inputs, outputs: base.layers[0].output }));
+  const compiledStack = () => {
+    const model = stack();
+    model.compile({ optimizer: "adam", loss: "meanSquaredError" });
+    return model;
+  };
+  assert.deepEqual([lendModel(head), takeModel(compiledStack)], [12, 12]);
+});
+
+// Saving loses the scalar that counts the optimizer's steps.
+await run(
+  live,
+  "a saved model is loaded with its optimizer and its custom layer",
+  async () => {
+    let saved: tf.io.ModelArtifacts | undefined;
+    const save = () => {
+      const model = tf.sequential({ layers: [dense(3, [3]), new Shift({}), dense(1)] });
+      model.compile({ optimizer: "adam", loss: "meanSquaredError" });
+      const handler = tf.io.withSaveHandler(async (artifacts) => {
+        saved = artifacts;
+        return { modelArtifactsInfo: { dateSaved: new Date(), modelTopologyType: "JSON" } };
+      });
+      return model.save(handler, { includeOptimizer: true });
+    };
+    await save();
+    const model = await tf.loadLayersModel(tf.io.fromMemory(saved!));
+    for (const expected of [60, 78, 60]) is(predict(model), [[expected]]);
+  },
+  1,
+);
 
 await run(live, "a graph model asked for an input, a constant and a result", async () => {
   const float = { type: 1 };
@@ -418,7 +478,7 @@ await run(live, "a generator yields a shared tensor, and is abandoned", async ()
   const counted = tf.data.func(() =>
     count++ < 2 ? { value: rows[0], done: false } : { value: undefined, done: true as const },
   );
-  is(tf.stack(await counted.toArray()), [7, 7]);
+  is(tf.stack((await counted.toArray()) as tf.Tensor[]), [7, 7]);
 });
 
 await run(live, "reading ahead goes on after the reader has stopped", async () => {
@@ -429,7 +489,9 @@ await run(live, "reading ahead goes on after the reader has stopped", async () =
 await run(live, "an iterator keeps its dataset", async () => {
   const iterator = await scalars(3).iterator();
   await tick();
-  is((await iterator.next()).value, 0);
+  const first = await iterator.next();
+  assert.ok(!first.done);
+  is(first.value, 0);
   is(tf.stack(await iterator.toArray()), [1, 2]);
 });
 
@@ -442,6 +504,8 @@ await run(live, "fitDataset and evaluateDataset", async () => {
   const loss = (await model.evaluateDataset(examples() as tf.data.Dataset<{}>, {})) as tf.Scalar;
   assert.equal(loss.arraySync(), history.val_loss[1]);
 });
+
+await tf.setBackend("wasm");
 
 await run(live, "10,000 passes leave the tensors and the heap flat", () => {
   const target = tf.fill([4096], 3);

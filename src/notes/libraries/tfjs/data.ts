@@ -60,6 +60,22 @@ const readsAhead: MemberNote = {
   },
 };
 
+/** It would clone the iterators of its two sources, and lose the tensors in them. */
+const concatenate: MemberNote = {
+  ...stage,
+  via: (call) => {
+    const dataset = call.invoke();
+    const open = dataset.iterator.bind(dataset);
+    const iterator = async (): Promise<unknown> => {
+      const chain = await open();
+      const sources = chain.moreIterators.items.values();
+      chain.moreIterators.next = (): unknown => Promise.resolve(sources.next());
+      return chain;
+    };
+    return Object.defineProperty(dataset, "iterator", { value: iterator });
+  },
+};
+
 export const members: Record<string, MemberNote> = {
   // It yields clones.
   array: { rest: "keptByResult" },
@@ -68,7 +84,7 @@ export const members: Record<string, MemberNote> = {
   generator: { args: [{ keep: "keptByResult", callback: { result: "iterated" } }] },
 
   "Dataset.batch": stage,
-  "Dataset.concatenate": stage,
+  "Dataset.concatenate": concatenate,
   "Dataset.repeat": stage,
   "Dataset.skip": stage,
   "Dataset.take": stage,

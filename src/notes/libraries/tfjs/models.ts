@@ -16,6 +16,7 @@ export const types: Record<string, TypeNote> = {
       value._refCount = 0;
     },
     frees: ["dispose"],
+    parts: (value) => [value.layers, value.layer, value.cell, value.cells, value.initialWeights].flat(),
     overrides: { call: { args: "duplicated", result: "consumed" } },
   },
   LayerVariable: {
@@ -43,14 +44,13 @@ const assembles = (call: Call): unknown => {
   const sources: Handle[][] = [];
   const assemble = (whole: Handle): void => {
     call.own(whole);
-    const { layers, layer, cell, cells, forwardLayer, backwardLayer, initialWeights } = whole;
+    const { layers, layer, cell, cells, forwardLayer, backwardLayer } = whole;
     for (const part of [layers, layer, cell, cells, forwardLayer, backwardLayer].flat()) {
       if (!Array.isArray(part?.inboundNodes)) continue;
       if (!given.includes(part)) assemble(part);
       call.keep(whole, part);
       for (const node of part.inboundNodes) for (const source of node.inboundLayers) sources.push([part, source]);
     }
-    call.keep(whole, initialWeights);
     if (whole.optimizer) call.keep(whole, call.own(whole.optimizer), "optimizer");
   };
   const finish = (whole: Handle): void => {
@@ -64,15 +64,20 @@ const assembles = (call: Call): unknown => {
 };
 
 const layer: MemberNote = { via: assembles };
-
-/** A functional model finds its layers by walking back from its outputs. */
-const functional: MemberNote = {
-  via: (call) => {
-    const model = call.own(call.invoke());
-    for (const each of model.layers) call.keep(model, each);
-    return model;
-  },
-};
+const named = [
+  "bidirectional",
+  "timeDistributed",
+  "rnn",
+  "stackedRNNCells",
+  "simpleRNN",
+  "gru",
+  "lstm",
+  "convLstm2d",
+  "dense",
+  "embedding",
+  "batchNormalization",
+  "layerNormalization",
+];
 
 /** Asked for a constant node, it gives the model's own weight. */
 const execute: MemberNote = {
@@ -98,9 +103,11 @@ export const members: Record<string, MemberNote> = {
   "Sequential.constructor": layer,
   loadLayersModel: { ...untilSettled, via: assembles },
   modelFromJSON: { ...untilSettled, via: assembles },
-  model: functional,
-  "LayersModel.constructor": functional,
+  // Its layers are all given, by way of its outputs.
+  "LayersModel.constructor": {},
   "layers.*": layer,
+  // These have inner layers or weights, and may be taken out of `tf.layers` by name.
+  ...Object.fromEntries(named.map((name) => [name, layer])),
   "LayerVariable.constructor": {},
   "SymbolicTensor.constructor": {},
   "Node.constructor": { refuse: "Apply the layer to a symbolic tensor, which makes the node." },
