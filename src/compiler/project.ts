@@ -13,7 +13,7 @@ import type { Code } from "./emit/code.ts";
 import { print } from "./emit/print.ts";
 import { FileLowering } from "./lower/file.ts";
 import { lowerManualFile, lowerModule } from "./lower/module.ts";
-import { borrowRetains } from "./optimise/borrows.ts";
+import { borrowLocals, borrowRetains } from "./optimise/borrows.ts";
 import { releaseAfterLastUse } from "./optimise/last-use.ts";
 import { moveLastUses } from "./optimise/moves.ts";
 import { unresolvedImports } from "./types/imports.ts";
@@ -119,7 +119,7 @@ export class Project {
       if (graph.slots.length === 1) continue;
       checkMoves(graph, reporter);
       if (analysis.takesUnownedReference(graph.node)) for (const slot of graph.slots) slot.plain = false;
-      if (this.#options.optimise !== false) for (const pass of OPTIMISATIONS) pass(graph);
+      for (const pass of this.#options.optimise === false ? [borrowLocals] : OPTIMISATIONS) pass(graph);
       const fault = verify(graph);
       if (fault !== undefined) reporter.report("internal", graph.node, { fault });
     }

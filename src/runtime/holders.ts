@@ -140,6 +140,9 @@ interface Construction {
 
 const state = shared("construction", { current: undefined as Construction | undefined });
 
+/** Libraries' classes that are used as values, each with what starts the count of a new instance. */
+export const lentClasses = shared("classes", new WeakMap<object, (instance: object) => Header | undefined>());
+
 /** `new Class(...args)`. The instance is counted from its first field on, and released if its constructor throws. */
 export function construct<T extends object>(
   frame: Frame,
@@ -155,7 +158,7 @@ export function construct<T extends object>(
     if (construction.header !== undefined && construction.header === headerOf(instance)) {
       put(frame, slot, construction.header);
       construction.header = undefined;
-    } else put(frame, slot, retainValue(instance));
+    } else put(frame, slot, retainValue(instance) ?? lentClasses.get(Class)?.(instance));
     return instance;
   } finally {
     state.current = outer;

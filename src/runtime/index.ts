@@ -48,7 +48,7 @@ export {
   step,
   stepAwaited,
 } from "./iteration.ts";
-export { depend, made, own, sole, subclassed, transfer, view } from "./library.ts";
+export { depend, lendClass, made, own, sole, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer } from "./managed.ts";
 export { lend, noted } from "./noted.ts";

@@ -16,7 +16,7 @@ import {
   OPAQUE,
   recreate,
 } from "./header.ts";
-import { adopt, contentsIn, isRecord } from "./holders.ts";
+import { adopt, contentsIn, isRecord, lentClasses } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
 import { takeOverInstance } from "./subclass.ts";
 import { prepareKind } from "./unseen.ts";
@@ -137,10 +137,16 @@ export function made<T extends object>(frame: Frame, slot: number, kinds: Hoiste
   return value;
 }
 
+/** A library's class is used as a value: what it makes is counted, through whatever type it is constructed. */
+export function lendClass<T>(Class: T, kinds: Hoisted<Kind[]>): T {
+  if (isObject(Class)) lentClasses.set(Class, (instance) => ownResult(instance, hoisted(kinds), []));
+  return Class;
+}
+
 /** A new instance of the program's subclass of a library's class, which is freed as the library's own are. */
 export function subclassed<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
   const header = headerOf(value);
-  if (header === undefined) return value;
+  if (header === undefined || header.flags & LIBRARY) return value;
   const [kind] = hoisted(kinds);
   header.flags = (header.flags & ~OPAQUE) | LIBRARY;
   header.value = value;

@@ -16,6 +16,7 @@ import {
   isTarget,
   keyOf,
   memberName,
+  rewrap,
 } from "../syntax.ts";
 import type { OpenProgram } from "../types/program.ts";
 import { Types } from "../types/queries.ts";
@@ -201,6 +202,18 @@ export class Analysis {
         note: { result: "owned", ...notes.defaults.call, ...this.notebook.find(notes, [name]) },
       }
     );
+  }
+
+  /** What a library's class makes, if it is used as a value: it may be constructed through any type. */
+  lentClass(node: Node): Handle | undefined {
+    const type = this.types.typeOf(node);
+    if (type?.declared?.origin.kind !== "outside" || type.declared.isMethod) return undefined;
+    const { parent } = rewrap(node);
+    const tested = ts.isBinaryExpression(parent) && parent.operatorToken.kind === K.InstanceOfKeyword;
+    if (tested || isAccess(parent) || parent.kind === K.ExpressionWithTypeArguments) return undefined;
+    if (isCallee(node) || isTarget(node) || !this.notebook.packageOf(type.declared)?.handles.size) return undefined;
+    const made = this.notebook.handleOf(type) === undefined ? this.types.signatures(type).at(0)?.result : undefined;
+    return made && this.notebook.handleOf(made);
   }
 
   /** What kind of manual memory management a call or a property read is, if it is any. */

@@ -1,7 +1,7 @@
 // Variables, the functions that own them, and what each function captures.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { boundNames, isClass, isClosure, isErased, isFunction, isTarget, unwrap } from "../syntax.ts";
+import { boundNames, isClass, isClosure, isErased, isFunction, isTarget, rewrap, unwrap } from "../syntax.ts";
 
 export interface Binding {
   name: string;
@@ -207,7 +207,7 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
       const { text } = node;
       for (let each: Scope | undefined = scope; each !== undefined && binding === undefined; each = each.parent)
         binding = each.bindings.get(text);
-      if (binding !== undefined && isTarget(node)) binding.reassigned = true;
+      if (binding !== undefined && (isTarget(node) || isWrittenBack(node, top))) binding.reassigned = true;
     } else {
       let home = unit;
       while (home.node.kind === K.ArrowFunction) home = home.parent!;
@@ -225,6 +225,16 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     binding.capturedEarly ||= isEarly(binding, outermost.node);
   }
   return file;
+}
+
+/** Whether it is the variable of an `out(…)`, under whatever name that was imported. */
+function isWrittenBack(node: Node, top: Scope): boolean {
+  const call = rewrap(node).parent;
+  if (!ts.isCallExpression(call) || call.arguments.length !== 1 || unwrap(call.arguments[0]) !== node) return false;
+  const callee = unwrap(call.expression);
+  if (!ts.isIdentifier(callee)) return ts.isPropertyAccessExpression(callee) && callee.name.text === "out";
+  const imported = top.bindings.get(callee.text)?.declaration as ts.ImportSpecifier | undefined;
+  return (imported?.propertyName ?? callee).getText() === "out";
 }
 
 function isEarly(binding: Binding, closure: Node): boolean {

@@ -154,11 +154,21 @@ function again(site: CallSite, operand: Operand): Code {
   return second;
 }
 
+/** Whether the call's promise is sure to get a reaction before anything else runs. */
+function isHandledAtOnce(node: Node): boolean {
+  const { parent } = syntax.rewrap(node);
+  if (ts.isAwaitExpression(parent)) return true;
+  if (!ts.isPropertyAccessExpression(parent) || !/^(then|catch|finally)$/.test(parent.name.text)) return false;
+  const call = parent.parent;
+  const cannotThrow = (argument: Node): boolean => syntax.isClosure(argument) || ts.isIdentifier(argument);
+  return ts.isCallExpression(call) && call.expression === parent && call.arguments.every(cannotThrow);
+}
+
 /** Gives the receiver, the function and the arguments to the runtime, which makes the call. */
 function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number): Value {
   const { b, node } = site;
   const { note } = noted;
-  const awaited = ts.isAwaitExpression(syntax.rewrap(node).parent) || undefined;
+  const awaited = isHandledAtOnce(node) || undefined;
   // The function is evaluated first, because reading it is what evaluates the receiver.
   const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
@@ -197,6 +207,8 @@ export function readNoted(
 /** A library's function that is used as a value takes its note with it. */
 export function lentFunction(b: Builder, node: Node, value: Value): Value {
   const { analysis } = b;
+  const made = analysis.lentClass(node);
+  if (made !== undefined) return { ...value, code: b.runtime("lendClass", value.code, b.file.kinds([made])) };
   const noted = analysis.lentFunction(node);
   if (noted === undefined) return value;
   const results = analysis.types.signatures(analysis.types.typeOf(node)!).map((signature) => signature.result);

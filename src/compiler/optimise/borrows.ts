@@ -16,17 +16,30 @@ function outlasts(source: Slot, step: Step): boolean {
   return source.kind !== "temporary" && (source.kind === "borrowed" || !source.plain || step.hazard !== "effects");
 }
 
-export function borrowRetains(graph: Graph): void {
+/**
+ * A local that nothing overwrites while it is in use is no temporary. That shows in the order of deallocation, so this
+ * runs even with the optimiser off.
+ */
+export function borrowLocals(graph: Graph): void {
+  borrowRetains(graph, (step) => typeof step.hazard === "object" && !step.fills!.plain);
+}
+
+export function borrowRetains(graph: Graph, considers: (step: Step) => boolean = () => true): void {
   const accesses = accessesOf(graph);
   const moved = new Set(graph.steps.flatMap((step) => (step.moves ? [step.from!] : [])));
   // Last first, so that a value's source learns how long it is really needed before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const slot = step.fills;
-    if (slot === undefined || step.hazard === undefined || moved.has(slot)) continue;
+    if (slot === undefined || step.hazard === undefined || moved.has(slot) || !considers(step)) continue;
     const { readers, writers } = accesses.get(slot)!;
     if (writers.length > 1 || (readers.at(-1)?.id ?? 0) - step.id > MAX_RANGE) continue;
     if (slot.kind === "variable" && !(slot.plain && step.reads.every((source) => outlasts(source, step)))) continue;
     const range = [...liveRange(slot, readers)].filter((each) => each.id > step.id || slot.kind === "variable");
+    // A temporary that is not plain memory lasts to the end of its expression, however soon it was last needed.
+    if (!slot.plain && step.hazard === "effects") {
+      if (slot.last - step.id > MAX_RANGE) continue;
+      if (graph.steps.slice(step.id + 1, slot.last + 1).some((each) => endangers(each, "effects"))) continue;
+    }
     const dealloc = (each: Step): boolean =>
       step.hazard === "effects" &&
       each.releases !== undefined &&

@@ -97,6 +97,7 @@ const assignments = fc.tuple(index, expressions).map(([which, source]): Statemen
   const variable = pick(scope.variables, which);
   const value = source(scope);
   if (!variable) return EMPTY;
+  variable.reassigned = true;
   return full(`${variable.name} = ${value.text};`, (machine, frame) =>
     assign(variable, value.run(machine, frame), machine, frame),
   );
@@ -139,6 +140,7 @@ const outParameters = fc.tuple(index, expressions).map(([which, source]): Statem
   );
   const code = source(scope);
   if (!variable) return EMPTY;
+  variable.reassigned = true;
   return full(`fill(out<Item>(${variable.name}), ${code.text});`, (machine, frame) => {
     const value = code.run(machine, frame);
     machine.autorelease(machine.retain(value));
@@ -242,6 +244,8 @@ function nested(inner: fc.Arbitrary<Statement>): fc.Arbitrary<Statement> {
   });
   const pools = bodies.map((body): Statement => (scope) => {
     const code = block(body, { ...scope, variables: capturable(scope), inLoop: false, returns: "nothing" });
+    const words = new Set(code.text.split(/\W+/));
+    for (const variable of scope.variables) variable.captured ||= words.has(variable.name);
     return {
       text: `autoreleasepool(() => ${code.text});`,
       run: (machine, frame) => machine.pool(() => stopping(["return"], () => code.run(machine, frame))),

@@ -7,6 +7,9 @@ export type Qualifier = "strong" | "weak" | "autoreleasing" | "unretained";
 export interface Variable {
   name: string;
   qualifier: Qualifier;
+  /** With both, any call could overwrite it, so reading it makes a temporary, as reading a field does. */
+  captured?: boolean;
+  reassigned?: boolean;
 }
 
 export interface Scope {
@@ -41,9 +44,10 @@ export function readable(scope: Scope, index: number): Variable | undefined {
   );
 }
 
-export function read({ name, qualifier }: Variable, machine: Machine, frame: Frame): Value {
+export function read({ name, qualifier, captured, reassigned }: Variable, machine: Machine, frame: Frame): Value {
   const cell = frame.get(name)!;
-  if (qualifier === "strong") return cell.strong.get("value");
+  const value = cell.strong.get("value");
+  if (qualifier === "strong") return captured && reassigned ? machine.hold(machine.retain(value)) : value;
   return qualifier === "weak" ? machine.hold(machine.retain(alive(cell.weak))) : cell.weak;
 }
 

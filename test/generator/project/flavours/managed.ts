@@ -36,7 +36,8 @@ export class H extends Managed {
     return this.next();
   }
   dealloc(): void {
-    void this.#port.id;
+    // A constructor that throws deallocates an object whose fields are missing.
+    if (#port in this) void this.#port.id;
   }
 }
 
