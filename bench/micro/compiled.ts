@@ -1,0 +1,79 @@
+// Single operations in compiled code.
+import { Managed, type Weak } from "tsarc";
+import { makeOther, Thing, time } from "./library/index.js";
+
+class Shelf {
+  item: Thing | undefined;
+}
+class Node extends Managed {
+  size = 1;
+  peer: Weak<Node>;
+}
+
+// A dozen shapes pass through the runtime first, as they would in a real program.
+function warmUp(): void {
+  const shelf = new Shelf();
+  const shapes = [
+    { a: shelf },
+    { b: shelf },
+    { c: shelf },
+    { d: shelf },
+    new Map([[1, shelf]]),
+    new Set([shelf]),
+    new Node(),
+    () => shelf,
+  ];
+  for (let index = 0; index < 60_000; index++) {
+    const things: object[] = [];
+    things.push((shelf.item = makeOther(index)), shapes[index % shapes.length]);
+    things.pop();
+  }
+}
+warmUp();
+
+let total = 0;
+function unshared(size: number): void {
+  const thing = new Thing(size);
+  total += thing.size;
+}
+time("create and free, never shared", 1, (count) => {
+  for (let index = 0; index < count; index++) unshared(index);
+});
+
+time("create and free, through an array", 1, (count) => {
+  const things: Thing[] = [];
+  for (let index = 0; index < count; index++) {
+    things.push(new Thing(index));
+    total += things.pop()!.size;
+  }
+});
+
+time("create and free, through a field", 1, (count) => {
+  const shelf = new Shelf();
+  for (let index = 0; index < count; index++) {
+    shelf.item = new Thing(index);
+    total += shelf.item.size;
+  }
+});
+
+const nodes = [new Node(), new Node()];
+const [first, second] = nodes;
+
+time("weak store", 0, (count) => {
+  const node = new Node();
+  for (let index = 0; index < count; index++) node.peer = index & 1 ? first : second;
+});
+
+time("weak load", 0, (count) => {
+  const node = new Node();
+  node.peer = first;
+  for (let index = 0; index < count; index++) total += node.peer!.size;
+});
+
+function lend(): Node {
+  return first;
+}
+time("hand-off", 0, (count) => {
+  for (let index = 0; index < count; index++) total += lend().size;
+});
+console.log(total);

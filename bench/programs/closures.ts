@@ -1,0 +1,26 @@
+// A network is a list of closures over its weights, folded over the input, and is rebuilt as it runs.
+import * as tf from "@tensorflow/tfjs";
+import "../../test/corpus/probes/tfjs.mjs";
+
+type Layer = (x: tf.Tensor) => tf.Tensor;
+
+function dense(seed: number): Layer {
+  const weights = tf.fill([8, 8], 0.01 * seed);
+  return (x) => x.matMul(weights).tanh();
+}
+
+function work(steps: number): number {
+  const input = tf.ones([1, 8]);
+  let checksum = 0;
+  for (let step = 0; step < steps; step++) {
+    const layers = [1, 2, 3].map((seed) => dense(seed + (step % 5)));
+    checksum += layers.reduce((x, layer) => layer(x), input).dataSync()[0];
+  }
+  return Math.round(checksum);
+}
+
+work(3_000); // warm-up
+const start = performance.now();
+const checksum = work(15_000);
+console.error("ms", Math.round(performance.now() - start));
+console.log("checksum", checksum);
