@@ -2,7 +2,6 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Diagnostic, ProjectOptions } from "../compiler/api.ts";
-import { unnotedWarnings } from "../compiler/check/unnoted.ts";
 import { Project } from "../compiler/index.ts";
 import { builtinNotes } from "../notes/builtin.ts";
 import type { Notes } from "../notes/define.ts";
@@ -10,7 +9,7 @@ import { loadNotes, shippedNotes } from "./notes.ts";
 import { dependencyFolders, packageFolders } from "./packages.ts";
 import { versionWarnings } from "./versions.ts";
 
-/** Its `diagnostics()` include the warnings about versions and missing notes. Throws `UsageError`. */
+/** Its `diagnostics()` include the warnings about versions. Throws `UsageError`. */
 export function openProject(options: ProjectOptions = {}): Project {
   const { onRead } = options;
   const directory = homeOf(options);
@@ -37,9 +36,7 @@ export function openProject(options: ProjectOptions = {}): Project {
 function open(options: ProjectOptions, notes: Notes[]): Project {
   return new (class extends Project {
     override diagnostics(): Diagnostic[] {
-      const all = [...builtinNotes, ...notes];
-      const warnings = [...versionWarnings(this.program, all, options.onRead), ...unnotedWarnings(this.program, all)];
-      return [...super.diagnostics(), ...warnings];
+      return [...super.diagnostics(), ...versionWarnings(this.program, [...builtinNotes, ...notes], options.onRead)];
     }
   })({ ...options, notes });
 }

@@ -10,6 +10,7 @@ import { photon } from "./libraries/photon.ts";
 import { quickJs } from "./libraries/quickjs.ts";
 import { tfjs } from "./libraries/tfjs.ts";
 import { treeSitter } from "./libraries/tree-sitter.ts";
+import { webMedia } from "./libraries/web-media.ts";
 
 export const builtinNotes: Notes[] = [
   canvasKit,
@@ -22,4 +23,5 @@ export const builtinNotes: Notes[] = [
   quickJs,
   tfjs,
   treeSitter,
+  webMedia,
 ];

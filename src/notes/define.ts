@@ -127,6 +127,8 @@ export interface MemberNote {
   result?: Result;
   /** The counted type that the member really gives, where it is declared as `any` or wrongly. `null`: no handle. */
   resultType?: string | null;
+  /** The result is a view of the argument at this position, if one is given. */
+  viewOf?: number;
   /** The result is a function, and this is the note for calling it. */
   returns?: MemberNote;
   receiver?: Keep;
@@ -173,6 +175,10 @@ export interface Call {
   nested<T>(body: (call: Call) => T): T;
   /** Takes over a value that a callback threw. It lives until the call returns. */
   caught<T>(value: T): T;
+  /** Adds a reference that travels with `value` through a queue. */
+  send(value: unknown): void;
+  /** Takes over a reference that `send` added, or else counts `value` as new. It lives until the call returns. */
+  receive<T>(value: T): T;
 }
 
 /** Declares API notes, for `tsarc.config.ts` or for a package to ship. */

@@ -51,7 +51,7 @@ export {
 export { depend, lendClass, made, own, sole, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer } from "./managed.ts";
-export { lend, noted } from "./noted.ts";
+export { lend, noted, notedIterable } from "./noted.ts";
 export {
   begin,
   end,

@@ -23,6 +23,7 @@ import {
 } from "./library.ts";
 import { watch } from "./promises.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
+import { receive, send } from "./transit.ts";
 import { freeUnused, prepareKind } from "./unseen.ts";
 
 /** A note, with what the compiler knows about one call. */
@@ -296,6 +297,15 @@ class NotedCall implements Call {
     }
   }
 
+  send(value: unknown): void {
+    send(value);
+  }
+
+  receive<T>(value: T): T {
+    addEdge(this.scope, receive(value) ?? ownResult(value, this.site.kinds, []));
+    return value;
+  }
+
   caught<T>(value: T): T {
     addEdge(this.scope, catchValue(value));
     return value;
@@ -366,4 +376,9 @@ export function lend<T>(fn: T, site: Hoisted<Site>): T {
   };
   markCallee(fn, compiled(adapter));
   return fn;
+}
+
+/** The source of a `for await`, whose way of starting an iteration has a note. */
+export function notedIterable(source: AsyncIterable<unknown>, site: Hoisted<Site>): AsyncIterable<unknown> {
+  return { [Symbol.asyncIterator]: lend(() => source[Symbol.asyncIterator](), site) };
 }

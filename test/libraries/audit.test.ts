@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { builtinNotes } from "../../dist/notes/builtin.js";
 import { audit } from "./audit.ts";
 
-test.for(builtinNotes)(
+// The platform is no package, and has an audit of its own.
+test.for(builtinNotes.filter((notes) => notes.package !== "standard"))(
   "the notes of $package decide every member, and name only real ones",
   { timeout: 60_000 },
   (notes) => {

@@ -45,6 +45,7 @@ describe("two wasm-bindgen packages that have no built-in notes", () => {
         }
         return [sum.to_str(), list.get(1).as_int()!.as_i32()];
       }
+      await asm.initWasm();
       for (let pass = 0; pass < 1000; pass++) assemble(pass % 64), total(["1", "2"]);
       console.log(JSON.stringify([assemble(16), total(["1", "20", "300"]), live()]));`,
     "moved.ts": `

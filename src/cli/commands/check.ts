@@ -1,5 +1,6 @@
 // `tsarc check`
 import { formatDiagnostic } from "../../compiler/check/format.ts";
+import { unnotedWarnings } from "../../compiler/check/unnoted.ts";
 import { openProject } from "../../config/open.ts";
 import { count, exitCodes, hasColour } from "../output.ts";
 
@@ -10,7 +11,7 @@ export interface CheckOptions {
 
 export function check(files: string[], options: CheckOptions): void {
   const project = openProject({ tsconfig: options.project, files: files.length > 0 ? files : undefined });
-  const diagnostics = project.diagnostics();
+  const diagnostics = [...project.diagnostics(), ...unnotedWarnings(project.program, project.analysis.notebook)];
   const checked = project.files.length;
   project.close();
 

@@ -54,6 +54,12 @@ export const catalogue = {
     "This call frees its operand, which something else still owns, and its library cannot duplicate it.",
     "Pass a new value, or a local variable that no closure captures and that is not used again.",
   ),
+  "unnoted-package": {
+    severity: "warning",
+    message:
+      "This object has a `{method}()` method, but {package} has no API notes, so tsarc does not free its objects.",
+    fix: "If wasm-bindgen or Embind made it, run `tsarc notes {package} --out tsarc.config.ts`. Otherwise write its notes by hand.",
+  },
   unsupported: error("tsarc cannot count through {construct}.", "{advice}"),
   internal: error(
     "tsarc's own check of this function's counting failed: {fault}. This is a fault in tsarc.",

@@ -8,7 +8,17 @@ import { EXPOSES } from "../classify/counted.ts";
 import { hasCountedOperand, isBridged } from "../classify/escapes.ts";
 import type { FileScopes } from "../classify/scopes.ts";
 import { accessesOf, type Graph, isLiveAfter, liveRange } from "../ir.ts";
-import { type CallNode, calleeOf, isAccess, isCall, isCallee, isLiteralHolder, leavesOf, unwrap } from "../syntax.ts";
+import {
+  type CallNode,
+  calleeOf,
+  isAccess,
+  isCall,
+  isCallee,
+  isLiteralHolder,
+  keyOf,
+  leavesOf,
+  unwrap,
+} from "../syntax.ts";
 import type { Reporter } from "./report.ts";
 
 export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: Reporter): void {
@@ -21,6 +31,7 @@ export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: R
     if (place !== undefined) reporter.report("view-escapes", node, { place });
     if (isCall(node)) checkCall(analysis, node, reporter);
     else if (isAccess(node) || ts.isIdentifier(node)) checkValue(analysis, node, reporter);
+    else if (ts.isBindingElement(node)) checkElement(analysis, node, reporter);
   }
   for (const binding of file.declared) {
     const type = binding.kind === "using" ? analysis.types.typeOf(binding.node) : undefined;
@@ -74,13 +85,28 @@ function checkCall(analysis: Analysis, call: CallNode, reporter: Reporter): void
   }
 }
 
+/** Whether a counted value is read with no bridge cast to say who owns it. */
+function isTaken(analysis: Analysis, node: Node): boolean {
+  return (analysis.bitsOf(node) & EXPOSES) !== 0 && !isBridged(analysis, node);
+}
+
+/** A pattern reads a property too. */
+function checkElement(analysis: Analysis, node: ts.BindingElement, reporter: Reporter): void {
+  const source = analysis.types.typeOf(node.parent);
+  const name = ts.isObjectBindingPattern(node.parent) ? keyOf(node.propertyName ?? node.name!) : undefined;
+  const member = source && name !== undefined ? analysis.types.member(source, name) : undefined;
+  if (member === undefined || (analysis.counted.bits(member.type) & EXPOSES) === 0) return;
+  const advice = analysis.members.noteFor("read", member.declared, name!, source)?.note.refuse;
+  if (advice !== undefined) reporter.report("refused-call", node, { name: name!, advice });
+}
+
 /** A property that is read, or a function that is used as a value. */
 function checkValue(analysis: Analysis, node: Node, reporter: Reporter): void {
   const type = analysis.types.typeOf(node);
   if (type === undefined || type.shape === "primitive" || isCallee(node)) return;
   const noted = analysis.notedAt(node) ?? analysis.lentFunction(node);
   if (noted?.note.manual !== undefined) reporter.report("manual-free", node, { name: node.getText() });
-  else if (noted?.note.refuse !== undefined)
+  else if (noted?.note.refuse !== undefined && (noted.notes.name !== "standard" || isTaken(analysis, node)))
     reporter.report("refused-call", node, { name: node.getText(), advice: noted.note.refuse });
   if (noted !== undefined || type.declared?.isMethod !== true || type.declared.origin.kind === "compiled") return;
   if (

@@ -2,13 +2,18 @@
 import { readdirSync } from "node:fs";
 import { isAwaitExpression, isCallExpression, isNewExpression, type Node, type SourceFile } from "typescript/ast";
 import { type Checker, SignatureKind, type Type, TypeFlags } from "typescript/sync";
-import type { Notes } from "../../notes/define.ts";
 import type { Diagnostic } from "../api.ts";
+import type { Notebook } from "../classify/notebook.ts";
+import { isManualFile } from "../syntax.ts";
 import type { OpenProgram } from "../types/program.ts";
+import { Reporter } from "./report.ts";
 
 /** Plain JavaScript objects often have the last two, so those count only in a package that ships native code. */
 const FREE_METHODS = ["free", "delete", "dispose", "destroy"];
 const COMMON = new Set(["dispose", "destroy"]);
+
+const PACKAGE = /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)(?=\/)/;
+const PLATFORM = /^(@types\/node$|undici-types$|@?typescript(\/|$))/;
 
 interface Suspect {
   package: string;
@@ -29,18 +34,11 @@ function shipsNativeCode(folder: string): boolean {
   return readdirSync(folder, { recursive: true, encoding: "utf8" }).some((name) => /\.(wasm|node)$/.test(name));
 }
 
-function suspectOf(checker: Checker, type: Type, noted: ReadonlySet<string>): Suspect | undefined {
+function suspectOf(checker: Checker, type: Type, isKnown: (name: string) => boolean): Suspect | undefined {
   for (const method of FREE_METHODS) {
     const symbol = checker.getPropertyOfType(type, method);
-    const [folder, name] =
-      /^.*\/node_modules\/((?:@[^/]+\/)?[^/]+)(?=\/)/.exec(symbol?.declarations[0]?.path ?? "") ?? [];
-    if (
-      symbol === undefined ||
-      folder === undefined ||
-      noted.has(name) ||
-      /^(@types\/node$|@?typescript(\/|$))/.test(name)
-    )
-      continue;
+    const [folder, name] = PACKAGE.exec(symbol?.declarations[0]?.path ?? "") ?? [];
+    if (symbol === undefined || folder === undefined || PLATFORM.test(name) || isKnown(name)) continue;
     const [signature] = checker.getSignaturesOfType(checker.getTypeOfSymbol(symbol), SignatureKind.Call);
     if (signature === undefined || signature.parameters.length > 0) continue;
     if ((checker.getReturnTypeOfSignature(signature).flags & TypeFlags.Void) === 0) continue;
@@ -49,36 +47,26 @@ function suspectOf(checker: Checker, type: Type, noted: ReadonlySet<string>): Su
   return undefined;
 }
 
-/** One warning for each such package, at the first place where the project gets one of its objects. */
-export function unnotedWarnings(program: OpenProgram, notes: readonly Notes[]): Diagnostic[] {
+/** One warning for each such package, at the first place where compiled code gets one of its objects. */
+export function unnotedWarnings(program: OpenProgram, notebook: Notebook): Diagnostic[] {
   const { checker } = program.project;
-  const noted = new Set(notes.flatMap((each) => [each.package, ...(each.also ?? [])]));
   const seen = new Set<Type>();
-  const warnings: Diagnostic[] = [];
-  for (const source of program.sources) {
-    const nodes = creationsIn(source);
+  const warned = new Set<string>();
+  const isKnown = (name: string): boolean =>
+    warned.has(name) || notebook.packageOf({ origin: { kind: "outside", package: name } }) !== undefined;
+  return program.sources.flatMap((source) => {
+    const reporter = new Reporter(source);
+    const nodes = isManualFile(source) ? [] : creationsIn(source);
     checker.getTypeAtLocation(nodes).forEach((whole, index) => {
       if (whole === undefined || seen.has(whole)) return;
       seen.add(whole);
       for (const type of whole.isUnionType() ? whole.getTypes() : [whole]) {
-        const suspect = type.flags & TypeFlags.Object ? suspectOf(checker, type, noted) : undefined;
+        const suspect = type.flags & TypeFlags.Object ? suspectOf(checker, type, isKnown) : undefined;
         if (suspect === undefined) continue;
-        noted.add(suspect.package);
-        const start = nodes[index].getStart();
-        const { line, character } = source.getLineAndCharacterOfPosition(start);
-        warnings.push({
-          severity: "warning",
-          code: "unnoted-package",
-          file: source.fileName,
-          start,
-          end: nodes[index].end,
-          line: line + 1,
-          column: character + 1,
-          message: `This object has a ${suspect.method}() method, but ${suspect.package} has no API notes, so tsarc does not free its objects.`,
-          fix: `Run \`tsarc notes ${suspect.package} --out tsarc.config.ts\` if it is made by wasm-bindgen or Embind, or write its notes by hand.`,
-        });
+        warned.add(suspect.package);
+        reporter.report("unnoted-package", nodes[index], { ...suspect });
       }
     });
-  }
-  return warnings;
+    return reporter.diagnostics;
+  });
 }

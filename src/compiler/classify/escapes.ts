@@ -79,7 +79,10 @@ function judge(analysis: Analysis, { node, target, conversion, foreign }: Site):
   }
   if (source.shape === "any" && target !== undefined && bits & EXPOSES) return undefined;
   if (source.shape === "any" && target !== undefined && counted.bits(target) & EXPOSES) {
-    const known = analysis.notedAt(node) !== undefined || (analysis.bindingOf(node) !== undefined && bits !== 0);
+    const noted = analysis.notedAt(node);
+    const known =
+      (noted !== undefined && noted.note.refuse === undefined) ||
+      (analysis.bindingOf(node) !== undefined && bits !== 0);
     return known ? undefined : { kind: "from-any", type: types.text(target) };
   }
   const loss = conversion && analysis.conversions.lossIn(conversion);

@@ -465,10 +465,15 @@ export class Flows {
       /^(push|unshift|splice|mutate|insert|upsert|weakInsert|promiseOf)$/.test(via) &&
       untyped;
     const trust: Trust = callee.kind === "project" || stores ? "checked" : "trusted";
+    // The platform puts nothing into a literal that it only reads, whatever the parameter's type could hold.
+    const onlyReads =
+      callee.kind === "noted" &&
+      callee.notes.name === "standard" &&
+      Object.entries(callee.note).every(([key, word]) => key === "result" && word === "owned");
     const offset = call.kind === K.TaggedTemplateExpression ? 1 : 0;
     syntax.argumentsOf(call).forEach((argument, index) => {
       const value = ts.isSpreadElement(argument) ? argument.expression : argument;
-      if (this.#typeOf(value) === undefined) return;
+      if (this.#typeOf(value) === undefined || (onlyReads && syntax.isLiteralHolder(value))) return;
       const target = this.#parameter(signature, index + offset);
       const rejects =
         target?.shape === "any" &&

@@ -30,10 +30,19 @@ const SHARING = new Set([
 /** The view or library object whose memory this expression's own value shows. */
 export function viewSource(analysis: Analysis, node: Node): Node | undefined {
   if (!analysis.views.expressions.has(node) || !(syntax.isAccess(node) || syntax.isCall(node))) return undefined;
+  const viewed = viewedArgument(analysis, node);
+  if (viewed !== undefined) return viewed;
   const access = syntax.isCall(node) ? syntax.unwrap(syntax.calleeOf(node)) : node;
   const first = syntax.isCall(node) ? syntax.argumentsOf(node)[0] : undefined;
   const wraps = first !== undefined && analysis.views.expressions.has(first) && isBuffer(analysis, first);
   return wraps ? first : syntax.isAccess(access) ? access.expression : undefined;
+}
+
+/** The argument whose memory a call's result shows. */
+function viewedArgument(analysis: Analysis, node: Node): Node | undefined {
+  const position = analysis.notedAt(node)?.note.viewOf;
+  const argument = position !== undefined && syntax.isCall(node) ? syntax.argumentsOf(node)[position] : undefined;
+  return argument && analysis.isCounted(argument) ? argument : undefined;
 }
 
 function isBuffer(analysis: Analysis, node: Node): boolean {
@@ -174,7 +183,8 @@ export function traceViews(analysis: Analysis, file: FileScopes): void {
         patternNote(analysis, node.parent, syntax.keyOf(propertyName ?? name!))?.note.result === "view"
       )
         bind(binding, node, undefined);
-    } else if (analysis.notedAt(node)?.note.result === "view") follow(node, undefined);
+    } else if (analysis.notedAt(node)?.note.result === "view" || viewedArgument(analysis, node))
+      follow(node, undefined);
   }
 }
 

@@ -295,7 +295,7 @@ function callForView(site: CallSite, source: Node): Value {
   site.lowerCallee(false);
   site.lowerArguments();
   site.run(!isHarmless(site) && site.callee.kind !== "noted");
-  const owner = site.args[0]?.node === source ? site.args[0] : site.receiver!;
+  const owner = site.args.find(({ node }) => node === source) ?? site.receiver!;
   return lowerView(b, site.node, owner, site.code(), () => {
     const [first, second] = twice(b, source, owner, !assigns(site.node));
     owner.code = first;

@@ -23,6 +23,7 @@ import {
 import { lowerBody, lowerDeclarations, scoped } from "./statements.ts";
 import { isCountedPlace, storeInto } from "./stores.ts";
 import { boxDeclarations } from "./variables.ts";
+import { asyncSource } from "./noted-calls.ts";
 
 type Children = [Node | Span, Code][];
 
@@ -122,7 +123,13 @@ function lowerEach(
         expression,
         HIDDEN,
         [iterable],
-        (frame, slot) => b.runtime("iterate", frame, slot, iterable.code, ...(awaits ? ["true"] : [])),
+        (frame, slot) =>
+          b.runtime(
+            "iterate",
+            frame,
+            slot,
+            ...(awaits ? [asyncSource(b, expression, iterable), "true"] : [iterable.code]),
+          ),
         "the iterator",
       );
       source = { code: cursor.code, keepers: [...iterable.keepers, ...cursor.keepers] };

@@ -70,7 +70,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
 
   const args = syntax.argumentsOf(node);
   const type = analysis.types.typeOf(node);
-  const promised = !builtIn && counts && type?.declared?.name === "Promise";
+  const promised = (!builtIn || note.result === "owned") && counts && type?.declared?.name === "Promise";
   const worded =
     !isBorrowed(note.receiver) ||
     args.some(
@@ -219,4 +219,15 @@ export function lentFunction(b: Builder, node: Node, value: Value): Value {
     results.flatMap((result) => analysis.counted.handlesIn(result)),
   );
   return { ...value, code: b.runtime("lend", value.code, b.file.site(noted.note, kinds)) };
+}
+
+/** The source of a `for await`. The engine starts the iteration itself, so a `via` for that has to travel with it. */
+export function asyncSource(b: Builder, node: Node, { code }: Value): Code {
+  const { types, members, counted } = b.analysis;
+  const type = types.typeOf(node);
+  const isOutside = type?.shape === "object" && type.declared?.origin.kind === "outside";
+  const method = isOutside ? [...types.members(type)].find(([key]) => key.startsWith("__@asyncIterator@")) : undefined;
+  const noted = method && members.noteFor("call", method[1].declared, "[asyncIterator]", type);
+  if (typeof noted?.note.via !== "function") return code;
+  return b.runtime("notedIterable", code, b.file.site(noted.note, siteKinds(noted, counted.handlesIn(type))));
 }

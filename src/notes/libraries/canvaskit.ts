@@ -82,6 +82,8 @@ export const canvasKit: Notes = defineNotes({
     "CanvasKit.Free": { manual: "freesArguments" },
     "MallocObj.toTypedArray": view,
     "MallocObj.subarray": view,
+    "Canvas.readPixels": { viewOf: 3 },
+    "Image.readPixels": { viewOf: 3 },
     "CanvasKit.MakeRasterDirectSurface": { args: ["borrowed", "keptByResult"] },
 
     // A runtime effect reads a block of uniforms in place, so whatever Skia builds on its shader needs that block.

@@ -68,6 +68,14 @@ function surfaceNeedsItsBlock() {
   );
 }
 
+function pixelsAreReadIntoABlock() {
+  const canvas = ck.MakeSurface(4, 4)!.getCanvas();
+  canvas.clear(ck.BLUE);
+  const pixels = canvas.readPixels(0, 0, info(1, 1), ck.Malloc(Uint8Array, 4))!;
+  ck.Malloc(Uint8Array, 4).toTypedArray().fill(7);
+  console.log(pixels.join());
+}
+
 function shaderNeedsItsUniforms() {
   const tinted = (): Paint => {
     const uniforms = ck.Malloc(Float32Array, 4);
@@ -119,6 +127,7 @@ const cases = [
   recordingAndSnapshotSurvive,
   gettersAndRecordsAreOwned,
   surfaceNeedsItsBlock,
+  pixelsAreReadIntoABlock,
   shaderNeedsItsUniforms,
   drawsOnALaterFrame,
   emulatedCanvas,

@@ -85,11 +85,14 @@ function functionKeepsItsClosure() {
     );
     const limit = vm.newNumber(1);
     vm.runtime.setInterruptHandler(() => !limit.alive);
-    const source = vm.newString("export default 6");
-    vm.runtime.setModuleLoader(() => vm.getString(source));
+    const source = vm.newError("no such module");
+    vm.runtime.setModuleLoader(() => ({ error: source }));
   };
   install();
-  console.log(evaluate(vm, "for (let i = 0; i < 1e5; i++); reveal()"), evaluate(vm, "export { default } from 'six'"));
+  console.log(
+    evaluate(vm, "for (let i = 0; i < 1e5; i++); reveal()"),
+    vm.dump(vm.evalCode("import 'missing'").error!).message,
+  );
 }
 
 async function deferredPromises() {
@@ -114,7 +117,7 @@ function iteratorsAndBuffers() {
   const kept: QuickJSHandle[] = [];
   for (const step of vm.getIterator(vm.evalCode("new Set([{}, [1]])").unwrap()).unwrap()) kept.push(step.unwrap());
   const bytes = vm.getArrayBuffer(vm.evalCode("new Uint8Array([1, 2, 3]).buffer").unwrap()).value;
-  vm.getArrayBuffer(vm.newArrayBuffer(new Uint8Array([9, 9, 9]).buffer));
+  vm.getArrayBuffer(vm.evalCode("new Uint8Array([9, 9, 9]).buffer").unwrap());
   console.log(
     kept.map((each) => vm.dump(each)),
     bytes.join(),

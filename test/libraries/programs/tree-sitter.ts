@@ -53,7 +53,7 @@ function treesAreIndependent() {
   let tree = parser.parse("[1]")!.copy();
   for (let index = 0; index < 3; index++) tree = parser.parse("[1]", tree)!;
   churn();
-  console.log(tree.rootNode.toString(), live());
+  console.log(live(), tree.rootNode.toString());
 }
 
 function treeKeepsItsParseCallback() {

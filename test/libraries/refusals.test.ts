@@ -1,0 +1,79 @@
+// What the libraries' notes turn into compile errors. A line that must be refused ends with the error's code.
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { compileSandbox } from "../support/compile.ts";
+import { Sandbox } from "../support/sandbox.ts";
+
+const files = {
+  "canvaskit.ts": `
+    import type { Canvas, CanvasKit, ImageInfo, Surface } from "canvaskit-wasm";
+    declare const ck: CanvasKit, info: ImageInfo;
+    export const a = (surface: Surface) => surface.getCanvas().delete(); // manual-free
+    export const b = (surface: Surface) => surface.dispose(); // manual-free
+    export const c = () => ck.Free(ck.Malloc(Uint8Array, 4)); // manual-free
+    export const d = () => ck.Malloc(Uint8Array, 4).toTypedArray(); // view-escapes
+    export const e = (canvas: Canvas) => canvas.readPixels(0, 0, info, ck.Malloc(Uint8Array, 4)); // view-escapes
+    export const f = (canvas: Canvas) => canvas.readPixels(0, 0, info);
+    export const g = () => ck.MakeCanvas(1, 1).getContext("2d"); // view-escapes
+    export function h() {
+      const builder = new ck.PathBuilder();
+      builder.detachAndDelete(); // used-after-move
+      return builder.countPoints();
+    }`,
+  "quickjs.ts": `
+    import { type QuickJSContext, type QuickJSHandle, Scope } from "quickjs-emscripten";
+    export const a = (vm: QuickJSContext) => vm.evalCode("1").dispose(); // manual-free
+    export const b = (vm: QuickJSContext) => vm.newPromise().dispose(); // manual-free
+    export const c = (vm: QuickJSContext) => vm.getOwnPropertyNames(vm.global).unwrap().dispose(); // manual-free
+    export const d = (handle: QuickJSHandle) => handle.dispose(); // manual-free
+    export const e = () => Scope.withScope(() => 1); // manual-free
+    export const f = (vm: QuickJSContext, handle: QuickJSHandle) => vm.getArrayBuffer(handle).value; // view-escapes`,
+  "mupdf.ts": `
+    import * as mupdf from "mupdf";
+    export const a = (page: mupdf.PDFPage) => page.getAnnotations()[0].destroy(); // manual-free
+    export const b = (pixmap: mupdf.Pixmap) => pixmap.getPixels(); // view-escapes
+    export const c = (outline: mupdf.OutlineIterator) => outline.delete();`,
+  "parquet.ts": `
+    import * as parquet from "parquet-wasm/node";
+    export function a(bytes: Uint8Array) {
+      using table = parquet.readParquet(bytes); // using-counted
+    }
+    export function b() {
+      const builder = new parquet.WriterPropertiesBuilder();
+      builder.setCreatedBy("me"); // used-after-move
+      return builder.build();
+    }`,
+  "media.ts": `
+    import { bridgeTransfer } from "tsarc";
+    export const a = (frame: VideoFrame) => frame.close(); // manual-free
+    export const b = (event: MessageEvent<VideoFrame>) => event.data.timestamp; // refused-call
+    export const c = ({ data }: MessageEvent<{ frame: VideoFrame }>) => data.frame.timestamp; // refused-call
+    export const d = (event: MessageEvent): VideoFrame => event.data; // escape-from-any
+    export const e = (event: MessageEvent<VideoFrame>) => bridgeTransfer(event.data);
+    export const f = (event: MessageEvent<{ text: string }>, other: MessageEvent) => [event.data, other.data];
+    export const g = (frames: ReadableStream<VideoFrame>) => frames.tee(); // refused-call
+    export const h = (bytes: ReadableStream<Uint8Array>) => bytes.tee();`,
+};
+const sandbox = new Sandbox({
+  ...files,
+  "no-frames.ts": `
+    export async function run(worker: Worker, buffer: ArrayBuffer, context: CanvasRenderingContext2D, response: Response) {
+      worker.postMessage({ buffer }, { transfer: [buffer] });
+      context.drawImage(new Image(), 0, 0);
+      for await (const chunk of response.body!.pipeThrough(new TextDecoderStream())) worker.postMessage(chunk, [buffer]);
+    }`,
+});
+const diagnostics = compileSandbox(sandbox);
+
+test("messages, canvases and streams that carry no frames are left as they are", () => {
+  expect(diagnostics.get("no-frames.ts")).toEqual([]);
+  expect(readFileSync(sandbox.path("no-frames.js"), "utf8")).not.toContain("tsarc");
+});
+
+test.for(Object.keys(files))("%s", (name) => {
+  const marked = files[name].split("\n").flatMap((text, index) => {
+    const code = /\/\/ ([\w-]+)$/.exec(text)?.[1];
+    return code === undefined ? [] : [[index + 1, code]];
+  });
+  expect(diagnostics.get(name).map(({ line, code }) => [line, code])).toEqual(marked);
+});
