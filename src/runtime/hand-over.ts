@@ -1,5 +1,5 @@
 // Results that go to manual or uncompiled code, which must see what it would if the callee were not compiled.
-import { gcOwn } from "./gc-owned.ts";
+import { gcOwn, releaseWith } from "./gc-owned.ts";
 import {
   COLLECTION,
   debug,
@@ -50,6 +50,8 @@ function handOverOne(value: object, header: Header): [unknown, Header][] {
   }
   if (flags & LIBRARY) {
     if (fresh && header.kind !== undefined) {
+      // Nothing reaches a function's captures but by calling it, so they are GC-owned like any closure's.
+      if (typeof value === "function" && header.edges !== undefined) releaseWith(value, header.edges);
       disown(header);
       forget(header);
       return [];

@@ -66,4 +66,5 @@ export {
 } from "./promises.ts";
 export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
+export { iterates } from "./unseen.ts";
 export { loadWeak, property, storeWeak, weaken } from "./weak.ts";

@@ -20,7 +20,7 @@ import { adopt, list } from "./holders.ts";
 import { ownResult } from "./library.ts";
 import { watch } from "./promises.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
-import { kindIteratedBy } from "./unseen.ts";
+import { iteratedKindOf } from "./unseen.ts";
 
 type Step = IteratorResult<unknown, unknown>;
 type Methods = Record<PropertyKey, Callable | undefined>;
@@ -90,7 +90,7 @@ function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Frame): un
   const protocol = isAsync ? Symbol.asyncIterator : Symbol.iterator;
   const method = (source as Methods)[protocol];
   if (typeof method !== "function") return source;
-  const kind = kindIteratedBy(method);
+  const kind = iteratedKindOf(source);
   if (kind !== undefined) {
     const elements = kind.elements!(source);
     addEdge(keeper, ownResult(elements, [kind], [], true));

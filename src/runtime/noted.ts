@@ -7,7 +7,7 @@ import { type Frame, move, put, RESULT, take } from "./frame.ts";
 import { gcOwn, type Job, releaseWith, watchJob } from "./gc-owned.ts";
 import { disown, forget } from "./hand-over.ts";
 import { BOX, createBare, type Header, headerOf, isObject, type Kind, LIBRARY, OPAQUE, recreate } from "./header.ts";
-import { adopt } from "./holders.ts";
+import { adopt, isRecord } from "./holders.ts";
 import { iterateInto, step } from "./iteration.ts";
 import {
   borrowResult,
@@ -330,7 +330,10 @@ function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Call
   const { note } = site;
   const current = new NotedCall(site, receiver, fn, args);
   try {
-    current.receiver = current.prepare(receiver, note.receiver ?? "borrowed");
+    // A module's namespace lends nothing, and has hundreds of members to search.
+    if (note.receiver !== undefined || !isObject(receiver) || !isRecord(receiver) || headerOf(receiver)) {
+      current.receiver = current.prepare(receiver, note.receiver ?? "borrowed");
+    }
     for (let index = 0; index < args.length; index++) {
       args[index] = current.prepare(args[index], note.args?.[index] ?? note.rest);
     }

@@ -2,13 +2,14 @@
 import type { CallbackNote } from "../notes/define.ts";
 import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
 import { createBare, BOX, headerOf, type Kind, shared } from "./header.ts";
+import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { lend, wrapCallback } from "./noted.ts";
 import { drop } from "./release.ts";
 
 const state = shared("unseen", {
   prepared: new WeakSet<object>(),
-  /** By the iterator method, which all values of a kind share. */
-  iterated: new WeakMap<object, Kind>(),
+  /** The kinds that have `elements`, by name. */
+  iterated: new Map<string, Kind>(),
 });
 
 /** Applies the parts of a type's note that are about such calls, as a value of that type starts its count. */
@@ -17,13 +18,10 @@ export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): 
     const site = { note: kind.called, kinds: [...kinds] };
     lend(value, () => site);
   }
-  if (kind.elements === undefined && kind.overrides === undefined && !kind.consumedByConversion) return;
+  if (kind.overrides === undefined && !kind.consumedByConversion) return;
   let level = Object.getPrototypeOf(value) as Record<PropertyKey, Callable> | null;
   for (; level !== null && !state.prepared.has(level); level = Object.getPrototypeOf(level) as typeof level) {
     state.prepared.add(level);
-    if (kind.elements !== undefined && Object.hasOwn(level, Symbol.iterator)) {
-      state.iterated.set(level[Symbol.iterator], kind);
-    }
     if (kind.consumedByConversion && Object.hasOwn(level, Symbol.toPrimitive)) {
       level[Symbol.toPrimitive] = converting(level[Symbol.toPrimitive], kind);
     }
@@ -34,9 +32,13 @@ export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): 
   }
 }
 
-/** The kind whose `elements` stand in for this iterator method, if there is one. */
-export function kindIteratedBy(method: object): Kind | undefined {
-  return state.iterated.get(method);
+/** A module says at its start which kinds have `elements`: it may iterate one that it was only lent, as any `Iterable`. */
+export function iterates(kinds: Hoisted<Kind[]>): void {
+  for (const kind of hoisted(kinds)) state.iterated.set(kind.name, kind);
+}
+
+export function iteratedKindOf(value: object): Kind | undefined {
+  return state.iterated.size === 0 ? undefined : kindOf(value, [...state.iterated.values()]);
 }
 
 /** A conversion can hide anywhere (`join`, `sort`, `String`), so the method itself spares values that are counted. */

@@ -6,8 +6,8 @@ import { tsarc } from "../support/index.ts";
 const programs = [
   { name: "opencv", cases: 12 },
   { name: "manifold", cases: 8 },
-  { name: "jax", cases: 19 },
-  { name: "tfjs", cases: 36 },
+  { name: "jax", cases: 20 },
+  { name: "tfjs", cases: 38 },
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {
@@ -16,6 +16,8 @@ test.for(programs)("$name: nothing is freed early or left behind", { timeout: 12
   const results = stdout
     .trim()
     .split("\n")
+    // The libraries print advice of their own.
+    .filter((line) => line.startsWith("{"))
     .map((line) => JSON.parse(line));
   expect(results.filter(({ error, leaked }) => error !== undefined || leaked !== 0)).toEqual([]);
   expect(results).toHaveLength(cases);

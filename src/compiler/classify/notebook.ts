@@ -75,6 +75,11 @@ export class Notebook {
     return handle;
   }
 
+  /** The counted types that have been met so far. */
+  get met(): Handle[] {
+    return [...new Set(this.#handles.values())].filter((handle) => handle !== undefined);
+  }
+
   isUncounted({ alias, declared }: TypeInfo): boolean {
     return [alias, declared].some((each) => each !== undefined && this.packageOf(each)?.uncounted.has(each.name));
   }

@@ -89,6 +89,12 @@ export class FileLowering {
     return () => this.#hoist(`${text.slice(0, -2)}, kinds: ${this.#list(handles)} }`);
   }
 
+  /** The statement that tells the runtime which types it must not iterate directly. */
+  iteratedKinds(): string {
+    const handles = this.analysis.notebook.met.filter(({ note }) => note.elements !== undefined);
+    return handles.map((handle) => `${this.prefix}arc.iterates(${this.#kind(handle)}); `).join("");
+  }
+
   /** The declarations that follow the source's last line. */
   hoistedDeclarations(): string {
     return [...this.#hoisted].map(([text, name]) => `\nfunction ${name}() { return ${text}; }`).join("");

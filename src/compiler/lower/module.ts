@@ -26,7 +26,7 @@ export function lowerModule(file: FileLowering, runtime: string): Code {
       b.frameSize() > 0 ? [`${b.frame} = []`, `${b.name("job")} = { slots: ${b.frame}, suspended: true }`] : [];
     const variables = [...frame, ...b.stashes, ...file.moduleBoxes];
     const text =
-      (file.usesRuntime ? importOf(source, b.name("arc"), runtime) : "") +
+      (file.usesRuntime ? importOf(source, b.name("arc"), runtime) + file.iteratedKinds() : "") +
       (variables.length > 0 ? `var ${variables.join(", ")}; ` : "");
     return text === "" ? "" : separator + text;
   };

@@ -21,6 +21,7 @@ import {
   vmap,
 } from "@jax-js/jax";
 import { live } from "../../corpus/probes/jax.mjs";
+import { lendArray } from "./jax-by-hand.mjs";
 
 const vector = () => np.array([1, 2, 3]);
 const matrix = () =>
@@ -29,6 +30,12 @@ const matrix = () =>
     [3, 4],
   ]);
 const is = (x: np.Array, expected: unknown) => assert.deepEqual(x.js(), expected);
+
+// First, so that no compiled code has counted an array yet.
+await run(live, "uncompiled code lends an array", () => {
+  const count = lendArray((x: np.Array) => assert.equal([...x].length + x.sum().item() + x.max().item(), 16));
+  assert.equal(count, 1);
+});
 
 await run(live, "an array is used any number of times, or never", () => {
   const x = vector();
@@ -261,7 +268,7 @@ await run(live, "the library's own jitted functions are not ours to free", () =>
   const x = np.zeros([2]);
   for (let i = 0; i < 2; i++) {
     const activations = [np.tanh, nn.gelu];
-    for (const activation of activations) is(np.abs(activation(x)), [0, 0]);
+    for (const activation of activations) is(activation(x).add(1), [1, 1]);
     is(tree.map(np.sinh, { x }).x, [0, 0]);
     const { sinh, shape } = np;
     is(sinh(x), [0, 0]);

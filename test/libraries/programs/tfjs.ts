@@ -2,7 +2,7 @@ import { run, staysFlat } from "./cases.ts";
 import assert from "node:assert/strict";
 import * as tf from "@tensorflow/tfjs";
 import { live } from "../../corpus/probes/tfjs.mjs";
-import { lendModel, takeModel } from "./by-hand.mjs";
+import { lendModel, takeModel } from "./tfjs-by-hand.mjs";
 
 const vector = () => tf.tensor1d([1, 2, 3]);
 const is = (x: tf.Tensor, expected: unknown) => assert.deepEqual(x.arraySync(), expected);
@@ -163,9 +163,18 @@ await run(live, "minimize: a lazy cache, a stored loss and a variable made insid
   is(w, 3);
 });
 
+await run(live, "gradients are applied by name, after the last use of their variable", () => {
+  const kept = tf.variable(tf.scalar(1));
+  const unused: tf.Tensor = tf.variable(tf.scalar(1));
+  const optimizer = tf.train.sgd(0.5);
+  const { grads } = optimizer.computeGradients(() => kept.mul(unused).square() as tf.Scalar);
+  optimizer.applyGradients(Object.entries(grads).map(([name, slope]) => ({ name, tensor: slope.clipByValue(-1, 1) })));
+  is(kept, 0.5);
+});
+
 await run(live, "every optimizer frees its state", () => {
-  const { adadelta, adagrad, adam, adamax, momentum, rmsprop, sgd } = tf.train;
-  for (const optimizer of [adadelta(0.1), adagrad(1), adam(), adamax(), momentum(0.1, 0.9), rmsprop(0.1), sgd(0.1)]) {
+  const { train } = tf;
+  for (const optimizer of [train.adadelta(0.1), train.adagrad(1), train.adam(), train.adamax(), train.momentum(0.1, 0.9), train.rmsprop(0.1), train.sgd(0.1)]) {
     const w = tf.variable(tf.scalar(1));
     const { grads } = tf.variableGrads(() => w.square(), [w]);
     optimizer.applyGradients([{ name: w.name, tensor: grads[w.name] }]);
@@ -252,6 +261,11 @@ await run(live, "nested models, wrappers and recurrent layers", () => {
   };
   const model = build();
   for (let i = 0; i < 2; i++) assert.ok(Number.isFinite(predict(model).dataSync()[0]));
+});
+
+await run(live, "a recurrent layer's dropout masks", () => {
+  const layer = tf.layers.lstm({ units: 2, dropout: 0.1, recurrentDropout: 0.1 });
+  assert.equal((layer.apply(tf.ones([1, 2, 3]), { training: true }) as tf.Tensor).size, 2);
 });
 
 await run(live, "a layer keeps its initial weights until it is built", () => {

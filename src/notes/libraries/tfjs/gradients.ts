@@ -77,6 +77,20 @@ const logSigmoid: MemberNote = {
   },
 };
 
+/** It finds variables by name. One that has been freed cannot be read again, so a stand-in takes its update. */
+const applyGradients: MemberNote = {
+  via: (call) => {
+    const { registeredVariables } = (globalThis as Handle)._tfengine.state;
+    const [given] = call.args;
+    const named = Array.isArray(given) ? given.map(({ name, tensor }) => [name, tensor]) : Object.entries<Handle>(given);
+    for (const [name, tensor] of named) {
+      // The library numbers its variables. Any other unknown name may be a mistake, and stays an error.
+      if (!(name in registeredVariables) && /^\d+$/.test(name)) call.own(tensor?.variable(true, name));
+    }
+    return call.invoke();
+  },
+};
+
 const registered: Argument = { keep: "collected", callback: { result: "consumed" } };
 
 export const members: Record<string, MemberNote> = {
@@ -100,6 +114,7 @@ export const members: Record<string, MemberNote> = {
 
   "Optimizer.minimize": loss,
   "Optimizer.computeGradients": loss,
+  "Optimizer.applyGradients": applyGradients,
   "Optimizer.setWeights": untilSettled,
   "Optimizer.extractIterations": { ...untilSettled, result: "borrowed" },
   "Optimizer.saveIterations": untilSettled,

@@ -11,7 +11,8 @@ export const types: Record<string, TypeNote> = {
     free: (value) => {
       const weights = [...value._trainableWeights, ...value._nonTrainableWeights].map((weight) => weight.val);
       const states = value.stateful === true ? [value.states_, value.keptStates].flat(2) : [];
-      for (const each of [...weights, ...states]) if (each?.isDisposedInternal === false) each.dispose();
+      const masks = [value.dropoutMask, value.recurrentDropoutMask].flat();
+      for (const each of [...weights, ...states, ...masks]) if (each?.isDisposedInternal === false) each.dispose();
       // From now on the library refuses to apply it.
       value._refCount = 0;
     },

@@ -1,0 +1,1 @@
+export function lendArray(use: (x: never) => void): number;
