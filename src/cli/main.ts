@@ -3,7 +3,9 @@
 import { Command, CommanderError, Option } from "commander";
 import { UsageError } from "../compiler/api.ts";
 import { version } from "../installation.ts";
+import type { BuildCommandOptions } from "./commands/build.ts";
 import type { CheckOptions } from "./commands/check.ts";
+import type { MigrateOptions } from "./commands/migrate.ts";
 import type { NotesOptions } from "./commands/notes.ts";
 import type { RunOptions } from "./commands/run.ts";
 import { exitCodes } from "./output.ts";
@@ -52,6 +54,24 @@ program
   .argument("<package>", "an installed package")
   .option("-o, --out <file>", "a new file to write, such as tsarc.config.ts; without it, the notes are printed")
   .action(async (name: string, options: NotesOptions) => (await import("./commands/notes.ts")).notes(name, options));
+
+program
+  .command("build")
+  .description("write JavaScript, source maps and declarations")
+  .option("-p, --project <tsconfig>", "a tsconfig, or its folder")
+  .option("--outDir <folder>", "where the output goes, in place of the tsconfig's outDir")
+  .option("-w, --watch", "build again after each change")
+  .action(async (options: BuildCommandOptions) => (await import("./commands/build.ts")).build(options));
+
+program
+  .command("migrate")
+  .description("remove manual memory management; prints a diff unless --write is given")
+  .argument("<files...>", "the files to convert")
+  .option("--write", "change the files")
+  .option("-p, --project <tsconfig>", "a tsconfig, or its folder")
+  .action(async (files: string[], options: MigrateOptions) =>
+    (await import("./commands/migrate.ts")).migrate(files, options),
+  );
 
 try {
   await program.parseAsync();

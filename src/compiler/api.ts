@@ -14,6 +14,8 @@ export interface ProjectOptions {
   optimise?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
+  /** Texts, by absolute path, to compile in place of what is on disk. */
+  overlay?: ReadonlyMap<string, string>;
   /** Told of each path before it is read, listed or looked for, so that a cache knows what the output depends on. */
   onRead?: (path: string, use: PathUse) => void;
 }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { SourceFile } from "typescript/ast";
-import { type FileSystemCallbacks, serverFS } from "typescript/fs";
+import { createFileSystemLayer, type FileSystemCallbacks, serverFS } from "typescript/fs";
 import { API, type Program, type Project, type Snapshot, type SyntheticProjectId } from "typescript/sync";
 import { type PathUse, type ProjectOptions, UsageError } from "../api.ts";
 import { resolvedImports } from "./imports.ts";
@@ -44,7 +44,10 @@ export function openProgram(options: ProjectOptions): OpenProgram {
           reconfigurePrograms: [{ id: previous.project.id, ...roots.request }],
           ensurePrograms: true,
         })
-      : api.createSnapshot({ createPrograms: [roots.request] });
+      : api.createSnapshot({
+          createPrograms: [roots.request],
+          fileSystem: options.overlay && createFileSystemLayer([...options.overlay]),
+        });
     const project = snapshot.getProject(previous?.project.id ?? snapshot.operation.createdPrograms![0].id)!;
     const sources = ownSources(api, project.program, roots, options);
     const errors = sources.length > 0 ? project.program.getSyntacticDiagnostics(sources.map((s) => s.fileName)) : [];

@@ -1,0 +1,24 @@
+// Starts OpenCV.js and counts its handles. It knows nothing of tsarc, so it counts the same with it and without.
+import opencv from "@techstark/opencv-js";
+
+// The module is a thenable that resolves to itself, so awaiting it would never end.
+await new Promise((ready) => opencv.then(() => ready()));
+delete opencv.then;
+
+export const cv = opencv;
+
+const handles = new Set();
+const everyHandle = Object.getPrototypeOf(cv.Mat.prototype);
+const { create } = Object;
+
+// Embind makes each handle with `Object.create`, and offers no other way to see it happen.
+Object.create = (prototype, properties) => {
+  const object = create(prototype, properties);
+  if (properties?.$$ && everyHandle.isPrototypeOf(object)) handles.add(object);
+  return object;
+};
+
+export function liveHandles() {
+  for (const handle of handles) if (handle.isDeleted()) handles.delete(handle);
+  return handles.size;
+}

@@ -1,0 +1,69 @@
+// Node knows nothing of `paths`, `baseUrl` or another project's sources, so imports that use them are made relative.
+import { existsSync } from "node:fs";
+import { dirname, relative, sep } from "node:path";
+import MagicString from "magic-string";
+import * as ts from "typescript/ast";
+import { type API, JsxEmit, type ModuleResolver } from "typescript/sync";
+import { outputPath, type Unit } from "./units.ts";
+
+export class Specifiers {
+  readonly #api: API;
+  readonly #unit: Unit;
+  readonly #resolver: ModuleResolver;
+  /** By the absolute path of a source file. */
+  readonly #owners: ReadonlyMap<string, Unit>;
+
+  constructor(api: API, unit: Unit, owners: ReadonlyMap<string, Unit>) {
+    this.#api = api;
+    this.#unit = unit;
+    this.#owners = owners;
+    this.#resolver = api.createModuleResolver(unit.options);
+  }
+
+  /** The edits to `text`, which was emitted from `source` as `output`. Nothing if there are none. */
+  redirect(source: string, output: string, text: string): MagicString | undefined {
+    const { options, config } = this.#unit;
+    if (Object.keys(options.paths ?? {}).length === 0 && !config.projectReferences?.length) return undefined;
+    const edits = new MagicString(text);
+    const parsed = this.#api.createSourceFile(output, text);
+    const visit = (node: ts.Node): void => {
+      const target = ts.isStringLiteral(node) && isSpecifier(node) && this.#target(node.text, source, output);
+      if (target) edits.update(node.getStart(), node.end, JSON.stringify(target));
+      node.forEachChild(visit);
+    };
+    visit(parsed.sourceFile);
+    parsed.dispose();
+    return edits.hasChanged() ? edits : undefined;
+  }
+
+  #target(specifier: string, source: string, output: string): string | undefined {
+    const isRelative = ts.isExternalModuleNameRelative(specifier);
+    if (!isRelative && !Object.keys(this.#unit.options.paths ?? {}).some((p) => matches(p, specifier)))
+      return undefined;
+    const found = this.#resolver.resolveModuleName(specifier, dirname(source)).resolvedModule;
+    if (!found || found.isExternalLibraryImport) return undefined;
+    const owner = this.#owners.get(found.resolvedFileName);
+    if (isRelative && (!owner || owner === this.#unit)) return undefined;
+    const file = owner
+      ? outputPath(owner, found.resolvedFileName, owner.options.jsx === JsxEmit.Preserve)
+      : found.resolvedFileName.replace(/\.d\.([cm]?)ts$/, ".$1js");
+    if (!owner && !existsSync(file)) return undefined;
+    const path = relative(dirname(output), file).replaceAll(sep, "/");
+    return path.startsWith("../") ? path : `./${path}`;
+  }
+}
+
+function matches(pattern: string, specifier: string): boolean {
+  const [prefix, suffix] = pattern.split("*");
+  return suffix === undefined ? specifier === pattern : specifier.startsWith(prefix) && specifier.endsWith(suffix);
+}
+
+function isSpecifier(node: ts.Node): boolean {
+  const { parent } = node;
+  if (ts.isImportDeclaration(parent) || ts.isExportDeclaration(parent)) return parent.moduleSpecifier === node;
+  if (ts.isLiteralTypeNode(parent)) return ts.isImportTypeNode(parent.parent) && parent.parent.argument === parent;
+  if (ts.isCallExpression(parent)) {
+    return parent.arguments[0] === node && ["import", "require"].includes(parent.expression.getText());
+  }
+  return ts.isExternalModuleReference(parent) || ts.isModuleDeclaration(parent);
+}

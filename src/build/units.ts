@@ -1,0 +1,106 @@
+// Plans a build: which tsconfig files emit, in what order, and where.
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { type API, ModuleKind } from "typescript/sync";
+import { UsageError } from "../compiler/api.ts";
+import { readTsconfigs, type Tsconfig } from "../compiler/types/tsconfig.ts";
+import { type EmitOptions, emitOptions, type WrittenOptions } from "./options.ts";
+
+export interface BuildOptions {
+  cwd: string;
+  tsconfig?: string;
+  outDir?: string;
+}
+
+/** One tsconfig's share of a build. */
+export interface Unit {
+  config: Tsconfig;
+  options: EmitOptions & { rootDir: string };
+  /** What it emits: the files that it lists, and those that only its files import. */
+  files: string[];
+}
+
+/** Referenced projects come first. `imported` gives a tsconfig's source files, with all that they import. */
+export function planUnits(api: API, build: BuildOptions, imported: (config: Tsconfig) => string[]): Unit[] {
+  const configs = readTsconfigs(api, build, build.cwd);
+  const taken = new Set<string>();
+  return inBuildOrder(configs, build.cwd)
+    .filter((config) => config.fileNames.length > 0)
+    .map((config): Unit => {
+      const others = new Set<string>(configs.flatMap((other) => (other === config ? [] : other.fileNames)));
+      const listed = new Set<string>(config.fileNames);
+      const files = imported(config).filter((file) => listed.has(file) || !(others.has(file) || taken.has(file)));
+      for (const file of files) taken.add(file);
+      return { config, files, options: unitOptions(config, files, configs[0], build) };
+    });
+}
+
+/** Where the JavaScript for `file` goes. */
+export function outputPath({ options }: Unit, file: string, keepsJsx: boolean): string {
+  const moved = options.outDir ? join(options.outDir, relative(options.rootDir, file)) : file;
+  return moved.replace(/\.([cm]?)ts$/, ".$1js").replace(/\.[jt]sx$/, keepsJsx ? ".jsx" : ".js");
+}
+
+function inBuildOrder(configs: Tsconfig[], cwd: string): Tsconfig[] {
+  const ordered = new Set<Tsconfig>();
+  const visit = (config: Tsconfig, trail: Tsconfig[]): void => {
+    if (trail.includes(config)) {
+      const names = [...trail, config].map(({ path }) => relative(cwd, path)).join(" -> ");
+      throw new UsageError(`Project references form a cycle: ${names}. Remove one of them.`);
+    }
+    if (ordered.has(config)) return;
+    for (const { path } of config.projectReferences ?? []) {
+      const referenced = configs.find((other) => other.path === path || other.path === join(path, "tsconfig.json"));
+      visit(referenced!, [...trail, config]);
+    }
+    ordered.add(config);
+  };
+  visit(configs[0], []);
+  return [...ordered];
+}
+
+function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: BuildOptions): Unit["options"] {
+  const written: WrittenOptions = config.options;
+  const name = relative(build.cwd, config.path);
+  if (written.outFile || [ModuleKind.AMD, ModuleKind.UMD, ModuleKind.System].includes(written.module!)) {
+    throw new UsageError(
+      `${name}: "outFile" and AMD, UMD and System modules are not supported. Emit ES or CommonJS modules, or use a bundler plugin.`,
+    );
+  }
+  // A referenced project with a place of its own keeps it: its package.json points there.
+  const isMoved = build.outDir !== undefined && (config === named || written.outDir === undefined);
+  const outDir = isMoved ? resolve(build.cwd, build.outDir!) : written.outDir;
+  if (outDir === undefined && written.noEmit) {
+    throw new UsageError(`${name} has "noEmit" and no "outDir". Say where the output goes with --outDir DIR.`);
+  }
+  const rootDir =
+    isMoved && config !== named
+      ? commonFolder([named.path, ...files])
+      : (written.rootDir ?? (written.composite ? dirname(config.path) : commonFolder(files)));
+  const outside = outDir && files.find((file) => relative(rootDir, file).startsWith(`..${sep}`));
+  if (outside) {
+    throw new UsageError(
+      `${name}: ${relative(build.cwd, outside)} is outside "rootDir". Widen "rootDir", or move the file.`,
+    );
+  }
+  return {
+    ...emitOptions(config),
+    rootDir,
+    outDir,
+    declarationDir: isMoved ? undefined : written.declarationDir,
+    declaration: written.declaration ?? true,
+    // Maps are chained as files of their own, and only then put inline.
+    sourceMap: written.inlineSourceMap || (written.sourceMap ?? true),
+    inlineSourceMap: false,
+    rewriteRelativeImportExtensions: written.rewriteRelativeImportExtensions ?? written.allowImportingTsExtensions,
+    noEmit: false,
+    noEmitOnError: false,
+  };
+}
+
+function commonFolder(files: string[]): string {
+  let folder = dirname(files[0] ?? ".");
+  for (const file of files) {
+    while (relative(folder, file).startsWith(`..${sep}`)) folder = dirname(folder);
+  }
+  return folder;
+}

@@ -1,0 +1,141 @@
+// Questions that syntax alone answers.
+import * as ts from "typescript/ast";
+
+const { SyntaxKind: Kind } = ts;
+
+export type Access = ts.PropertyAccessExpression | ts.ElementAccessExpression;
+export type StatementList = ts.Node & { statements: readonly ts.Statement[] };
+
+function isWrapper(node: ts.Node): node is ts.Node & { expression: ts.Expression } {
+  return (
+    ts.isParenthesizedExpression(node) ||
+    ts.isAsExpression(node) ||
+    ts.isSatisfiesExpression(node) ||
+    ts.isNonNullExpression(node) ||
+    ts.isTypeAssertion(node)
+  );
+}
+
+/** Without its parentheses and casts. */
+export function bare(node: ts.Node): ts.Node {
+  return isWrapper(node) ? bare(node.expression) : node;
+}
+
+export function isAccess(node: ts.Node): node is Access {
+  return ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
+}
+
+export function isStatementList(node: ts.Node): node is StatementList {
+  return "statements" in node && node.statements !== undefined;
+}
+
+export function isInlineFunction(node: ts.Node): node is ts.ArrowFunction | ts.FunctionExpression {
+  return ts.isArrowFunction(node) || ts.isFunctionExpression(node);
+}
+
+export function isOperator(node: ts.Node, ...kinds: ts.SyntaxKind[]): node is ts.BinaryExpression {
+  return ts.isBinaryExpression(node) && kinds.includes(node.operatorToken.kind);
+}
+
+export function isNegation(node: ts.Node): node is ts.PrefixUnaryExpression {
+  return ts.isPrefixUnaryExpression(node) && node.operator === Kind.ExclamationToken;
+}
+
+/** The parts of `receiver.name(…)`. */
+export function methodCall(
+  node: ts.Node,
+): { call: ts.CallExpression; receiver: ts.Expression; name: string } | undefined {
+  if (!ts.isCallExpression(node)) return undefined;
+  const callee = bare(node.expression);
+  return ts.isPropertyAccessExpression(callee)
+    ? { call: node, receiver: callee.expression, name: callee.name.text }
+    : undefined;
+}
+
+export function childrenOf(node: ts.Node): ts.Node[] {
+  const children: ts.Node[] = [];
+  // A JavaScript file's JSDoc types are children that stand outside their parent's text.
+  node.forEachChild((child) => void (child.flags & ts.NodeFlags.Reparsed || children.push(child)));
+  return children;
+}
+
+/** `node` and everything in it, in source order. With `ownFunction`, nested functions are left out. */
+export function descendants(node: ts.Node, ownFunction = false, found: ts.Node[] = []): ts.Node[] {
+  found.push(node);
+  for (const child of childrenOf(node)) {
+    if (!(ownFunction && ts.isFunctionLike(child))) descendants(child, ownFunction, found);
+  }
+  return found;
+}
+
+export function enclosingFunction(node: ts.Node): ts.Node {
+  return ts.findAncestor(node.parent, (above) => ts.isFunctionLike(above) || ts.isSourceFile(above))!;
+}
+
+/** The same for every way of writing one place: `this.a?.b!` and `(this.a as A).b`. */
+export function placeKey(node: ts.Node): string {
+  const place = bare(node);
+  if (ts.isPropertyAccessExpression(place)) return `${placeKey(place.expression)}.${place.name.text}`;
+  if (ts.isElementAccessExpression(place))
+    return `${placeKey(place.expression)}[${placeKey(place.argumentExpression)}]`;
+  return place.getText();
+}
+
+/** The names that a binding declares. */
+export function boundNames(name: ts.Node): string[] {
+  if (ts.isIdentifier(name)) return [name.text];
+  return ts.isBindingPattern(name) ? name.elements.flatMap((e) => (e.name ? boundNames(e.name) : [])) : [];
+}
+
+/** Whether the statements of `block` can stand in place of `statement` with every name keeping its meaning. */
+export function canSplice(block: ts.Block, statement: ts.Node): boolean {
+  const isUsing = (s: ts.Node): boolean =>
+    ts.isVariableStatement(s) && (s.declarationList.flags & ts.NodeFlags.Using) !== 0;
+  return isStatementList(statement.parent) && !block.statements.some(isUsing) && !clashes(block, statement.parent);
+}
+
+/** Whether a name that `block` declares at its top level occurs elsewhere in `scope` or in the parameters of `scope`. */
+export function clashes(block: ts.Block, scope: ts.Node): boolean {
+  const declared = new Set(
+    block.statements.flatMap((statement) => {
+      if (ts.isVariableStatement(statement))
+        return statement.declarationList.declarations.flatMap((d) => boundNames(d.name));
+      const name = ts.isDeclarationStatement(statement) && ts.getNameOfDeclaration(statement);
+      return name ? boundNames(name) : [];
+    }),
+  );
+  const owner =
+    scope.parent && (ts.isFunctionLike(scope.parent) || ts.isCatchClause(scope.parent) || ts.isCaseBlock(scope.parent));
+  return descendants(owner ? scope.parent : scope).some(
+    (node) =>
+      ts.isIdentifier(node) &&
+      declared.has(node.text) &&
+      (node.pos < block.pos || node.end > block.end) &&
+      !(ts.isPropertyAccessExpression(node.parent) && node.parent.name === node),
+  );
+}
+
+/** `text`, which is the expression `inner`, with the parentheses that it needs to stand where `replaced` does. */
+export function fitted(text: string, inner: ts.Node, replaced: ts.Node): string {
+  const { parent } = replaced;
+  if (/^(\{|function\b|class\b|async function\b)/.test(text) || isOperator(inner, Kind.CommaToken)) {
+    const isArgument = ts.isCallExpression(parent) && parent.expression !== replaced;
+    const isSafe =
+      !isOperator(inner, Kind.CommaToken) &&
+      (isArgument || ts.isReturnStatement(parent) || ts.isVariableDeclaration(parent));
+    return isSafe ? text : `(${text})`;
+  }
+  const isOperand =
+    ((isAccess(parent) || ts.isCallExpression(parent) || ts.isNewExpression(parent)) &&
+      parent.expression === replaced) ||
+    (ts.isBinaryExpression(parent) && parent.operatorToken.kind !== Kind.EqualsToken) ||
+    (ts.isConditionalExpression(parent) && parent.condition === replaced) ||
+    (isWrapper(parent) && !ts.isParenthesizedExpression(parent)) ||
+    ts.isTaggedTemplateExpression(parent) ||
+    (ts.isUnaryExpression(parent) && !ts.isLeftHandSideExpression(parent));
+  const isTight =
+    ts.isLeftHandSideExpression(inner) &&
+    !ts.isNumericLiteral(inner) &&
+    !(ts.isNewExpression(inner) && !inner.arguments);
+  return isOperand && !isTight ? `(${text})` : text;
+}

@@ -1,0 +1,11 @@
+import type { Notes } from "../notes/define.ts";
+
+/** The options of every bundler's plugin. */
+export interface Options {
+  /** Relative to the bundler's root. By default, the nearest tsconfig above the first module. */
+  tsconfig?: string;
+  /** Notes to lay over the built-in ones and those of `tsarc.config.ts`. */
+  notes?: Notes[];
+  /** On by default. Off, the output is naive and right. */
+  optimise?: boolean;
+}
