@@ -1,7 +1,7 @@
 // Iteration. The engine calls `next` itself, so compiled code gives it a cursor that claims each step.
 import { call, type Callable, claim, expectGetter } from "./calls.ts";
 import { addEdge, setEdgeAt } from "./edges.ts";
-import { catchValue } from "./exceptions.ts";
+import { catchValue, thrown } from "./exceptions.ts";
 import { AWAITED, type Frame, put, replace, take } from "./frame.ts";
 import { type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
 import {
@@ -186,7 +186,13 @@ function takeStep(
 ): unknown {
   const header = headerOf(iterator);
   const own: Frame = [undefined, undefined];
-  const result = call(own, 1, method, iterator, args);
+  let result: unknown;
+  try {
+    result = call(own, 1, method, iterator, args);
+  } catch (error) {
+    // The argument of `throw` comes back out with no `throw` statement to give it a reference.
+    throw error === args[0] ? thrown(error, true) : error;
+  }
   const count = (value: unknown): Header | undefined => {
     const { done, value: inner } = value as Step;
     const pair = header !== undefined && header.flags & PAIRS && !done ? adopt(inner) : undefined;

@@ -28,6 +28,7 @@ import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE } from "./counted.
 import { type Escape, findEscapes } from "./escapes.ts";
 import { Flows } from "./flows.ts";
 import { Members, type Noted } from "./members.ts";
+import { undoEmptyNarrowing } from "./narrowing.ts";
 import { type Handle, Notebook } from "./notebook.ts";
 import { type Binding, type FileScopes, resolveScopes, type Unit } from "./scopes.ts";
 import { type Views, traceViews } from "./views.ts";
@@ -81,6 +82,7 @@ export class Analysis {
     this.counted.found ||= imported;
     if (!this.counted.found) return;
 
+    for (const file of this.files.values()) undoEmptyNarrowing(types, file);
     for (const file of this.files.values()) this.#ask(file);
     const flows = new Flows(this);
     for (const file of this.files.values()) traceViews(this, file);

@@ -89,7 +89,12 @@ export class Conversions {
       const isMap = (type: TypeInfo): boolean => type.declared?.name.endsWith("Map") === true;
       // An iterable of a Map's entries is one of pairs.
       const slots = isMap(source) && !isMap(target) ? (target.parts[0]?.parts ?? []) : target.parts;
-      return source.parts.forEach((part, index) => also(part, slots[source.isTuple && !target.isTuple ? 0 : index]));
+      // `Iterable<T>` leaves what its iterator returns and is sent as `any`, and whoever iterates it sees neither.
+      const iterates = /Itera/.test(target.declared?.name ?? "");
+      return source.parts.forEach((part, index) => {
+        const slot = slots[source.isTuple && !target.isTuple ? 0 : index];
+        if (!(iterates && slot !== slots[0] && slot?.shape === "any")) also(part, slot);
+      });
     }
     const signature = this.#types.signatures(target).at(-1);
     const actual = signature && this.#types.signatures(source).at(-1);

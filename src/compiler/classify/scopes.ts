@@ -1,7 +1,17 @@
 // Variables, the functions that own them, and what each function captures.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { boundNames, isClass, isClosure, isErased, isFunction, isTarget, rewrap, unwrap } from "../syntax.ts";
+import {
+  boundNames,
+  hasModifier,
+  isClass,
+  isClosure,
+  isErased,
+  isFunction,
+  isTarget,
+  rewrap,
+  unwrap,
+} from "../syntax.ts";
 
 export interface Binding {
   name: string;
@@ -109,6 +119,13 @@ export function definitionOf(binding: Binding): Node | undefined {
   return value !== undefined && (isClosure(value) || isClass(value)) ? value : undefined;
 }
 
+/** The name of the namespace that exports a variable. It is a property too, which code outside can store to. */
+export function namespaceOf({ kind, scope, declaration }: Binding): string | undefined {
+  if (scope.node.kind !== K.ModuleBlock || (kind !== "let" && kind !== "var")) return undefined;
+  const exported = hasModifier(declaration.parent.parent, K.ExportKeyword);
+  return exported ? (scope.node.parent as ts.ModuleDeclaration).name.text : undefined;
+}
+
 export function resolveScopes(source: ts.SourceFile): FileScopes {
   const file: FileScopes = {
     source,
@@ -145,6 +162,7 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
         captured: false,
         capturedEarly: false,
       };
+      binding.reassigned ||= namespaceOf(binding) !== undefined;
       scope.bindings.set(name, binding);
       file.declared.push(binding);
     }

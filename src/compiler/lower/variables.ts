@@ -2,8 +2,8 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { COUNTED, PRECISE } from "../classify/counted.ts";
-import { type Binding, definitionOf, type Scope } from "../classify/scopes.ts";
-import { type Code, span } from "../emit/code.ts";
+import { type Binding, definitionOf, namespaceOf, type Scope } from "../classify/scopes.ts";
+import { type Code, quote, span } from "../emit/code.ts";
 import type { Slot } from "../ir.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 
@@ -85,6 +85,8 @@ export function writeVariable(
   if (binding.scope.isModule || analysis.isBoxed(binding)) {
     b.use([value, { code, keepers: keepersOf(b, binding) }]);
     b.use([], !initialises);
+    const namespace = namespaceOf(binding);
+    if (namespace !== undefined) return b.runtime("store", namespace, quote(binding.name), code);
     const name = binding.reassigned || !binding.scope.isModule ? b.file.boxName(binding) : undefined;
     const box = !binding.scope.isModule
       ? name!

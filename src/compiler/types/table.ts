@@ -64,6 +64,11 @@ export class TypeInfo {
     this.shape = shapeOf(type);
     this.depth = depth;
   }
+
+  /** `undefined`, `null` or `never`. */
+  get isEmpty(): boolean {
+    return (this.type.flags & (TypeFlags.Undefined | TypeFlags.Null | TypeFlags.Never)) !== 0;
+  }
 }
 
 const DEFERRED = TypeFlags.TypeParameter | TypeFlags.IndexedAccess | TypeFlags.Conditional | TypeFlags.Substitution;
@@ -271,7 +276,10 @@ export class TypeTable {
       hasRest: signature.hasRestParameter,
       parameter: (index) => (parameters[index] ??= described(this.#checker.getParameterType(signature, index))),
       instantiation: () => {
-        const declared = signature.target === undefined ? [] : signature.getTarget()!.getTypeParameters();
+        // A generic method of a generic class is instantiated twice, and its body knows only the original parameters.
+        let original = signature;
+        while (original.target !== undefined) original = original.getTarget()!;
+        const declared = original === signature ? [] : original.getTypeParameters();
         const actual = declared.length > 0 ? this.#checker.getTypeArgumentsForResolvedSignature(signature) : [];
         return actual.slice(0, declared.length).map((type, index) => [described(declared[index]), described(type)]);
       },

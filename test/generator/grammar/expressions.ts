@@ -65,6 +65,7 @@ define("H", [
   "apply($Op, $H)",
   "$Op.call(undefined, $H)",
   "$Op.apply(undefined, [$H])",
+  "create(H)",
 ]);
 
 define("Maybe", ["maybe($H)"], { weight: 4 });

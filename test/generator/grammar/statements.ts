@@ -57,6 +57,7 @@ statements([
   "const %a = $H, %b = $H{%a=H}; $Next{%a=H %b=H}",
   "let %a: Maybe; $S{%a=Maybe!} see(identity<Maybe>(%a)?.id);",
   "let %a: Maybe = undefined; const %f = () => { %a = $H{arrow:void inert}; }; %f(); const %b: Maybe = %a; %f(); see(ids([%a, %b]));",
+  "const %o: { v?: H } = {}; const %f = () => { %o.v = $H{arrow:void inert}; }; if (!%o.v) { %f(); const %a = %o.v; const %b: H = %o.v!; %f(); see(ids([%a, %b])); }",
   "const [%a, %b] = $Pair; $Next{%a=H %b=H}",
   "let [, %a] = $Pair; $Next{%a=H!}",
   "const [%a = $H, ...%r] = $List; $Next{%a=H %r=List}",

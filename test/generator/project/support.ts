@@ -107,6 +107,9 @@ export function second<A, B>(_first: A, value: B): B {
 export function apply<A, R>(fn: (value: A) => R, value: A): R {
   return fn(value);
 }
+export function create<T>(Class: new () => T): T {
+  return new Class();
+}
 export function maybe<T>(value: T): T | undefined {
   return flip() ? value : undefined;
 }
