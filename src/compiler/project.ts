@@ -6,13 +6,15 @@ import type { Notes } from "../notes/define.ts";
 import { standardNotes } from "../notes/standard/index.ts";
 import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "./api.ts";
 import { checkNotes } from "./check/notes.ts";
+import { checkArcRules } from "./check/arc-rules.ts";
 import { checkMoves, checkOwnership } from "./check/ownership.ts";
 import { Reporter } from "./check/report.ts";
 import { Analysis } from "./classify/analysis.ts";
 import type { Code } from "./emit/code.ts";
 import { print } from "./emit/print.ts";
 import { FileLowering } from "./lower/file.ts";
-import { lowerManualFile, lowerModule } from "./lower/module.ts";
+import { lowerManualFile } from "./lower/manual.ts";
+import { lowerModule } from "./lower/module.ts";
 import { borrowLocals, borrowRetains } from "./optimise/borrows.ts";
 import { releaseAfterLastUse } from "./optimise/last-use.ts";
 import { moveLastUses } from "./optimise/moves.ts";
@@ -108,8 +110,9 @@ export class Project {
     const runtime = this.#options.runtime ?? "tsarc/runtime";
     for (const name of unresolvedImports(this.program, source))
       reporter.report("unresolved-import", name, { module: name.getText() });
+    checkArcRules(analysis, source, reporter);
     const scopes = analysis.files.get(source);
-    if (scopes === undefined) return lowerManualFile(source, runtime);
+    if (scopes === undefined) return lowerManualFile(source, analysis.qualifiers, runtime);
     if (!analysis.counted.found) return { start: 0, end: source.text.length };
 
     const file = new FileLowering(analysis, scopes, reporter);

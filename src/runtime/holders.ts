@@ -1,8 +1,20 @@
 // New holders: literals, closures, instances, and the boxes of shared variables.
 import { addEdge, linked, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
-import { giveToCollector } from "./gc-owned.ts";
-import { BOX, COLLECTION, create, createBare, Header, headerOf, isObject, OPAQUE, ROOT, shared } from "./header.ts";
+import { gcOwn, giveToCollector } from "./gc-owned.ts";
+import {
+  BOX,
+  COLLECTION,
+  create,
+  createBare,
+  Header,
+  headerOf,
+  isObject,
+  MANAGED,
+  OPAQUE,
+  ROOT,
+  shared,
+} from "./header.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 
 /** Makes the edges of an array follow its elements again. */
@@ -166,6 +178,29 @@ export function construct<T extends object>(
   }
 }
 
+/** A constructor returns `value`. Whoever is making `instance` gets that instead, and `frame[slot]` gets `instance`. */
+export function substitute<T>(
+  frame: Frame,
+  slot: number,
+  value: T,
+  Class: { prototype: unknown },
+  instance?: object,
+): T {
+  if (value === instance || !isObject(value)) return value;
+  const { current } = state;
+  const header = headerOf(instance);
+  if (current !== undefined && current.prototype === Class.prototype && current.header === header) {
+    frame[slot] = header;
+    current.header = retainValue(value);
+    return value;
+  }
+  // Manual code owns what `new` gives it, if that is Managed.
+  if (header !== undefined && header.flags & MANAGED) frame[slot] = header;
+  if ((headerOf(value)?.flags ?? 0) & MANAGED) retainValue(value);
+  else gcOwn(value);
+  return value;
+}
+
 /** Gives a new instance's first reference to the compiled code that is making it, if there is any. */
 export function claimInstance(instance: object, header: Header): boolean {
   const { current } = state;
@@ -176,7 +211,7 @@ export function claimInstance(instance: object, header: Header): boolean {
 }
 
 /** The first field initialiser of each counted class. `fields` are its counted fields, as declared. */
-export function born(instance: object, fields: string[], ...captures: unknown[]): void {
+export function born(instance: object, fields: PropertyKey[], ...captures: unknown[]): void {
   let header = headerOf(instance);
   if (header === undefined) {
     header = create(instance, OPAQUE);

@@ -35,6 +35,7 @@ export {
   object,
   rebox,
   record,
+  substitute,
   retainBox,
 } from "./holders.ts";
 export {
@@ -50,8 +51,8 @@ export {
 } from "./iteration.ts";
 export { depend, lendClass, made, own, sole, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
-export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer } from "./managed.ts";
 export { lend, noted, notedIterable } from "./noted.ts";
+export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
 export {
   begin,
   end,
@@ -67,4 +68,4 @@ export {
 export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
 export { iterates } from "./unseen.ts";
-export { loadWeak, property, storeWeak, weaken } from "./weak.ts";
+export { accessors, loadWeak, property, storeWeak, weaken } from "./weak.ts";

@@ -103,6 +103,16 @@ export function autoreleasing<T>(value: T): T {
   return value;
 }
 
+/** What an out-parameter holds when its call returns. */
+export function writtenBack<T>({ value }: { value: T }): T {
+  const header = anyHeaderOf(value);
+  if (header?.value === undefined || (header.flags & DEAD) === 0) return value;
+  throw misuse(
+    "was deallocated before its out-parameter was written back. Set the parameter outside the inner pool.",
+    header,
+  );
+}
+
 /** Takes over a reference that comes with the value: a `@consumes` parameter. */
 export function consumed<T>(frame: Frame, slot: number, value: T): T {
   put(frame, slot, headerOf(value));
@@ -118,7 +128,7 @@ export function forConsumer<T>(value: T): T {
 /** The store of a `Copy` field in a manual class. */
 export function storeCopy(
   holder: object,
-  key: string,
+  key: PropertyKey,
   value: Copying | undefined,
   assign: (copy: unknown) => void,
 ): void {

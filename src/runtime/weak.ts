@@ -1,6 +1,7 @@
 // Zeroing weak references. A variable is checked when it is read; a field is in its target's weak table.
 import { ownerOf, setEdge, store } from "./edges.ts";
 import { anyHeaderOf, DEAD, extraOf, type Header, headerOf, MANAGED, type WeakEntry } from "./header.ts";
+import { born } from "./holders.ts";
 import { type Copying, storeCopy } from "./managed.ts";
 
 /** `value`, or `undefined` once it has started to die. */
@@ -87,16 +88,30 @@ export function weaken<T extends object>(holder: T, weakKeys: (keyof T)[], unret
   return holder;
 }
 
-/** Gives a field of a manual class the setter that its qualifier asks for. */
-export function property(holder: object, key: string, qualifier: "Strong" | "Copy" | "Weak"): void {
-  const initial: unknown = Reflect.get(holder, key);
+type Qualifier = "Strong" | "Copy" | "Weak";
+
+/** The getter and setter that a qualifier asks for, for a field of a manual class. */
+export function accessors(
+  holder: object,
+  key: PropertyKey,
+  qualifier: Qualifier,
+  initial: unknown,
+): PropertyDescriptor {
   let current: unknown;
   const assign = (value: unknown): void => void (current = value);
   const set = (value: unknown): void => {
-    if (qualifier === "Weak") storeWeak(holder, key, (current = loadWeak(value)));
+    if (qualifier === "Weak") current = value;
     else if (qualifier === "Copy") storeCopy(holder, key, value as Copying | undefined, assign);
     else store(holder, key, (current = value));
   };
-  Object.defineProperty(holder, key, { get: () => current, set, enumerable: true, configurable: true });
+  // Its place among the fields gives the order of release.
+  if (headerOf(holder) !== undefined) born(holder, [key]);
   set(initial);
+  return { get: qualifier === "Weak" ? () => loadWeak(current) : () => current, set };
+}
+
+/** Replaces a public field with its accessors. */
+export function property(holder: object, key: PropertyKey, qualifier: Qualifier): void {
+  const descriptor = accessors(holder, key, qualifier, Reflect.get(holder, key));
+  Object.defineProperty(holder, key, { ...descriptor, enumerable: true, configurable: true });
 }

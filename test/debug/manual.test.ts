@@ -55,7 +55,7 @@ describe("zombies", () => {
     const released = nextLine();
     release(texture);
     expect(() => touch(texture)).toThrow(
-      new RegExp(`Texture .*${words}.*\n  made at ${made}\\d+\n  last released at ${released}`),
+      new RegExp(`Texture .*${String(words)}.*\n  made at ${made}\\d+\n  last released at ${released}`),
     );
   });
 
@@ -72,7 +72,7 @@ describe("tsarc/testing", () => {
     const earlier = new Texture();
     const body = async () => {
       release(new Texture());
-      await null;
+      await Promise.resolve();
       autorelease(new Texture());
     };
     await expect(checkLeaks(body)).resolves.toBeUndefined();

@@ -7,6 +7,7 @@ export interface Message {
 }
 
 const error = (message: string, fix: string): Message => ({ severity: "error", message, fix });
+const warning = (message: string, fix: string): Message => ({ severity: "warning", message, fix });
 
 const BRIDGES =
   "bridge(x) (no change of owner), bridgeRetained(x) (adds a reference for the other side) or bridgeTransfer(x) (takes one over)";
@@ -60,6 +61,67 @@ export const catalogue = {
       "This object has a `{method}()` method, but {package} has no API notes, so tsarc does not free its objects.",
     fix: "If wasm-bindgen or Embind made it, run `tsarc notes {package} --out tsarc.config.ts`. Otherwise write its notes by hand.",
   },
+  "dealloc-called": error(
+    "`dealloc` runs by itself, once, for each class of the object. Calling it would run it twice.",
+    "Remove the call. To free the object, let go of its last reference.",
+  ),
+  "dealloc-form": error(
+    "`dealloc` must be a plain method: a field is never called, and the object is gone after an `await` or `yield`.",
+    "Write `dealloc() { … }`.",
+  ),
+  "no-constructor": error(
+    "`{name}` would make a Managed object without its constructor, and so without a count.",
+    "Use `new`.",
+  ),
+  "init-unrelated": error(
+    "`{name}` is named as an initialiser of `{self}`, but returns the unrelated class `{type}`.",
+    "Return `this`, or rename the method so that its first word is not `init`.",
+  ),
+  "owning-getter": error(
+    "The name or tag of the getter `{name}` says that its caller owns the result, which no reader of a property expects.",
+    "Rename it, make it a method, or tag it `@returnsNotRetained`.",
+  ),
+  "consumes-hidden": error(
+    "`{name}` {cause}, so a caller may not see its `@consumes` tag, and the argument would be freed too soon or never.",
+    "Call it directly, as in `(x) => f(x)`, and give an override the same tags as the method that it replaces.",
+  ),
+  "conflicting-qualifiers": error("A place cannot be both `{qualifier}` and `{other}`.", "Keep one of them."),
+  "misplaced-qualifier": error(
+    "`{qualifier}` cannot qualify {place}.",
+    "Remove it, or move it: `Copy` is for fields, `Autoreleasing` for locals and parameters, `Weak` and `Unretained` for all three. For weak elements, use records with a `Weak` field.",
+  ),
+  "autoreleasing-captured": error(
+    "A closure captures the `Autoreleasing` variable `{name}`, and may run after its pool has drained.",
+    "Remove the qualifier, or capture a plain copy of the variable.",
+  ),
+  "autoreleasing-suspends": error(
+    "The `Autoreleasing` variable `{name}` is in scope at an `await` or `yield`, where its pool may drain.",
+    "Remove the qualifier, or put the variable in a block that does not suspend.",
+  ),
+  "out-operand": error(
+    "This `out(…)` cannot be written back.",
+    "Give it a `let` variable that is not `Unretained`, and pass it straight to one of your own functions or constructors.",
+  ),
+  "out-in-pool": error(
+    "The out-parameter `{name}` is set inside a pool, which frees the value before the caller can read it.",
+    "Keep the value in a variable declared outside the pool, and set `{name}.value` afterwards.",
+  ),
+  "out-suspends": error(
+    "The out-parameter `{name}` is written back when the call returns, before an async function or generator has finished.",
+    "Return the value.",
+  ),
+  "out-captured": warning(
+    "A closure captures the out-parameter `{name}`. If it runs inside a pool, or after the call, the value is lost.",
+    "Let the closure set a variable, and set `{name}.value` afterwards.",
+  ),
+  "fresh-unowned": warning(
+    "This new object is stored only in a `{qualifier}` place, so it is freed at the end of the statement.",
+    "Keep it in a variable or field that owns it.",
+  ),
+  "closure-cycle": warning(
+    "`{name}` stores a closure that captures `{name}`. They form a cycle, so `dealloc` waits for the cycle collector.",
+    "Capture a weak variable: `const self: Weak<T> = {name}`.",
+  ),
   unsupported: error("tsarc cannot count through {construct}.", "{advice}"),
   internal: error(
     "tsarc's own check of this function's counting failed: {fault}. This is a fault in tsarc.",

@@ -8,6 +8,7 @@ import {
   type ClassNode,
   type FunctionNode,
   isAccess,
+  isAssignment,
   isCall,
   isCallee,
   isClass,
@@ -17,11 +18,11 @@ import {
   keyOf,
   memberName,
   rewrap,
+  unwrap,
 } from "../syntax.ts";
 import type { OpenProgram } from "../types/program.ts";
 import { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
-import { fieldQualifier, type Qualifier, qualifierOf } from "./annotations.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Conversions } from "./conversions.ts";
 import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE } from "./counted.ts";
@@ -30,6 +31,7 @@ import { Flows } from "./flows.ts";
 import { Members, type Noted } from "./members.ts";
 import { undoEmptyNarrowing } from "./narrowing.ts";
 import { type Handle, Notebook } from "./notebook.ts";
+import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import { type Binding, type FileScopes, resolveScopes, type Unit } from "./scopes.ts";
 import { type Views, traceViews } from "./views.ts";
 
@@ -55,6 +57,10 @@ export class Analysis {
   readonly accessorNames = new Set<string>();
   /** Whether any file imports from tsarc, as one that uses a qualifier must. */
   readonly usesQualifiers: boolean;
+  readonly qualifiers: Qualifiers;
+  /** Whether any file has a `@consumes` tag. */
+  readonly tagsConsumes: boolean;
+  readonly #bridged = new Set<Binding>();
   readonly #bindings = new Map<Binding, Cell>();
   readonly #reads = new Map<Node, Noted | undefined>();
 
@@ -79,11 +85,14 @@ export class Analysis {
       ),
     );
     this.usesQualifiers = program.sources.some((source) => source.imports.some((name) => keyOf(name) === "tsarc"));
+    this.qualifiers = new Qualifiers(types, this.notebook, this.usesQualifiers ? program.sources : []);
+    this.tagsConsumes = program.sources.some(({ text }) => text.includes("@consumes"));
     this.counted.found ||= imported;
     if (!this.counted.found) return;
 
     for (const file of this.files.values()) undoEmptyNarrowing(types, file);
     for (const file of this.files.values()) this.#ask(file);
+    if (this.usesQualifiers) for (const file of this.files.values()) this.#followCalls(file);
     const flows = new Flows(this);
     for (const file of this.files.values()) traceViews(this, file);
     for (const file of this.files.values()) flows.connect(file);
@@ -106,6 +115,42 @@ export class Analysis {
     }
     types.askSymbols(names);
     types.askSignatures(functions);
+  }
+
+  /** What tsarc's own functions mean for variables: `out(x)` assigns `x`, and one that only bridges fill is a `void *`. */
+  #followCalls(file: FileScopes): void {
+    const isBridge = (node: Node): boolean =>
+      ["bridge", "bridgeRetained"].some((name) => this.isCallOf(name, unwrap(node)));
+    for (const binding of file.declared) {
+      const { declaration, references } = binding;
+      if (references.some((each) => this.isCallOf("out", rewrap(each).parent) && !isCallee(each)))
+        binding.reassigned = true;
+      if (
+        !ts.isVariableDeclaration(declaration) ||
+        declaration.type?.kind !== K.UnknownKeyword ||
+        binding.kind === "catch"
+      )
+        continue;
+      const stores = references.filter(isTarget).map((each) => rewrap(each).parent);
+      const values = [
+        declaration.initializer ?? [],
+        stores.map((each) => (isAssignment(each) ? each.right : each)),
+      ].flat();
+      if (values.length > 0 && values.every(isBridge)) this.#bridged.add(binding);
+    }
+  }
+
+  /** Whether the node calls the function that tsarc exports as `name`. */
+  isCallOf(name: string, node: Node): boolean {
+    const noted = ts.isCallExpression(node) ? this.notedAt(node) : undefined;
+    return noted?.notes.name === "tsarc" && noted.name.split(".").at(-1) === name;
+  }
+
+  /** The qualifier that a literal's field has in the type that the literal is made for. */
+  literalQualifier(literal: Node, key: string | undefined): Qualifier | undefined {
+    if (!this.usesQualifiers || key === undefined) return undefined;
+    const targets = this.destinations.get(literal) ?? [];
+    return targets.map((type) => this.qualifiers.ofDeclared(this.types.member(type, key)?.declared)).find(Boolean);
   }
 
   fileOf(node: Node): FileScopes {
@@ -230,9 +275,9 @@ export class Analysis {
 
   qualifier(binding: Binding): Qualifier | undefined {
     const { declaration } = binding;
-    return (declaration as { name?: Node }).name === binding.node && !isFunction(declaration)
-      ? qualifierOf(declaration)
-      : undefined;
+    if (this.#bridged.has(binding)) return "Unretained";
+    const isNamed = (declaration as { name?: Node }).name === binding.node && !isFunction(declaration);
+    return isNamed ? this.qualifiers.of(declaration) : undefined;
   }
 
   /** Whether the variable owns its value. */
@@ -252,15 +297,19 @@ export class Analysis {
     const { units, bindings } = this.fileOf(node);
     return units.get(node)!.typed.some((each) => {
       const binding = bindings.get(each);
-      const qualifier = binding
-        ? this.qualifier(binding)
-        : isAccess(each) && isTarget(each)
-          ? fieldQualifier(this.members.declaredAt(each))
-          : undefined;
+      const qualifiers = ts.isObjectLiteralExpression(each)
+        ? each.properties.map((property) =>
+            this.literalQualifier(each, ts.isSpreadAssignment(property) ? undefined : keyOf(property.name)),
+          )
+        : [
+            binding
+              ? this.qualifier(binding)
+              : isAccess(each) && isTarget(each) && this.qualifiers.ofDeclared(this.members.declaredAt(each)),
+          ];
       const noted = isCall(each) ? this.notedAt(each) : undefined;
       return (
-        qualifier === "Weak" ||
-        qualifier === "Unretained" ||
+        qualifiers.includes("Weak") ||
+        qualifiers.includes("Unretained") ||
         (noted?.notes.name === "tsarc" && /bridge|weak/.test(noted.name))
       );
     });

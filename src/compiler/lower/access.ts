@@ -1,7 +1,6 @@
 // Property reads and optional chains.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { fieldQualifier } from "../classify/annotations.ts";
 import { COUNTED, PRECISE } from "../classify/counted.ts";
 import { hasCountedOperand } from "../classify/escapes.ts";
 import { viewSource } from "../classify/views.ts";
@@ -155,12 +154,12 @@ export function readMember(
   }
   const source = { code: plain(), keepers: object.keepers };
   // A weak field does not keep its value, so the read must.
-  if (fieldQualifier(declared) === "Weak")
+  if (analysis.qualifiers.ofDeclared(declared) === "Weak")
     return b.own(
       node,
       bits | PRECISE,
       operands,
-      (frame, slot) => b.runtime("retain", frame, slot, source.code),
+      (frame, slot) => b.runtime("retain", frame, slot, b.runtime("loadWeak", source.code)),
       "a weak read holds it for the expression",
     );
   const value = b.retain(node, bits, source, "effects");

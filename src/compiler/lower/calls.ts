@@ -196,14 +196,13 @@ function passArguments(site: CallSite): (value: Value) => Value {
     else if (site.moved.includes(argument.node) && !site.isForwarded(argument.node))
       argument.code = b.runtime("sole", argument.code);
     const inner = syntax.unwrap(argument.node);
-    const noted = ts.isCallExpression(inner) && inner.arguments.length === 1 ? b.analysis.notedAt(inner) : undefined;
-    if (noted?.notes.name !== "tsarc" || !/(^|\.)out$/.test(noted.name)) return;
+    if (!ts.isCallExpression(inner) || inner.arguments.length !== 1 || !b.analysis.isCallOf("out", inner)) return;
     const stash = b.stash();
     argument.code = [stash, " = ", argument.code];
-    outs.push([(inner as ts.CallExpression).arguments[0], stash]);
+    outs.push([syntax.unwrap(inner.arguments[0]), stash]);
   });
   return (value) => {
-    const stores = outs.map(([target, stash]) => storeInto(b, target, `${stash}.value`, true));
+    const stores = outs.map(([target, stash]) => storeInto(b, target, b.runtime("writtenBack", stash), true));
     return stores.length === 0 ? value : { ...value, code: ["[", join([value.code, ...stores]), "][0]"] };
   };
 }

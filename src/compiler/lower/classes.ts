@@ -1,7 +1,6 @@
 // Classes. An instance is counted from its first field on; a class that captures variables is also a closure.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { qualifierOf } from "../classify/annotations.ts";
 import { COUNTED, HIDDEN } from "../classify/counted.ts";
 import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
@@ -45,11 +44,19 @@ export function storeParameterProperties(b: Builder, node: ts.ConstructorDeclara
     // The store may come after `super(…)`, which is not known yet, so the argument stays to the end.
     if (slot !== undefined) slot.plain = false;
     const assignment = (code: Code): Code =>
-      qualifierOf(parameter) === undefined ? code : [`this.${binding.name} = `, code];
+      b.analysis.qualifiers.of(parameter) === undefined ? code : [`this.${binding.name} = `, code];
     return [
       [
         b.full(parameter, () =>
-          storeField(b, parameter, qualifierOf(parameter), THIS, parameter.name, uncounted(binding.name), assignment),
+          storeField(
+            b,
+            parameter,
+            b.analysis.qualifiers.of(parameter),
+            THIS,
+            parameter.name,
+            uncounted(binding.name),
+            assignment,
+          ),
         ),
         "; ",
       ],
@@ -58,6 +65,23 @@ export function storeParameterProperties(b: Builder, node: ts.ConstructorDeclara
   if (!isDerived(node.parent as syntax.ClassNode)) return stores;
   b.afterSuper = stores;
   return "";
+}
+
+/** `return value` in a constructor: the caller gets that, and the constructor's frame takes over `this`. */
+export function lowerSubstitute(b: Builder, node: ts.ConstructorDeclaration, expression: Node, value: Value): Code {
+  const isSuperCall = (each: Node): boolean => ts.isCallExpression(each) && each.expression.kind === K.SuperKeyword;
+  const earlier = (node.body as ts.Block).statements.filter((each) => each.pos < expression.pos);
+  const hasThis =
+    !isDerived(node.parent as syntax.ClassNode) ||
+    earlier.some((each) => ts.isExpressionStatement(each) && isSuperCall(each.expression));
+  if (b.jumps.returnIsDelayed || (!hasThis && earlier.some((each) => syntax.contains(each, isSuperCall))))
+    b.file.reporter.report("unsupported", expression, {
+      construct: "a constructor that returns another object from a `try`, or after a conditional `super()`",
+      advice: "Use a static method.",
+    });
+  const print = (frame: Code, slot: Code): Code =>
+    b.runtime("substitute", frame, slot, value.code, "new.target", hasThis ? "this" : "void 0");
+  return b.own(expression, HIDDEN, [value], print, "the instance that the result replaces").code;
 }
 
 function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children): Code {
@@ -70,7 +94,16 @@ function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children):
       b.analysis.isCounted(node) &&
       !syntax.isClosure(syntax.unwrap(initializer));
     if (!b.analysis.isCounted(initializer) && !redeclares) return value.code;
-    return storeField(inner, initializer, qualifierOf(node), THIS, name, value, (given) => given, memberKey(b, name));
+    return storeField(
+      inner,
+      initializer,
+      b.analysis.qualifiers.of(node),
+      THIS,
+      name,
+      value,
+      (given) => given,
+      memberKey(b, name),
+    );
   });
   const statement = splice(node, [...before, [initializer, () => (isFunction() ? ["(", code, ")()"] : code)]]);
   return { statement, ended: node.getSourceFile().text[node.end - 1] === ";" };

@@ -1,13 +1,13 @@
 // Functions: the frame, the `finally` that empties it, and the hand-off of the result.
 import * as ts from "typescript/ast";
-import { type Node, SyntaxKind as K } from "typescript/ast";
+import type { Node } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
 import { COUNTED, HIDDEN } from "../classify/counted.ts";
 import type { Unit } from "../classify/scopes.ts";
 import { at, type Code, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { Builder } from "./builder.ts";
-import { storeParameterProperties } from "./classes.ts";
+import { lowerSubstitute, storeParameterProperties } from "./classes.ts";
 import { lower } from "./expressions.ts";
 import type { FileLowering } from "./file.ts";
 import { lowerParameters, withHiddenParameter } from "./parameters.ts";
@@ -46,11 +46,7 @@ export function lowerResult(b: Builder, statement: Node, expression: Node | unde
       if (hands)
         return [b.name("result"), " = ", b.store(expression, delayed ? b.pendingResult! : b.result, value, value.code)];
       b.use([value]);
-      if (counted && fn.kind === K.Constructor)
-        b.file.reporter.report("unsupported", expression, {
-          construct: "a constructor that returns another object",
-          advice: "Use a static method.",
-        });
+      if (counted && ts.isConstructorDeclaration(fn)) return lowerSubstitute(b, fn, expression, value);
       if (!counted || !isGenerator) return value.code;
       b.forcesFrame = true;
       return b.runtime("yielded", b.name("job"), value.code);

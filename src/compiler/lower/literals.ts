@@ -1,7 +1,6 @@
 // New holders: arrays, records and closures.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { fieldQualifier } from "../classify/annotations.ts";
 import { COUNTED } from "../classify/counted.ts";
 import { runsOnlyDuringCall } from "../classify/views.ts";
 import { type Code, join, quote, settled, splice } from "../emit/code.ts";
@@ -11,6 +10,7 @@ import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { isUsedAsValue, lowerFunction } from "./functions.ts";
 import { readEachProperty } from "./patterns.ts";
+import { copyOf } from "./stores.ts";
 import { captured, capturesAt } from "./variables.ts";
 
 /** Whether iterating a value of this type runs none of the program's code and makes no holders. */
@@ -108,7 +108,8 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
       continue;
     }
     const source = ts.isPropertyAssignment(property) ? property.initializer : name;
-    const value = lower(b, source);
+    const given = lower(b, source);
+    const value = analysis.literalQualifier(node, syntax.keyOf(name)) === "Copy" ? copyOf(b, source, given) : given;
     parts.push(value);
     children.push(...nameCode, [source, source === name ? shorthand(name, value.code) : value.code]);
     if (key === '"__proto__"' && source !== name && analysis.isCounted(source))
@@ -150,16 +151,15 @@ function snapshot(b: Builder, node: Node): Value {
 
 /** The fields of a literal are strong unless the type that it is made for says otherwise. */
 function withQualifiers(b: Builder, node: ts.ObjectLiteralExpression, code: Code): Code {
-  const { types } = b.analysis;
-  const targets = (b.analysis.destinations.get(node) ?? []).filter(
-    (type) => type.shape !== "any" && type.shape !== "unknown",
-  );
-  if (!b.analysis.usesQualifiers || targets.length === 0) return code;
-  const keys = node.properties.flatMap((property) =>
-    ts.isSpreadAssignment(property) ? [] : (syntax.keyOf(property.name) ?? []),
-  );
+  const { analysis } = b;
+  if (!analysis.usesQualifiers) return code;
+  const keys = node.properties.flatMap((property) => {
+    if (!ts.isSpreadAssignment(property)) return syntax.keyOf(property.name) ?? [];
+    const spread = analysis.types.typeOf(property.expression);
+    return spread?.shape === "object" ? [...analysis.types.members(spread).keys()] : [];
+  });
   const having = (qualifier: string): string[] =>
-    keys.filter((key) => targets.some((type) => fieldQualifier(types.member(type, key)?.declared) === qualifier));
+    keys.filter((key) => analysis.literalQualifier(node, key) === qualifier);
   const lists = [having("Weak"), having("Unretained")];
   return lists.flat().length === 0 ? code : b.runtime("weaken", code, ...lists.map((list) => JSON.stringify(list)));
 }

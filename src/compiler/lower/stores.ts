@@ -1,8 +1,8 @@
 // Stores: to variables, fields and elements, and `delete`.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { fieldQualifier, type Qualifier } from "../classify/annotations.ts";
 import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import type { Qualifier } from "../classify/qualifiers.ts";
 import { type Code, quote, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { accessCode, type Chain, edgeKey, lowerBase, lowerChain, mayRunCode, readMember } from "./access.ts";
@@ -75,7 +75,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
       : [objectCode, "[", keyCode, "]"];
   const declared = analysis.members.declaredAt(node);
   const write = (given: Value): Code => {
-    const qualifier = fieldQualifier(declared);
+    const qualifier = analysis.qualifiers.ofDeclared(declared);
     const assignment = (code: Code): Code => [member(node, object.code, key?.code), " = ", { operand: code }];
     // A setter, or a manual class's field, does its own counting.
     if (analysis.isAccessor(declared) || declared?.origin.kind === "manual") {
@@ -89,7 +89,18 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
       code = b.runtime("setElement", holder, key?.code ?? '"length"', given.code);
     } else {
       const name = ts.isPropertyAccessExpression(node) ? node.name : index!;
-      code = storeField(b, node, qualifier, { ...object, code: holder }, name, given, assignment);
+      // The assignment's own value is the original, not the copy.
+      const original = qualifier === "Copy" ? b.stash() : undefined;
+      code = storeField(
+        b,
+        node,
+        qualifier,
+        { ...object, code: holder },
+        name,
+        { ...given, code: original ?? given.code },
+        assignment,
+      );
+      if (original !== undefined) code = sequence([[original, " = ", { operand: given.code }], code], original);
     }
     b.use([], true);
     return b.marked("retain", value ?? node, "the holder owns it, and releases the old value", code);
@@ -99,6 +110,11 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
     read: () => readMember(b, node, object, key, undefined, member),
     write,
   };
+}
+
+export function copyOf(b: Builder, node: Node, given: Value): Value {
+  b.use([given], true);
+  return b.own(node, HIDDEN, [given], (frame, slot) => b.runtime("copied", frame, slot, given.code), "a copy");
 }
 
 /** Stores `given` in the field `name` of `holder`, as its qualifier says. `assignment` gives the code of the store itself. */
@@ -112,11 +128,7 @@ export function storeField(
   assignment: (code: Code) => Code,
   key: Code = quote(edgeKey(name)),
 ): Code {
-  let value = given;
-  if (qualifier === "Copy") {
-    b.use([given], true);
-    value = b.own(node, HIDDEN, [given], (frame, slot) => b.runtime("copied", frame, slot, given.code), "a copy");
-  }
+  const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   b.use([holder, value], syntax.isAccess(node) && mayRunCode(b, node));
   if (qualifier === "Unretained") return assignment(value.code);
   if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));

@@ -51,7 +51,11 @@ export function readVariable(b: Builder, node: Node, asIs = false): Value {
   const code = span(node);
   const binding = analysis.bindingOf(node);
   const bits = analysis.bitsOf(node);
-  if (binding !== undefined && analysis.holds(binding) && analysis.qualifier(binding) === "Weak") {
+  const imported = binding?.kind === "import" && bits & COUNTED && analysis.usesQualifiers;
+  const qualifier = imported
+    ? analysis.qualifiers.ofDeclared(analysis.members.declaredAt(node))
+    : binding && analysis.holds(binding) && analysis.qualifier(binding);
+  if (qualifier === "Weak") {
     return b.retain(node, bits | PRECISE, uncounted(b.runtime("loadWeak", code)), "effects");
   }
   if ((bits & COUNTED) === 0) return uncounted(code);
