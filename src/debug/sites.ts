@@ -24,6 +24,8 @@ const MAX_DEPTH = 200;
 const depths = new Map<Function, number>();
 
 const sites = new Map<string, Site>();
+/** A library's source map may lead out of its folder. */
+const mappedFromLibrary = new Set<Site>();
 /** By script and offset, so that source maps are consulted once for each place. */
 const frames = new Map<string, Map<number, Frame>>();
 
@@ -79,6 +81,7 @@ function frameOf(call: NodeJS.CallSite | string, index: number, top: Function): 
     const printed = String(trace(top, index + 1)).split("\n");
     const constructs = call.isConstructor() ? (call.getFunctionName() ?? "") : undefined;
     known.set(position, (frame = parseFrame(printed.at(-1)!, constructs)));
+    if (pathOf(script).includes("/node_modules/")) mappedFromLibrary.add(frame.site);
   }
   return frame;
 }
@@ -116,7 +119,7 @@ export function currentSite(top: Function, constructed?: object): Site {
 }
 
 export function isInLibrary(site: Site): boolean {
-  return site.file.includes("/node_modules/");
+  return site.file.includes("/node_modules/") || mappedFromLibrary.has(site);
 }
 
 /** `file:line:column`, relative to the working directory where there is one. */

@@ -25,6 +25,16 @@ export function disown(header: Header): void {
   debug.observer?.disowned(header);
 }
 
+/** What a handed-over library object keeps goes with it, such as a model's layers, and so is no leak. */
+function reportPassedOn(header: Header): void {
+  const reached = new Set(header.edges);
+  for (const each of reached) {
+    if (each === undefined) continue;
+    for (const edge of each.edges ?? []) reached.add(edge);
+    debug.observer?.disowned(each);
+  }
+}
+
 /** Ends a reference that was handed over. The object itself lives on. */
 export function forget(header: Header): void {
   if (header.count === 1) header.count = 0;
@@ -52,6 +62,7 @@ function handOverOne(value: object, header: Header): [unknown, Header][] {
     if (fresh && header.kind !== undefined) {
       // Nothing reaches a function's captures but by calling it, so they are GC-owned like any closure's.
       if (typeof value === "function" && header.edges !== undefined) releaseWith(value, header.edges);
+      else if (debug.observer !== undefined) reportPassedOn(header);
       disown(header);
       forget(header);
       return [];

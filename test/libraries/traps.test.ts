@@ -1,13 +1,13 @@
 // Each program goes for the traps of one library, and checks its own results: an early free fails its case.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tsarc } from "../support/index.ts";
+import { corpus, tsarc } from "../support/index.ts";
 
 const programs = [
   { name: "opencv", cases: 12 },
   { name: "manifold", cases: 8 },
   { name: "jax", cases: 20 },
-  { name: "tfjs", cases: 38 },
+  { name: "tfjs", cases: 39 },
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {
@@ -21,4 +21,11 @@ test.for(programs)("$name: nothing is freed early or left behind", { timeout: 12
     .map((line) => JSON.parse(line));
   expect(results.filter(({ error, leaked }) => error !== undefined || leaked !== 0)).toEqual([]);
   expect(results).toHaveLength(cases);
+});
+
+// A hidden `tidy` disposes what is freed already, and a pending read outlives our last reference to its array.
+test.for(["tfjs-train-loop", "jax-train"])("debug mode lets the library touch its own handles: %s", { timeout: 120_000 }, async (name) => {
+  const { status, stderr } = await tsarc(["run", "--leaks", join(corpus, "programs", `${name}.ts`)]);
+  expect(stderr).toContain("no leaks");
+  expect(status).toBe(0);
 });

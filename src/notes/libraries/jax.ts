@@ -19,6 +19,7 @@ export const jax: Notes = defineNotes({
     Tracer: {
       is: (value) => value._trace !== undefined && typeof value.fullLower === "function",
       free: (value) => value.dispose(),
+      freed: (value) => value.refCount === 0,
       frees: ["dispose"],
       plain: true,
       duplicate: (value) => value.ref,

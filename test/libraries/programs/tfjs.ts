@@ -309,7 +309,7 @@ await run(live, "custom losses, metrics, callbacks and validation data", async (
 class Shift extends tf.layers.Layer {
   static className = "Shift";
   private offset = tf.tensor2d([[10, 20, 30]]);
-  private gain?: tf.LayerVariable;
+  gain?: tf.LayerVariable;
   readonly inputs: tf.Tensor[] = [];
 
   override build() {
@@ -331,6 +331,18 @@ await run(live, "a custom layer returns a field and stores its input", () => {
   is(shift.inputs[0], [[6, 6, 6]]);
   is(shift.apply(batch()) as tf.Tensor, [[10, 20, 30]]);
   is(shift.call(batch()), [[11, 22, 33]]);
+});
+
+await run(live, "a custom layer goes at once, and its weight can outlive it", () => {
+  const built = () => {
+    const shift = new Shift({});
+    shift.apply(batch());
+    return shift;
+  };
+  built();
+  assert.equal(live(), 0);
+  const { gain } = built();
+  is(gain!.read(), [1]);
 });
 
 class Block extends tf.layers.Layer {

@@ -9,7 +9,9 @@ export const types: Record<string, TypeNote> = {
   Layer: {
     is: (value) => Array.isArray(value.inboundNodes) && Array.isArray(value._trainableWeights),
     free: (value) => {
-      const weights = [...value._trainableWeights, ...value._nonTrainableWeights].map((weight) => weight.val);
+      const weights = [...value._trainableWeights, ...value._nonTrainableWeights]
+        .filter((weight) => !(Symbol.for("tsarc.counted") in weight))
+        .map((weight) => weight.val);
       const states = value.stateful === true ? [value.states_, value.keptStates].flat(2) : [];
       const masks = [value.dropoutMask, value.recurrentDropoutMask].flat();
       for (const each of [...weights, ...states, ...masks]) if (each?.isDisposedInternal === false) each.dispose();
@@ -133,7 +135,16 @@ export const members: Record<string, MemberNote> = {
     },
   },
 
-  "Layer.addWeight": { ...dependent, rest: "keptByReceiver" },
+  // Counted apart from its layer, which stores it in a field: as a dependent it would close a cycle.
+  "Layer.addWeight": {
+    rest: "keptByReceiver",
+    via: (call) => {
+      const weight = call.invoke();
+      if (!call.isCounted(call.receiver)) return call.depend(weight, call.receiver);
+      call.keep(call.receiver, call.own(weight));
+      return Object.defineProperty(weight, Symbol.for("tsarc.counted"), { value: true });
+    },
+  },
   "Layer.getWeights": dependent,
   "Layer.getInputAt": dependent,
   "Layer.getOutputAt": dependent,
