@@ -48,7 +48,7 @@ export function audit(notes: Notes) {
     if (lineage(type).some((name) => notes.uncounted?.includes(name))) return [];
     const properties = type.getProperties().filter((p) => p.declarations.some((d) => isInside(d.path)));
     const hasBehaviour =
-      type.getSymbol()?.flags! & SymbolFlags.Class || properties.some((p) => p.flags & SymbolFlags.Method);
+      (type.getSymbol()?.flags ?? 0) & SymbolFlags.Class || properties.some((p) => p.flags & SymbolFlags.Method);
     return hasBehaviour
       ? []
       : [...checker.getTypeOfSymbol(properties), ...type.getIndexInfos().map((info) => info.valueType)];

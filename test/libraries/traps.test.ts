@@ -24,8 +24,12 @@ test.for(programs)("$name: nothing is freed early or left behind", { timeout: 12
 });
 
 // A hidden `tidy` disposes what is freed already, and a pending read outlives our last reference to its array.
-test.for(["tfjs-train-loop", "jax-train"])("debug mode lets the library touch its own handles: %s", { timeout: 120_000 }, async (name) => {
-  const { status, stderr } = await tsarc(["run", "--leaks", join(corpus, "programs", `${name}.ts`)]);
-  expect(stderr).toContain("no leaks");
-  expect(status).toBe(0);
-});
+test.for(["tfjs-train-loop", "jax-train"])(
+  "debug mode lets the library touch its own handles: %s",
+  { timeout: 120_000 },
+  async (name) => {
+    const { status, stderr } = await tsarc(["run", "--leaks", join(corpus, "programs", `${name}.ts`)]);
+    expect(stderr).toContain("no leaks");
+    expect(status).toBe(0);
+  },
+);

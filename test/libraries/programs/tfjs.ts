@@ -174,7 +174,15 @@ await run(live, "gradients are applied by name, after the last use of their vari
 
 await run(live, "every optimizer frees its state", () => {
   const { train } = tf;
-  for (const optimizer of [train.adadelta(0.1), train.adagrad(1), train.adam(), train.adamax(), train.momentum(0.1, 0.9), train.rmsprop(0.1), train.sgd(0.1)]) {
+  for (const optimizer of [
+    train.adadelta(0.1),
+    train.adagrad(1),
+    train.adam(),
+    train.adamax(),
+    train.momentum(0.1, 0.9),
+    train.rmsprop(0.1),
+    train.sgd(0.1),
+  ]) {
     const w = tf.variable(tf.scalar(1));
     const { grads } = tf.variableGrads(() => w.square(), [w]);
     optimizer.applyGradients([{ name: w.name, tensor: grads[w.name] }]);

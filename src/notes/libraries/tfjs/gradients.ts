@@ -82,7 +82,9 @@ const applyGradients: MemberNote = {
   via: (call) => {
     const { registeredVariables } = (globalThis as Handle)._tfengine.state;
     const [given] = call.args;
-    const named = Array.isArray(given) ? given.map(({ name, tensor }) => [name, tensor]) : Object.entries<Handle>(given);
+    const named = Array.isArray(given)
+      ? given.map(({ name, tensor }) => [name, tensor])
+      : Object.entries<Handle>(given);
     for (const [name, tensor] of named) {
       // The library numbers its variables. Any other unknown name may be a mistake, and stays an error.
       if (!(name in registeredVariables) && /^\d+$/.test(name)) call.own(tensor?.variable(true, name));
