@@ -1,5 +1,6 @@
 // Objects are grouped by origin: one type, made at one site.
 import { BOX, COLLECTION, GENERATOR, type Header, LIBRARY, MANAGED, PROMISE, ROOT } from "../runtime/header.ts";
+import { nameOf } from "../runtime/release.ts";
 import { formatSite, NOWHERE, type Site } from "./sites.ts";
 
 export interface Origin {
@@ -25,15 +26,12 @@ export function roleOf({ flags }: Header, value: object | undefined): Origin["ro
 }
 
 export function typeOf({ flags, kind }: Header, value: object | undefined): string {
-  if (kind !== undefined) return kind.name;
   if (flags & BOX) return flags & ROOT ? "module-level variable" : "shared variable";
   if (flags & PROMISE) return "Promise";
   if (flags & GENERATOR) return "generator";
   if (isClass(value)) return `class ${value.name}`;
-  if (typeof value === "function") return "closure";
-  const name: unknown = value && Reflect.getPrototypeOf(value)?.constructor?.name;
-  if (typeof name === "string" && name !== "" && name !== "Object") return name;
-  return flags & COLLECTION ? "record" : "object";
+  if (typeof value === "function" && kind === undefined) return "closure";
+  return nameOf(value, kind) ?? (flags & COLLECTION ? "record" : "object");
 }
 
 export function formatOrigin({ type, site }: Origin): string {

@@ -19,6 +19,9 @@ interface Frame {
   constructs: string | undefined;
 }
 
+/** Stands for the class in the frame of field initialisers, whose constructor is the next frame. */
+const INITIALISER = "<instance_members_initializer>";
+
 const MAX_DEPTH = 200;
 /** A trace costs by the frame, so each starts no deeper than the last few below the same function had to go. */
 const depths = new Map<Function, number>();
@@ -79,7 +82,8 @@ function frameOf(call: NodeJS.CallSite | string, index: number, top: Function): 
   let frame = known.get(position);
   if (frame === undefined) {
     const printed = String(trace(top, index + 1)).split("\n");
-    const constructs = call.isConstructor() ? (call.getFunctionName() ?? "") : undefined;
+    const name = call.getFunctionName() ?? "";
+    const constructs = call.isConstructor() || name === INITIALISER ? name : undefined;
     known.set(position, (frame = parseFrame(printed.at(-1)!, constructs)));
     if (pathOf(script).includes("/node_modules/")) mappedFromLibrary.add(frame.site);
   }
@@ -104,14 +108,18 @@ export function currentSite(top: Function, constructed?: object): Site {
     // Only V8 has structured traces.
     const calls = typeof stack === "string" ? stack.split("\n") : stack;
     let building = constructed;
+    let found: Site | undefined;
     for (let index = 0; index < calls.length; index++) {
       const { site, internal, constructs } = frameOf(calls[index]!, index, top);
-      if (internal) continue;
-      if (building === undefined || constructs === undefined || !inherits(building, constructs)) {
+      if (building !== undefined && constructs !== undefined && inherits(building, constructs)) {
+        if (constructs === building.constructor?.name) building = undefined;
+        found = undefined;
+      } else if (!internal) {
+        found ??= site;
+        if (building !== undefined && constructs === INITIALISER) continue;
         depths.set(top, Math.max(index + 1, usual - 0.1));
-        return site;
+        return found;
       }
-      if (constructs === building.constructor?.name) building = undefined;
     }
     if (calls.length < depth) break;
   }

@@ -27,14 +27,14 @@ export class Timeline {
   }
 
   change(type: number, by: 1 | -1): void {
-    this.advance();
+    this.#advance();
     this.now.counts[type]! += by;
     this.now.total += by;
     if (this.now.total > this.samples.at(-1)!.total) this.samples[this.samples.length - 1] = this.#snapshot();
   }
 
   /** Brings the samples up to the present. Time starts at the first call. */
-  advance(): void {
+  #advance(): void {
     const time = this.#clock();
     const elapsed = time - (this.#start ??= time);
     while (elapsed >= this.samples.length * this.interval) {

@@ -1,6 +1,17 @@
 // Retain and release on headers, and what happens at count zero.
 import { suspect } from "./cycles.ts";
-import { DEAD, debug, type Header, headerOf, MANAGED, MAY_CYCLE, shared, type Slots, SUSPECT } from "./header.ts";
+import {
+  DEAD,
+  debug,
+  type Header,
+  headerOf,
+  type Kind,
+  MANAGED,
+  MAY_CYCLE,
+  shared,
+  type Slots,
+  SUSPECT,
+} from "./header.ts";
 
 /** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
 const MAX_NESTING = 100;
@@ -48,8 +59,14 @@ export function dropAll(slots: Slots | undefined): void {
   if (slots !== undefined) dropRange(slots, 0, slots.length);
 }
 
+/** What to call an object. A note may name only a base class, but a library may have minified the real one's name. */
+export function nameOf(value: object | undefined, kind: Kind | undefined): string | undefined {
+  const name: unknown = value && Reflect.getPrototypeOf(value)?.constructor?.name;
+  return typeof name === "string" && name.length > (kind ? 2 : 0) && name !== "Object" ? name : kind?.name;
+}
+
 export function misuse(message: string, header: Header): Error {
-  const name = header.kind?.name ?? header.value?.constructor.name ?? "object";
+  const name = nameOf(header.value, header.kind) ?? "object";
   return new Error(`tsarc: ${name} ${message}${debug.observer?.describe(header) ?? ""}`);
 }
 

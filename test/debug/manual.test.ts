@@ -1,5 +1,5 @@
 // Debug mode with no compiler.
-import { describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { liveObjects } from "../../dist/debug/index.js";
 import { checkLeaks, LeakError, watchLeaks } from "../../dist/debug/testing.js";
 import { Timeline } from "../../dist/debug/timeline.js";
@@ -43,6 +43,8 @@ describe("the table of live objects", () => {
 });
 
 describe("zombies", () => {
+  beforeEach(watchLeaks);
+
   test.for([
     [".size was read", (zombie) => zombie.size],
     [".size was written", (zombie) => (zombie.size = 2)],

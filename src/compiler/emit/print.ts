@@ -89,9 +89,12 @@ function sourceMap(pieces: Piece[], text: string, file: string): SourceMap {
   if (covered < text.length) edited.remove(covered, text.length);
   let last: Span | undefined;
   let reached = 0;
-  for (const piece of pieces) {
+  for (const [index, piece] of pieces.entries()) {
     if (typeof piece === "string") {
-      if (last === undefined) edited.prepend(piece);
+      // Inserted calls belong to the expression that they wrap, which is where a stack trace should point.
+      const start = (pieces.at(index + 1) as Span | undefined)?.start;
+      if (start !== undefined && /[\w$([{}]/.test(text[start])) edited.update(start, start + 1, piece + text[start]);
+      else if (last === undefined) edited.prepend(piece);
       else edited.appendLeft(last.end, piece);
       continue;
     }

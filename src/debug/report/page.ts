@@ -52,7 +52,6 @@ function renderSites(origins: Origin[], leaks: Leak[], tracks: Track[]): Markup 
 }
 
 export function renderReport(program: string, { timeline, origins, live, cycleLog }: Tracker, leaks: Leak[]): string {
-  timeline.advance();
   const { cycles } = cycleLog;
   const tracks = tracksOf(timeline);
   const made = origins.reduce((sum, { role, created }) => sum + (role === "resource" ? created : 0), 0);
@@ -72,7 +71,7 @@ export function renderReport(program: string, { timeline, origins, live, cycleLo
   <h1><small>tsarc report</small>${program}</h1>
   <dl>
     ${figure("Made", made)}
-    ${figure("Peak", Math.max(...timeline.samples.map((sample) => sample.total)))}
+    ${figure("Peak", Math.max(0, ...timeline.samples.map((sample) => sample.total)))}
     ${figure("Alive at exit", timeline.now.total)}
     ${figure("Cycles collected", total(cycles))}
     ${figure("Leaked", total(leaks), leaks.length > 0 ? "bad" : "good")}
