@@ -42,9 +42,9 @@ export async function build({ project, outDir, watch }: BuildCommandOptions): Pr
 }
 
 async function buildOnce(builder: Builder, suffix: string): Promise<void> {
-  const spinner = process.stderr.isTTY ? createSpinner() : undefined;
+  const spinner = process.stdout.isTTY && process.stderr.isTTY ? createSpinner() : undefined;
   const result = await builder
-    .run((text) => (spinner?.isSpinning() ? spinner.update({ text }) : spinner?.start({ text })))
+    .run((text) => (spinner?.isSpinning() ? spinner.update({ text }).render() : spinner?.start({ text })))
     .finally(() => spinner?.isSpinning() && spinner.stop());
   if (!result) return;
 

@@ -71,11 +71,6 @@ export function analysisOptions(
   };
 }
 
-/** Whether bare names mean something of their own under this tsconfig. */
-export function hasAliases({ options }: { options: Parsed }): boolean {
-  return options.paths !== undefined || options.baseUrl !== undefined;
-}
-
 /** `baseUrl` is gone from TypeScript, and a last pattern does what it did. */
 function absolutePaths(paths: Record<string, string[]>, baseUrl: string | undefined, base: string): Options["paths"] {
   const result: Record<string, string[]> = baseUrl === undefined ? {} : { "*": [join(baseUrl, "*")] };

@@ -3,7 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { API, CreateSnapshotProgramParams, ModuleResolver } from "typescript/sync";
 import { type ProjectOptions, UsageError } from "../api.ts";
-import { analysisOptions, hasAliases } from "./options.ts";
+import { analysisOptions } from "./options.ts";
+import { References } from "./references.ts";
 import { isFile, ownerOf, readTsconfigs, type Tsconfig } from "./tsconfig.ts";
 
 export interface Roots {
@@ -71,9 +72,10 @@ function declaresGlobals(file: string, options: ProjectOptions): boolean {
 
 /** Referenced projects are opened as one program, in which `@/x` must still mean what each one's tsconfig says. */
 function resolverAcross(api: API, configs: Tsconfig[], options: ProjectOptions): ModuleResolver | undefined {
-  if (configs.length < 2 || !configs.some(hasAliases)) return undefined;
+  if (configs.length < 2) return undefined;
   const optionsOf = (config: Tsconfig) => analysisOptions(config, [], dirname(config.path), options.onRead);
   const resolvers = new Map(configs.map((config) => [config, api.createModuleResolver(optionsOf(config))]));
+  const references = new References(configs);
   const owners = new Map(
     configs.toReversed().flatMap((config) => config.fileNames.map((file) => [dirname(file), config] as const)),
   );
@@ -82,6 +84,11 @@ function resolverAcross(api: API, configs: Tsconfig[], options: ProjectOptions):
       if (!owners.has(directory)) owners.set(directory, ownerOf(join(directory, "index.ts"), configs)!);
       const resolver = resolvers.get(owners.get(directory)!)!;
       const found = resolver.resolveModuleName(name, directory, mode, { snapshot }).resolvedModule;
+      const inside = (config: Tsconfig): string | undefined =>
+        resolvers.get(config)!.resolveModuleName(name, dirname(config.path), mode, { snapshot }).resolvedModule
+          ?.resolvedFileName;
+      const source = found ? references.sourceOf(found.resolvedFileName) : references.unbuiltSource(name, inside);
+      if (source !== undefined) return { resolvedFileName: source };
       return (
         found && {
           resolvedFileName: found.resolvedFileName,
