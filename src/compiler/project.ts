@@ -34,7 +34,7 @@ interface Lowered {
 
 export class Project {
   readonly program: OpenProgram;
-  readonly #options: ProjectOptions;
+  #options: ProjectOptions;
   readonly #notes: Notes[];
   readonly #lowered = new Map<SourceFile, Lowered>();
   #analysis: Analysis | undefined;
@@ -89,6 +89,12 @@ export class Project {
     this.#analysis = undefined;
     this.#lowered.clear();
     return [...outputs(this.program.sources)].flatMap(([file, output]) => (before.get(file) === output ? [] : [file]));
+  }
+
+  /** Compiles with or without the optimiser from now on. What is known about types is kept. */
+  setOptimise(optimise: boolean): void {
+    this.#options = { ...this.#options, optimise };
+    this.#lowered.clear();
   }
 
   close(): void {

@@ -27,10 +27,12 @@ export function gcOwn<T>(value: T): T {
   return value;
 }
 
-/** The collector takes over one reference to `header`. */
-export function giveToCollector(value: object, header: Header): void {
+/** The collector takes over one reference to `header`. Emptying the result takes it back. */
+export function giveToCollector(value: object, header: Header): Slots {
+  const slots = [header];
   header.flags |= GC_OWNED;
-  releaseWith(value, [header]);
+  releaseWith(value, slots);
+  return slots;
 }
 
 /** Releases the job's slots if it is collected unfinished. Registering is slow, so it waits for the task's end. */

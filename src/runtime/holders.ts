@@ -1,5 +1,5 @@
 // New holders: literals, closures, instances, and the boxes of shared variables.
-import { addEdge, linked, setEdge, setEdgeAt } from "./edges.ts";
+import { addEdge, contentsOf, linked, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
 import {
@@ -7,6 +7,7 @@ import {
   COLLECTION,
   create,
   createBare,
+  GC_OWNED,
   Header,
   headerOf,
   isObject,
@@ -14,6 +15,7 @@ import {
   OPAQUE,
   ROOT,
   shared,
+  type Slots,
 } from "./header.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 
@@ -40,11 +42,27 @@ export function setEntry(header: Header, key: unknown, value?: unknown): void {
   setEdge(header, key, valueHeader);
 }
 
+/** Instances of the program's subclasses of Array that other code constructed, with the collector's reference. */
+const unclaimedArrays = shared("arrays", new WeakMap<object, Slots>());
+
+/** `slice`, `map` and the like construct their result as the receiver's class, and then fill it unseen. */
+function reclaimArray(header: Header, value: object): void {
+  const reference = unclaimedArrays.get(value);
+  if (reference === undefined) return;
+  unclaimedArrays.delete(value);
+  scanArray(contentsOf(value), value as unknown[]);
+  header.flags &= ~GC_OWNED;
+  dropAll(reference);
+}
+
 /** Starts counting a holder that was just made, and `depth - 1` levels of new holders inside it. */
 export function adopt(value: unknown, depth = 1): Header | undefined {
   if (!isObject(value)) return undefined;
   const known = retainValue(value);
-  if (known !== undefined) return known;
+  if (known !== undefined) {
+    if (known.flags & GC_OWNED) reclaimArray(known, value);
+    return known;
+  }
   const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
   const header = create(value, COLLECTION);
   if (Array.isArray(value)) scanArray(header, value);
@@ -215,7 +233,10 @@ export function born(instance: object, fields: PropertyKey[], ...captures: unkno
   let header = headerOf(instance);
   if (header === undefined) {
     header = create(instance, OPAQUE);
-    if (!claimInstance(instance, header)) giveToCollector(instance, header);
+    if (!claimInstance(instance, header)) {
+      const reference = giveToCollector(instance, header);
+      if (Array.isArray(instance)) unclaimedArrays.set(instance, reference);
+    }
   }
   if (header.edges === undefined) {
     header.keys = fields;

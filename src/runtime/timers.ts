@@ -39,7 +39,8 @@ function cancel(key: unknown, held: Slots | undefined): void {
 }
 
 export function timer(_frame: Frame, _slot: number, fn: Callable, receiver: unknown, ...args: unknown[]): unknown {
-  return schedule(receiver, fn, args, fn.name === "setInterval");
+  // A test's fake clock need not give its functions their names.
+  return schedule(receiver, fn, args, fn.name === "setInterval" || fn === (globalThis.setInterval as unknown));
 }
 
 export function cancelTimer(

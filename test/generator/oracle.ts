@@ -1,6 +1,6 @@
 // Compiles a batch of programs with and without the optimiser, runs each build, and judges what it did.
 import { rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { transformSync } from "esbuild";
 import { Project } from "../../dist/compiler/index.js";
@@ -40,38 +40,35 @@ function emit({ root }: Workspace, build: Build, path: string, code: string): vo
   write(join(root, build, path.replace(/\.ts$/, ".js")), stripped.replaceAll('.ts";', '.js";'));
 }
 
-/** Returns the files whose output cannot be run. */
-function compile(workspace: Workspace, build: Build, verdicts: Verdicts, options: OracleOptions): Map<string, string> {
+/** Writes both compiled builds, and returns the files whose output cannot be run. */
+function compile(workspace: Workspace, verdicts: Verdicts, options: OracleOptions): Map<string, string> {
   const { root, sources } = workspace;
   const broken = new Map<string, string>();
-  const project = new Project({
-    cwd: root,
-    tsconfig: "tsconfig.json",
-    notes: [notes],
-    optimise: build === "optimised",
-  });
+  const project = new Project({ cwd: root, tsconfig: "tsconfig.json", notes: [notes] });
   const blame = (path: string, offset: number, verdict: Verdict): void => {
     const index = programAt(sources.get(path)!, offset);
     if (index === undefined) throw new Error(`${path}: ${verdict.detail}`);
     verdicts[index] ??= verdict;
   };
   try {
-    for (const file of project.files) {
-      const path = relative(root, file).replaceAll("\\", "/");
-      if (build === "naive") {
-        for (const { pos, text } of project.program.project.program.getSemanticDiagnostics(file)) {
-          blame(path, pos, { kind: "ill-typed", detail: text });
-        }
+    for (const path of sources.keys()) {
+      for (const { pos, text } of project.program.project.program.getSemanticDiagnostics(join(root, path))) {
+        blame(path, pos, { kind: "ill-typed", detail: text });
       }
-      try {
-        const { code, diagnostics } = project.compile(file);
-        for (const { severity, start, end, code: word, message } of diagnostics) {
-          const detail = `${word}: ${message}\nat ${sources.get(path)!.slice(start, end)}`;
-          if (severity === "error") blame(path, start, { kind: "refused", detail });
+    }
+    for (const build of ["naive", "optimised"] as const) {
+      project.setOptimise(build === "optimised");
+      for (const [path, source] of sources) {
+        try {
+          const { code, diagnostics } = project.compile(path);
+          for (const { severity, start, end, code: word, message } of diagnostics) {
+            const detail = `${word}: ${message}\nat ${source.slice(start, end)}`;
+            if (severity === "error") blame(path, start, { kind: "refused", detail });
+          }
+          emit(workspace, build, path, options.tamper?.(code) ?? code);
+        } catch (error) {
+          broken.set(path, (error as Error).stack!);
         }
-        emit(workspace, build, path, options.tamper?.(code) ?? code);
-      } catch (error) {
-        broken.set(path, (error as Error).stack!);
       }
     }
   } finally {
@@ -151,8 +148,7 @@ async function attempt(programs: Program[], options: OracleOptions): Promise<Ver
   const verdicts: Verdicts = programs.map(() => undefined);
   try {
     for (const [path, source] of workspace.sources) emit(workspace, "source", path, source);
-    const builds = ["naive", "optimised"] as const;
-    const broken = new Map(builds.flatMap((build) => [...compile(workspace, build, verdicts, options)]));
+    const broken = compile(workspace, verdicts, options);
     for (const [path, detail] of broken) if (!/\d\.ts$/.test(path)) throw new Error(`${path}: ${detail}`);
     workspace.groups = workspace.groups.filter(({ main, other, indices }) => {
       const detail = broken.get(main) ?? broken.get(other);

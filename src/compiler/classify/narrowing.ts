@@ -1,7 +1,7 @@
 // TypeScript keeps a narrowing across calls that undo it, so a place that it reads as empty may hold a counted value.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { isAccess, isTarget, isTransparent, memberName } from "../syntax.ts";
+import { isAccess, isAssignment, isTarget, isTransparent, memberName } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { FileScopes } from "./scopes.ts";
@@ -22,9 +22,11 @@ export function undoEmptyNarrowing(types: Types, file: FileScopes): void {
     types.setType(node, type);
     const { parent } = node;
     if (isTransparent(parent)) widen(parent, type);
-    else if (ts.isVariableDeclaration(parent) && parent.initializer === node && parent.type === undefined) {
-      for (const each of [parent.name, ...(file.bindings.get(parent.name)?.references ?? [])]) widen(each, type);
-    }
+    // A variable that is given the value is narrowed in turn.
+    const declares = ts.isVariableDeclaration(parent) && parent.initializer === node;
+    const target = declares ? parent.name : isAssignment(parent) && parent.right === node ? parent.left : undefined;
+    const binding = target && file.bindings.get(target);
+    if (binding !== undefined) for (const each of [binding.node, ...binding.references]) widen(each, type);
   };
   for (const node of file.nodes.keys()) {
     if (types.typeOf(node)?.isEmpty !== true || isTarget(node)) continue;

@@ -17,7 +17,8 @@ import { declareVariables } from "./variables.ts";
 
 /** Whether anything can call the function without the compiler seeing that it does. */
 export function isUsedAsValue(file: FileLowering, node: Node): boolean {
-  if (syntax.isCallee(node)) return false;
+  // One that is called on the spot can still call itself by its own name.
+  if (syntax.isCallee(node)) return (node as ts.FunctionExpression).name !== undefined;
   const declaration = ts.isFunctionDeclaration(node) ? node : syntax.rewrap(node).parent;
   if (!ts.isFunctionDeclaration(declaration) && !ts.isVariableDeclaration(declaration)) return true;
   const binding = declaration.name && file.analysis.bindingOf(declaration.name);
