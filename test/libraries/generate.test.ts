@@ -124,6 +124,40 @@ describe("other shapes of glue", () => {
     });
   });
 
+  test("with a class that is declared as a constant", async () => {
+    const cwd = packageWith({
+      "package.json": { name: "lib", version: "1.2.3", type: "module", main: "index.js" },
+      "index.d.ts": `export const Sheet: { new (n: number): { free(): void; size(): number; finish(): number; pen: Pen } };
+        export class Pen { free(): void }`,
+      "index.js": `const wasm = { __wbg_sheet_free: (address) => console.log("freed", address) };
+        var Inner = class {
+          constructor(n) { this.__wbg_ptr = n; }
+          __destroy_into_raw() { const address = this.__wbg_ptr; this.__wbg_ptr = 0; return address; }
+          free() { wasm.__wbg_sheet_free(this.__destroy_into_raw()); }
+          size() { return this.__wbg_ptr; }
+          set pen(pen) { pen.__destroy_into_raw(); }
+          finish() { return this.__destroy_into_raw(); }
+        };
+        export const Sheet = class extends Inner {};`,
+    });
+    write(cwd, {
+      "tsarc.config.ts": generateNotes("lib", cwd).source,
+      "main.mts": `import { Sheet } from "lib";
+        const open = (n: number): InstanceType<typeof Sheet> => new Sheet(n);
+        function main() { const sheet = open(1); console.log(sheet.size(), open(2).finish()); }
+        main();`,
+      "moved.mts": `import { Pen, Sheet } from "lib";
+        export function f() { const s = new Sheet(1); s.finish(); s.size(); }
+        export function g(pen: Pen) { const s = new Sheet(1); s.pen = pen; }
+        export function h() { const s = new Sheet(1); s.pen = new Pen(); }`,
+    });
+    expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({ status: 0, stdout: "1 2\nfreed 1\n", stderr: "" });
+    expect(JSON.parse((await tsarc(["check", "--format", "json", "moved.mts"], { cwd })).stdout)).toMatchObject([
+      { line: 2, code: "used-after-move" },
+      { line: 3, code: "setter-moves" },
+    ]);
+  });
+
   test("from an old wasm-bindgen", () => {
     const glue = `class Point { free() { const ptr = this.ptr; this.ptr = 0; wasm.__wbg_point_free(ptr); } }
       module.exports.absorb = function (keep, take) { const ptr0 = take.ptr; take.ptr = 0; wasm.absorb(keep.ptr, ptr0); };`;

@@ -55,6 +55,10 @@ export const catalogue = {
     "This call frees its operand, which something else still owns, and its library cannot duplicate it.",
     "Pass a new value, or a local variable that no closure captures and that is not used again.",
   ),
+  "setter-moves": error(
+    "Assigning to `{name}` frees the value, which something else still owns.",
+    "Assign the result of a call or of `new` directly.",
+  ),
   "unnoted-package": {
     severity: "warning",
     message:

@@ -12,6 +12,7 @@ import {
   type CallNode,
   calleeOf,
   isAccess,
+  isAssignment,
   isCall,
   isCallee,
   isLiteralHolder,
@@ -32,6 +33,7 @@ export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: R
     if (isCall(node)) checkCall(analysis, node, reporter);
     else if (isAccess(node) || ts.isIdentifier(node)) checkValue(analysis, node, reporter);
     else if (ts.isBindingElement(node)) checkElement(analysis, node, reporter);
+    else if (isAssignment(node)) checkSetter(analysis, node, reporter);
   }
   for (const binding of file.declared) {
     const type = binding.kind === "using" ? analysis.types.typeOf(binding.node) : undefined;
@@ -88,6 +90,17 @@ function checkCall(analysis: Analysis, call: CallNode, reporter: Reporter): void
 /** Whether a counted value is read with no bridge cast to say who owns it. */
 function isTaken(analysis: Analysis, node: Node): boolean {
   return (analysis.bitsOf(node) & EXPOSES) !== 0 && !isBridged(analysis, node);
+}
+
+/** A library's setter may free what it is given, which must then be a value that nothing else has seen. */
+function checkSetter(analysis: Analysis, { left, right }: ts.BinaryExpression, reporter: Reporter): void {
+  const place = unwrap(left);
+  if (!isAccess(place) || !analysis.isCounted(right)) return;
+  if (analysis.members.noteAt("read", place)?.note.args?.[0] !== "consumed") return;
+  for (const leaf of leavesOf(right)) {
+    const isNew = isCall(leaf) || analysis.notedAt(leaf)?.note.result === "owned";
+    if (analysis.isCounted(leaf) && !isNew) reporter.report("setter-moves", leaf, { name: place.getText() });
+  }
 }
 
 /** A pattern reads a property too. */

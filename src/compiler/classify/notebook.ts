@@ -1,4 +1,5 @@
 // Finds the API note for a type or a member.
+import { isVariableDeclaration, SyntaxKind } from "typescript/ast";
 import type { MemberNote, Notes, TypeNote } from "../../notes/define.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
 
@@ -68,6 +69,7 @@ export class Notebook {
       if (declared === type.declared && !isInstance(type)) continue;
       handle ??= declared && this.packageOf(declared)?.handles.get(declared.name);
     }
+    handle ??= this.#unnamedHandle(type);
     const inherited =
       type.shape === "intersection" || type.isThis ? type.parts : type.target ? [type.target] : type.bases;
     for (const base of inherited) handle ??= this.handleOf(base);
@@ -80,6 +82,18 @@ export class Notebook {
     return [...new Set(this.#handles.values())].filter((handle) => handle !== undefined);
   }
 
+  /** A class that is declared as `const Name: { new (): { … } }` goes by the name of its variable. */
+  #unnamedHandle({ type, declared }: TypeInfo): Handle | undefined {
+    const notes = declared?.name === "__type" ? this.packageOf(declared) : undefined;
+    if (notes === undefined || !this.hasDefaults(notes)) return undefined;
+    // Reading a declaration is slow, so only a type with a free method is looked up.
+    const frees = new Set([...notes.handles.values()].flatMap(({ note }) => note.frees ?? []));
+    if (!type.getProperties().some(({ name }) => frees.has(name))) return undefined;
+    const signature = declared!.nodes()[0]?.parent;
+    const variable = signature?.kind === SyntaxKind.ConstructSignature ? signature.parent.parent : undefined;
+    return variable && isVariableDeclaration(variable) ? notes.handles.get(variable.name.getText()) : undefined;
+  }
+
   isUncounted({ alias, declared }: TypeInfo): boolean {
     return [alias, declared].some((each) => each !== undefined && this.packageOf(each)?.uncounted.has(each.name));
   }
@@ -90,7 +104,7 @@ export class Notebook {
     let names = this.#names.get(type);
     if (names === undefined) {
       this.#names.set(type, []);
-      const own = [type.alias?.name, type.declared?.name].flatMap((name) =>
+      const own = [type.alias?.name, type.declared?.name, this.#unnamedHandle(type)?.name].flatMap((name) =>
         name === undefined || /^(__|")/.test(name) ? [] : [name],
       );
       const inherited = type.shape !== "object" ? type.parts : type.target ? [type.target] : type.bases;

@@ -166,6 +166,12 @@ class Walk {
     if (!this.#declares(symbol) || !this.#isNew(`literal ${symbol.id} ${via}`)) return;
     this.#followSignatures(type.getCallSignatures());
     yield* this.#constructors(type);
+    // A class that is declared as `const Name: { new (): { … } }` goes by the name of its variable.
+    const made = type.getConstructSignatures()[0]?.getReturnType();
+    if (via !== undefined && made?.getSymbol()?.name === "__type") {
+      yield { kind: "type", name: via };
+      yield* this.#properties(made, made, (member) => [`${via}.${member}`]);
+    }
     if (alias !== undefined && this.#declares(alias)) return;
     yield* this.#properties(type, undefined, (member) => (via === undefined ? [member] : [`${via}.${member}`, member]));
   }

@@ -52,7 +52,7 @@ function movesOf(fn: GlueFunction): Moves {
     if (moved?.kind === ts.SyntaxKind.ThisKeyword) moves.receiver = true;
     note(moved, moves.args);
     // Only arrays and strings are passed along with the allocator.
-    if (ts.isCallExpression(node) && node.arguments.some((each) => /^__wbindgen_/.test(memberName(each) ?? ""))) {
+    if (ts.isCallExpression(node) && node.arguments.some((each) => memberName(each)?.startsWith("__wbindgen_"))) {
       note(node.arguments[0], moves.arrays);
     }
   });
@@ -88,7 +88,9 @@ function exportedNames(file: ts.SourceFile): Map<string, string[]> {
 /** The WebAssembly exports that `node` calls. Unlike bindings, these keep their names in a minified file. */
 function exportsCalledBy(node: ts.Node): string[] {
   const names: string[] = [];
-  walk(node, (each) => void (ts.isCallExpression(each) && names.push(memberName(each.expression) ?? "")));
+  walk(node, (each) => {
+    if (ts.isCallExpression(each)) names.push(memberName(each.expression) ?? "");
+  });
   return names;
 }
 

@@ -3,7 +3,25 @@ import { defineNotes, type Call, type Handle, type MemberNote, type Notes, type 
 /** Handles, results, deferred promises, iterators, contexts and runtimes are all freed in the same way. */
 const disposable: TypeNote = {
   is: (value) => typeof value.dispose === "function" && typeof value.alive === "boolean" && !Array.isArray(value),
-  free: (value) => value.dispose(),
+  free: (value) => {
+    for (const each of [value, ...(value[Symbol.for("tsarc.owned")] ?? [])]) {
+      if (!each.alive) continue;
+      if (!("contextMap" in each)) {
+        each.dispose();
+        continue;
+      }
+      // An asynchronous runtime unregisters before it frees its host functions, which then throws. Do it afterwards.
+      const { callbacks, rt } = each;
+      const address = rt.value;
+      callbacks.deleteRuntime = (): void => {};
+      try {
+        each.dispose();
+      } finally {
+        delete callbacks.deleteRuntime;
+        callbacks.deleteRuntime(address);
+      }
+    }
+  },
   freed: (value) => !value.alive,
   frees: ["dispose"],
   // Freeing a context before one of its handles aborts. A handle names only its runtime, but shares its copier with
@@ -135,6 +153,18 @@ const takesOptions: MemberNote = {
   ],
 };
 
+/** Unlike a synchronous context, this one forgets to free the runtime that it made, and its `ownedLifetimes`. */
+const makesAsyncContext: MemberNote = {
+  ...takesOptions,
+  via: (call) => {
+    const owned = [...(call.args[0]?.ownedLifetimes ?? [])];
+    const repair = (context: Handle): unknown =>
+      Object.defineProperty(context, Symbol.for("tsarc.owned"), { value: [context.runtime, ...owned] });
+    const made = call.invoke();
+    return made instanceof Promise ? made.then(repair) : repair(made);
+  },
+};
+
 export const quickJs: Notes = defineNotes({
   package: "quickjs-emscripten",
   also: ["quickjs-emscripten-core"],
@@ -146,7 +176,8 @@ export const quickJs: Notes = defineNotes({
     "QuickJSWASMModule.newRuntime": takesOptions,
     "TestQuickJSWASMModule.new*": takesOptions,
     newAsyncRuntime: takesOptions,
-    newAsyncContext: takesOptions,
+    newAsyncContext: makesAsyncContext,
+    "QuickJSAsyncWASMModule.newContext": makesAsyncContext,
 
     // These make a runtime of their own, and free it before they finish.
     "QuickJSWASMModule.evalCode": { args: ["borrowed", "borrowed"] },

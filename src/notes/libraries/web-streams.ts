@@ -25,8 +25,9 @@ const reading = (call: Call): unknown => {
 /** The same for each step of an iterator, which the engine takes itself. */
 const iterating = (call: Call): unknown => {
   const iterator = call.invoke();
+  const advance = iterator.next.bind(iterator);
   const next = (): unknown => {
-    const step = Object.getPrototypeOf(iterator).next.call(iterator);
+    const step = advance();
     step.then(
       ({ value }: Handle) => call.nested((run) => queueMicrotask(run.hold(run.receive(value)))),
       () => {},

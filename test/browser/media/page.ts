@@ -54,7 +54,9 @@ export async function imageDecoder() {
 export async function videoCodec() {
   const kept: VideoFrame[] = [];
   const decoder = new VideoDecoder({
-    output: (frame) => void (frame.timestamp % 20 === 0 && kept.push(frame)),
+    output(frame) {
+      if (frame.timestamp % 20 === 0) kept.push(frame);
+    },
     error: reportError,
   });
   const encoder = new VideoEncoder({ output: (chunk) => decoder.decode(chunk), error: reportError });
@@ -74,7 +76,7 @@ export async function audioCodec() {
   let last: AudioData | undefined;
   const decoder = new AudioDecoder({
     async output(data) {
-      await null;
+      await Promise.resolve();
       last = data;
     },
     error: reportError,

@@ -47,6 +47,20 @@ async function readOutlastsItsFile() {
   console.log(rows(await pending));
 }
 
+async function batchesPassThroughStreams() {
+  const batches = table().recordBatches();
+  const stream = new ReadableStream<parquet.RecordBatch>({
+    start(controller) {
+      for (const batch of batches) controller.enqueue(batch);
+      controller.close();
+    },
+  });
+  batches.length = 0;
+  const sizes: number[] = [];
+  for await (const batch of stream) sizes.push(batch.numRows);
+  console.log(sizes);
+}
+
 function roundTrips() {
   staysFlat(live, () => {
     const read = parquet.readParquet(file);
@@ -60,6 +74,7 @@ const cases = [
   gettersAndElementsAreOwned,
   receiversAndArgumentsAreMoved,
   readOutlastsItsFile,
+  batchesPassThroughStreams,
   roundTrips,
 ];
 for (const each of cases) await run(live, each.name, each);

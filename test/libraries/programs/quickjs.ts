@@ -1,5 +1,5 @@
 import { run, staysFlat } from "./cases.ts";
-import type { QuickJSContext, QuickJSHandle } from "quickjs-emscripten";
+import { newAsyncContext, type QuickJSContext, type QuickJSHandle } from "quickjs-emscripten";
 import { live, QuickJS } from "../../corpus/probes/quickjs.mjs";
 
 const evaluate = (vm: QuickJSContext, code: string): string => JSON.stringify(vm.dump(vm.evalCode(code).unwrap()));
@@ -33,6 +33,7 @@ function dumpAndConsumeDoNotFree() {
   const vm = QuickJS.newContext();
   const promise = vm.evalCode("Promise.resolve(5)").unwrap();
   console.log(vm.dump(promise), vm.typeof(promise));
+  // oxlint-disable-next-line typescript/unbound-method -- the context binds it
   console.log(vm.newString("text").consume(vm.getString), vm.dump(promise.consume((each) => vm.getProp(each, "x"))));
   try {
     vm.newObject().consume(() => {
@@ -134,6 +135,29 @@ function singletons() {
   );
 }
 
+async function asyncFunctions() {
+  const vm = await newAsyncContext();
+  const suffix = vm.newString("!");
+  const slow = vm.newAsyncifiedFunction("slow", async (text) => {
+    await new Promise((resolve) => setTimeout(resolve));
+    if (vm.getString(text) === "bad") throw vm.newError("refused");
+    return vm.getString(text) === "" ? suffix : vm.newString(vm.getString(text) + vm.getString(suffix));
+  });
+  vm.setProp(vm.global, "slow", slow);
+  const code =
+    "let problem; try { slow('bad') } catch (e) { problem = e.message }; [slow('a'), slow(''), slow(''), problem]";
+  console.log(vm.dump((await vm.evalCodeAsync(code)).unwrap()));
+}
+
+function hostReferencesAndSharedRuntimes() {
+  const runtime = QuickJS.newRuntime();
+  const vm = runtime.newContext();
+  const box = () => vm.newHostRef({ inner: vm.newString("boxed") });
+  const reference = box();
+  vm.setProp(vm.global, "shared", runtime.newContext().evalCode("({ from: 'another context' })").unwrap());
+  console.log(vm.getString(reference.value.inner), evaluate(vm, "shared"));
+}
+
 function requests() {
   const vm = QuickJS.newContext();
   const handler = vm.evalCode("(read) => ({ copy: read().toUpperCase(), size: read().length })").unwrap();
@@ -161,6 +185,8 @@ const cases = [
   deferredPromises,
   iteratorsAndBuffers,
   singletons,
+  asyncFunctions,
+  hostReferencesAndSharedRuntimes,
   requests,
 ];
 for (const each of cases) await run(live, each.name, each);
