@@ -14,12 +14,7 @@ const files = {
     export const d = () => ck.Malloc(Uint8Array, 4).toTypedArray(); // view-escapes
     export const e = (canvas: Canvas) => canvas.readPixels(0, 0, info, ck.Malloc(Uint8Array, 4)); // view-escapes
     export const f = (canvas: Canvas) => canvas.readPixels(0, 0, info);
-    export const g = () => ck.MakeCanvas(1, 1).getContext("2d"); // view-escapes
-    export function h() {
-      const builder = new ck.PathBuilder();
-      builder.detachAndDelete(); // used-after-move
-      return builder.countPoints();
-    }`,
+    export const g = () => ck.MakeCanvas(1, 1).getContext("2d"); // view-escapes`,
   "quickjs.ts": `
     import { type QuickJSContext, type QuickJSHandle, Scope } from "quickjs-emscripten";
     export const a = (vm: QuickJSContext) => vm.evalCode("1").dispose(); // manual-free

@@ -74,7 +74,8 @@ export const canvasKit: Notes = defineNotes({
 
     // Declared as giving a `Path`; it gives the builder.
     "PathBuilder.close": { result: "borrowed" },
-    "PathBuilder.detachAndDelete": { receiver: "consumed" },
+    // A fluent builder is often shared, so counting does the deleting.
+    "PathBuilder.detachAndDelete": { via: (call) => call.receiver.detach() },
 
     "CanvasKit.Malloc*": {
       via: (call) => Object.defineProperty(call.invoke(), Symbol.for("tsarc.module"), { value: call.receiver }),
