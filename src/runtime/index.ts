@@ -41,6 +41,7 @@ export {
 export {
   delegate,
   fromAsync,
+  fromAsyncAwaited,
   iterate,
   iteratorHelper,
   iteratorOf,

@@ -251,6 +251,8 @@ export function iteratorHelper(
         const own: Frame = [undefined, undefined];
         const result = call(own, 1, callback, undefined, values);
         setEdgeAt(keeper, 1, own[1]);
+        // `find` closes its source, which is one more step, before it gives what it found.
+        if (name === "find") setEdgeAt(keeper, 2, retainValue(values[0]));
         return name === "flatMap"
           ? wrapIterable(keeper, result, (_, reference) => setEdgeAt(keeper, 2, reference))
           : result;
@@ -280,14 +282,27 @@ function wrapIterable(keeper: Header, source: unknown, sink: Sink): unknown {
 }
 
 /** `Array.fromAsync`. */
-export function fromAsync(
+export function fromAsync(frame: Frame, slot: number, method: Callable, Class: unknown, ...args: unknown[]): unknown {
+  return collectAsync(frame, slot, method, Class, args, false);
+}
+
+export function fromAsyncAwaited(
   frame: Frame,
   slot: number,
   method: Callable,
   Class: unknown,
-  source: unknown,
-  map?: unknown,
-  self?: unknown,
+  ...args: unknown[]
+): unknown {
+  return collectAsync(frame, slot, method, Class, args, true);
+}
+
+function collectAsync(
+  frame: Frame,
+  slot: number,
+  method: Callable,
+  Class: unknown,
+  [source, map, self]: unknown[],
+  awaited: boolean,
 ): unknown {
   const keeper = createBare(BOX);
   const held: Frame = [undefined, undefined, keeper, retainValue(source), retainValue(map), retainValue(self)];
@@ -299,5 +314,5 @@ export function fromAsync(
   };
   const values = open(keeper, source, (_, reference) => addEdge(keeper, reference), held);
   const promise = method.call(Class, values, typeof map === "function" ? mapper : map) as Promise<unknown>;
-  return watch(frame, slot, promise, held, false, adopt);
+  return watch(frame, slot, promise, held, awaited, adopt);
 }

@@ -7,6 +7,7 @@ import type { Analysis } from "./analysis.ts";
 import type { Conversion } from "./conversions.ts";
 import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
 import { decoratorSites } from "./decorators.ts";
+import { connectIterable } from "./iterables.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
 /** A place where an expression's value is given to a type, to be judged once countedness has settled. */
@@ -132,6 +133,7 @@ export class Flows {
       if ((analysis.qualifier(binding) ?? "Strong") !== "Strong") continue;
       for (const owner of owners) analysis.cellOf(binding).feeds(owner);
     }
+    if (syntax.isFunction(node)) connectIterable(analysis, node);
     if (!syntax.isFunction(node) || !syntax.isGenerator(node)) return;
     const frame = new Cell();
     for (const type of new Set(unit.typed.flatMap((each) => this.#typeOf(each) ?? []))) counted.cell(type).feeds(frame);

@@ -175,7 +175,12 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
   const print = (frame: Code, slot: Code): Code => {
     if (typeof note.via === "string")
-      return b.runtime(note.via === "step" && awaited ? "stepAwaited" : note.via, frame, slot, ...operands);
+      return b.runtime(
+        awaited && /^(step|fromAsync)$/.test(note.via) ? `${note.via}Awaited` : note.via,
+        frame,
+        slot,
+        ...operands,
+      );
     return b.runtime("noted", frame, slot, b.file.site(note, siteKinds(noted, kinds), facts), ...operands);
   };
   b.forcesFrame = true;

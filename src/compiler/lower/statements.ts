@@ -324,6 +324,11 @@ function lowerLabelled(b: Builder, node: ts.LabeledStatement, outer: ts.LabeledS
   return splice(labels[0], [[statement, code]]);
 }
 
+/** esbuild turns a function in a `case` into a `let` there, so one is touched before its case only if it must be. */
+function isUsedByOtherCases(b: Builder, { name, parent }: ts.FunctionDeclaration): boolean {
+  return b.analysis.bindingOf(name!)?.references.some(({ pos }) => pos < parent.pos || pos >= parent.end) === true;
+}
+
 function lowerSwitch(b: Builder, node: ts.SwitchStatement): Code {
   const { caseBlock, expression } = node;
   const { clauses } = caseBlock;
@@ -331,10 +336,9 @@ function lowerSwitch(b: Builder, node: ts.SwitchStatement): Code {
     const boxes = boxStatements(b, bindings);
     const subject = lowerFull(b, expression);
     // The functions that the cases declare are in scope from the first test on.
-    let hoisted = hoistFunctions(
-      b,
-      clauses.flatMap((clause) => [...clause.statements]),
-    );
+    const functions = clauses.flatMap((clause) => clause.statements.filter(ts.isFunctionDeclaration));
+    const shared = functions.filter((fn) => isUsedByOtherCases(b, fn));
+    let hoisted = hoistFunctions(b, shared);
     const entries = new Map<Node, typeof b.ends>();
     const tests = new Map<Node, Code>();
     for (const clause of clauses.filter(ts.isCaseClause)) {
@@ -352,6 +356,10 @@ function lowerSwitch(b: Builder, node: ts.SwitchStatement): Code {
         const body = { start: clause.statements.pos, end: clause.end };
         const statements = [
           hoisted.splice(0).map((code) => [code, "; "]),
+          hoistFunctions(
+            b,
+            functions.filter((fn) => fn.parent === clause && !shared.includes(fn)),
+          ).map((code) => [code, "; "]),
           lowerStatements(b, clause.statements, body.start, body.end, false),
         ];
         return [

@@ -10,6 +10,7 @@ define("Shape", [
   "new (class extends Sprite { area() { return super.area() + $N{fn:none inert this.image=H!}; } })($H)",
 ]);
 define("Items", [
+  "new (class { i = 0; [Symbol.iterator]() { return this; } next(): IteratorResult<H> { return this.i++ < 2 ? { value: $H{fn:none inert} } : { done: true, value: undefined }; } })()",
   "({ *[Symbol.iterator](): Gen { $Body{fn:Maybe gen} } })",
   `({ [Symbol.iterator](): Iterator<H> { let %i = 0; return {
      next: () => (%i++ < 2 ? { done: false, value: $H{fn:none inert} } : { done: true, value: undefined }) }; } })`,

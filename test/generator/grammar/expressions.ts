@@ -84,7 +84,7 @@ define("Maybe", [
   "$Queue.take()",
 ]);
 
-define("Pair", ["([$H, $H] as Pair)"], { weight: 2 });
+define("Pair", ["identity<Pair>([$H, $H])"], { weight: 2 });
 define("List", ["[$H, $H, $H]", "([] as H[])", "[...$Items]", "[$H, ...$List, ...$Pair]", "$Nest.list"], { weight: 2 });
 define("Grid", ["[$List, $List]", "[...$Grid, $List]"]);
 define("Rec", [
