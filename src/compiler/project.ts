@@ -12,6 +12,8 @@ import { Reporter } from "./check/report.ts";
 import { Analysis } from "./classify/analysis.ts";
 import type { Code } from "./emit/code.ts";
 import { print } from "./emit/print.ts";
+import { type Facts, factsOf } from "./incremental/facts.ts";
+import { startRevision } from "./incremental/revision.ts";
 import { FileLowering } from "./lower/file.ts";
 import { lowerManualFile } from "./lower/manual.ts";
 import { lowerModule } from "./lower/module.ts";
@@ -37,7 +39,11 @@ export class Project {
   #options: ProjectOptions;
   readonly #notes: Notes[];
   readonly #lowered = new Map<SourceFile, Lowered>();
+  /** Changes that no update has taken in yet. */
+  readonly #pending = new Set<string>();
+  /** Of all files, or after a small edit, of the edited ones. */
   #analysis: Analysis | undefined;
+  #facts: Facts | undefined;
 
   constructor(options: ProjectOptions = {}) {
     this.#options = options;
@@ -68,6 +74,10 @@ export class Project {
     const source = this.program.project.program.getSourceFile(resolve(this.#options.cwd ?? ".", file));
     if (source === undefined || !this.program.sources.includes(source))
       throw new UsageError(`${file} is not one of the project's files.`);
+    return this.#print(source);
+  }
+
+  #print(source: SourceFile): CompiledFile {
     const lowered = this.#lower(source);
     return (lowered.compiled ??= {
       ...print(lowered.code, source.text, source.fileName),
@@ -77,18 +87,33 @@ export class Project {
 
   /** Takes in files that changed on disk. Returns the files whose output or diagnostics are different now. */
   update(paths: string[]): string[] {
-    const outputs = (sources: Iterable<SourceFile>): Map<string, string> =>
-      new Map(
-        [...sources].map(({ fileName }) => {
-          const { code, diagnostics } = this.compile(fileName);
-          return [resolve(fileName), code + JSON.stringify(diagnostics)];
-        }),
-      );
-    const before = outputs(this.#lowered.keys());
+    for (const path of paths) this.#pending.add(resolve(this.#options.cwd ?? ".", path));
+    // Printing needs the checker that is about to be replaced.
+    const printed = this.#analysis === undefined ? [] : this.program.sources;
+    const before = new Map(printed.map((source) => [source.fileName, this.#print(source)]));
+    const edited = printed.filter((source) => this.#pending.has(resolve(source.fileName)));
+    // A revision analyses its files twice.
+    const isSmall = edited.length === this.#pending.size && edited.length <= Math.max(1, printed.length / 4);
+    const finish =
+      this.#analysis !== undefined && isSmall
+        ? startRevision(this.program, this.#notes, edited, (this.#facts ??= factsOf(this.#analysis)))
+        : undefined;
     this.program.update(paths);
-    this.#analysis = undefined;
-    this.#lowered.clear();
-    return [...outputs(this.program.sources)].flatMap(([file, output]) => (before.get(file) === output ? [] : [file]));
+    this.#pending.clear();
+    for (const source of edited) this.#lowered.delete(source);
+    this.#facts = finish?.((analysis, sources) => {
+      this.#analysis = analysis;
+      for (const source of sources) this.#print(source);
+    });
+    if (this.#facts === undefined) {
+      this.#analysis = undefined;
+      this.#lowered.clear();
+    }
+    const text = (file?: CompiledFile): string => JSON.stringify([file?.code, file?.diagnostics]);
+    return this.program.sources.flatMap((source) => {
+      const [old, now] = [before.get(source.fileName), this.#print(source)];
+      return old === now || text(old) === text(now) ? [] : [resolve(source.fileName)];
+    });
   }
 
   /** Compiles with or without the optimiser from now on. What is known about types is kept. */
@@ -113,6 +138,7 @@ export class Project {
 
   #runPasses(source: SourceFile, reporter: Reporter): Code {
     const { analysis } = this;
+    analysis.current = source;
     const runtime = this.#options.runtime ?? "tsarc/runtime";
     for (const name of unresolvedImports(this.program, source))
       reporter.report("unresolved-import", name, { module: name.getText() });

@@ -25,7 +25,7 @@ import { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Conversions } from "./conversions.ts";
-import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE } from "./counted.ts";
+import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE, type Seed } from "./counted.ts";
 import { type Escape, findEscapes } from "./escapes.ts";
 import { Flows } from "./flows.ts";
 import { Members, type Noted } from "./members.ts";
@@ -35,6 +35,18 @@ import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import { type Binding, type FileScopes, resolveScopes, type Unit } from "./scopes.ts";
 import { type Views, traceViews } from "./views.ts";
 
+/** Some of a project's files, with what an earlier analysis found in the others. */
+export interface Part {
+  sources: readonly ts.SourceFile[];
+  found: boolean;
+  consumes: ReadonlyMap<Node, Set<number>>;
+  seed: Seed;
+}
+
+/** Thrown where the analysis of a part cannot stand in for that of the whole. */
+export class WholeProjectNeeded extends Error {}
+
+/** Anything here that one file can change for another must be a cell, or be known to `incremental/facts.ts`. */
 export class Analysis {
   readonly types: Types;
   readonly notebook: Notebook;
@@ -50,9 +62,17 @@ export class Analysis {
   readonly escapes = new Map<Node, Escape>();
   readonly views: Views = { expressions: new Set(), bindings: new Set(), escapes: new Map() };
   /** For each function, the parameters that reach a call which moves them. */
-  readonly consumes = new Map<Node, Set<number>>();
-  /** The `via` entry points that some call with a counted operand uses. */
-  readonly used = new Set<string>();
+  readonly consumes: Map<Node, Set<number>>;
+  /** The `via` entry points that some call with a counted operand uses, with the paths of those calls. */
+  readonly used = new Map<string, Set<string>>();
+  /** Casts to a type parameter, whose operand is really one of that parameter's arguments. */
+  readonly casts: [Node, TypeInfo][] = [];
+  /** The files that look into another's variables, and those others. */
+  readonly entangled = new Set<ts.SourceFile>();
+  /** The file being worked on, in the steps that can stray into another. */
+  current: ts.SourceFile | undefined;
+  /** Whether any file imports from tsarc, or from a package that has counted types. */
+  readonly importsCounted: boolean;
   /** The names of the project's getters and setters. */
   readonly accessorNames = new Set<string>();
   /** Whether any file imports from tsarc, as one that uses a qualifier must. */
@@ -60,23 +80,27 @@ export class Analysis {
   readonly qualifiers: Qualifiers;
   /** Whether any file has a `@consumes` tag. */
   readonly tagsConsumes: boolean;
+  readonly #isPart: boolean;
   readonly #bridged = new Set<Binding>();
   readonly #bindings = new Map<Binding, Cell>();
   readonly #reads = new Map<Node, Noted | undefined>();
 
-  constructor(program: OpenProgram, notes: readonly Notes[]) {
+  constructor(program: OpenProgram, notes: readonly Notes[], part?: Part) {
+    const { sources } = part ?? program;
+    this.#isPart = part !== undefined;
+    this.consumes = new Map(part?.consumes);
     const types = (this.types = new Types(program));
     this.notebook = new Notebook(notes);
-    this.counted = new Countedness(types, this.notebook);
+    this.counted = new Countedness(types, this.notebook, part?.seed);
     this.conversions = new Conversions(types, this.counted, this.notebook);
     this.members = new Members(types, this.notebook);
-    for (const source of program.sources) {
+    for (const source of sources) {
       if (isManualFile(source)) continue;
       const file = resolveScopes(source);
       this.files.set(source, file);
       types.askTypes([...file.units.values()].flatMap((unit) => unit.typed));
     }
-    const imported = program.sources.some((source) =>
+    this.importsCounted = program.sources.some((source) =>
       source.imports.some(
         (name) =>
           ts.isStringLiteral(name) &&
@@ -85,17 +109,22 @@ export class Analysis {
       ),
     );
     this.usesQualifiers = program.sources.some((source) => source.imports.some((name) => keyOf(name) === "tsarc"));
-    this.qualifiers = new Qualifiers(types, this.notebook, this.usesQualifiers ? program.sources : []);
+    this.qualifiers = new Qualifiers(types, this.notebook, this.usesQualifiers ? sources : []);
     this.tagsConsumes = program.sources.some(({ text }) => text.includes("@consumes"));
-    this.counted.found ||= imported;
+    this.counted.found ||= this.importsCounted || part?.found === true;
     if (!this.counted.found) return;
 
     for (const file of this.files.values()) undoEmptyNarrowing(types, file);
     for (const file of this.files.values()) this.#ask(file);
     if (this.usesQualifiers) for (const file of this.files.values()) this.#followCalls(file);
     const flows = new Flows(this);
-    for (const file of this.files.values()) traceViews(this, file);
-    for (const file of this.files.values()) flows.connect(file);
+    for (const step of [(file: FileScopes) => traceViews(this, file), (file: FileScopes) => flows.connect(file)]) {
+      for (const file of this.files.values()) {
+        this.current = file.source;
+        step(file);
+      }
+    }
+    this.current = undefined;
     flows.settle();
     findEscapes(this, flows.sites);
     inferConsumes(this);
@@ -154,11 +183,19 @@ export class Analysis {
   }
 
   fileOf(node: Node): FileScopes {
-    return this.files.get(node.getSourceFile())!;
+    return this.#scopesAround(node)!;
+  }
+
+  #scopesAround(node: Node): FileScopes | undefined {
+    const source = node.getSourceFile();
+    if (source !== this.current && this.current !== undefined) this.entangled.add(source).add(this.current);
+    const file = this.files.get(source);
+    if (file === undefined && this.#isPart && source !== this.current) throw new WholeProjectNeeded();
+    return file;
   }
 
   bindingOf(node: Node): Binding | undefined {
-    return this.files.get(node.getSourceFile())?.bindings.get(node);
+    return this.#scopesAround(node)?.bindings.get(node);
   }
 
   /** A variable can be counted where its type is not: an implicit `any`, a view. */
@@ -340,7 +377,7 @@ export class Analysis {
   /** Whether reading the property may run a compiled getter. */
   mayBeGetter(declared: Declared | undefined): boolean {
     if (declared === undefined) return false;
-    return this.conversions.getters.has(declared.id) || this.isAccessor(declared);
+    return this.conversions.getter(declared).bits !== 0 || this.isAccessor(declared);
   }
 
   /** Whether it is a `get` or `set` of the project's. An `accessor` field is stored as any other is. */

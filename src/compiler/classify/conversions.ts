@@ -1,6 +1,6 @@
 // Spreads countedness through conversions between types, and finds the ones that lose it.
 import type { Types } from "../types/queries.ts";
-import type { SignatureInfo, TypeInfo } from "../types/table.ts";
+import type { Declared, SignatureInfo, TypeInfo } from "../types/table.ts";
 import { type Cell, type Countedness, COUNTED, EXPOSES, HIDDEN } from "./counted.ts";
 import type { Notebook } from "./notebook.ts";
 
@@ -23,15 +23,12 @@ const isStandard = ({ declared }: TypeInfo): boolean =>
 const isOwn = ({ declared }: TypeInfo): boolean => declared !== undefined && declared.origin.kind !== "outside";
 
 export class Conversions {
-  /** Properties that may be a compiled getter, by declaration id. */
-  readonly getters = new Set<string>();
-  readonly #aliases: [string, string][] = [];
   readonly #types: Types;
   readonly #counted: Countedness;
   readonly #notebook: Notebook;
   readonly #known = new Map<TypeInfo, Map<TypeInfo, Conversion>>();
   /** Each cell's facts must end up in its type, if nothing more exact has put them there. */
-  readonly #marks: [Cell, TypeInfo][] = [];
+  readonly marks: [Cell, TypeInfo][] = [];
 
   constructor(types: Types, counted: Countedness, notebook: Notebook) {
     this.#types = types;
@@ -39,12 +36,17 @@ export class Conversions {
     this.#notebook = notebook;
   }
 
+  /** It has bits if a compiled getter may stand behind the property. */
+  getter(property: Declared): Cell {
+    return this.#counted.cell(`getter ${property.id}`);
+  }
+
   /** Whatever `cell` holds is also held by values of `target`. */
   spread(cell: Cell, target: TypeInfo): void {
     if (target.shape === "union" || target.shape === "intersection")
       for (const part of target.parts) this.spread(cell, part);
     else if (target.shape !== "primitive" && !isOpaque(target) && this.#notebook.handleOf(target) === undefined)
-      this.#marks.push([cell, target]);
+      this.marks.push([cell, target]);
   }
 
   convert(source: TypeInfo, target: TypeInfo, depth = 0): Conversion | undefined {
@@ -124,8 +126,9 @@ export class Conversions {
         if (signature !== undefined && this.#counted.bits(signature.result) & EXPOSES)
           conversion.hiddenMethod = [name, signature];
       }
-      if (given.declared.isAccessor && given.declared.origin.kind === "compiled") this.getters.add(given.declared.id);
-      this.#aliases.push([given.declared.id, wanted.declared.id]);
+      if (given.declared.isAccessor && given.declared.origin.kind === "compiled")
+        this.getter(given.declared).add(COUNTED);
+      this.getter(given.declared).feeds(this.getter(wanted.declared));
       also(given.type, wanted.type);
     }
     for (const index of target.index) {
@@ -162,17 +165,12 @@ export class Conversions {
     const counted = this.#counted;
     for (let changed = true; changed;) {
       changed = false;
-      for (let index = this.#marks.length - 1; index >= 0; index--) {
-        const [cell, target] = this.#marks[index];
+      for (let index = this.marks.length - 1; index >= 0; index--) {
+        const [cell, target] = this.marks[index];
         const missing = cell.bits & HIDDEN & ~counted.bits(target);
         if (missing === 0) continue;
-        counted.mark(target).add(missing);
-        counted.cell(target).add(missing);
-        changed = true;
-      }
-      for (const [from, to] of this.#aliases) {
-        if (!this.getters.has(from) || this.getters.has(to)) continue;
-        this.getters.add(to);
+        cell.feeds(counted.mark(target), missing);
+        if (missing & ~counted.bits(target)) cell.feeds(counted.input(target), missing);
         changed = true;
       }
     }

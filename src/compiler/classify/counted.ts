@@ -15,9 +15,20 @@ const ALL = HIDDEN | EXPOSES;
 
 export class Cell {
   bits = 0;
+  /** The bits that it was given outright, and not along an edge. */
+  given = 0;
+  /** Code feeds it, so its bits do not follow from the structure of a type. */
+  isInput = false;
+  readonly sources: [Cell, number][] = [];
   readonly #edges: [Cell, number][] = [];
 
   add(bits: number): void {
+    this.given |= bits;
+    this.receive(bits);
+  }
+
+  receive(bits: number): void {
+    if ((bits & ~this.bits) === 0) return;
     const work: [Cell, number][] = [[this, bits]];
     for (const [cell, incoming] of work) {
       if ((incoming & ~cell.bits) === 0) continue;
@@ -29,9 +40,13 @@ export class Cell {
   /** From now on, `next` has whichever of `mask` this has. */
   feeds(next: Cell, mask = HIDDEN): void {
     this.#edges.push([next, mask]);
-    if (this.bits !== 0) next.add(this.bits & mask);
+    next.sources.push([this, mask]);
+    next.receive(this.bits & mask);
   }
 }
+
+/** Gives a new cell what is known of it from files that are not being analysed. */
+export type Seed = (owner: TypeInfo | string, cell: Cell, types: Types) => void;
 
 /** One of these holds only its elements, so one that is counted says nothing about the others. */
 const COLLECTIONS = /^(Readonly)?(Array|Map|Set)$/;
@@ -40,32 +55,59 @@ export class Countedness {
   /** Whether anything in the project is counted at all. */
   found = false;
   /** What the project throws. */
-  readonly thrown = new Cell();
+  readonly thrown: Cell;
+  /** Whether a Managed or library type is among those described. */
+  metHandle = false;
+  readonly cells = new Map<TypeInfo | string, Cell>();
+  readonly #seed: Seed | undefined;
   readonly #types: Types;
   readonly #notebook: Notebook;
-  readonly #cells = new Map<TypeInfo | string, Cell>();
 
-  constructor(types: Types, notebook: Notebook) {
+  constructor(types: Types, notebook: Notebook, seed?: Seed) {
+    this.#seed = seed;
     this.#types = types;
     this.#notebook = notebook;
     types.onDescribed = (type) => this.#connect(type);
+    this.thrown = this.cell("thrown");
     this.thrown.feeds(this.cell(types.unknown));
   }
 
   /** The cell of a type, or of a declaration by its id. */
   cell(key: TypeInfo | string): Cell {
-    let cell = this.#cells.get(key);
-    if (cell === undefined) this.#cells.set(key, (cell = new Cell()));
+    let cell = this.cells.get(key);
+    if (cell === undefined) {
+      this.cells.set(key, (cell = new Cell()));
+      cell.isInput = typeof key === "string";
+      if (cell.isInput) this.#seed?.(key, cell, this.#types);
+    }
+    return cell;
+  }
+
+  /** The cell of a type that is about to be fed from something other than its own parts. */
+  input(type: TypeInfo): Cell {
+    const cell = this.cell(type);
+    cell.isInput = true;
     return cell;
   }
 
   bits(type: TypeInfo | undefined): number {
-    return type === undefined ? 0 : (this.#cells.get(type)?.bits ?? 0);
+    return type === undefined ? 0 : (this.cells.get(type)?.bits ?? 0);
   }
 
   /** The cell to feed in order to make `type` counted. All instantiations of a declaration share it. */
   mark(type: TypeInfo): Cell {
-    if (type.isThis) return this.mark(type.parts[0]);
+    const cell = this.#markOf(type);
+    cell.isInput = true;
+    return cell;
+  }
+
+  /** The cells that a conversion to `type` may feed. */
+  cellsMarkedBy(type: TypeInfo): Cell[] {
+    return [this.#markOf(type), this.cell(type)];
+  }
+
+  #markOf(type: TypeInfo): Cell {
+    if (type.isThis) return this.#markOf(type.parts[0]);
     const { declared } = type;
     const mapped = declared?.origin.package === "standard" && type.type.isMappedType();
     if (declared === undefined || mapped || (declared.origin.package === "standard" && COLLECTIONS.test(declared.name)))
@@ -103,10 +145,11 @@ export class Countedness {
 
   #connect(type: TypeInfo): void {
     const cell = this.cell(type);
+    this.#seed?.(type, cell, this.#types);
     if (type.shape === "any" || type.shape === "unknown" || this.#notebook.isUncounted(type)) return;
     const handle = this.#notebook.handleOf(type);
     if (handle !== undefined || (type.shape === "object" && this.isManaged(type))) {
-      this.found = true;
+      this.found = this.metHandle = true;
       cell.add(handle?.note.plain ? COUNTED | EXPOSES : ALL);
     }
     const { target, declared } = type;
@@ -118,7 +161,7 @@ export class Countedness {
       if (inner.shape !== "primitive") this.cell(inner).feeds(cell, ALL);
     }
     if (type.shape !== "object") return;
-    const mark = this.mark(type);
+    const mark = this.#markOf(type);
     if (mark !== cell) mark.feeds(cell);
     // A promise owns its rejection.
     if (declared?.name === "Promise" && !own) this.thrown.feeds(cell);
@@ -127,7 +170,7 @@ export class Countedness {
   /** `argument` is given for the type parameter `parameter`. */
   instantiate(parameter: TypeInfo | undefined, argument: TypeInfo): void {
     if (parameter === undefined || argument.shape === "primitive" || parameter === argument) return;
-    this.cell(argument).feeds(this.cell(parameter));
+    this.cell(argument).feeds(this.input(parameter));
     this.instantiations.push([parameter, argument]);
   }
 
@@ -137,7 +180,7 @@ export class Countedness {
   resultsOf(callee: TypeInfo | undefined): number {
     let bits = 0;
     for (const { id } of callee === undefined ? [] : this.#types.signatures(callee))
-      bits |= this.#cells.get(`result ${id}`)?.bits ?? 0;
+      bits |= this.cell(`result ${id}`).bits;
     return bits;
   }
 }

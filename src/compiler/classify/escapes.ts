@@ -103,7 +103,8 @@ export function findEscapes(analysis: Analysis, sites: readonly Site[]): void {
   for (const file of analysis.files.values()) {
     for (const node of file.nodes.keys()) {
       const via = isCall(node) ? analysis.notedAt(node)?.note.via : undefined;
-      if (typeof via === "string" && isCall(node) && hasCountedOperand(analysis, node)) analysis.used.add(via);
+      if (typeof via === "string" && isCall(node) && hasCountedOperand(analysis, node))
+        analysis.used.set(via, (analysis.used.get(via) ?? new Set<string>()).add(file.source.path));
     }
   }
 }

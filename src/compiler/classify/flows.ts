@@ -27,8 +27,6 @@ const isOpaque = (type: TypeInfo | undefined): boolean => type?.shape === "any" 
 export class Flows {
   readonly sites: Site[] = [];
   readonly #analysis: Analysis;
-  /** Casts to a type parameter, whose operand is really one of that parameter's arguments. */
-  readonly #casts: [Node, TypeInfo][] = [];
 
   constructor(analysis: Analysis) {
     this.#analysis = analysis;
@@ -55,7 +53,7 @@ export class Flows {
     for (const [parameter, argument] of counted.instantiations) {
       // Inside the generic, a value is used as its constraint.
       if (parameter.parts.length > 0) conversions.convert(argument, parameter.parts[0]);
-      for (const [node, target] of this.#casts)
+      for (const [node, target] of this.#analysis.casts)
         if (target === parameter && types.signatures(argument).length > 0) this.flow(node, argument);
     }
     conversions.settle();
@@ -380,7 +378,7 @@ export class Flows {
     if (isOpaque(target) && outer !== node && !isOpaque(this.#typeOf(outer))) return;
     let operand: Node = node.expression;
     while (syntax.isTransparent(operand) && isOpaque(this.#typeOf(operand))) operand = operand.expression;
-    if (target?.shape === "parameter") this.#casts.push([operand, target]);
+    if (target?.shape === "parameter") this.#analysis.casts.push([operand, target]);
     // A cast to `any` that only quiets TypeScript for a call is judged by where the call takes it.
     const passed = isOpaque(target) && syntax.isCall(outer.parent) && !syntax.isCallee(outer);
     if (!passed) this.flow(operand, target);

@@ -65,10 +65,21 @@ export class TypeInfo {
     this.depth = depth;
   }
 
+  /** `number`, `void` and their like have a name, and a literal or an enum has none. */
+  get primitiveName(): string | undefined {
+    if (this.type.flags & TypeFlags.Boolean) return "boolean";
+    return this.type.isIntrinsicType() ? this.type.intrinsicName : undefined;
+  }
+
   /** `undefined`, `null` or `never`. */
   get isEmpty(): boolean {
     return (this.type.flags & (TypeFlags.Undefined | TypeFlags.Null | TypeFlags.Never)) !== 0;
   }
+}
+
+/** The id that `Declared` and `SignatureInfo` give to what this node declares. */
+export function declarationId(node: Node): string {
+  return `${(node as Node & Pick<api.NodeHandle, "index">).index} ${node.getSourceFile().path}`;
 }
 
 const DEFERRED = TypeFlags.TypeParameter | TypeFlags.IndexedAccess | TypeFlags.Conditional | TypeFlags.Substitution;

@@ -1,0 +1,156 @@
+// After each edit, an open project must give what a cold build gives, and reuse other files' output where it can.
+import { cpSync } from "node:fs";
+import { basename, join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { Project, UsageError } from "../../dist/compiler/index.js";
+import type { Notes } from "../../dist/notes/define.js";
+import { Sandbox } from "../support/sandbox.ts";
+
+const notes: Notes = {
+  package: "pictures",
+  types: { Image: { free: (value) => value.free(), frees: ["free"], plain: true } },
+  members: { "Image.pixels": { result: "view" } },
+};
+
+const files = {
+  "tsconfig.json": JSON.stringify({ compilerOptions: { strict: true, lib: ["esnext", "dom"], types: [] } }),
+  "shapes.ts": `
+    export interface Shape { draw(): void }
+    export interface Sized { readonly size: object }
+    export interface Marker { mark(): void }
+    export type Task = () => void;
+    export class Box<T> { value?: T; put(value: T) { this.value = value; } }
+    export class Bag<T> { value?: T; put(value: T) { this.value = value; } }
+    export function as<T>(value: () => void, sample: T): T { return value as T; }`,
+  "edited.ts": `
+    import { Image } from "pictures";
+    import { as, Bag, Box, type Marker, type Shape, type Sized, type Task } from "./shapes.ts";
+    import { sum } from "./summer.ts";
+    /* imports */
+    export function first(image: Image): void { /* first */ }
+    /* helpers */
+    export function inferred(image: Image) { /* inferred */ return image.blur(); }
+    export function record(image: Image) { return { image, count: 1 }; }
+    export function check(value: Image | string) { return value !== ""; }
+    export class Sprite implements Shape {
+      image = new Image("sprite");
+      constructor() { /* constructor */ }
+      draw() { /* draw */ }
+      mark() {}
+      get size(): object { return this.image; }
+    }
+    export function shape(): Shape { return new Sprite(); }
+    export function bag(image: Image): void { new Bag<Image>().put(image); }
+    export function peek(bytes: Uint8Array): void { /* peek */ }`,
+  "user.ts": `
+    import { Image } from "pictures";
+    import { check, inferred, record } from "./edited.ts";
+    import { type Marker, type Shape, type Sized, type Task } from "./shapes.ts";
+    export function keep(shape: () => Shape, marker: () => Marker, task: () => Task, sized: Sized, freeze: () => Readonly<Marker>) {
+      const [a, b] = [shape(), marker()];
+      const run = task();
+      const { size } = sized;
+      const frozen = freeze();
+      try { run(); } catch (error) { const kept = error; return [kept]; }
+      return [a, b, size, frozen];
+    }
+    export function cancel(id: number) { clearTimeout(id); }
+    export function call(image: Image, mixed: (Image | string)[]) {
+      const made = inferred(image);
+      const { count } = record(image);
+      const kept = mixed.filter(check)[0];
+      console.log(made, count, kept);
+    }`,
+  "summer.ts": `export function sum(bytes: Uint8Array): number { const all = bytes; return all[0]; }`,
+};
+
+const sandbox = new Sandbox(files);
+cpSync(join(import.meta.dirname, "../fixtures/library"), sandbox.path("node_modules/pictures"), { recursive: true });
+const open = () => new Project({ cwd: sandbox.folder, notes: [notes] });
+const project = open();
+afterAll(() => project.close());
+
+const outputs = (each: Project) =>
+  new Map(
+    each.files
+      .map((file) => [file, each.compile(file)])
+      .map(([file, { code, diagnostics }]) => [file, { code, diagnostics }]),
+  );
+
+/** Returns whether the other files' output was reused, and which of them changed. */
+function edit(name: string, text: string) {
+  const others = project.files.filter((file) => basename(file) !== name);
+  const kept = others.map((file) => project.compile(file));
+  const before = outputs(project);
+  sandbox.write(name, text);
+  const changed = project.update([name]);
+
+  const cold = open();
+  const expected = outputs(cold);
+  cold.close();
+  expect(outputs(project)).toEqual(expected);
+  const differs = (file: string) => JSON.stringify(before.get(file)) !== JSON.stringify(expected.get(file));
+  expect(changed).toEqual([...expected.keys()].filter(differs));
+  const reused = others.every((file, index) => project.compile(file) === kept[index]);
+  return { reused, others: others.filter(differs).map((file) => basename(file)) };
+}
+
+function editAndUndo(from: string, to: string) {
+  expect(files["edited.ts"]).toContain(from);
+  return [edit("edited.ts", files["edited.ts"].replace(from, to)), edit("edited.ts", files["edited.ts"])];
+}
+
+test.for([
+  ["a new local", "/* first */", "const soft = image.blur(); console.log(soft.blur().name);"],
+  ["a local closure and class", "/* first */", "const f = () => image; class C { image = f(); } new C();"],
+  ["a conversion that is made elsewhere too", "/* first */", "const shape: Shape = new Sprite(); shape.draw();"],
+  ["a generic that is counted already", "/* first */", "new Bag<Image>().put(image.blur());"],
+  ["an error", "/* first */", "image.free();"],
+  ["a body whose inferred result stays", "/* inferred */", "image = image.blur();"],
+  ["a constructor", "/* constructor */", "this.image = this.image.blur();"],
+  ["a method", "/* draw */", "console.log(this.image.blur().name);"],
+  ["a new helper", "/* helpers */", "function soften(image: Image) { return { soft: image.blur() }; }"],
+  ["a new import", "{ Image }", "{ blend, Image }"],
+])("reuses the other files after %s", ([, from, to]) => {
+  const result = { reused: true, others: [] };
+  expect(editAndUndo(from, to)).toEqual([result, result]);
+});
+
+test.for([
+  ["an interface", "/* first */", "const marker: Marker = new Sprite(); marker.mark();", "user.ts"],
+  ["a function type", "/* first */", "const task: Task = () => void image.name; task();", "user.ts"],
+  ["a type parameter", "/* first */", "new Box<Image>().put(image);", "shapes.ts"],
+  ["what is thrown", "/* first */", "throw image;", "user.ts"],
+  ["a getter behind a property", "/* first */", "const sized: Sized = new Sprite(); void sized;", "user.ts"],
+  ["a mapped type", "/* first */", "const frozen: Readonly<Marker> = new Sprite(); void frozen;", "user.ts"],
+  ["a timer that can be cleared", "/* first */", "setTimeout(() => void image.name);", "user.ts"],
+  ["a view that another file receives", "/* first */", "sum(image.pixels);", "summer.ts"],
+  ["the only reason for an interface", "return new Sprite();", "return { draw() {} };", "user.ts"],
+  ["the only reason for a type parameter", "new Bag<Image>().put(image);", "", "shapes.ts"],
+  ["an inferred result", "return image.blur();", "return image.name;", "user.ts"],
+  ["a field of an inferred result", "count: 1", "count: image.blur()", "user.ts"],
+  ["an inferred type predicate", `value !== ""`, `typeof value === "string"`, "user.ts"],
+  ["a tag", "/* helpers */", "/** @returnsRetained */", undefined],
+  ["a field", `image = new Image("sprite");`, "image = {};", "user.ts"],
+])("recompiles the other files after a change to %s", ([, from, to, other]) => {
+  const result = { reused: false, others: expect.arrayContaining(other ? [other] : []) };
+  expect(editAndUndo(from, to)).toEqual([result, result]);
+});
+
+test("an edit to a function changes the errors of a file that passes it a view", () => {
+  edit("edited.ts", files["edited.ts"].replace("/* first */", "sum(image.pixels);"));
+  expect(edit("summer.ts", files["summer.ts"].replace("const all", "(sum as any).kept = bytes; const all"))).toEqual({
+    reused: false,
+    others: ["edited.ts"],
+  });
+  edit("summer.ts", files["summer.ts"]);
+  edit("edited.ts", files["edited.ts"]);
+});
+
+test("an edit that a syntax error held up is taken in with the next", () => {
+  project.diagnostics();
+  sandbox.write("edited.ts", files["edited.ts"].replace("/* first */", "throw image;"));
+  sandbox.write("summer.ts", "export function (");
+  expect(() => project.update(["edited.ts", "summer.ts"])).toThrow(UsageError);
+  expect(edit("summer.ts", files["summer.ts"]).others).toContain("user.ts");
+});
