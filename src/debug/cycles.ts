@@ -1,6 +1,6 @@
 // Describes the cycles in what the collector frees, and picks the link to make weak.
 import type { Header } from "../runtime/header.ts";
-import { type Edge, edgesOf, type Table } from "./graph.ts";
+import { type Edge, edgesOf, isKeyed, type Table } from "./graph.ts";
 import { formatOrigin, type Origin } from "./origins.ts";
 
 export interface Cycle {
@@ -25,16 +25,18 @@ export function formatPath(path: readonly Edge[], table: Table): string[] {
   return [...path.slice(0, half).map(line), `… ${path.length - MAX_STEPS} more`, ...path.slice(-half).map(line)];
 }
 
-/** The edge that closes the cycle points back to its oldest object, so the weak link belongs at or just before it. */
+/**
+ * A capture is the likeliest mistake. Otherwise it is the field nearest to the edge that points back to the cycle's
+ * oldest object, but not one that holds a collection: nothing else would own that.
+ */
 function advise(path: readonly Edge[], table: Table): string {
-  const originOf = (header: Header): Origin | undefined => table.get(header)?.origin;
-  for (const { owner, label } of path.toReversed()) {
-    const origin = originOf(owner);
-    if (origin === undefined) continue;
-    if (origin.type === "closure") return `make ${formatOrigin(origin)} capture a Weak variable`;
-    if (label.startsWith(".")) return `make ${origin.type}${label} Weak`;
-  }
-  return "remove one of these elements when it is no longer needed";
+  const originOf = (edge: Edge | undefined): Origin | undefined => edge && table.get(edge.owner)?.origin;
+  const closure = originOf(path.findLast((edge) => originOf(edge)?.type === "closure"));
+  if (closure !== undefined) return `make ${formatOrigin(closure)} capture a Weak variable`;
+  const fields = path.filter(({ label }) => label.startsWith("."));
+  const field = fields.findLast(({ target }) => target.keys !== undefined && !isKeyed(target, table));
+  if (field === undefined) return "remove one of these elements when it is no longer needed";
+  return `make ${originOf(field)?.type ?? "object"}${field.label} Weak`;
 }
 
 export class CycleLog {

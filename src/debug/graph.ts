@@ -20,16 +20,23 @@ export type Table = ReadonlyMap<Header, Tracked>;
 
 function labelOf(key: unknown, keyed: boolean): string {
   if (typeof key === "string") {
+    // The compiler adds a line number to a subclass's private names, to keep them apart.
+    if (!keyed && /^#\S+ \(line \d+\)$/.test(key)) return `.${key.split(" ")[0]}`;
     return !keyed && /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
   }
   if (typeof key === "number" || typeof key === "bigint") return `[${key}]`;
   return keyed ? "[…]" : "";
 }
 
+/** Whether its keys are a Map's or a Set's, and not field names. */
+export function isKeyed(header: Header, table: Table): boolean {
+  const type = table.get(header)?.origin.type;
+  return type === "Map" || type === "Set";
+}
+
 export function edgesOf(owner: Header, table: Table): Edge[] {
   const { edges = [], keys, flags } = owner;
-  const type = table.get(owner)?.origin.type;
-  const keyed = type === "Map" || type === "Set";
+  const keyed = isKeyed(owner, table);
   const names: unknown[] = Array.isArray(keys) ? keys : [];
   if (keys instanceof Map) for (const [key, index] of keys) names[index] = key;
   const found: Edge[] = [];

@@ -74,13 +74,12 @@ function explain(headers: Header[], table: Table): Map<Header, Kept> {
 
 /** The leaks among the objects made from serial `since` on, most numerous first. */
 export function findLeaks(table: Table, since = 0): Leak[] {
-  const headers = unrooted(table);
-  const kept = explain(headers, table);
+  const kept = explain(unrooted(table), table);
   const groups = new Map<Origin, Map<Origin, Leak>>();
-  for (const header of headers) {
+  // These come nearest first, so each group's example has its shortest path.
+  for (const [header, { top, cause, edge }] of kept) {
     const { origin, serial } = table.get(header)!;
     if (serial < since || !needsFreeing(header)) continue;
-    const { top, cause, edge } = kept.get(header)!;
     const byTop = groups.get(origin) ?? new Map<Origin, Leak>();
     groups.set(origin, byTop);
     const topOrigin = table.get(top)!.origin;

@@ -1,5 +1,5 @@
 // Zeroing weak references. A variable is checked when it is read; a field is in its target's weak table.
-import { ownerOf, setEdge, store } from "./edges.ts";
+import { edgeOf, ownerOf, setEdge, store } from "./edges.ts";
 import { anyHeaderOf, DEAD, extraOf, type Header, headerOf, MANAGED, type WeakEntry } from "./header.ts";
 import { born } from "./holders.ts";
 import { type Copying, storeCopy } from "./managed.ts";
@@ -78,13 +78,15 @@ export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Z
   if (entry === undefined) fields.set(key, (entry = fieldEntry(holder, owner, key, zero)));
   entry.unlink();
   if (target !== undefined) entry.link(target);
+  // A literal, or a store that could not see the qualifier, has made the field strong.
+  if (edgeOf(owner, key) !== undefined) setEdge(owner, key, undefined);
   return value;
 }
 
 /** An object literal's fields that turn out not to be strong. */
 export function weaken<T extends object>(holder: T, weakKeys: (keyof T)[], unretainedKeys: (keyof T)[]): T {
   for (const key of weakKeys) storeWeak(holder, key, holder[key]);
-  for (const key of [...weakKeys, ...unretainedKeys]) setEdge(ownerOf(holder), key, undefined);
+  for (const key of unretainedKeys) setEdge(ownerOf(holder), key, undefined);
   return holder;
 }
 

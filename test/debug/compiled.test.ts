@@ -20,8 +20,8 @@ test("module-level variables, static fields and dropped closures are no leaks, a
     `const kept = new Map([["a", new Node()]]);`,
     `function lend() { const node = new Node(); drop(() => void node); }`,
     `function family() {`,
-    `  const parent = new Node();`,
     `  const child = new Node();`,
+    `  const parent = new Node();`,
     `  parent.children.push(child); child.parent = parent;`,
     `}`,
     `class Task { node = new Node(); action?: () => void; start() { this.action = () => void this; } }`,
@@ -31,9 +31,9 @@ test("module-level variables, static fields and dropped closures are no leaks, a
   expect(result.stderr).toMatchInlineSnapshot(`
     "tsarc: 3 cycles collected
 
-    2 × Node (clean.ts:6:22) .children
+    2 × Node (clean.ts:6:21) .parent
+      → Node (clean.ts:7:22) .children
       → Array (clean.ts:2:92) [0]
-      → Node (clean.ts:7:21) .parent
       to free it at once, make Node.parent Weak
 
     1 × Task (clean.ts:11:33) .action

@@ -122,6 +122,48 @@ compiledCases(
       { const a = new Probe("a"); const first: R = { peer: a }; r = { ...first }; } mark(nameOf(r.peer));`,
       "dealloc a | nil",
     ],
+    "a weak variable in a loop, a pattern, a default and a result": [
+      `function get(p: Weak<Probe> = new Probe("default")) { return p; }
+      function main() { let w: Weak<Probe>;
+        for (w of [new Probe("a")]) mark(nameOf(w));
+        mark(nameOf(w));
+        { const b = new Probe("b"); [w] = [b]; ({ w } = { w: b }); mark(nameOf(get(w))); }
+        mark(nameOf(w)); } main();`,
+      "a | dealloc a | nil | b | dealloc b | nil",
+    ],
+    "a weak read that is awaited, or kept by a variable, holds the object": [
+      `let owner: Probe | undefined = new Probe("a"); const w: Weak<Probe> = owner;
+      async function main() { const strong = w; owner = undefined; await null; mark(nameOf(strong) + nameOf(w)); }
+      await main(); mark(nameOf(w));`,
+      "aa | dealloc a | nil",
+    ],
+    "weak fields in a collected cycle are clear before any dealloc": [
+      `class Node extends Probe { next?: Node; peer: Weak<Node>; override dealloc() { mark(nameOf(this.peer)); } }
+      { const a = new Node("n"), b = new Node("n"); a.next = a.peer = b; b.next = b.peer = a; } mark("end");`,
+      "end | nil | dealloc n | nil | dealloc n",
+    ],
+    "a weak field of a generic class": [
+      `class Ref<T> { value: Weak<T>; constructor(value: T) { this.value = value; } }
+      let r: Ref<Probe>; { const a = new Probe("a"); r = new Ref(a); mark(nameOf(r.value)); } mark(nameOf(r.value));`,
+      "a | dealloc a | nil",
+    ],
+    "a store that cannot see the qualifier is strong until the next that can": [
+      `class Node extends Probe { peer: Weak<Probe>; }
+      { const n = new Node("node"); { const a = new Probe("a"); Object.assign(n, { peer: a }); } mark(nameOf(n.peer)); n.peer = undefined; mark("cleared"); }`,
+      "a | dealloc a | cleared | dealloc node",
+    ],
+    "a weak field in a literal that is returned, passed or nested": [
+      `interface R { peer: Weak<Probe> } const all: R[] = [];
+      const make = (peer: Probe): R => ({ peer }); const add = (r: R) => void all.push(r);
+      { const a = new Probe("a"); all.push(make(a), { peer: a }); add({ peer: a }); const outer: { r: R } = { r: { peer: a } }; all.push(outer.r); }
+      mark(all.map((r) => nameOf(r.peer)).join());`,
+      "dealloc a | nil,nil,nil,nil",
+    ],
+    "a dying object kept by its dealloc is resurrected": [
+      `let kept: Probe | undefined; class Mortal extends Probe { override dealloc() { kept = this; } }
+      try { new Mortal("a"); } catch (error) { mark((error as Error).message.split(":")[1]!); } mark("end");`,
+      "dealloc a |  Mortal was resurrected | end",
+    ],
     "a Copy field of a record, and clearing it": [
       `{ const r: { item?: Copy<Probe> } = { item: new Probe("a") }; mark(nameOf(r.item)); r.item = undefined; mark("end"); }`,
       "dealloc a | a-copy | dealloc a-copy | end",

@@ -66,32 +66,53 @@ function clip(text: string): string {
   return characters.length > MAX_TEXT ? `…${characters.slice(1 - MAX_TEXT).join("")}` : text;
 }
 
-function linesOf({ origin, count }: Group): [string, string] {
-  const title = count > 1 ? `${number(count)} × ${origin.type}` : origin.type;
-  return [title, origin.site === NOWHERE ? "" : formatSite(origin.site)];
+/** Links within a group, as in a linked list, are a line of text and not an arrow. */
+function linesOf(group: Group): string[] {
+  const { origin, count, links } = group;
+  const lines = [count > 1 ? `${number(count)} × ${origin.type}` : origin.type];
+  if (origin.site !== NOWHERE) lines.push(formatSite(origin.site));
+  if (links.has(group)) lines.push(`own each other ${[...links.get(group)!].join(" ")}`);
+  return lines;
+}
+
+/** The first groups, each with one line of owners. */
+function select(groups: Group[]): Group[] {
+  const owners = new Map<Group, Group>();
+  for (const group of groups.toReversed())
+    for (const owned of group.links.keys()) if (owned !== group) owners.set(owned, group);
+  const chosen = new Set<Group>();
+  for (const group of groups) {
+    for (
+      let each: Group | undefined = group;
+      each && !chosen.has(each) && chosen.size < MAX_NODES;
+      each = owners.get(each)
+    )
+      chosen.add(each);
+  }
+  return [...chosen];
 }
 
 function renderNode(group: Group, box: Point & { width: number; height: number }): Markup {
-  const [title, site] = linesOf(group);
+  const lines = linesOf(group);
   return markup`<g class="node ${group.origin.role} ${group.leaked && "leaked"}"
       transform="translate(${box.x - box.width / 2} ${box.y - box.height / 2})">
-    <title>${title} ${site}</title><rect width="${box.width}" height="${box.height}" rx="6"/>
-    <text x="10" y="18" class="title">${clip(title)}</text><text x="10" y="34">${clip(site)}</text>
+    <title>${lines.join(" ")}</title><rect width="${box.width}" height="${box.height}" rx="6"/>
+    ${lines.map((line, index) => markup`<text x="10" y="${18 + 16 * index}" class="${index === 0 && "title"}">${clip(line)}</text>`)}
   </g>`;
 }
 
 export function renderOwners(table: Table): Markup {
   const all = groupsOf(table);
   if (all.length === 0) return markup`<p class="empty">Nothing is left: every object was freed.</p>`;
-  const groups = all.slice(0, MAX_NODES);
+  const groups = select(all);
   const graph = new graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 48, marginx: 4, marginy: 4 });
   groups.forEach((group, index) => {
     const width = Math.max(...linesOf(group).map((line) => clip(line).length)) * CHARACTER + 20;
-    graph.setNode(String(index), { width, height: group.origin.site === NOWHERE ? 28 : 44 });
+    graph.setNode(String(index), { width, height: 12 + 16 * linesOf(group).length });
   });
   const links = groups
     .flatMap((group, from) => [...group.links].map(([to, labels]) => ({ from, to: groups.indexOf(to), labels })))
-    .filter(({ to }) => to >= 0);
+    .filter(({ from, to }) => to >= 0 && to !== from);
   for (const { from, to, labels } of links.slice(0, MAX_LINKS)) {
     const text = clip([...labels].join(" ").trim());
     graph.setEdge(String(from), String(to), { text, width: text.length * CHARACTER, height: 14, labelpos: "c" });

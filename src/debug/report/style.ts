@@ -37,7 +37,7 @@ output { text-align: right; white-space: nowrap; }
 
 .finding { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 2.4fr); gap: 16px; padding: 8px 0;
   border-top: 1px solid var(--line); overflow-wrap: anywhere; }
-.finding code { display: block; } .finding span { color: var(--dim); }
+.finding code { display: block; } .finding span { color: var(--dim); font-size: 12px; }
 
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: 4px 10px 4px 0; text-align: left; border-bottom: 1px solid var(--line); overflow-wrap: anywhere; }
