@@ -1,10 +1,16 @@
 // What differs between bundlers: where the root is, how a cached module is made stale, and when the work ends.
 import type { UnpluginOptions } from "unplugin";
-import type { DevEnvironment, EnvironmentModuleNode } from "vite";
+import type { DevEnvironment, EnvironmentModuleNode, Plugin } from "vite";
 import { sourceName } from "../build/live.ts";
-import type { Session } from "./session.ts";
+import { type Session, typescriptName } from "./session.ts";
 
-export function viteHooks(session: Session): UnpluginOptions["vite"] {
+/** The part of Vitest's extension of Vite's plugins that is used here. */
+interface VitestHooks {
+  configureVitest(context: { project: { globTestFiles(): Promise<{ testFiles: string[] }> } }): void;
+}
+
+/** `another` makes a new plugin with the same options. */
+export function viteHooks(session: Session, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
   const modulesOf = ({ moduleGraph }: DevEnvironment, files: string[]): EnvironmentModuleNode[] =>
     files.flatMap((file) => [...(moduleGraph.getModulesByFile(file) ?? [])]);
   /** By the file whose change made them stale. Each environment asks for them in turn. */
@@ -16,16 +22,27 @@ export function viteHooks(session: Session): UnpluginOptions["vite"] {
     }
   };
   return {
-    // The dependency scan cannot see the import of the runtime, and finding it late would reload the page.
-    config: () => ({ optimizeDeps: { exclude: ["tsarc"] } }),
+    config: () => ({
+      // The dependency scan cannot see the import of the runtime, and finding it late would reload the page.
+      optimizeDeps: { exclude: ["tsarc"] },
+      // In a build, workers get only these plugins.
+      worker: { plugins: () => [another()] },
+    }),
+    configureVitest({ project }) {
+      session.expected = async () =>
+        (await project.globTestFiles()).testFiles.filter((file) => typescriptName.test(file));
+    },
     configResolved(config) {
       session.cwd = config.root;
     },
     configureServer(server) {
       environments = Object.values(server.environments);
-      session.recall = (files) => {
-        invalidate(files);
-        if (modulesOf(server.environments.client, files).length > 0) server.hot.send({ type: "full-reload" });
+      session.server = {
+        recall(files) {
+          invalidate(files);
+          if (modulesOf(server.environments.client, files).length > 0) server.hot.send({ type: "full-reload" });
+        },
+        watch: (file) => file.startsWith(`${session.cwd}/`) || server.watcher.add(file),
       };
     },
     async watchChange(file) {

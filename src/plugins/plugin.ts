@@ -1,19 +1,28 @@
 // The one plugin behind `tsarc/vite`, `tsarc/esbuild`, `tsarc/rollup` and `tsarc/webpack`.
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import type { UnpluginBuildContext, UnpluginContext, UnpluginContextMeta, UnpluginOptions } from "unplugin";
+import { createUnplugin } from "unplugin";
+import type {
+  UnpluginBuildContext,
+  UnpluginContext,
+  UnpluginContextMeta,
+  UnpluginInstance,
+  UnpluginOptions,
+} from "unplugin";
 import { UsageError } from "../compiler/api.ts";
 import { esbuildHooks, rollupHooks, viteHooks, webpackHooks } from "./hooks.ts";
 import type { Options } from "./options.ts";
 import { fail, report } from "./report.ts";
-import { Session } from "./session.ts";
+import { Session, typescriptName } from "./session.ts";
 import { type Output, withoutTypes, withTypes } from "./strip.ts";
 
 const moduleId = /^[^\0?]*\.([cm]?[jt]s|[jt]sx)(\?|$)/;
 /** Packages, and files that are imported as text or as an address. */
 const notSource = /[\\/]node_modules[\\/]|[?&](raw|url|worker|sharedworker)(&|$)/;
 
-export function createPlugin(options: Options | undefined, { framework }: UnpluginContextMeta): UnpluginOptions {
+export const unplugin: UnpluginInstance<Options | undefined, false> = createUnplugin(createPlugin);
+
+function createPlugin(options: Options | undefined, { framework }: UnpluginContextMeta): UnpluginOptions {
   const session = new Session(options ?? {});
   const stripsTypes = framework === "vite" || framework === "esbuild";
   const watched = new Set<string>();
@@ -23,7 +32,7 @@ export function createPlugin(options: Options | undefined, { framework }: Unplug
     if (!module) return undefined;
     const { source, compiled } = module;
     if (!report(context, framework, compiled.diagnostics, session.cwd)) return undefined;
-    if (!compiled.changed && (stripsTypes || source !== text || !/\.([cm]?ts|tsx)$/.test(file))) return undefined;
+    if (!compiled.changed && (stripsTypes || source !== text || !typescriptName.test(file))) return undefined;
     if (source !== text) {
       throw new UsageError(
         `Another plugin changed ${relative(session.cwd, file)} before tsarc saw it. ` +
@@ -35,9 +44,11 @@ export function createPlugin(options: Options | undefined, { framework }: Unplug
 
   /** Each input is given once in a build. The module that carries it is compiled again, and gives it again, when it changes. */
   function watchInputs(context: UnpluginBuildContext): void {
-    if (session.recall) return;
     for (const input of session.inputs) {
-      if (!watched.has(input)) context.addWatchFile(input);
+      if (watched.has(input)) continue;
+      // A development server would take a module's watch files for its imports.
+      if (session.server) session.server.watch(input);
+      else context.addWatchFile(input);
       watched.add(input);
     }
   }
@@ -65,7 +76,7 @@ export function createPlugin(options: Options | undefined, { framework }: Unplug
         }
       },
     },
-    vite: viteHooks(session),
+    vite: viteHooks(session, () => unplugin.vite(options)),
     rollup: rollupHooks(session),
     esbuild: esbuildHooks(session),
     webpack: webpackHooks(session),

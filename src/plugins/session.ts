@@ -14,12 +14,20 @@ export interface Module {
   compiled: CompiledFile;
 }
 
-const typescriptName = /\.([cm]?ts|tsx)$/;
+/** What only a development server can do. */
+export interface Server {
+  /** Takes back modules that were handed out and now compile differently. */
+  recall(files: string[]): void;
+  watch(file: string): void;
+}
+
+export const typescriptName: RegExp = /\.([cm]?ts|tsx)$/;
 
 export class Session {
   cwd: string = process.cwd();
-  /** Takes back modules that were handed out and now compile differently. Only a development server can. */
-  recall: ((files: string[]) => void) | undefined;
+  server: Server | undefined;
+  /** Modules that are likely to be asked for, so that the project need not be reopened for each. */
+  expected: (() => Promise<string[]>) | undefined;
 
   readonly #options: Options;
   readonly #live = new LiveProject(() => this.#projectOptions());
@@ -43,7 +51,7 @@ export class Session {
       const isTypeScript = typescriptName.test(file);
       if (this.#entries.size === 0) {
         if (!isTypeScript && !listedFiles(this.#options, this.cwd, [file]).files.includes(file)) return undefined;
-        this.#entries.add(file);
+        for (const entry of [file, ...((await this.expected?.()) ?? [])]) this.#entries.add(entry);
       }
       let project = await this.#live.open();
       let source = sourceOf(project, file);
@@ -106,7 +114,7 @@ export class Session {
 
   #reconcile(file: string, stale: string[]): void {
     if (stale.length === 0) return;
-    if (this.recall) return this.recall(stale);
+    if (this.server) return this.server.recall(stale);
     throw new UsageError(
       `${relative(this.cwd, file)} changes what is counted in ${relative(this.cwd, stale[0])}, which is bundled already. ` +
         `Add it to the "include" of your tsconfig, so that the two are compiled together.`,

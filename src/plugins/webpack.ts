@@ -1,12 +1,9 @@
-import { createUnplugin } from "unplugin";
 import type { WebpackPluginInstance } from "webpack";
 import type { Options } from "./options.ts";
-import { createPlugin } from "./plugin.ts";
+import { unplugin } from "./plugin.ts";
 
 export type { Options };
 
 /** Compiles the project for webpack, and strips its types. */
-const tsarc: (options?: Options) => WebpackPluginInstance = createUnplugin<Options | undefined, false>(
-  createPlugin,
-).webpack;
+const tsarc: (options?: Options) => WebpackPluginInstance = unplugin.webpack;
 export default tsarc;

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { corpus, exec, makeFolder, node, root, write } from "../support/index.ts";
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -55,6 +55,39 @@ test("from the tarball, the command and tsarc/register run a program", async () 
   expect(await node(["--import", "tsarc/register", program], { cwd: app })).toMatchObject({
     status: 0,
     stdout: expected,
+  });
+});
+
+describe("from the tarball, set up as the manual says", () => {
+  const manual = readFileSync(join(root, "docs/getting-started.md"), "utf8");
+  const fences = Object.fromEntries(
+    [...manual.matchAll(/^```\w+ title="(.*)"\n([^]*?)^```/gm)].map(([, title, text]) => [title, text]),
+  );
+  const webpack = `import webpack from "webpack"; import config from "./webpack.config.js";
+    webpack(config, (error, stats) => { if (error || stats.hasErrors()) throw error ?? stats.toString(); });`;
+
+  test.concurrent.for([
+    ["run", fences.run],
+    ["register", fences.register],
+    ["Vite", "node node_modules/vite/bin/vite.js build --ssr src/main.ts", "dist/main.js"],
+    ["esbuild", "node build.js", "dist/main.js"],
+    ["Rollup", "node node_modules/rollup/dist/bin/rollup -c", "dist/main.js"],
+    ["webpack", "node webpack.js", "dist/main.cjs"],
+    ["build", fences.build, "dist/main.js"],
+  ])("%s gives a corpus program's output, then that of the manual's", async ([name, command, built]) => {
+    const cwd = join(app, name);
+    cpSync(makeFolder({}, ["vite", "rollup", "webpack"]), cwd, { recursive: true });
+    cpSync(join(corpus, "probes"), join(cwd, "probes"), { recursive: true });
+    write(cwd, {
+      ...Object.fromEntries(Object.entries(fences).filter(([title]) => title.endsWith(".js"))),
+      "webpack.js": webpack,
+      "tsconfig.json": readFileSync(join(corpus, "tsconfig.json"), "utf8"),
+      "src/corpus.ts": readFileSync(join(corpus, program), "utf8"),
+      "src/main.ts": `import "./corpus.ts";\n${fences["src/main.ts"]}`,
+    });
+    const [executable, ...args] = command.trim().replace("npx tsarc", "../node_modules/.bin/tsarc").split(" ");
+    const printed = await succeed(executable, args, cwd);
+    expect(built ? await succeed("node", [built], cwd) : printed).toBe(`${expected}12\n`);
   });
 });
 

@@ -1,7 +1,6 @@
 // `tsarc build`
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { createSpinner } from "nanospinner";
 import { Builder } from "../../build/builder.ts";
 import { watchBuild } from "../../build/watch.ts";
 import { UsageError } from "../../compiler/api.ts";
@@ -42,10 +41,7 @@ export async function build({ project, outDir, watch }: BuildCommandOptions): Pr
 }
 
 async function buildOnce(builder: Builder, suffix: string): Promise<void> {
-  const spinner = process.stdout.isTTY && process.stderr.isTTY ? createSpinner() : undefined;
-  const result = await builder
-    .run((text) => (spinner?.isSpinning() ? spinner.update({ text }).render() : spinner?.start({ text })))
-    .finally(() => spinner?.isSpinning() && spinner.stop());
+  const result = await builder.run(showProgress).finally(() => showProgress(""));
   if (!result) return;
 
   const colour = hasColour(process.stdout);
@@ -57,4 +53,13 @@ async function buildOnce(builder: Builder, suffix: string): Promise<void> {
       ? `Found ${count(errors, "error")}, and wrote nothing.`
       : `Wrote ${count(result.written.length, "file")}.`;
   console.log(summary + suffix);
+}
+
+/** One line that is written over, so it must not wrap. */
+function showProgress(text: string): void {
+  const { stderr } = process;
+  if (!stderr.isTTY) return;
+  stderr.cursorTo(0);
+  stderr.write(text.slice(0, (stderr.columns || 80) - 1));
+  stderr.clearLine(1);
 }
