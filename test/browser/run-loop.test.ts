@@ -30,3 +30,20 @@ test("the run loop's pool drains after the promise jobs, in a page and in a Work
   const expected = ["last job", "dealloc", "later task"];
   expect([await page.evaluate("finished"), await inWorker]).toEqual([expected, expected]);
 });
+
+test("debug mode works in a page", async () => {
+  const contents = `
+    import { liveObjects } from "./dist/debug/index.js";
+    import { Managed, release } from "./dist/index.js";
+    class Probe extends Managed {}
+    const [, dead] = [new Probe(), new Probe()];
+    release(dead);
+    try { dead.size; } catch (error) { globalThis.result = [liveObjects(), error.message.split("\\n")[0]]; }`;
+  const [bundle] = buildSync({ stdin: { contents, resolveDir: root }, bundle: true, write: false }).outputFiles;
+  const page = await browser.newPage();
+  await page.addScriptTag({ content: bundle.text });
+  expect(await page.evaluate("result")).toEqual([
+    [{ type: "Probe", site: "an unknown place", count: 1 }],
+    "tsarc: Probe was used after it was deallocated: .size was read.",
+  ]);
+});

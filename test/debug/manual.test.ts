@@ -36,9 +36,9 @@ describe("the table of live objects", () => {
   });
 
   test("leaves the program's own stack traces alone", () => {
-    const before = [Error.stackTraceLimit, Error.prepareStackTrace];
+    const before = [Error.stackTraceLimit, Reflect.get(Error, "prepareStackTrace")];
     release(new Texture());
-    expect([Error.stackTraceLimit, Error.prepareStackTrace]).toEqual(before);
+    expect([Error.stackTraceLimit, Reflect.get(Error, "prepareStackTrace")]).toEqual(before);
   });
 });
 
