@@ -2,7 +2,7 @@
 import type { ResolveFnOutput, ResolveHookContext } from "node:module";
 import { isAbsolute } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { lastResorts, redirect } from "./resolve.ts";
+import { candidates } from "./resolve.ts";
 import type { Session } from "./session.ts";
 
 export function pathOf(url: string | undefined): string | undefined {
@@ -14,13 +14,14 @@ export function attempts(session: Session, specifier: string, importer: string |
   const built = importer === undefined ? undefined : session.find(importer);
   const [, name, suffix] = asUrl ? (/^(.[^?#]*)(.*)$/s.exec(specifier) ?? []) : [specifier, specifier, ""];
   if (name === undefined) return [specifier];
-  const found = redirect(pathOf(name) ?? name, importer, built);
-  const spell = (target: string): string =>
-    (asUrl && isAbsolute(target) ? pathToFileURL(target).href : target) + suffix;
-  return found === undefined ? [specifier, ...lastResorts(name, built).map(spell)] : [spell(found)];
+  const plain = pathOf(name) ?? name;
+  return candidates(plain, importer, built).map((target) => {
+    if (target === plain) return specifier;
+    return (asUrl && isAbsolute(target) ? pathToFileURL(target).href : target) + suffix;
+  });
 }
 
-/** The first of `specifiers` that resolves. If none does, the error is about the one that was written. */
+/** The first of `specifiers` that resolves. If none does, the error is about the first. */
 export function firstResolved<Result>(specifiers: string[], resolve: (specifier: string) => Result): Result {
   const errors: unknown[] = [];
   for (const specifier of specifiers) {

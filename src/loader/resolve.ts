@@ -27,28 +27,20 @@ export function findSource(path: string): string | undefined {
   ].find((candidate) => existsSync(candidate) && statSync(candidate).isFile());
 }
 
-/** A path for Node to resolve in place of `specifier`, or nothing to leave it to Node. */
-export function redirect(
-  specifier: string,
-  importer: string | undefined,
-  built: BuiltFile | undefined,
-): string | undefined {
+/** What `specifier` may mean, in the order to try: paths, and specifiers for Node to resolve. */
+export function candidates(specifier: string, importer: string | undefined, built: BuiltFile | undefined): string[] {
   const own = ownModules.get(specifier);
-  if (own) return own;
-  if (importer === undefined || (!built && importer.includes(`${sep}node_modules${sep}`))) return undefined;
+  if (own) return [own];
+  if (importer === undefined || (!built && importer.includes(`${sep}node_modules${sep}`))) return [specifier];
 
   // What runs must be what was compiled against, whichever of `paths`, `baseUrl` or `rootDirs` led there.
   const typed = built && Object.hasOwn(built.imports, specifier) ? built.imports[specifier] : undefined;
-  if (typed !== undefined && !/\.d\.[cm]?ts$/.test(typed)) return typed;
+  if (typed !== undefined && !/\.d\.[cm]?ts$/.test(typed)) return [typed];
   if (/^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier)) {
-    return findSource(resolve(dirname(importer), specifier));
+    const found = findSource(resolve(dirname(importer), specifier));
+    return found === undefined ? [specifier] : [specifier, found];
   }
-  return undefined;
-}
-
-/** What to try once Node has failed: the JavaScript behind an alias's declarations, or a package's file with no extension. */
-export function lastResorts(specifier: string, built: BuiltFile | undefined): string[] {
-  if (!built) return [];
-  if (!Object.hasOwn(built.imports, specifier)) return [`${specifier}.js`, `${specifier}/index.js`];
-  return [built.imports[specifier].replace(/\.d\.([cm]?)ts$/, ".$1js")];
+  // The JavaScript behind an alias's declarations, or a package's file with no extension.
+  if (typed !== undefined) return [specifier, typed.replace(/\.d\.([cm]?)ts$/, ".$1js")];
+  return built ? [specifier, `${specifier}.js`, `${specifier}/index.js`] : [specifier];
 }

@@ -9,9 +9,8 @@ import type { Build, BuildReply, BuildRequest, BuiltFile } from "./build.ts";
 import { readCache } from "./cache.ts";
 import { isProjectCode, isTypeScript } from "./resolve.ts";
 
-/** A file has ownership errors. The message is the whole report, and a stack would only bury it. */
+/** A file cannot be compiled. The message is the whole report, and a stack would only bury it. */
 export class CompileError extends Error {
-  override name = "CompileError";
   override stack = this.message;
 }
 
@@ -54,8 +53,12 @@ export class Session {
   load(file: string): BuiltFile | undefined {
     if (!this.find(file) && this.#build?.errors[file] === undefined) {
       if (!isTypeScript(file) && !(this.#wanted.has(file) && isProjectCode(file))) return undefined;
-      if (!this.#build && this.#wanted.get(file) === "entry") this.start(file);
-      else this.#extend(file);
+      try {
+        if (!this.#build && this.#wanted.get(file) === "entry") this.start(file);
+        else this.#extend(file);
+      } catch (error) {
+        throw error instanceof UsageError ? new CompileError(`tsarc: ${error.message}`) : error;
+      }
     }
     const { files, errors } = this.#build!;
     if (file in errors) throw new CompileError(errors[file].trimEnd());

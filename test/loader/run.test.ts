@@ -73,6 +73,16 @@ const programs: Record<string, [Files, string]> = {
     },
     `foreign\n${used("a")}`,
   ],
+  "foreign code by Node's own rules, even with TypeScript beside it": [
+    {
+      "main.cts": `import "./built/index.js";`,
+      "built/index.d.ts": "export {};",
+      "built/index.js": `require("./part");`,
+      "built/part.js": `console.log("output");`,
+      "built/part.ts": `console.log("source");`,
+    },
+    "output\n",
+  ],
   "CommonJS JavaScript": [
     { "main.cjs": `const { Thing } = require("./thing.cjs");\n${use("a")}`, "thing.cts": thing },
     used("a"),
@@ -169,8 +179,7 @@ describe.concurrent("the process is the program's", () => {
       ["SIGTERM", [null, "SIGTERM"]],
     ] as const) {
       const child = spawn(nodePath, [cli, "run", "main.ts"], { cwd });
-      await once(child.stdout, "data");
-      child.kill(signal);
+      child.stdout.once("data", () => child.kill(signal));
       expect(await once(child, "exit")).toEqual(end);
     }
   });
@@ -193,4 +202,14 @@ test("a late import that would change a running file is refused, and its fix wor
   expect(status).toBe(1);
   expect(stderr).toMatch(/plugin\.ts cannot be loaded now: with it, \w+\.ts compiles differently/);
   expect(await tsarc(["run", "fixed.ts"], { cwd })).toEqual({ status: 0, stdout: used("a"), stderr: "" });
+});
+
+test("a late import of a broken file rejects with the message alone", async () => {
+  const cwd = folder({
+    "main.mts": `const name = "./broken.mts";\nawait import(name).catch((error) => console.log(error.stack));`,
+    "broken.mts": "let a = (;",
+  });
+  expect((await tsarc(["run", "main.mts"], { cwd })).stdout).toBe(
+    "tsarc: broken.mts:1:10: syntax error: Expression expected.\n",
+  );
 });

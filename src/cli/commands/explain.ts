@@ -1,5 +1,6 @@
 // `tsarc explain`
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import picocolors from "picocolors";
 import { type Mark, UsageError } from "../../compiler/api.ts";
 import { formatDiagnostic } from "../../compiler/check/format.ts";
@@ -37,8 +38,11 @@ function annotate(text: string, marks: readonly Mark[], colour: boolean): string
     const end = index === lines.length - 1 ? Infinity : start + line.length;
     for (; next < waiting.length && waiting[next].offset < end; next++) {
       const { offset, operation, reason } = waiting[next];
+      let times = 1;
+      for (; isDeepStrictEqual(waiting[next + 1], waiting[next]); next++) times++;
+      const note = times > 1 ? `${reason} (×${times})` : reason;
       const indent = line.slice(0, offset - start).replace(/[^\t]/g, " ");
-      output.push(`${dim(`${" ".repeat(width)} |`)} ${indent}${paint[operation](`^ ${operation}`)}: ${reason}`);
+      output.push(`${dim(`${" ".repeat(width)} |`)} ${indent}${paint[operation](`^ ${operation}`)}: ${note}`);
     }
     start = end;
   });
