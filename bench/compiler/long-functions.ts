@@ -2,29 +2,31 @@
 const repeat = (count: number, line: (index: number) => string): string =>
   Array.from({ length: Math.floor(count) }, (_, index) => line(index)).join("\n");
 
-/** From a number of lines to a function body, in which `x` is a tensor and `n` a number. */
+/**
+ * From a number of lines to a function body. Tensors and conditions come from calls: TypeScript itself walks back from
+ * each use of a variable to its declaration, and gives up after 2,000 branches.
+ */
 export const SHAPES: Record<string, (lines: number) => string> = {
   "a chain of locals": (lines) =>
-    `const v0 = x.neg();\n${repeat(lines, (i) => `const v${i + 1} = v${i}.abs();`)}\nreturn v${lines};`,
+    `const v0 = make();\n${repeat(lines, (i) => `const v${i + 1} = v${i}.abs();`)}\nreturn v${lines};`,
   "many live variables": (lines) =>
-    `${repeat(lines / 2, (i) => `const v${i} = x.neg();`)}\n${repeat(lines / 2, (i) => `use(v${i});`)}\nreturn x;`,
+    `${repeat(lines / 2, (i) => `const v${i} = make();`)}\n${repeat(lines / 2, (i) => `void v${i}.print();`)}\nreturn make();`,
   "many closures": (lines) =>
-    `${repeat(lines / 2, (i) => `const v${i} = x.neg();\nconst f${i} = () => v${i}.abs(); use(f${i}());`)}\nreturn x;`,
+    `${repeat(lines / 2, (i) => `const v${i} = make();\nconst f${i} = () => v${i}.abs(); use(f${i}());`)}\nreturn make();`,
   branches: (lines) =>
-    `${repeat(lines / 4, (i) => `const v${i} = x.neg();\nif (n === ${i})\nreturn v${i};\nelse use(n > 1 ? v${i} : x.abs());`)}\nreturn x;`,
+    `${repeat(lines / 4, (i) => `const v${i} = make();\nif (pick())\nreturn v${i};\nelse use(pick() ? v${i} : make());`)}\nreturn make();`,
   "try blocks": (lines) =>
-    repeat(
-      lines / 4,
-      (i) => `const v${i} = x.neg();\ntry { use(v${i}.abs()); }\ncatch { use(v${i}); }\nfinally { use(x); }`,
-    ) + "\nreturn x;",
-  "one sum": (lines) => `return x.mul(n\n${repeat(lines, () => "+ x.neg().size")});`,
-  "one method chain": (lines) => `return x\n${repeat(lines, () => ".neg()")};`,
+    `${repeat(lines / 4, (i) => `const v${i} = make();\ntry { use(v${i}.abs()); }\ncatch { use(v${i}); }\nfinally { use(make()); }`)}\nreturn make();`,
+  "one sum": (lines) => `return make().mul(0\n${repeat(lines, () => "+ make().size")});`,
+  "one method chain": (lines) => `return make()\n${repeat(lines, () => ".neg()")};`,
 };
 
 export function longFunction(shape: string, lines: number): string {
-  return `import type { Tensor } from "@tensorflow/tfjs";
+  return `import { scalar, type Tensor } from "@tensorflow/tfjs";
+function make(): Tensor { return scalar(1); }
 function use(x: Tensor): void { x.print(); }
-export function long(x: Tensor, n: number): Tensor {
+function pick(): boolean { return Math.random() < 0.5; }
+export function long(): Tensor {
 ${SHAPES[shape](lines)}
 }
 `;

@@ -113,7 +113,14 @@ export function branchesOf(node: Node): Node[] | undefined {
 }
 
 export function leavesOf(node: Node): Node[] {
-  return branchesOf(node)?.flatMap(leavesOf) ?? [node];
+  const leaves: Node[] = [];
+  for (const stack = [node]; stack.length > 0;) {
+    const next = stack.pop()!;
+    const branches = branchesOf(next);
+    if (branches === undefined) leaves.push(next);
+    else stack.push(...branches.reverse());
+  }
+  return leaves;
 }
 
 export function calleeOf(call: CallNode): Node {
@@ -189,7 +196,28 @@ export function boundNames(name: Node | undefined): ts.Identifier[] {
 
 /** Whether `test` holds for `node` or something inside it, outside nested functions. */
 export function contains(node: Node, test: (node: Node) => boolean): boolean {
-  return test(node) || (!isFunction(node) && (node.forEachChild((child) => contains(child, test)) ?? false));
+  let found = false;
+  walk(node, (each) => !(found ||= test(each)) && !isFunction(each));
+  return found;
+}
+
+/**
+ * Visits `root` and what is inside it in source order, with no recursion: a long sum or method chain is a deep tree.
+ * `visit` returns false to skip a node's children.
+ */
+export function walk(root: Node, visit: (node: Node) => boolean | void): void {
+  const stack = [root];
+  const push = (child: Node): void => void stack.push(child);
+  for (let node = stack.pop(); node !== undefined; node = stack.pop()) {
+    if (visit(node) === false) continue;
+    const first = stack.length;
+    node.forEachChild(push);
+    for (let low = first, high = stack.length - 1; low < high; low++, high--) {
+      const child = stack[low];
+      stack[low] = stack[high];
+      stack[high] = child;
+    }
+  }
 }
 
 export function isManualFile(source: ts.SourceFile): boolean {

@@ -11,7 +11,7 @@ export interface CheckOptions {
 
 export function check(files: string[], options: CheckOptions): void {
   const project = openProject({ tsconfig: options.project, files: files.length > 0 ? files : undefined });
-  const diagnostics = [...project.diagnostics(), ...unnotedWarnings(project.program, project.analysis.notebook)];
+  const diagnostics = [...project.diagnostics(), ...unnotedWarnings(project.program, project.analysis)];
   const checked = project.files.length;
   project.close();
 

@@ -1,11 +1,11 @@
 // Warns about a package whose objects look as if they need freeing, and that has no notes: nothing frees them.
 import { readdirSync } from "node:fs";
-import { isAwaitExpression, isCallExpression, isNewExpression, type Node, type SourceFile } from "typescript/ast";
+import { isAwaitExpression, isCallExpression, isNewExpression } from "typescript/ast";
 import { type Checker, SignatureKind, type Type, TypeFlags } from "typescript/sync";
 import type { Diagnostic } from "../api.ts";
-import type { Notebook } from "../classify/notebook.ts";
-import { isManualFile } from "../syntax.ts";
+import type { Analysis } from "../classify/analysis.ts";
 import type { OpenProgram } from "../types/program.ts";
+import type { TypeInfo } from "../types/table.ts";
 import { Reporter } from "./report.ts";
 
 /** Plain JavaScript objects often have the last two, so those count only in a package that ships native code. */
@@ -18,16 +18,6 @@ const PLATFORM = /^(@types\/node$|undici-types$|@?typescript(\/|$))/;
 interface Suspect {
   package: string;
   method: string;
-}
-
-function creationsIn(source: SourceFile): Node[] {
-  const found: Node[] = [];
-  const visit = (node: Node): void => {
-    if (isCallExpression(node) || isNewExpression(node) || isAwaitExpression(node)) found.push(node);
-    node.forEachChild(visit);
-  };
-  visit(source);
-  return found;
 }
 
 function shipsNativeCode(folder: string): boolean {
@@ -48,25 +38,32 @@ function suspectOf(checker: Checker, type: Type, isKnown: (name: string) => bool
 }
 
 /** One warning for each such package, at the first place where compiled code gets one of its objects. */
-export function unnotedWarnings(program: OpenProgram, notebook: Notebook): Diagnostic[] {
+export function unnotedWarnings(program: OpenProgram, { notebook, types, files }: Analysis): Diagnostic[] {
   const { checker } = program.project;
-  const seen = new Set<Type>();
+  const seen = new Set<TypeInfo>();
   const warned = new Set<string>();
   const isKnown = (name: string): boolean =>
     warned.has(name) || notebook.packageOf({ origin: { kind: "outside", package: name } }) !== undefined;
-  return program.sources.flatMap((source) => {
+  /** Saves asking the checker about the project's and the platform's types, unless they can inherit a method. */
+  const mayBeForeign = ({ declared, target, bases, type }: TypeInfo): boolean => {
+    if (target !== undefined) return mayBeForeign(target);
+    if (bases.length > 0 || type.isMappedType()) return true;
+    return declared?.origin.kind === "outside" && declared.origin.package !== "standard";
+  };
+  return [...files.values()].flatMap(({ source, nodes }) => {
     const reporter = new Reporter(source);
-    const nodes = isManualFile(source) ? [] : creationsIn(source);
-    checker.getTypeAtLocation(nodes).forEach((whole, index) => {
-      if (whole === undefined || seen.has(whole)) return;
+    for (const node of nodes.keys()) {
+      const creates = isCallExpression(node) || isNewExpression(node) || isAwaitExpression(node);
+      const whole = creates ? types.typeOf(node) : undefined;
+      if (whole === undefined || seen.has(whole)) continue;
       seen.add(whole);
-      for (const type of whole.isUnionType() ? whole.getTypes() : [whole]) {
-        const suspect = type.flags & TypeFlags.Object ? suspectOf(checker, type, isKnown) : undefined;
-        if (suspect === undefined) continue;
+      for (const part of whole.shape === "union" ? whole.parts : [whole]) {
+        const suspect = part.shape === "object" && mayBeForeign(part) && suspectOf(checker, part.type, isKnown);
+        if (!suspect) continue;
         warned.add(suspect.package);
-        reporter.report("unnoted-package", nodes[index], { ...suspect });
+        reporter.report("unnoted-package", node, { ...suspect });
       }
-    });
+    }
     return reporter.diagnostics;
   });
 }

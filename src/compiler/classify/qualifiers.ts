@@ -1,6 +1,7 @@
 // Ownership qualifiers. TypeScript erases them from types, so they are read from annotations, through their symbols.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
+import { walk } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { Declared } from "../types/table.ts";
 import type { Notebook } from "./notebook.ts";
@@ -24,11 +25,7 @@ export class Qualifiers {
     this.#notebook = notebook;
     for (const source of sources) {
       const references: ts.TypeReferenceNode[] = [];
-      const visit = (node: Node): void => {
-        if (ts.isTypeReferenceNode(node)) references.push(node);
-        node.forEachChild(visit);
-      };
-      visit(source);
+      walk(source, (node) => void (ts.isTypeReferenceNode(node) && references.push(node)));
       this.references.set(source, references);
       types.askSymbols(references.map(nameOf));
     }

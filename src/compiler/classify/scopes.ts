@@ -3,6 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import {
   boundNames,
+  branchesOf,
   hasModifier,
   isClass,
   isClosure,
@@ -11,6 +12,7 @@ import {
   isTarget,
   rewrap,
   unwrap,
+  walk,
 } from "../syntax.ts";
 
 export interface Binding {
@@ -96,6 +98,11 @@ const TYPED = new Set([
   K.ArrayBindingPattern,
 ]);
 
+/** Arithmetic and comparisons need no type, and the checker would go over a long sum again for each of its terms. */
+function givesPrimitive(node: Node): boolean {
+  return node.kind === K.BinaryExpression && branchesOf(node) === undefined;
+}
+
 function isReference(node: Node): boolean {
   const parent = node.parent as Node & { name?: Node; propertyName?: Node; label?: Node; tagName?: Node };
   if (parent.kind === K.ShorthandPropertyAssignment) return true;
@@ -179,7 +186,8 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     node.forEachChild((child) => declareImports(child, scope));
   };
 
-  const visit = (node: Node, scope: Scope): void => {
+  /** Returns the scope of the node's children, if they matter. */
+  const visit = (node: Node, scope: Scope): Scope | void => {
     const { kind } = node;
     const { unit } = scope;
     if (kind === K.ImportDeclaration || kind === K.ImportEqualsDeclaration) return declareImports(node, scope);
@@ -189,7 +197,7 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
       references.push([node, scope, unit]);
       unit.typed.push(node);
     } else if (kind === K.ThisKeyword || kind === K.SuperKeyword) references.push([node, scope, unit]);
-    if (TYPED.has(kind)) unit.typed.push(node);
+    if (TYPED.has(kind) && !givesPrimitive(node)) unit.typed.push(node);
     file.nodes.set(node, unit);
 
     let inner = scope;
@@ -207,16 +215,26 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
       inner = openScope(node, scope, openUnit(node, unit));
       if (ts.isFunctionDeclaration(node)) declareAll(scope, node.name, "function", node);
       else if (ts.isFunctionExpression(node)) declareAll(inner, node.name, "self", node);
-      // A computed name and a decorator run outside the member.
-      return void node.forEachChild((child) =>
-        visit(child, child.kind === K.ComputedPropertyName || child.kind === K.Decorator ? scope : inner),
-      );
     } else if (BLOCKS.has(kind)) inner = openScope(node, scope, unit, kind === K.ModuleBlock);
-    node.forEachChild((child) => visit(child, inner));
+    return inner;
   };
 
   const top = openScope(source, undefined, openUnit(source, undefined), true);
-  source.forEachChild((child) => visit(child, top));
+  const ancestors: Node[] = [source];
+  const inside = [top];
+  walk(source, (node) => {
+    if (node === source) return true;
+    for (; ancestors.at(-1) !== node.parent; ancestors.pop()) inside.pop();
+    const scope = inside.at(-1)!;
+    // A computed name and a decorator run outside the member.
+    const outside =
+      (node.kind === K.ComputedPropertyName || node.kind === K.Decorator) && scope.unit.node === node.parent;
+    const inner = visit(node, outside ? scope.parent! : scope);
+    if (inner === undefined) return false;
+    ancestors.push(node);
+    inside.push(inner);
+    return true;
+  });
 
   const resolved: [Binding, Unit][] = [];
   for (const [node, scope, unit] of references) {

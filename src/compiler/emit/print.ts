@@ -17,39 +17,46 @@ function flatten(root: Code, marks: Mark[]): Piece[] {
   const insert = (inserted: string): void => void (inserted !== "" && pieces.push(inserted));
   const late: [number, () => string][] = [];
   let insertions = 0;
-  const visit = (code: Code): void => {
+  // A long chain nests its code too deeply for recursion.
+  const stack = [root];
+  const visitThen = (code: Code, after: () => void): void => void stack.push(() => (after(), ""), code);
+  for (let code = stack.pop(); code !== undefined; code = stack.pop()) {
     if (typeof code === "string") {
       if (code !== "") insertions++;
       insert(code);
-    } else if (typeof code === "function") visit(code());
-    else if (Array.isArray(code)) for (const each of code as Code[]) visit(each);
+    } else if (typeof code === "function") stack.push(code());
+    else if (Array.isArray(code))
+      for (let index = code.length - 1; index >= 0; index--) stack.push(code[index] as Code);
     else if ("start" in code) void (code.end > code.start && pieces.push(code));
     else if ("last" in code) late.push([pieces.push("") - 1, code.last]);
-    else if ("comma" in code) visit(code.comma);
+    else if ("comma" in code) stack.push(code.comma);
     else if ("mark" in code) {
-      visit(code.code);
-      marks.push(code.mark);
+      const { mark } = code;
+      visitThen(code.code, () => marks.push(mark));
     } else if ("operand" in code) {
       const inner = settled(code.operand);
-      visit(typeof inner === "object" && "comma" in inner ? ["(", inner, ")"] : inner);
+      stack.push(typeof inner === "object" && "comma" in inner ? ["(", inner, ")"] : inner);
     } else if ("braced" in code || "separated" in code) {
       const first = pieces.length;
-      visit("braced" in code ? code.braced : code.separated);
-      const opening = pieces[first];
-      if (typeof opening !== "string") return;
-      pieces[first] = "braced" in code ? `{ ${opening}` : `; ${opening}`;
-      if ("braced" in code) insert(" }");
+      const braced = "braced" in code;
+      visitThen("braced" in code ? code.braced : code.separated, () => {
+        const opening = pieces[first];
+        if (typeof opening !== "string") return;
+        pieces[first] = braced ? `{ ${opening}` : `; ${opening}`;
+        if (braced) insert(" }");
+      });
     } else if ("statement" in code) {
       const before = insertions;
       const first = pieces.length;
-      visit(code.statement);
-      if (insertions === before) return;
-      const opening = pieces[first];
-      if (typeof opening === "string" && /^[([`]/.test(opening)) pieces[first] = `;${opening}`;
-      if (!code.ended) insert(";");
+      const { ended } = code;
+      visitThen(code.statement, () => {
+        if (insertions === before) return;
+        const opening = pieces[first];
+        if (typeof opening === "string" && /^[([`]/.test(opening)) pieces[first] = `;${opening}`;
+        if (!ended) insert(";");
+      });
     }
-  };
-  visit(root);
+  }
   for (const [index, text] of late) pieces[index] = text();
   return pieces.filter((piece) => piece !== "");
 }

@@ -1,7 +1,7 @@
 // The part of a file that other files can see. Two versions with the same outline give them the same types.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { boundNames, type FunctionNode, hasModifier, isClosure, isFunction, isTarget } from "../syntax.ts";
+import { boundNames, type FunctionNode, hasModifier, isClosure, isFunction, isTarget, walk } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import { declarationId, type Declared, type TypeInfo } from "../types/table.ts";
 
@@ -94,18 +94,18 @@ export function outlineOf(source: ts.SourceFile, types: Types): Outline | undefi
     const ids: string[] = [];
     let text = "";
     let position = statement.getStart();
-    const visit = (node: Node): void => {
+    walk(statement, (node) => {
+      const { parent } = node;
+      const summary = isFunction(parent) && parent.body === node ? summaryOf(parent, types) : undefined;
+      if (summary !== undefined) {
+        text += `${source.text.slice(position, node.pos)}{${summary}}`;
+        position = node.end;
+        return false;
+      }
       ids.push(declarationId(node));
       if (ts.isIdentifier(node)) mentioned.add(node.text);
-      const body = isFunction(node) ? node.body : undefined;
-      const summary = body && summaryOf(node as FunctionNode, types);
-      node.forEachChild((child) => {
-        if (child !== body || summary === undefined) return visit(child);
-        text += `${source.text.slice(position, child.pos)}{${summary}}`;
-        position = child.end;
-      });
-    };
-    visit(statement);
+      return true;
+    });
     return { text: tagsBefore(statement) + text + source.text.slice(position, statement.end), ids };
   };
 

@@ -29,6 +29,8 @@ export class Builder {
   /** The slots of this unit's variables. A boxed variable's slot holds its box. */
   readonly variables = new Map<Binding, Slot>();
   readonly result: Slot;
+  /** The start of a long chain, lowered ahead of the link that asks for it. */
+  ahead: { node: Node; value: Value } | undefined;
   /** The steps after which control reaches the next one. */
   ends: Step[] = [];
   /** The unit can suspend, so the runtime keeps the frame's first slots for itself. */

@@ -79,7 +79,7 @@ export class CallSite {
       const [first, second] =
         typeof object.code === "string"
           ? [object.code, object.code]
-          : twice(b, target.expression, object, !assigns(node));
+          : twice(b, target.expression, object, !ts.isIdentifier(syntax.unwrap(target.expression)) || !assigns(node));
       this.self = second;
       this.fn = readMember(b, target, { ...object, code: first }, this.key, inChain);
     }

@@ -16,6 +16,32 @@ import { readVariable } from "./variables.ts";
 
 /** `chain` is the optional chain that `node` is a link of, if it is not the last. */
 export function lower(b: Builder, node: Node, chain?: Chain): Value {
+  if (b.ahead?.node === node) {
+    const { value } = b.ahead;
+    b.ahead = undefined;
+    return value;
+  }
+  if (b.ahead === undefined) for (const start of startsOf(node)) b.ahead = { node: start, value: lowerWhole(b, start) };
+  return lowerWhole(b, node, chain);
+}
+
+/** How many links of a chain are lowered by recursion. */
+const STRIDE = 32;
+
+/** Places in a long `a + b + …` or `a.b().c()…`, innermost first. Each is the first thing that the next evaluates. */
+function startsOf(node: Node): Node[] {
+  const starts: Node[] = [];
+  for (let links = 1; !(node.flags & ts.NodeFlags.OptionalChain); links++) {
+    const access = ts.isCallExpression(node) ? node.expression : node;
+    if (ts.isBinaryExpression(node) && !ts.isAssignmentOperator(node.operatorToken.kind)) node = node.left;
+    else if (syntax.isAccess(access)) node = access.expression;
+    else break;
+    if (links % STRIDE === 0 && (ts.isBinaryExpression(node) || ts.isCallExpression(node))) starts.push(node);
+  }
+  return starts.reverse();
+}
+
+function lowerWhole(b: Builder, node: Node, chain?: Chain): Value {
   const startsChain = chain === undefined && (node.flags & ts.NodeFlags.OptionalChain) !== 0;
   const value = startsChain ? lowerChain(b, node, (inner) => byKind(b, node, inner)) : byKind(b, node, chain);
   if (b.analysis.escapes.get(node)?.kind !== "collected") return value;

@@ -1,0 +1,58 @@
+// A long sum or method chain is a deep tree, which no pass may walk by recursion alone.
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { transformSync } from "esbuild";
+import { expect, test } from "vitest";
+import { Project } from "../../dist/compiler/index.js";
+import type { Notes } from "../../dist/notes/define.js";
+import { Sandbox } from "../support/sandbox.ts";
+
+const notes: Notes = {
+  package: "pictures",
+  types: { Image: { free: (value) => value.free(), frees: ["free"], is: (value) => "pixels" in value, plain: true } },
+};
+const sandbox = new Sandbox({ "tsconfig.json": `{ "compilerOptions": { "lib": ["esnext"], "types": ["node"] } }` });
+cpSync(join(import.meta.dirname, "../fixtures/library"), sandbox.path("node_modules/pictures"), { recursive: true });
+
+function compile(expression: string) {
+  sandbox.write(
+    "long.ts",
+    `import { Image } from "pictures";
+    import type {} from "tsarc";
+    const make = (): Image => new Image("a");
+    const maybe = (): Image | undefined => undefined;
+    console.log("result", ${expression});`,
+  );
+  const project = new Project({ files: [sandbox.path("long.ts")], notes: [notes] });
+  const compiled = project.compile(sandbox.path("long.ts"));
+  project.close();
+  expect(compiled.diagnostics).toEqual([]);
+  return compiled;
+}
+
+const sum = (terms: number) => `0${" + make().name.length".repeat(terms)}`;
+const chain = (links: number) => `typeof make()${".blur()".repeat(links)}`;
+
+test.for([
+  ["a sum", sum(5000), 5000],
+  ["a method chain", chain(3000), 3001],
+] as const)("%s of thousands of terms compiles, and owns each value", ([, expression, values]) => {
+  const { marks } = compile(expression);
+  expect(marks.filter(({ operation }) => operation === "own").length).toBeGreaterThanOrEqual(values);
+});
+
+test.for([
+  ["a sum", sum(100), "100", 100],
+  ["a method chain", chain(100), "object", 101],
+  ["a row of fallbacks", `(${"maybe() ?? ".repeat(100)}make()).name`, "a", 1],
+] as const)(
+  "%s that is lowered in stretches evaluates each term once, and frees it",
+  ([, expression, result, made]) => {
+    sandbox.write("long.mjs", transformSync(compile(expression).code, { loader: "ts" }).code);
+    const { stdout, stderr } = sandbox.node("long.mjs");
+    expect(stderr).toBe("");
+    const lines = stdout.split("\n");
+    expect(lines).toContain(`result ${result}`);
+    expect(["+", "-"].map((sign) => lines.filter((line) => line.startsWith(sign)).length)).toEqual([made, made]);
+  },
+);
