@@ -50,5 +50,14 @@ statements([
   `const %o = { a: $H, run(%h: H): H { $Body{fn:H this.a=H! %h=H} } }; see(%o.run($H).id, %o.run.name); $Next{%o.a=H!}`,
   `class %E extends Error { constructor(public held: H[]) { super("thrown"); } }
    try { $S throw new %E($List); } catch (%e) { if (%e instanceof %E) see(ids(%e.held)); }`,
+  `class %M extends Map<string, H> { extra = make(); override set(%k: string, %h: H): this { tick(); return super.set(%k, %h.next()); } }
+   const %m: Map<string, H> = new %M().set($Key, $H); $Next{%m=Map}`,
+  `class %E extends EventEmitter { item = make(); start(): void { this.on("e", () => see(this.item.id)); } }
+   const %o = new %E(); %o.start(); $S{%o.item=H!} %o.emit("e");`,
+  `class %A { held = make(); get a(): H { return flip() ? this.held : make(); } set a(%h: H) { this.held = %h; } }
+   class %B extends %A { override get a(): H { $Body{fn:H this.held=H!} } override set a(%h: H) { super.a = %h.mix(super.a); } }
+   const %r: Rec = new %B(); see(%r.a.id); %r.a = $H; $Next{%r.a=H!}`,
+  `class %C { run(%h: H): H { $Body{fn:H %h=H} } }
+   const %o = new %C(), %f = %o.run.bind(%o); $Next{%f=Op}`,
   `class %L extends Array<H> {} const %l = new %L(); %l.push($H); const %a: H[] = %l; $Next{%a=List}`,
 ]);

@@ -23,6 +23,9 @@ for (const main of [sync, async]) {
      export function RESET(): void { %C.clear(); } ${main(" %C.held=Maybe! %C.run=Op")}`,
     `export namespace %N { export let held: Maybe; export function run(%h: H): H { $Body{fn:H held=Maybe! %h=H} } }
      export function RESET(): void { %N.held = undefined; } ${main(" %N.held=Maybe! %N.run=Op")}`,
+    `export let %v: Maybe; export function RESET(): void { %v = undefined; }
+     export class %A { constructor(public a: H) { $S{fn:void this.a=H! %v=Maybe!} } run(%h: H): H { $Body{fn:H this.a=H! %h=H} } } ${main(" %f=Op")}
+     function %f(%h: H): H { return new (class extends %A { b = %h.next(); override run(%g: H): H { return super.run(%g).mix(this.b); } })(%h).run(%h); }`,
     `export function %f(%h: H): H { $Body{fn:H %g=Op %h=H} } ${main(" %f=Op")}
      export function %g(%h: H): H { $Body{fn:H %h=H} }`,
     `export interface %I { size(): number } const %all: %I[] = [];

@@ -4,6 +4,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { begin, see, state } from "handles";
 
 const timers = new Set();
+const handedOver = new Set();
 let now = 0;
 
 function schedule(callback, delay, args, repeats) {
@@ -21,7 +22,14 @@ function describe(error) {
 }
 process.on("unhandledRejection", (error) => see("unhandled", describe(error)));
 process.on("rejectionHandled", () => see("handled late"));
-process.on("uncaughtException", (error) => see("uncaught", describe(error)));
+process.on("uncaughtException", uncaught);
+
+/** An uncaught value goes to uncompiled code, so the handle in it is no longer the program's to free. */
+function uncaught(error) {
+  const id = (error?.evidence ?? error)?.id;
+  handedOver.add(id);
+  see("uncaught", describe(error), id);
+}
 
 /** Each printed line carries this count, so one promise job more or fewer shows. */
 async function countJobs() {
@@ -33,7 +41,7 @@ async function turn(task) {
   try {
     task();
   } catch (error) {
-    see("uncaught", describe(error));
+    uncaught(error);
   }
   await nextTurn();
   // Node puts off the jobs that follow an uncaught exception until after the next callback.
@@ -42,6 +50,7 @@ async function turn(task) {
 
 async function run(main, reset, throwAt) {
   begin(throwAt, workerData.compiled);
+  handedOver.clear();
   await turn(() => {
     main();
     see("returned");
@@ -55,7 +64,13 @@ async function run(main, reset, throwAt) {
   }
   if (reset) await turn(reset);
   const { log, faults, live, steps } = state;
-  return { throwAt, steps, log, faults, live: [...live].map((handle) => handle.id) };
+  return {
+    throwAt,
+    steps,
+    log,
+    faults,
+    live: [...live].map((handle) => handle.id).filter((id) => !handedOver.has(id)),
+  };
 }
 
 for (const { index, main, other, throws } of workerData.jobs) {

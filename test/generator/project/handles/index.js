@@ -40,6 +40,8 @@ export class Part {
 class Handle {
   #id;
   #bytes;
+  /** The JavaScript collector may free a handle during some later run. */
+  #run = state;
 
   constructor(id) {
     if (id === undefined) tick();
@@ -47,11 +49,11 @@ class Handle {
     state.live.add(this);
   }
   #use() {
-    if (this.freed) state.faults.push(`use after free: ${this.#id}`);
+    if (this.freed) this.#run.faults.push(`use after free: ${this.#id}`);
     return this.#id;
   }
   get freed() {
-    return !state.live.has(this);
+    return !this.#run.live.has(this);
   }
   get id() {
     return this.#use();
@@ -98,7 +100,7 @@ class Handle {
     return new this.constructor(this.#use());
   }
   free() {
-    if (!state.live.delete(this)) state.faults.push(`double free: ${this.#id}`);
+    if (!this.#run.live.delete(this)) this.#run.faults.push(`double free: ${this.#id}`);
     this.#bytes?.fill(0);
   }
 }
