@@ -85,10 +85,10 @@ function execute(
   verdicts: Verdicts,
 ): Promise<Map<number, Run[] | string>> {
   const url = (path: string): string => `./${build}/${path.replace(/\.ts$/, ".js")}`;
-  const jobs = workspace.groups.flatMap(({ main, other, indices }) =>
+  const jobs = workspace.groups.flatMap(({ main, other, indices, topLevel }) =>
     indices
       .filter((index) => !verdicts[index] && !(build === "source" && programs[index].expected))
-      .map((index) => ({ index, main: url(main), other: url(other), throws: programs[index].throws })),
+      .map((index) => ({ index, main: url(main), other: url(other), topLevel, throws: programs[index].throws })),
   );
   const results = new Map<number, Run[] | string>();
   const workerData = { jobs, compiled: build !== "source" };

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { NEXT_FILE } from "./grammar/modules.ts";
+import { NEXT_FILE, TOP_LEVEL } from "./grammar/modules.ts";
 import type { Program } from "./program.ts";
 
 const template = fileURLToPath(new URL("project", import.meta.url));
@@ -14,6 +14,7 @@ export interface Group {
   main: string;
   other: string;
   indices: number[];
+  topLevel: boolean;
 }
 
 export interface Workspace {
@@ -34,7 +35,8 @@ function exportsOf(source: string): string[] {
 }
 
 function importOf(source: string, path: string): string {
-  return `import { ${exportsOf(source).join(", ")} } from "./${path}";\n`;
+  const names = exportsOf(source);
+  return names.length === 0 ? "" : `import { ${names.join(", ")} } from "./${path}";\n`;
 }
 
 function modulesOf(flavour: string): Record<string, string> {
@@ -45,7 +47,7 @@ function modulesOf(flavour: string): Record<string, string> {
 }
 
 const LANGUAGE_IMPORTS =
-  'import { EventEmitter } from "node:events";\nimport { flip, see, tick, type Part } from "handles";\n';
+  'import { EventEmitter } from "node:events";\nimport { cue, flip, see, tick, type Part } from "handles";\n';
 const MODEL_IMPORTS = `import { autoreleasepool, bridge, bridgeRetained, bridgeTransfer, out } from "tsarc";
 import type { Autoreleasing, Out, Strong, Unretained, Weak } from "tsarc";
 import { see } from "handles";\n`;
@@ -67,16 +69,24 @@ export function createWorkspace(programs: Program[], perFile: number): Workspace
       header += importOf(source, name);
     }
     const all = [...programs.keys()].filter((index) => programs[index].flavour === flavour);
-    while (all.length > 0) {
-      const indices = all.splice(0, perFile);
-      const parts = indices.map((index) => programs[index].source(`_${index}`).split(NEXT_FILE));
+    const texts = new Map(all.map((index) => [index, programs[index].source(`_${index}`)]));
+    const isTopLevel = (index: number): boolean => texts.get(index)!.includes(TOP_LEVEL);
+    const files = all.filter(isTopLevel).map((index) => [index]);
+    for (const rest = all.filter((index) => !isTopLevel(index)); rest.length > 0;) files.push(rest.splice(0, perFile));
+    for (const indices of files) {
+      const parts = indices.map((index) => texts.get(index)!.split(NEXT_FILE));
       const [other, main] = [0, 1].map((side) =>
         parts.map((part, i) => `// program ${indices[i]}\n${part[side]}\n`).join(""),
       );
       const [mainName, otherName] = [`main${groups.length}.ts`, `other${groups.length}.ts`];
       sources.set(`${flavour}/${mainName}`, header + importOf(other, otherName) + main);
       sources.set(`${flavour}/${otherName}`, header + importOf(main, mainName) + other);
-      groups.push({ main: `${flavour}/${mainName}`, other: `${flavour}/${otherName}`, indices });
+      groups.push({
+        main: `${flavour}/${mainName}`,
+        other: `${flavour}/${otherName}`,
+        indices,
+        topLevel: isTopLevel(indices[0]),
+      });
     }
   }
   for (const [path, source] of sources) write(join(root, path), source);

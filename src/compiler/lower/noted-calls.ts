@@ -91,7 +91,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   site.args.forEach((argument, index) => {
     const word = note.args?.[index] ?? note.rest;
     if (typeof word === "object" && word.enumerated)
-      Object.assign(argument, readEachProperty(b, argument.node, argument));
+      Object.assign(argument, readEachProperty(b, argument.node, { ...argument }));
   });
   const plainMemory =
     !builtIn &&

@@ -56,7 +56,7 @@ statements([
    const %o = new %E(); %o.start(); $S{%o.item=H!} %o.emit("e");`,
   `class %A { held = make(); get a(): H { return flip() ? this.held : make(); } set a(%h: H) { this.held = %h; } }
    class %B extends %A { override get a(): H { $Body{fn:H this.held=H!} } override set a(%h: H) { super.a = %h.mix(super.a); } }
-   const %r: Rec = new %B(); see(%r.a.id); %r.a = $H; $Next{%r.a=H!}`,
+   interface %I { a: H } const %r: %I = new %B(); see(%r.a.id, ids(Object.values(%r)), ids(Object.values({ ...%r }))); %r.a = $H; $Next{%r.a=H!}`,
   `class %C { run(%h: H): H { $Body{fn:H %h=H} } }
    const %o = new %C(), %f = %o.run.bind(%o); $Next{%f=Op}`,
   `class %L extends Array<H> {} const %l = new %L(); %l.push($H); const %a: H[] = %l; $Next{%a=List}`,

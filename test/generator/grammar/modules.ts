@@ -34,3 +34,7 @@ for (const main of [sync, async]) {
      function %f(%h: H): H { %keep({ size: () => %h.id }); $Body{fn:H %h=H} }`,
   ]);
 }
+
+/** A program that is a module's top level. It waits for each run, so it needs a file to itself. */
+export const TOP_LEVEL = "for (;;) { await cue();";
+define("Program", [`${NEXT_FILE} ${TOP_LEVEL} try { $Start{async} } catch (%e) { caught(%e); } }`]);

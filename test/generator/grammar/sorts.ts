@@ -111,7 +111,6 @@ for (const [name, { type, base, observe, waits, weight = 1 }] of Object.entries(
   statements(
     fill([
       "$T;",
-      `var %a: ${type} = $T; $Next{%a=T!}`,
       `let %a: ${type}; if ($B) %a = $T; else { $S %a = $T; } $Next{%a=T!}`,
       `const %o: { v: ${type} } = { v: $T }; $Next{%o.v=T!}`,
       `const %l: (${type})[] = [$T]; $Next{%l[0]=T!}`,
@@ -120,5 +119,6 @@ for (const [name, { type, base, observe, waits, weight = 1 }] of Object.entries(
     ]),
     { weight: weight * 0.05 },
   );
+  statements(fill([`var %a: ${type} = $T; $Next{%a=T!}`]), { when: "function", weight: weight * 0.05 });
   if (!waits) statements(fill([`const %b = new Box<${type}>($T); $Next{%b.value=T!}`]), { weight: weight * 0.05 });
 }

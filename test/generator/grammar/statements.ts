@@ -22,7 +22,6 @@ statements([
   "for (;;) { if (flip()) break; $S{loop} }",
   "for (let %h = $H, %i = 0; %i < 2; %i++, %h = $H{%h=H!}) { tick(); $S{loop %h=H!} }",
   "for (let %h of $List) { tick(); $S{loop %h=H!} }",
-  "for (var %h of $Pair) see(%h.id);",
   "for (&H of $Items) { tick(); $S{loop} }",
   "for (const %k in $Dict) { tick(); see(%k); $S{loop} }",
   "for (const [%k, %h] of $Map) { tick(); $S{loop %h=H} }",
@@ -55,6 +54,8 @@ statements(["if ($B) throw new Failure($H);", 'if ($B) throw new Error("thrown")
   weight: 0.4,
 });
 statements(["if ($B) break;", "if ($B) continue;"], { when: "loop", weight: 8 });
+// Outside a function, a `var` belongs to the module, which keeps its value.
+statements(["for (var %h of $Pair) see(%h.id);", "var { a: %a } = $Rec; $Next{%a=H!}"], { when: "function" });
 statements(["if ($B) return;"], { when: "returns:void", weight: 2 });
 statements(["{ const %v = $H.bytes; $S see(%v[0]); }"], { when: "library" });
 
@@ -78,7 +79,6 @@ statements([
   "const { [$Key]: %a = $H } = $Dict; $Next{%a=H}",
   "const { rec: { a: %a }, list: [%b = $H] } = $Nest; $Next{%a=H %b=H}",
   "const { value: %a } = $Box; $Next{%a=H}",
-  "var { a: %a } = $Rec; $Next{%a=H!}",
   "let %a = $H, %b = $H; [%a, %b] = [%b, %a]; $Next{%a=H! %b=H!}",
   "[&H, &H] = $Pair;",
   "[&H = $H, ...&List] = $List;",

@@ -37,7 +37,8 @@ function rulesOf(sort: string): Rule[] {
 
 function enter(outer: Scope, hole: Hole, rename: (text: string) => string): Scope {
   let { variables, flags } = outer;
-  if (hole.sort === "S") flags = [...flags.filter((flag) => !flag.startsWith("tail:")), "tail:void"];
+  if (hole.sort === "S" || hole.sort === "Start")
+    flags = [...flags.filter((flag) => !flag.startsWith("tail:")), "tail:void"];
   for (const option of hole.options) {
     const [word, result] = option.split(":");
     if (option.includes("=")) {
@@ -45,7 +46,7 @@ function enter(outer: Scope, hole: Hole, rename: (text: string) => string): Scop
       variables = [{ text: rename(text), sort: sort.replace("!", ""), assignable: sort.endsWith("!") }, ...variables];
     } else if (result !== undefined) {
       const tail = hole.sort === "Body" ? result : "void";
-      flags = [...flags.filter((flag) => flag === "library"), `returns:${result}`, `tail:${tail}`];
+      flags = [...flags.filter((flag) => flag === "library"), "function", `returns:${result}`, `tail:${tail}`];
       variables = variables.filter(
         ({ text, sort, assignable }) =>
           !(assignable && sorts[sort].waits) && !(word === "fn" && text.startsWith("this")),
@@ -137,7 +138,9 @@ function* smaller(tree: Tree, sort: string): Generator<Tree> {
     yield* descendants(tree, sort);
   } else {
     const start = tree.children[tree.rule.holes.findIndex((hole) => hole.sort === "Start")];
-    const bare = rulesOf(sort).filter((rule) => rule.holes.length === 1);
+    const bare = rulesOf(sort)
+      .filter((rule) => rule.holes.length === 1)
+      .slice(0, 2);
     if (tree.rule !== bare[0]) for (const rule of bare) if (rule !== tree.rule) yield { rule, children: [start] };
   }
   for (const [i, child] of tree.children.entries()) {

@@ -1,7 +1,7 @@
 // Runs one build of a batch of programs, in a worker, on a clock that only moves when nothing else is left to do.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
-import { begin, see, state } from "handles";
+import { begin, see, stage, state } from "handles";
 
 const timers = new Set();
 const handedOver = new Set();
@@ -73,8 +73,16 @@ async function run(main, reset, throwAt) {
   };
 }
 
-for (const { index, main, other, throws } of workerData.jobs) {
-  const entry = (await import(main))[`main_${index}`];
+async function topLevelOf(path) {
+  await new Promise((resolve, reject) => {
+    stage.ready = resolve;
+    import(path).catch(reject);
+  });
+  return () => stage.start();
+}
+
+for (const { index, main, other, topLevel, throws } of workerData.jobs) {
+  const entry = topLevel ? await topLevelOf(main) : (await import(main))[`main_${index}`];
   const reset = (await import(other))[`reset_${index}`];
   const runs = [await run(entry, reset, 0)];
   const steps = new Set(throws.map((fraction) => Math.ceil(fraction * runs[0].steps)));

@@ -45,3 +45,5 @@ export function flip(): boolean;
 export function see(...values: (string | number | boolean | null | undefined)[]): number;
 /** Counts from 1 in each run, and never throws. */
 export function serial(): number;
+/** Waits for the next run. */
+export function cue(): Promise<void>;

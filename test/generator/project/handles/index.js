@@ -28,6 +28,16 @@ export function serial() {
   return ++state.ids;
 }
 
+/** `start` begins the next run of the module that is waiting, and `ready` hears that one is. */
+export const stage = { start: undefined, ready: undefined };
+
+export function cue() {
+  return new Promise((resolve) => {
+    stage.start = resolve;
+    stage.ready?.();
+  });
+}
+
 export class Part {
   constructor(owner) {
     Object.defineProperty(this, "owner", { value: owner });
