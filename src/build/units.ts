@@ -22,13 +22,19 @@ export interface Unit {
 /** Referenced projects come first. `imported` gives a tsconfig's source files, with all that they import. */
 export function planUnits(api: API, build: BuildOptions, imported: (config: Tsconfig) => string[]): Unit[] {
   const configs = readTsconfigs(api, build, build.cwd);
+  const moved = build.outDir === undefined ? undefined : resolve(build.cwd, build.outDir) + sep;
   const taken = new Set<string>();
   return inBuildOrder(configs, build.cwd)
     .filter((config) => config.fileNames.length > 0)
     .map((config): Unit => {
       const others = new Set<string>(configs.flatMap((other) => (other === config ? [] : other.fileNames)));
       const listed = new Set<string>(config.fileNames);
-      const files = imported(config).filter((file) => listed.has(file) || !(others.has(file) || taken.has(file)));
+      // Unlike a tsconfig's own `outDir`, the command line's is not left out of its files.
+      const isOutput = (file: string): boolean =>
+        moved !== undefined && file.startsWith(moved) && !config.path.startsWith(moved);
+      const files = imported(config)
+        .filter((file) => !isOutput(file))
+        .filter((file) => listed.has(file) || !(others.has(file) || taken.has(file)));
       for (const file of files) taken.add(file);
       return { config, files, options: unitOptions(config, files, configs[0], build) };
     });

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Symbol, type Type, TypeFlags } from "typescript/sync";
 import type { Facts } from "./facts.ts";
 import { laterUse } from "./later-use.ts";
-import { bare, descendants, enclosingFunction, isAccess, isStatementList, methodCall, placeKey } from "./syntax.ts";
+import { bare, descendants, isAccess, isStatementList, methodCall, placeKey } from "./syntax.ts";
 
 export interface ClearingHost {
   /** The statements that keep an expression's side effects. */
@@ -133,7 +133,7 @@ export class Clearing {
       const symbol = ts.isPropertyAccessExpression(node) ? checker.getSymbolAtLocation(node.name) : undefined;
       // A library's object frees its own parts.
       if (symbol?.declarations.some((declaration) => !this.#facts.isOwn(declaration))) return undefined;
-      if (!symbol && /^Readonly/.test(this.#facts.standardName(this.#facts.typeOf(node.expression)) ?? ""))
+      if (!symbol && this.#facts.standardName(this.#facts.typeOf(node.expression))?.startsWith("Readonly"))
         return undefined;
       const type = symbol ? checker.getTypeOfSymbol(symbol) : checker.getTypeAtLocation(node);
       return { text: assignable(node), key: placeKey(node), type, symbol, guard: guardOf(node) };
@@ -143,7 +143,7 @@ export class Clearing {
     if (!symbol || !declaration || declaration.getSourceFile() !== this.#source) return undefined;
     const statement = ts.findAncestor(declaration, ts.isStatement);
     const isModuleLevel = statement && ts.isVariableStatement(statement) && ts.isSourceFile(statement.parent);
-    if (isModuleLevel || enclosingFunction(declaration) !== this.#facts.runningFunction(at)) {
+    if (isModuleLevel || this.#facts.runningFunction(declaration) !== this.#facts.runningFunction(at)) {
       return { text: node.getText(), key: node.getText(), type: checker.getTypeOfSymbol(symbol), symbol };
     }
     return statement && this.#aliased(declaration, statement, at);

@@ -1,7 +1,7 @@
 // What the rewriter needs to know from types and notes.
 import { basename } from "node:path";
 import * as ts from "typescript/ast";
-import type { Checker, CompilerOptions, NodeHandle, Type } from "typescript/sync";
+import { type Checker, type CompilerOptions, type NodeHandle, type Type, TypeFlags } from "typescript/sync";
 import type { Analysis } from "../compiler/classify/analysis.ts";
 import type { Project } from "../compiler/index.ts";
 import type { TypeInfo } from "../compiler/types/table.ts";
@@ -112,6 +112,29 @@ export class Facts {
       }
     }
     return undefined;
+  }
+
+  /** The name of a function that `node` calls, which is neither the project's, the platform's nor in any notes. */
+  foreignCalleeIn(node: ts.Node): string | undefined {
+    const { members, notebook } = this.#analysis;
+    const callees = descendants(node)
+      .filter(ts.isCallExpression)
+      .map((call) => members.callee(call));
+    return callees.find(
+      (callee) =>
+        callee.kind === "foreign" &&
+        callee.declared !== undefined &&
+        callee.declared.origin.package !== "tsarc" &&
+        !notebook.packageOf(callee.declared),
+    )?.name;
+  }
+
+  /** Generated declarations say `any` where they mean `void`. */
+  isVoid(node: ts.Node): boolean {
+    const type = this.checker.getTypeAtLocation(node);
+    return (type.isUnionType() ? type.getTypes() : [type]).every(
+      ({ flags }) => flags & (TypeFlags.VoidLike | TypeFlags.Any),
+    );
   }
 
   /** The parts of `mat.isDeleted()` and its like. */

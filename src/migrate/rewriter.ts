@@ -54,7 +54,7 @@ export class Rewriter {
       if (child.end <= cursor) continue;
       out += text.slice(cursor, child.getStart()) + this.text(child);
       cursor = this.layout.endOf(child);
-      if (this.text(child) === "") while (text[cursor] === " ") cursor++;
+      if (this.#clearing.unlocked.has(child) && this.text(child) === "") while (text[cursor] === " ") cursor++;
     }
     return out + text.slice(cursor, this.layout.endOf(node));
   }
@@ -82,6 +82,7 @@ export class Rewriter {
     if (use === "runsCallback" && ts.isCallExpression(node) && node.arguments.length > 0) {
       const obstacle = this.facts.scopeObstacle(node);
       if (obstacle) this.obstacles.set(node, obstacle);
+      this.#remarkOnScope(node);
       return unscopedValue(node, this);
     }
     const message = ts.isCallExpression(node)
@@ -90,6 +91,12 @@ export class Rewriter {
     const ambiguity = "This frees some values and runs other code for the rest. Handle the two kinds apart.";
     this.obstacles.set(node, use === "ambiguous" ? ambiguity : message);
     return undefined;
+  }
+
+  #remarkOnScope(call: ts.CallExpression): void {
+    const name = this.facts.foreignCalleeIn(call);
+    if (name)
+      this.remarks.set(call, `\`${name}\` is not compiled, so whatever it left for this scope to free now leaks`);
   }
 
   /** A value that can be reached is never freed, so asking whether it is becomes asking whether its place is empty. */
@@ -166,6 +173,7 @@ export class Rewriter {
     if (ts.isExpressionStatement(node) || (ts.isReturnStatement(node) && node.expression)) {
       const expression = bare(node.expression!);
       const isScope = ts.isCallExpression(expression) && this.facts.manualUse(expression) === "runsCallback";
+      if (isScope) this.#remarkOnScope(expression);
       if (isScope && !this.facts.scopeObstacle(expression)) return unscopedStatements(node, expression, this);
       if (ts.isExpressionStatement(node)) return ended(this.#discarded(expression));
       const code = this.#discardedFree(expression);
@@ -233,6 +241,9 @@ export class Rewriter {
   /** For an expression whose value is that of a free, which is `undefined`. */
   #discardedFree(node: ts.Node): string[] | undefined {
     const inner = bare(node);
+    // Some frees report what they did. A callback's report is dropped if the file still type-checks without it.
+    const isCallback = ts.isArrowFunction(node.parent) && ts.isCallExpression(node.parent.parent);
+    if (!isCallback && this.facts.freedBy(inner) && !this.facts.isVoid(inner)) return undefined;
     const isFree =
       ts.isVoidExpression(inner) || this.facts.freedBy(inner) || eachCall(inner, this.facts)?.name === "forEach";
     const guardsFree = isOperator(inner, Kind.AmpersandAmpersandToken) && this.facts.freedBy(bare(inner.right));

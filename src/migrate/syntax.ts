@@ -55,7 +55,9 @@ export function methodCall(
 export function childrenOf(node: ts.Node): ts.Node[] {
   const children: ts.Node[] = [];
   // A JavaScript file's JSDoc types are children that stand outside their parent's text.
-  node.forEachChild((child) => void (child.flags & ts.NodeFlags.Reparsed || children.push(child)));
+  node.forEachChild((child) => {
+    if (!(child.flags & ts.NodeFlags.Reparsed)) children.push(child);
+  });
   return children;
 }
 

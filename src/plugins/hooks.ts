@@ -1,8 +1,11 @@
 // What differs between bundlers: where the root is, how a cached module is made stale, and when the work ends.
+import { readFile } from "node:fs/promises";
 import type { UnpluginOptions } from "unplugin";
 import type { DevEnvironment, EnvironmentModuleNode, Plugin } from "vite";
 import { sourceName } from "../build/live.ts";
-import { type Session, typescriptName } from "./session.ts";
+import { UsageError } from "../compiler/api.ts";
+import { esbuildMessage } from "./report.ts";
+import { notSource, type Session, typescriptName } from "./session.ts";
 
 /** The part of Vitest's extension of Vite's plugins that is used here. */
 interface VitestHooks {
@@ -77,6 +80,19 @@ export function esbuildHooks(session: Session): UnpluginOptions["esbuild"] {
     onLoadFilter: sourceName,
     setup(build) {
       session.cwd = build.initialOptions.absWorkingDir ?? session.cwd;
+      // unplugin gives esbuild an error's position but not its line, so errors are reported ahead of it.
+      build.onLoad({ filter: sourceName, namespace: "file" }, async ({ path, suffix }) => {
+        if (notSource.test(path + suffix)) return undefined;
+        try {
+          const module = await session.compile(path, await readFile(path, "utf8"));
+          const errors = module?.compiled.diagnostics.filter(({ severity }) => severity === "error") ?? [];
+          if (errors.length === 0) return undefined;
+          return { errors: errors.map((error) => esbuildMessage(error, module!.source)), watchFiles: session.inputs };
+        } catch (error) {
+          if (!(error instanceof UsageError)) throw error;
+          return { errors: [{ text: error.message }], watchFiles: session.inputs };
+        }
+      });
       build.onDispose(() => void session.close());
     },
   };
@@ -85,7 +101,9 @@ export function esbuildHooks(session: Session): UnpluginOptions["esbuild"] {
 export function webpackHooks(session: Session): UnpluginOptions["webpack"] {
   return (compiler) => {
     session.cwd = compiler.context;
-    compiler.hooks.beforeCompile.tapPromise("tsarc", async () => void (await session.refresh()));
+    compiler.hooks.beforeCompile.tapPromise("tsarc", async () => {
+      await session.refresh();
+    });
     compiler.hooks.compilation.tap("tsarc", (compilation) => {
       const { needBuild } = compiler.webpack.NormalModule.getCompilationHooks(compilation);
       needBuild.tap("tsarc", (module) => (isStale(session, module.resource) ? true : undefined));
@@ -97,5 +115,5 @@ export function webpackHooks(session: Session): UnpluginOptions["webpack"] {
 /** A module from an earlier process's cache is stale too: any other file may have changed since. */
 function isStale(session: Session, id: string): boolean {
   const [file] = id.split("?");
-  return sourceName.test(file) && !/[\\/]node_modules[\\/]/.test(file) && !session.isCurrent(file);
+  return sourceName.test(file) && !notSource.test(id) && !session.isCurrent(file);
 }

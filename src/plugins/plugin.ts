@@ -13,12 +13,10 @@ import { UsageError } from "../compiler/api.ts";
 import { esbuildHooks, rollupHooks, viteHooks, webpackHooks } from "./hooks.ts";
 import type { Options } from "./options.ts";
 import { fail, report } from "./report.ts";
-import { Session, typescriptName } from "./session.ts";
+import { notSource, Session, typescriptName } from "./session.ts";
 import { type Output, withoutTypes, withTypes } from "./strip.ts";
 
 const moduleId = /^[^\0?]*\.([cm]?[jt]s|[jt]sx)(\?|$)/;
-/** Packages, and files that are imported as text or as an address. */
-const notSource = /[\\/]node_modules[\\/]|[?&](raw|url|worker|sharedworker)(&|$)/;
 
 export const unplugin: UnpluginInstance<Options | undefined, false> = createUnplugin(createPlugin);
 
@@ -30,10 +28,10 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
   async function transform(context: UnpluginContext, file: string, text: string): Promise<Output | undefined> {
     const module = await session.compile(file, text);
     if (!module) return undefined;
-    const { source, compiled } = module;
+    const { isAltered, compiled } = module;
     if (!report(context, framework, compiled.diagnostics, session.cwd)) return undefined;
-    if (!compiled.changed && (stripsTypes || source !== text || !typescriptName.test(file))) return undefined;
-    if (source !== text) {
+    if (!compiled.changed && (stripsTypes || isAltered || !typescriptName.test(file))) return undefined;
+    if (isAltered) {
       throw new UsageError(
         `Another plugin changed ${relative(session.cwd, file)} before tsarc saw it. ` +
           `Put tsarc first, and remove a plugin that only strips types: tsarc does that too.`,
@@ -67,10 +65,11 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
         const [file] = id.split("?");
         if (!existsSync(file)) return undefined;
         try {
-          return await transform(this, file, code.replace(/^\uFEFF/, ""));
+          return await transform(this, file, code);
         } catch (error) {
           if (!(error instanceof UsageError)) throw error;
-          return void fail(this, framework, { message: error.message });
+          fail(this, framework, { message: error.message });
+          return undefined;
         } finally {
           watchInputs(this);
         }

@@ -1,5 +1,6 @@
 // Gives diagnostics to a bundler in the form that it shows best.
 import { relative } from "node:path";
+import type { PartialMessage } from "esbuild";
 import type { UnpluginContext, UnpluginContextMeta, UnpluginMessage } from "unplugin";
 import type { Diagnostic } from "../compiler/api.ts";
 
@@ -26,11 +27,8 @@ export function report(
   const errors = diagnostics.filter(({ severity }) => severity === "error");
   for (const warning of diagnostics) if (warning.severity === "warning") context.warn(single(warning));
   if (errors.length === 0) return true;
-  if (framework === "esbuild") for (const error of errors) context.error(single(error));
-  else {
-    const text = [single(errors[0]).message, ...errors.slice(1).map(placed)].join("\n");
-    fail(context, framework, message(errors[0], text));
-  }
+  const text = [single(errors[0]).message, ...errors.slice(1).map(placed)].join("\n");
+  fail(context, framework, message(errors[0], text));
   return false;
 }
 
@@ -39,6 +37,21 @@ export function fail(context: UnpluginContext, framework: Framework, error: Unpl
   // An error that a loader only emits would leave the uncompiled module in webpack's bundle.
   if (framework === "webpack") throw Object.assign(new Error(error.message), { stack: "", hideStack: true });
   context.error({ stack: "", ...error });
+}
+
+/** esbuild counts columns in bytes, and shows only the line that it is given. */
+export function esbuildMessage(
+  { file, line, start, end, code, message, fix }: Diagnostic,
+  source: string,
+): PartialMessage {
+  const before = source.slice(source.lastIndexOf("\n", start) + 1, start);
+  const after = /.*/.exec(source.slice(start))![0];
+  const [column, length] = [before, after.slice(0, end - start)].map((text) => Buffer.byteLength(text));
+  return {
+    text: `${message} [${code}]`,
+    location: { file, line, column, length, lineText: before + after },
+    notes: [{ text: `fix: ${fix}` }],
+  };
 }
 
 function describe({ message, code, fix }: Diagnostic): string {

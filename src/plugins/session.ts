@@ -11,6 +11,8 @@ export interface Module {
   project: Project;
   /** The text that was compiled. */
   source: string;
+  /** Whether the bundler has another text. */
+  isAltered: boolean;
   compiled: CompiledFile;
 }
 
@@ -22,6 +24,8 @@ export interface Server {
 }
 
 export const typescriptName: RegExp = /\.([cm]?ts|tsx)$/;
+/** Packages, and files that are imported as text or as an address. */
+export const notSource: RegExp = /[\\/]node_modules[\\/]|[?&](raw|url|worker|sharedworker)(&|$)/;
 
 export class Session {
   cwd: string = process.cwd();
@@ -46,7 +50,8 @@ export class Session {
   }
 
   /** Nothing, if `file` is no part of the project. */
-  compile(file: string, text: string): Promise<Module | undefined> {
+  compile(file: string, given: string): Promise<Module | undefined> {
+    const text = given.replace(/^\uFEFF/, "");
     return this.#inTurn(async () => {
       const isTypeScript = typescriptName.test(file);
       if (this.#entries.size === 0) {
@@ -70,7 +75,7 @@ export class Session {
       if (source === undefined) return undefined;
       const compiled = project.compile(file);
       this.#served.set(file, fingerprint(compiled));
-      return { project, source, compiled };
+      return { project, source, isAltered: source !== text, compiled };
     });
   }
 

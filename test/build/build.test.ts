@@ -18,7 +18,7 @@ async function buildAndRun(cwd: string, entry: string, args: string[] = []) {
 
 test("writes JavaScript, maps to the source, and the source's declarations", async () => {
   const cwd = app.makeApp({
-    "tsconfig.json": `{ /* checks only */ "compilerOptions": ${JSON.stringify({ ...modern, noEmit: true })}, }`,
+    "tsconfig.json": `{ /* checks only */ "compilerOptions": ${JSON.stringify({ ...modern, noEmit: true, allowJs: true })}, }`,
     "src/thing.ts": app.thing,
     "src/main.ts": `\uFEFF${app.tricky.replaceAll("\n", "\r\n")}`,
   });

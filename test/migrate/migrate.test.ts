@@ -98,6 +98,24 @@ describe("the command", () => {
     expect(await tsarc(["check", "a.ts", "b.ts", "c.ts"], { cwd })).toMatchObject({ status: 0 });
   });
 
+  test("JavaScript and JSX are converted, and a tidy around uncompiled code gets a note", async () => {
+    const script = (free) => `/** @typedef {{ solid: import("manifold-3d").Manifold }} Part */
+      /** @param {Part} part */
+      export function close(part) { ${free}; }`;
+    const view = (free) =>
+      `${head}  return <a href="//x" onClick={() => ${free}}>  // it's text {/* a comment */} </a>;\n}\n`;
+    const tidy = `import { tidy } from "@tensorflow/tfjs"; import { run } from "./run.mjs";\ntidy(() => run());`;
+    const files = { "a.js": script("part.solid.delete()"), "b.tsx": view("solid.delete()"), "c.ts": tidy };
+    const cwd = makeFolder({ ...files, "run.d.mts": "export function run(): void;" }, [
+      "manifold-3d",
+      "@tensorflow/tfjs",
+    ]);
+    const { stderr } = await tsarc(["migrate", "--write", ...Object.keys(files)], { cwd });
+    expect(stderr).toMatch(/^c\.ts:2: note: `run` is not compiled.*\n3 files converted/);
+    expect(read(cwd, "a.js")).toBe(script("part.solid = undefined"));
+    expect(read(cwd, "b.tsx")).toBe(view("{ solid = undefined!; }"));
+  });
+
   test.for([
     ["missing.ts", /missing\.ts: no such file/],
     ["broken.ts", /broken\.ts:1:\d+: syntax error/],

@@ -132,8 +132,10 @@ describe.for(Object.keys(bundlers))("%s", (name) => {
       () => expect.unreachable(),
       (failure) => failure,
     );
-    expect(error.message).toMatch(/main\.ts(:3:[01]| \(3:0\))[^]*fix: [^]*main\.ts:4:[01]/);
-    if (name === "esbuild") expect(error.errors.map(({ location }) => location.line)).toEqual([3, 4]);
+    expect(error.message).toMatch(/main\.ts(:3:[01]| \(3:0\))[^]*main\.ts:4:[01]/);
+    expect(error.message + error.errors?.[0].notes?.[0].text).toContain("fix: ");
+    if (name === "esbuild")
+      expect(error.errors.map(({ location }) => location.lineText)).toEqual(app.refused.split("\n").slice(2, 4));
     if (name === "rollup") expect(error.loc).toMatchObject({ file: join(cwd, "src/main.ts"), line: 3, column: 0 });
   });
 

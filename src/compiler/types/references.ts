@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { file as findFile } from "empathic/find";
+import { UsageError } from "../api.ts";
 import type { Tsconfig } from "./tsconfig.ts";
 
 interface Manifest {
@@ -27,8 +28,7 @@ export class References {
       }
       const path = findFile("package.json", { cwd: dirname(config.path) });
       if (path === undefined) continue;
-      const manifest = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) as Manifest;
-      this.#packages.push({ config, folder: dirname(path), manifest });
+      this.#packages.push({ config, folder: dirname(path), manifest: readManifest(path) });
     }
   }
 
@@ -46,5 +46,13 @@ export class References {
       if (source !== undefined) return source;
     }
     return undefined;
+  }
+}
+
+function readManifest(path: string): Manifest {
+  try {
+    return JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) as Manifest;
+  } catch (error) {
+    throw new UsageError(`${path} is not valid JSON: ${(error as Error).message}`);
   }
 }
