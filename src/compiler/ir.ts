@@ -16,6 +16,10 @@ export interface Slot {
   /** Set by the optimiser: nothing is put in it, or its value goes straight to another slot. */
   unused?: boolean;
   mergedInto?: Slot;
+  /** Set by the optimiser: every path releases the variable before its scope ends. */
+  releasedEarly?: boolean;
+  /** A parameter's slot is empty for as long as the parameter has its argument. */
+  startsBorrowed?: boolean;
 }
 
 /** What could free a value while it is borrowed: nothing, any code that runs, or a store to one variable. */
@@ -30,16 +34,26 @@ export interface Step {
   fills?: Slot;
   /** For a `retain`, or a closure: the optimiser may drop it if this does not happen while it is needed. */
   hazard?: Hazard;
-  /** For a `store`: the slot that holds exactly the stored value. */
+  /** The slot that holds exactly the value that is stored or retained. */
   from?: Slot;
   /** For a `store`: the slot is known to be empty. */
   initialises?: boolean;
-  /** Set by the optimiser: the store empties `from`. */
+  /** Set by the optimiser: it empties `from`. */
   moves?: boolean;
   /** Set by the optimiser: it prints as nothing. */
   dropped?: boolean;
   /** It can run code that releases something. */
   effect?: boolean;
+  /** The function whose call is that effect, if it is known. */
+  calls?: Node;
+  /** The slots that hold exactly the values which a holder is given here. */
+  offers?: Slot[];
+  /** Set by the optimiser: those of `offers` whose references the holder takes. */
+  gives?: Slot[];
+  /** It reads its operands' data, and neither keeps them nor looks for their headers. */
+  inspects?: boolean;
+  /** Set by the optimiser: nothing ever looks for the header of what it makes. */
+  unshared?: boolean;
   /** For a `point`, the only kind of step at which slots are released. */
   releases?: Slot[];
   /** Variables that a call frees here, with the operands that name them. */
@@ -69,6 +83,11 @@ export function accessesOf({ steps, slots }: Graph): Map<Slot, Accesses> {
     if (step.fills !== undefined) accesses.get(step.fills)!.writers.push(step);
   }
   return accesses;
+}
+
+/** Whether the step passes the slot's reference on. */
+export function movesOut(step: Step, slot: Slot): boolean {
+  return (step.moves === true && step.from === slot) || step.gives?.includes(slot) === true;
 }
 
 export function within(slot: Slot, step: Step): boolean {

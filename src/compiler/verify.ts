@@ -1,9 +1,9 @@
-// The verify pass: on every path, nothing is released while it is needed and no temporary is left behind.
+// The verify pass: on every path, nothing is released while it is needed and nothing is left behind.
 // A throw or a return needs no check, because the enclosing `finally` releases whatever is left.
-import { accessesOf, type Graph, isLiveAfter, liveRange, type Slot, type Step, within } from "./ir.ts";
+import { accessesOf, type Graph, isLiveAfter, liveRange, movesOut, type Slot, type Step, within } from "./ir.ts";
 
 function empties(step: Step, slot: Slot): boolean {
-  return (step.moves === true && step.from === slot) || step.releases?.includes(slot) === true;
+  return movesOut(step, slot) || step.releases?.includes(slot) === true;
 }
 
 /** Returns what is wrong with the graph, which would be a fault in the compiler. */
@@ -16,13 +16,14 @@ export function verify(graph: Graph): string | undefined {
       if (empties(step, slot) && step.fills !== slot && isLiveAfter(step, live))
         return `${slot.name} is released before its last use`;
     }
-    if (slot.kind !== "temporary") continue;
+    if (slot.kind !== "temporary" && !slot.releasedEarly) continue;
     const full = new Set(writers);
     for (const step of full) {
       for (const next of step.next) {
         if (next === step.handler) continue;
-        if (!within(slot, next)) return `${slot.name} outlives its expression`;
-        if (next.fills === slot && next.op !== "store") return `${slot.name} is filled twice`;
+        if (!within(slot, next)) return `${slot.name} is left behind`;
+        if (next.fills === slot && next.op !== "store" && !next.reads.includes(slot))
+          return `${slot.name} is filled twice`;
         if (!empties(next, slot)) full.add(next);
       }
     }

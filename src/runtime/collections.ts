@@ -1,9 +1,9 @@
 // Changes to arrays, Maps, Sets and records. The common ones cost O(1); the rest rescan.
 import { call, type Callable, calleeOf } from "./calls.ts";
 import { contentsOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
-import { type Frame, put } from "./frame.ts";
+import { type Frame, given, put, RESULT, take } from "./frame.ts";
 import { gcOwn } from "./gc-owned.ts";
-import { BOX, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
+import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
 import { wrapCallback } from "./noted.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
@@ -15,25 +15,40 @@ function edgesOf(header: Header, array: unknown[]): Slots {
   return header.edges!;
 }
 
+function isEdgeOf(edge: Header | undefined, value: unknown): boolean {
+  return (edge !== undefined && edge.value === value) || edge === headerOf(value);
+}
+
 function isIndex(key: unknown): boolean {
   return typeof key !== "symbol" && String((key as number) >>> 0) === String(key);
 }
 
 /** `holder[key] = value`. */
-export function setElement<T>(holder: Record<PropertyKey, unknown>, key: PropertyKey, value: T): T {
+export function setElement<T>(
+  holder: Record<PropertyKey, unknown>,
+  key: PropertyKey,
+  value: T,
+  frame?: Frame,
+  from?: number,
+): T {
   if (!Array.isArray(holder)) {
     holder[key] = value;
-    return store(holder, propertyKey(key), value);
+    return store(holder, propertyKey(key), value, frame, from);
   }
   const header = contentsOf(holder);
   const edges = edgesOf(header, holder);
   const inStep = (key === (key as number) >>> 0 || isIndex(key)) && edges[key as number] === headerOf(holder[key]);
   holder[key] = value;
-  if (inStep) setEdgeAt(header, key as number, retainValue(value));
-  else if (key === "length" && holder.length <= edges.length) dropAll(edges.splice(holder.length));
+  const edge = given(value, frame, from);
+  if (inStep) {
+    setEdgeAt(header, key as number, edge);
+    return value;
+  }
+  if (key === "length" && holder.length <= edges.length) dropAll(edges.splice(holder.length));
   // An array's edges follow its indices, so a named property has no place among them.
   else if (key !== "length" && !isIndex(key)) gcOwn(value);
   else scanArray(header, holder);
+  drop(edge);
   return value;
 }
 
@@ -45,6 +60,20 @@ export function erase(holder: Record<PropertyKey, unknown>, key: PropertyKey): b
   if (Array.isArray(holder)) scanArray(contentsOf(holder), holder);
   else setEdge(header, propertyKey(key), undefined);
   return true;
+}
+
+/** `array.push(value)`. */
+export function append(fn: Callable, array: unknown[], value: unknown, frame?: Frame, from?: number): unknown {
+  if (fn !== Array.prototype.push) {
+    const length = mutate([], RESULT, fn, array, value);
+    if (from) drop(take(frame!, from));
+    return length;
+  }
+  const header = contentsOf(array);
+  const edges = edgesOf(header, array);
+  const length = array.push(value);
+  edges.push(linked(header, given(value, frame, from)));
+  return length;
 }
 
 // The entry points below stand in for calls of the standard library, and take the called function and then its receiver.
@@ -61,14 +90,13 @@ export function push(_frame: Frame, _slot: number, fn: Callable, array: unknown[
 /** `pop` and `shift`: the array's reference moves to the caller. */
 export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[]): unknown {
   const isPop = fn === Array.prototype.pop;
-  if (headerOf(array) === undefined || !(isPop || fn === Array.prototype.shift))
-    return call(frame, slot, fn, array, []);
-  const header = contentsOf(array);
-  if (edgesOf(header, array)[isPop ? array.length - 1 : 0] !== headerOf(array[isPop ? array.length - 1 : 0])) {
-    scanArray(header, array);
-  }
+  const own = headerOf(array);
+  if (own === undefined || !(isPop || fn === Array.prototype.shift)) return call(frame, slot, fn, array, []);
+  const header = own.flags & COLLECTION ? own : contentsOf(array);
+  const index = isPop ? array.length - 1 : 0;
+  if (index >= 0 && !isEdgeOf(edgesOf(header, array)[index], array[index])) scanArray(header, array);
   const value = isPop ? array.pop() : array.shift();
-  put(frame, slot, isPop ? header.edges!.pop() : header.edges!.shift());
+  put(frame, slot, isPop ? header.edges?.pop() : header.edges?.shift());
   return value;
 }
 
@@ -116,21 +144,23 @@ export function mutate(frame: Frame, slot: number, fn: Callable, array: unknown[
 
 /** `Map.set` and `Set.add`. */
 export function insert(frame: Frame, slot: number, fn: Callable, collection: object, ...args: unknown[]): unknown {
-  const result = call(frame, slot, fn, collection, args);
-  if (isNative(collection, fn)) setEntry(contentsOf(collection), args[0], args[1]);
-  return result;
+  if (fn !== Map.prototype.set && fn !== Set.prototype.add) return call(frame, slot, fn, collection, args);
+  fn.call(collection, args[0], args[1]);
+  if (slot !== RESULT) frame[slot] = retainValue(collection);
+  setEntry(contentsOf(collection), args[0], args[1]);
+  return collection;
 }
 
 /** A subclass's own method does its counting when it calls `super`. */
-function isNative(collection: object, fn: Callable): boolean {
-  const prototype = (collection instanceof Map ? Map : Set).prototype as unknown as Record<string, unknown>;
-  return prototype[fn.name] === fn;
+function isNative(fn: unknown): boolean {
+  const [map, set] = [Map.prototype, Set.prototype];
+  return fn === map.delete || fn === set.delete || fn === map.clear || fn === set.clear;
 }
 
 /** `Map.delete` and `Set.delete`. */
 export function discard(_frame: Frame, _slot: number, fn: Callable, collection: object, key: unknown): unknown {
   const result = fn.call(collection, key);
-  if (result === true && headerOf(collection) !== undefined && isNative(collection, fn)) {
+  if (result === true && headerOf(collection) !== undefined && isNative(fn)) {
     const header = contentsOf(collection);
     const keyHeader = headerOf(key);
     setEdge(header, key, undefined);
@@ -141,7 +171,7 @@ export function discard(_frame: Frame, _slot: number, fn: Callable, collection: 
 
 export function clear(_frame: Frame, _slot: number, fn: Callable, collection: object): void {
   fn.call(collection);
-  if (headerOf(collection) === undefined || !isNative(collection, fn)) return;
+  if (headerOf(collection) === undefined || !isNative(fn)) return;
   const header = contentsOf(collection);
   const { edges } = header;
   header.edges = header.keys = undefined;

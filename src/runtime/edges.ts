@@ -1,4 +1,5 @@
 // What a header owns, and stores into holders.
+import { type Frame, given } from "./frame.ts";
 import { giveToCollector } from "./gc-owned.ts";
 import {
   BOX,
@@ -12,7 +13,7 @@ import {
   recreate,
   STORED,
 } from "./header.ts";
-import { drop, retainValue } from "./release.ts";
+import { drop } from "./release.ts";
 
 /** Keyed edges are searched in a list up to this many, and then in a Map. */
 const FEW = 8;
@@ -58,8 +59,7 @@ export function setEdge(owner: Header, key: unknown, edge: Header | undefined): 
   let keys = (owner.keys ??= owner.edges === undefined ? [] : new Map<unknown, number>());
   if (Array.isArray(keys)) {
     if (keys.length <= FEW) {
-      const index = keys.indexOf(key);
-      if (index >= 0) return setEdgeAt(owner, index, edge);
+      for (let index = 0; index < keys.length; index++) if (keys[index] === key) return setEdgeAt(owner, index, edge);
       if (edge === undefined) return;
       return setEdgeAt(owner, keys.push(key) - 1, edge);
     }
@@ -100,8 +100,8 @@ export function contentsOf(collection: object): Header {
 }
 
 /** Records a store that has just been made to `holder[key]`. */
-export function store<T>(holder: object, key: unknown, value: T): T {
-  const edge = retainValue(value);
+export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, from?: number): T {
+  const edge = given(value, frame, from);
   const owner = edge === undefined ? headerOf(holder) : ownerOf(holder);
   if (owner !== undefined) setEdge(owner, key, edge);
   return value;

@@ -35,6 +35,11 @@ export function take(frame: Frame, slot: number): Header | undefined {
   return header;
 }
 
+/** The reference for a holder to keep: the one in `frame[slot]` if the compiler says so, or else a new one. */
+export function given(value: unknown, frame: Frame | undefined, slot: number | undefined): Header | undefined {
+  return slot ? take(frame!, slot) : retainValue(value);
+}
+
 // Each operation passes a value through, so that it can wrap an expression where it stands.
 
 export function retain<T>(frame: Frame, slot: number, value: T): T {

@@ -2,7 +2,7 @@
 import { enter } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { AWAITED, type Frame, persist, replace, RESULT, YIELDED } from "./frame.ts";
+import { AWAITED, type Frame, given, persist, replace, RESULT, YIELDED } from "./frame.ts";
 import { releaseWith } from "./gc-owned.ts";
 import { disown, handOver } from "./hand-over.ts";
 import {
@@ -16,7 +16,7 @@ import {
   OPAQUE,
   UNATTACHED,
 } from "./header.ts";
-import { dropRange, retainValue } from "./release.ts";
+import { drop, dropRange } from "./release.ts";
 
 /** A call of a generator function. Only the running generator refers to it. */
 export interface GeneratorJob {
@@ -54,14 +54,14 @@ function send({ slots, header }: GeneratorJob, value: unknown, reference: Header
 const unsent: [unknown, Header][] = [];
 
 /** Wraps a value that is yielded or returned. It lasts until the consumer has retained it. */
-export function yielded<T>(job: GeneratorJob, value: T): T {
-  send(job, value, retainValue(value));
+export function yielded<T>(job: GeneratorJob, value: T, frame?: Frame, from?: number): T {
+  send(job, value, given(value, frame, from));
   return value;
 }
 
 /** The last thing before a `yield` suspends. */
 export function pause<T>(job: GeneratorJob, value?: T): T | undefined {
-  for (const [each, reference] of unsent.splice(0)) handOver(each, reference);
+  if (unsent.length > 0) for (const [each, reference] of unsent.splice(0)) handOver(each, reference);
   persist(job.slots);
   return value;
 }
@@ -92,6 +92,6 @@ export function stepTaken(iterator: Header | undefined, done: boolean): void {
   if (done) dropRange(frame, 0, frame.length);
   else {
     const sent = frame[YIELDED]?.edges;
-    while (sent !== undefined && sent.length > 0) dropRange([sent.pop()], 0, 1);
+    while (sent !== undefined && sent.length > 0) drop(sent.pop());
   }
 }

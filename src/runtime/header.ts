@@ -12,6 +12,8 @@ export interface Kind {
   handedOver?(value: object): void;
   duplicate?(value: object): object;
   owner?(value: object): unknown;
+  /** `prepareKind`, where the note needs it. Output names it, so that bundles of other programs leave it out. */
+  prepare?(value: object, kind: Kind, kinds: readonly Kind[]): void;
   parts?(value: object): unknown[];
   references?(value: object): number | undefined;
   elements?(value: object): object[];

@@ -1,6 +1,6 @@
 // New holders: literals, closures, instances, and the boxes of shared variables.
 import { addEdge, contentsOf, linked, setEdge, setEdgeAt } from "./edges.ts";
-import { type Frame, put } from "./frame.ts";
+import { type Frame, given, put } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
 import {
   BOX,
@@ -89,17 +89,31 @@ export function contentsIn(value: object): unknown[] {
   return Reflect.ownKeys(value).map((key): unknown => Object.getOwnPropertyDescriptor(value, key)!.value);
 }
 
-/** An array literal or a rest array. */
-export function list<T extends unknown[]>(frame: Frame, slot: number, array: T): T {
-  scanArray((frame[slot] = create(array, COLLECTION)), array);
+/** An array literal. `sources` gives, for each element, the slot from which to take its reference, or 0. */
+export function list<T extends unknown[]>(frame: Frame, slot: number, array: T, ...sources: number[]): T {
+  const header = create(array, COLLECTION);
+  const edges: Slots = (header.edges = []);
+  for (let index = 0; index < array.length; index++) {
+    edges.push(linked(header, given(array[index], frame, index < sources.length ? sources[index] : 0)));
+  }
+  frame[slot] = header;
   return array;
 }
 
 /** An object literal with only string-named data properties. */
-export function record<T extends Record<string, unknown>>(frame: Frame, slot: number, object: T): T {
-  const header = (frame[slot] = create(object, COLLECTION));
+export function record<T extends Record<string, unknown>>(
+  frame: Frame,
+  slot: number,
+  object: T,
+  ...sources: number[]
+): T {
+  const header = create(object, COLLECTION);
   const keys = (header.keys = Object.keys(object));
-  header.edges = keys.map((key) => linked(header, retainValue(object[key])));
+  const edges = (header.edges = new Array<Header | undefined>(keys.length));
+  for (let index = 0; index < keys.length; index++) {
+    edges[index] = linked(header, given(object[keys[index]], frame, index < sources.length ? sources[index] : 0));
+  }
+  frame[slot] = header;
   return object;
 }
 
@@ -158,8 +172,8 @@ export function retainBox(frame: Frame, slot: number, box: Header): void {
   frame[slot] = box;
 }
 
-export function assignBox<T>(box: Header, value: T): T {
-  setEdgeAt(box, 0, retainValue(value));
+export function assignBox<T>(box: Header, value: T, frame?: Frame, from?: number): T {
+  setEdgeAt(box, 0, given(value, frame, from));
   return value;
 }
 

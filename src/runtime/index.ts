@@ -50,11 +50,12 @@ export {
   step,
   stepAwaited,
 } from "./iteration.ts";
-export { depend, lendClass, made, own, sole, subclassed, transfer, view } from "./library.ts";
+export { depend, lendClass, made, madeUnshared, own, sole, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
 export { lend, noted, notedIterable } from "./noted.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
 export {
+  awaiting,
   begin,
   end,
   promiseCatch,
@@ -68,5 +69,5 @@ export {
 } from "./promises.ts";
 export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
-export { iterates } from "./unseen.ts";
+export { iterates, prepareKind } from "./unseen.ts";
 export { accessors, loadWeak, property, storeWeak, weaken } from "./weak.ts";

@@ -8,7 +8,7 @@ import {
   debug,
   GC_OWNED,
   HANDED_OVER,
-  type Header,
+  Header,
   headerOf,
   isObject,
   type Kind,
@@ -19,7 +19,6 @@ import {
 import { adopt, contentsIn, isRecord, lentClasses } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
 import { takeOverInstance } from "./subclass.ts";
-import { prepareKind } from "./unseen.ts";
 
 /** Data that the compiler wrote into a module. It is a function so that it is hoisted, and works in import cycles. */
 export interface Hoisted<T> {
@@ -32,7 +31,7 @@ export function hoisted<T>(source: Hoisted<T>): T {
 }
 
 export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
-  for (const kind of kinds) if (kind.is(value)) return kind;
+  for (let index = 0; index < kinds.length; index++) if (kinds[index].is(value)) return kinds[index];
   return undefined;
 }
 
@@ -43,27 +42,25 @@ function isContainer(value: object): boolean {
 /** Deeper than any library nests its results; it also ends a cycle. */
 const MAX_DEPTH = 16;
 
-function isAmong(value: object, lent: readonly unknown[], depth: number): boolean {
+const NOTHING: unknown[] = [];
+
+function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: number): boolean {
   for (const each of lent) {
     if (each === value) return true;
-    if (depth > 0 && isObject(each) && isContainer(each)) {
+    if (depth > 0 && isObject(each) && !kind.is(each) && isContainer(each)) {
       const inner = Array.isArray(each) ? (each as unknown[]) : Object.values(each);
-      if (isObject(inner[0]) || !Array.isArray(each)) if (isAmong(value, inner, depth - 1)) return true;
+      if (isObject(inner[0]) || !Array.isArray(each)) if (isAmong(value, kind, inner, depth - 1)) return true;
     }
   }
   return false;
 }
 
-function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number): Header {
-  const header = (anyHeaderOf(value) === undefined ? create : recreate)(
-    value,
-    flags,
-    flags & LIBRARY ? kind : undefined,
-  );
+function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number, stale: boolean): Header {
+  const header = (stale ? recreate : create)(value, flags, flags & LIBRARY ? kind : undefined);
   if (kind.owner !== undefined) addEdge(header, retainValue(kind.owner(value)));
   if (kind.parts !== undefined && flags & LIBRARY)
     for (const part of kind.parts(value)) addEdge(header, retainValue(part));
-  prepareKind(value, kind, kinds);
+  kind.prepare?.(value, kind, kinds);
   return header;
 }
 
@@ -95,16 +92,17 @@ function ownHandle(
 ): Header | undefined {
   const header = anyHeaderOf(handle);
   if (header === undefined || header.count === 0) {
-    if (isAmong(handle, lent, 2)) return undefined;
-    return start(handle, kind, kinds, kind.free === undefined ? OPAQUE : LIBRARY);
+    if (isAmong(handle, kind, lent, 2)) return undefined;
+    return start(handle, kind, kinds, kind.free === undefined ? OPAQUE : LIBRARY, header !== undefined);
   }
-  if (header.flags & GC_OWNED && !isAmong(handle, lent, 2) && takeOverInstance(header, handle, kind)) return header;
+  if (header.flags & GC_OWNED && !isAmong(handle, kind, lent, 2) && takeOverInstance(header, handle, kind))
+    return header;
   header.count++;
-  if (header.flags & HANDED_OVER && !isAmong(handle, lent, 2)) {
+  if (header.flags & HANDED_OVER && !isAmong(handle, kind, lent, 2)) {
     header.flags &= ~HANDED_OVER;
     header.kind = kind;
     debug.observer?.created(header, handle);
-  } else if (consuming && kind.duplicate !== undefined && !isAmong(handle, lent, 2)) {
+  } else if (consuming && kind.duplicate !== undefined && !isAmong(handle, kind, lent, 2)) {
     // The library gave back the reference that it consumed, and the header already has its own.
     kind.free?.(handle);
   }
@@ -132,8 +130,16 @@ export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value
 /** The result of a library's constructor, which is always new. */
 export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   const kind = kindOf(value, hoisted(kinds));
-  if (kind !== undefined)
-    put(frame, slot, headerOf(value) ? retainValue(value) : start(value, kind, hoisted(kinds), LIBRARY));
+  if (kind !== undefined) put(frame, slot, ownHandle(value, kind, hoisted(kinds), NOTHING, false));
+  return value;
+}
+
+/** The same, for one that nothing will look up. Its header is only how its slot frees it. */
+export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  const [kind] = hoisted(kinds);
+  const simple = kind.owner === undefined && kind.parts === undefined && kind.prepare === undefined;
+  if (!simple || debug.observer !== undefined) return made(frame, slot, kinds, value);
+  frame[slot] = new Header(LIBRARY, value, kind);
   return value;
 }
 
@@ -151,7 +157,7 @@ export function subclassed<T extends object>(kinds: Hoisted<Kind[]>, value: T): 
   header.flags = (header.flags & ~OPAQUE) | LIBRARY;
   header.value = value;
   header.kind = kind;
-  prepareKind(value, kind, hoisted(kinds));
+  kind.prepare?.(value, kind, hoisted(kinds));
   return value;
 }
 
@@ -170,7 +176,7 @@ export function dependResult(value: unknown, kinds: readonly Kind[], owner: unkn
   return countResult(value, kinds, [owner], (handle, kind) => {
     const known = retainValue(handle);
     if (known !== undefined || handle === owner) return known;
-    const header = start(handle, kind, kinds, OPAQUE);
+    const header = start(handle, kind, kinds, OPAQUE, true);
     addEdge(header, retainValue(owner));
     return header;
   });

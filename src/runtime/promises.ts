@@ -2,7 +2,7 @@
 import { call, type Callable, dropQuietly, enter } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { AWAITED, type Frame, persist, put, replace, RESULT, take } from "./frame.ts";
+import { AWAITED, type Frame, given, persist, put, replace, RESULT, take } from "./frame.ts";
 import { type Job, watchJob } from "./gc-owned.ts";
 import { handOver } from "./hand-over.ts";
 import { attach, createBare, extraOf, HANDED_OVER, type Header, PROMISE, type Slots, UNATTACHED } from "./header.ts";
@@ -69,14 +69,19 @@ export function end(job: AsyncJob, value?: unknown): void {
 }
 
 /** Wraps the operand of an `await`. */
-export function suspend<T>(job: AsyncJob, operand: T, counted?: boolean): T {
-  if (counted) replace(job.slots, AWAITED, retainValue(operand));
+export function suspend<T>(job: AsyncJob, operand: T): T {
   if (!job.suspended) {
     job.suspended = true;
     persist(job.slots);
     watchJob(job);
   }
   return operand;
+}
+
+/** The same, for a counted operand, which the frame owns while it waits. */
+export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: number): T {
+  replace(job.slots, AWAITED, given(operand, frame, from));
+  return suspend(job, operand);
 }
 
 /** Wraps an `await`. */

@@ -80,7 +80,9 @@ export function markDead(header: Header): void {
 /** Runs every `dealloc` body, subclass first. */
 export function runDealloc(value: object): void {
   let errors: unknown[] | undefined;
-  for (const dealloc of deallocChain(Object.getPrototypeOf(value) as object)) {
+  const chain = deallocChain(Object.getPrototypeOf(value) as object);
+  if (chain.length === 1) return chain[0].call(value);
+  for (const dealloc of chain) {
     try {
       dealloc.call(value);
     } catch (error) {
@@ -143,8 +145,17 @@ function finalise(header: Header): void {
   if (survivors > 0) throw misuse("was resurrected: its dealloc left a reference to it. Do not keep `this`.", header);
 }
 
-function destroy(root: Header): void {
-  if (root.edges === undefined && (root.flags & MANAGED) === 0) return finalise(root);
+/** Small, so that the engine can inline the common case: a library object that nothing else knows of. */
+function destroy(header: Header): void {
+  if (header.edges !== undefined || header.flags & MANAGED) destroyGraph(header);
+  else if (header.extra !== undefined || debug.observer !== undefined) finalise(header);
+  else {
+    header.flags |= DEAD;
+    free(header);
+  }
+}
+
+function destroyGraph(root: Header): void {
   const { waiting } = state;
   if (state.nesting >= MAX_NESTING) {
     root.count = 1;

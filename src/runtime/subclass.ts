@@ -5,7 +5,6 @@ import { create, GC_OWNED, type Header, headerOf, type Kind, LIBRARY, OPAQUE, sh
 import { claimInstance } from "./holders.ts";
 import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { retainValue } from "./release.ts";
-import { prepareKind } from "./unseen.ts";
 
 /** The collector's reference to each instance that uncompiled code made. */
 const unclaimed = shared("unclaimed", new WeakMap<Header, Slots>());
@@ -16,7 +15,7 @@ export function bornAs(instance: object, source: Hoisted<Kind[]>): void {
   const kind = kindOf(instance, kinds);
   if (kind === undefined || headerOf(instance) !== undefined) return;
   const header = create(instance, OPAQUE);
-  prepareKind(instance, kind, kinds);
+  kind.prepare?.(instance, kind, kinds);
   for (const part of kind.parts?.(instance) ?? []) addEdge(header, retainValue(part));
   if (claimInstance(instance, header)) return becomeLibrary(header, instance, kind);
   const slots = [header];

@@ -116,7 +116,9 @@ export function readMember(
       return [plain(first), second];
     });
   if ((bits & COUNTED) === 0) {
-    b.use(operands, runsCode);
+    const step = b.use(operands, runsCode);
+    // A method, or an object inside it, may lead back to it.
+    if (step !== undefined) step.inspects = !runsCode && analysis.types.typeOf(node)?.shape === "primitive";
     const isMethod =
       ts.isPropertyAccessExpression(node) &&
       ts.isPrivateIdentifier(node.name) &&
@@ -186,8 +188,9 @@ function announceGetter(b: Builder, node: syntax.AccessNode, object: Value, plai
 export function lowerView(b: Builder, node: Node, owner: Value, code: Code, withOwner: () => [Code, Code]): Value {
   const { parent } = syntax.rewrap(node);
   const views = b.analysis.views.expressions;
+  const derived = syntax.isCallee(parent) ? syntax.rewrap(parent).parent : parent;
   const onTheSpot = syntax.isAccess(parent)
-    ? !views.has(syntax.isCallee(parent) ? syntax.rewrap(parent).parent : parent)
+    ? !views.has(derived) || ts.isExpressionStatement(derived.parent)
     : ts.isExpressionStatement(parent) ||
       ts.isSpreadElement(parent) ||
       (syntax.isCall(parent) && !views.has(parent) && b.analysis.members.callee(parent).kind !== "project");

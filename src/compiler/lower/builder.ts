@@ -4,7 +4,7 @@ import type { Mark } from "../api.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import { PRECISE } from "../classify/counted.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
-import type { Code } from "../emit/code.ts";
+import type { Code, Span } from "../emit/code.ts";
 import type { Graph, Hazard, Slot, Step } from "../ir.ts";
 import type { FileLowering } from "./file.ts";
 import { Jumps } from "./jumps.ts";
@@ -149,6 +149,25 @@ export class Builder {
     return reads.length > 0 || effect ? this.step({ op: "use", reads, effect }) : undefined;
   }
 
+  /** `value` is given to a holder, which `others` keep alive. Returns the operands that say where to take it from. */
+  give(value: Value, others: readonly Value[] = [], effect = false): () => Code[] {
+    const step = this.use([...others, value], effect);
+    const { slot } = value;
+    if (step !== undefined && slot !== undefined && !effect) step.offers = [slot];
+    return () => (step?.gives?.length ? [this.frame, String(slot!.index)] : []);
+  }
+
+  /** A call of the runtime that stores a value given by `give`. */
+  storing(node: Node, from: () => Code[], name: string, ...operands: Code[]): Code {
+    return () =>
+      this.marked(
+        from().length > 0 ? "move" : "retain",
+        node,
+        "its holder owns it",
+        this.runtime(name, ...operands, ...from()),
+      );
+  }
+
   marked(operation: Mark["operation"], node: Node, reason: string, code: Code): Code {
     return { mark: { offset: node.end, operation, reason }, code };
   }
@@ -158,13 +177,13 @@ export class Builder {
     node: Node,
     bits: number,
     operands: readonly Value[],
-    print: (frame: Code, slot: Code) => Code,
+    print: (frame: Code, slot: Code, step: Step) => Code,
     reason = "a new value",
   ): Value {
     const slot = this.slot("temporary", "a temporary", bits);
-    this.step({ op: "own", fills: slot, reads: operands.flatMap((value) => value.keepers) });
+    const step = this.step({ op: "own", fills: slot, reads: operands.flatMap((value) => value.keepers) });
     const code = (): Code =>
-      this.marked("own", node, reason, print(this.frame, String((slot.mergedInto ?? slot).index)));
+      this.marked("own", node, reason, print(this.frame, String((slot.mergedInto ?? slot).index), step));
     return { code, keepers: [slot], slot };
   }
 
@@ -178,10 +197,17 @@ export class Builder {
   /** Retains a value that `source.keepers` keep alive only until `hazard`. */
   retain(node: Node, bits: number, source: Value, hazard: Hazard, into?: Slot): Value {
     const slot = into ?? this.slot("temporary", "a temporary", bits);
-    const step = this.step({ op: "retain", fills: slot, reads: source.keepers, hazard });
+    const step = this.step({ op: "retain", fills: slot, reads: source.keepers, hazard, from: source.slot });
     const code = (): Code => {
       if (step.dropped) return source.code;
       const { index, kind, name } = slot.mergedInto ?? slot;
+      if (step.moves)
+        return this.marked(
+          "move",
+          node,
+          `to ${name}`,
+          this.runtime("move", this.frame, String(index), String(step.from!.index), source.code),
+        );
       const reason = kind === "temporary" ? "its owner could let go while it is in use" : `${name} owns it`;
       return this.marked("retain", node, reason, this.runtime("retain", this.frame, String(index), source.code));
     };
@@ -206,7 +232,7 @@ export class Builder {
   }
 
   /** A place after `code`, or with none before a statement, where slots can be released. */
-  point(node: Node, code?: Code, releases: Slot[] = []): Code {
+  point(node: Node | Span, code?: Code, releases: Slot[] = []): Code {
     if (this.graph.slots.length === 1) return code ?? "";
     const step = this.step({ op: "point", releases });
     return () => {
@@ -224,7 +250,11 @@ export class Builder {
         for (const { name, plain } of slots.slice(start, end + 1)) {
           const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
           result = {
-            mark: { offset: code === undefined ? node.getStart() : node.end, operation: "release", reason },
+            mark: {
+              offset: code === undefined && "kind" in node ? node.getStart() : node.end,
+              operation: "release",
+              reason,
+            },
             code: result,
           };
         }
@@ -251,17 +281,17 @@ export class Builder {
     })[0];
   }
 
-  /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` is in use. */
-  guarded(node: Node, body: Code, slots: readonly Slot[], needed: readonly Slot[] = slots): Code {
+  /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` can still be full. */
+  guarded(node: Node, body: Code, slots: readonly Slot[], needed?: readonly Slot[]): Code {
     return () => {
-      if (!needed.some(inUse)) return body;
+      if (!(needed?.filter((slot) => !slot.releasedEarly) ?? slots).some(inUse)) return body;
       const indices = slots.filter(inUse).map((slot) => slot.index);
       const range = [indices.reduce((a, b) => Math.min(a, b)), indices.reduce((a, b) => Math.max(a, b))];
       return [
         "try { ",
         body,
         " } finally { ",
-        this.atScopeEnd(node, needed, this.runtime("leave", this.frame, ...range.map(String))),
+        this.atScopeEnd(node, needed ?? slots, this.runtime("leave", this.frame, ...range.map(String))),
         "; }",
       ];
     };

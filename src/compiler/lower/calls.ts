@@ -7,7 +7,7 @@ import { COUNTED, EXPOSES } from "../classify/counted.ts";
 import type { Callee } from "../classify/members.ts";
 import { viewSource } from "../classify/views.ts";
 import { type Code, join, span, splice } from "../emit/code.ts";
-import type { Slot } from "../ir.ts";
+import type { Slot, Step } from "../ir.ts";
 import * as syntax from "../syntax.ts";
 import { accessCode, type Chain, guard, lowerBase, lowerView, readMember } from "./access.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -117,7 +117,7 @@ export class CallSite {
   }
 
   /** Records that the call runs here. */
-  run(effect: boolean): void {
+  run(effect: boolean): Step | undefined {
     const step = this.b.use(this.operands, effect);
     const consumes = this.moved.flatMap(syntax.leavesOf).flatMap((leaf): [Slot, Node][] => {
       const binding = this.b.analysis.bindingOf(leaf);
@@ -125,6 +125,7 @@ export class CallSite {
       return slot === undefined ? [] : [[slot, leaf]];
     });
     if (step !== undefined && consumes.length > 0) step.consumes = consumes;
+    return step;
   }
 
   /** The call's value, when it has no counted result. */
@@ -134,7 +135,7 @@ export class CallSite {
   }
 
   /** The call's value, when `print` leaves a reference to it in a slot. */
-  owned(bits: number, print: (frame: Code, slot: Code) => Code, reason?: string): Value {
+  owned(bits: number, print: (frame: Code, slot: Code, step: Step) => Code, reason?: string): Value {
     // The result may be one of the operands, so they last until it is counted. A moved one is gone.
     const operands = this.operands.filter((each) => !this.moved.includes((each as Operand).node));
     return this.b.after(this.node, this.b.own(this.node, bits, operands, print, reason));
@@ -160,7 +161,9 @@ export function lowerCall(b: Builder, node: syntax.CallNode, chain: Chain | unde
   site.lowerCallee(claims && !exact && callee.kind === "project");
   site.lowerArguments();
   const writeBack = passArguments(site);
-  site.run(!isHarmless(site));
+  const step = site.run(!isHarmless(site));
+  const suspends = exact && (syntax.isAsync(callee.definition!) || syntax.isGenerator(callee.definition!));
+  if (step !== undefined && exact && !suspends) step.calls = callee.definition;
   return writeBack(claims ? claimResult(site, bits, exact) : site.plain());
 }
 

@@ -68,9 +68,14 @@ export class FileLowering {
     return this.#hoisted.get(text)!;
   }
 
+  #kindText({ name, note }: Handle): string {
+    const text = serialise({ name, ...note, frees: undefined });
+    const prepares = note.called !== undefined || note.overrides !== undefined || note.consumedByConversion;
+    return `[${prepares ? `${text.slice(0, -2)}, prepare: ${this.prefix}arc.prepareKind }` : text}]`;
+  }
+
   #kind(handle: Handle): string {
-    if (!this.#kinds.has(handle))
-      this.#kinds.set(handle, this.#hoist(`[${serialise({ name: handle.name, ...handle.note, frees: undefined })}]`));
+    if (!this.#kinds.has(handle)) this.#kinds.set(handle, this.#hoist(this.#kindText(handle)));
     return this.#kinds.get(handle)!;
   }
 

@@ -42,12 +42,36 @@ export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
   return { code: splice(node, [[expression, value.code]]), keepers: value.keepers };
 }
 
+/** Each is an argument of a call. */
+const MAX_MOVED = 32;
+
 /** A holder that owns `parts`. One that carries a view to a library is no holder, and only passes on their keepers. */
-function holder(b: Builder, node: Node, parts: Value[], code: Code, print: (frame: Code, slot: Code) => Code): Value {
+function holder(
+  b: Builder,
+  node: Node,
+  parts: Value[],
+  code: Code,
+  aligned: boolean,
+  print: (frame: Code, slot: Code, sources: string[]) => Code,
+): Value {
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0 || b.analysis.views.expressions.has(node))
     return { code, keepers: parts.flatMap((part) => part.keepers) };
-  return b.after(node, b.own(node, bits, parts, print, "a new holder"));
+  const value = b.own(
+    node,
+    bits,
+    parts,
+    (frame, slot, { gives }) => {
+      const sources = parts.map((part) =>
+        part.slot !== undefined && gives?.includes(part.slot) ? part.slot.index : 0,
+      );
+      return print(frame, slot, sources.slice(0, sources.findLastIndex(Boolean) + 1).map(String));
+    },
+    "a new holder",
+  );
+  // The holder can take each value's reference only if it knows which part went where.
+  if (aligned && parts.length <= MAX_MOVED) b.ends[0].offers = parts.flatMap((part) => part.slot ?? []);
+  return b.after(node, value);
 }
 
 export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
@@ -57,7 +81,10 @@ export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
     node,
     elements.map((element, index) => [element, values[index].code]),
   );
-  return holder(b, node, values, code, (frame, slot) => b.runtime("list", frame, slot, code));
+  const aligned = elements.length === node.elements.length && !elements.some(ts.isSpreadElement);
+  return holder(b, node, values, code, aligned, (frame, slot, sources) =>
+    b.runtime("list", frame, slot, code, ...sources),
+  );
 }
 
 /** The code for each computed key, once the literal has evaluated it. */
@@ -117,11 +144,22 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
   }
   let code = splice(node, children);
   if (marked.length > 0) code = b.runtime("compiledMembers", code, ...marked);
-  return holder(b, node, parts, code, (frame, slot) =>
+  // Keys that are numbers, or that are repeated, do not come out in the order in which they are written.
+  const keys = new Set(
+    node.properties.map((each) =>
+      ts.isSpreadAssignment(each) || syntax.isFunction(each) ? undefined : syntax.keyOf(each.name),
+    ),
+  );
+  const aligned =
+    regular &&
+    !analysis.usesQualifiers &&
+    keys.size === node.properties.length &&
+    [...keys].every((key) => /^[a-z#$]/i.test(key ?? ""));
+  return holder(b, node, parts, code, aligned, (frame, slot, sources) =>
     withQualifiers(
       b,
       node,
-      b.runtime(regular && methods.length === 0 ? "record" : "object", frame, slot, code, ...methods),
+      b.runtime(regular && methods.length === 0 ? "record" : "object", frame, slot, code, ...methods, ...sources),
     ),
   );
 }

@@ -100,7 +100,12 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       (each) =>
         each === undefined || (analysis.bitsOf(each.node) & PRECISE) === 0 || analysis.views.expressions.has(each.node),
     );
-  site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))));
+  if (apart && note.via === "push" && args.length === 1 && !ts.isSpreadElement(args[0])) {
+    const from = b.give(site.args[0], [site.receiver!]);
+    return site.plain(b.storing(args[0], from, "append", site.fn.code, site.self!, site.args[0].code));
+  }
+  const step = site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))));
+  if (step !== undefined) step.inspects = plainMemory && !counts;
 
   if (note.via === "transfer")
     return site.owned(
@@ -128,7 +133,9 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     );
   }
   if (node.kind === K.NewExpression)
-    return site.owned(bits, (frame, slot) => b.runtime("made", frame, slot, b.file.kinds(kinds), site.code()));
+    return site.owned(bits, (frame, slot, { unshared }) =>
+      b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.kinds(kinds), site.code()),
+    );
   // Only what can be the result is worth comparing with it.
   const candidates = [site.receiver ?? [], site.args]
     .flat()
@@ -184,7 +191,9 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
     return b.runtime("noted", frame, slot, b.file.site(note, siteKinds(noted, kinds), facts), ...operands);
   };
   b.forcesFrame = true;
-  return bits & COUNTED ? site.owned(bits, print) : site.plain(print(b.frame, "0"));
+  // A collection that gives itself back needs no owner for that, if nothing uses it.
+  const discarded = note.via === "insert" && ts.isExpressionStatement(node.parent);
+  return bits & COUNTED && !discarded ? site.owned(bits, print) : site.plain(print(b.frame, "0"));
 }
 
 /** A property of a library object. `value` reads it, and `owner` gives the object again. */

@@ -33,7 +33,7 @@ export function scoped(
     return code;
   });
   if (slots.some((slot) => !slot.plain && slot.kind === "variable")) b.use([], true);
-  return b.guarded(nodes[0], body, slots, forced ? slots : bindings.map((binding) => b.variables.get(binding)!));
+  return b.guarded(nodes[0], body, slots, forced ? undefined : bindings.map((binding) => b.variables.get(binding)!));
 }
 
 export function boxStatements(b: Builder, bindings: readonly Binding[]): Code {
@@ -134,6 +134,7 @@ export function lowerBlock(
     boxStatements(b, bindings),
     prologue?.() ?? "",
     lowerStatements(b, node.statements, start, node.end - 1),
+    bindings.length > 0 ? { separated: b.point(at(node.end - 1)) } : "",
   ]);
   return splice(node, [[{ start, end: node.end - 1 }, inner]]);
 }

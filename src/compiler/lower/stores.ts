@@ -85,8 +85,14 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
     const holder = node.expression.kind === K.SuperKeyword ? "this" : object.code;
     let code: Code;
     if (qualifier === undefined && (key !== undefined || syntax.memberName(node) === "length")) {
-      b.use([object, given], mayRunCode(b, node));
-      code = b.runtime("setElement", holder, key?.code ?? '"length"', given.code);
+      code = b.storing(
+        value ?? node,
+        b.give(given, [object], mayRunCode(b, node)),
+        "setElement",
+        holder,
+        key?.code ?? '"length"',
+        given.code,
+      );
     } else {
       const name = ts.isPropertyAccessExpression(node) ? node.name : index!;
       // The assignment's own value is the original, not the copy.
@@ -103,7 +109,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
       if (original !== undefined) code = sequence([[original, " = ", { operand: given.code }], code], original);
     }
     b.use([], true);
-    return b.marked("retain", value ?? node, "the holder owns it, and releases the old value", code);
+    return code;
   };
   return {
     setup: setup.filter((each) => each !== ""),
@@ -129,10 +135,13 @@ export function storeField(
   key: Code = quote(edgeKey(name)),
 ): Code {
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
-  b.use([holder, value], syntax.isAccess(node) && mayRunCode(b, node));
+  const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
+  if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak")
+    return b.storing(node, b.give(value, [holder], runsCode), "store", holder.code, key, assignment(value.code));
+  b.use([holder, value], runsCode);
   if (qualifier === "Unretained") return assignment(value.code);
   if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));
-  if (qualifier !== "Weak") return b.runtime("store", holder.code, key, assignment(value.code));
+
   const zero = ts.isPrivateIdentifier(name)
     ? [`(${b.name("value")}) => { ${b.name("value")}.${name.text} = undefined; }`]
     : [];

@@ -17,9 +17,9 @@ export function lowerAwait(b: Builder, node: ts.AwaitExpression): Value {
     return uncounted(splice(node, [[expression, watched]]));
   }
   b.forcesFrame = true;
-  b.use([operand]);
+  const suspends = b.storing(expression, b.give(operand), "awaiting", job, operand.code);
   // The frame now owns the promise, so what made it can go before the wait.
-  const code = splice(node, [[expression, b.point(expression, b.runtime("suspend", job, operand.code, "true"))]]);
+  const code = splice(node, [[expression, b.point(expression, suspends)]]);
   b.use([], true);
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return uncounted(b.runtime("resume", b.frame, "0", code));
@@ -39,8 +39,8 @@ export function lowerYield(b: Builder, node: ts.YieldExpression): Value {
     b.forcesFrame ||= counted;
     let given = operand.code;
     if (node.asteriskToken === undefined) {
-      b.use([operand]);
-      if (counted) given = b.point(expression, b.runtime("yielded", job, given));
+      if (counted) given = b.point(expression, b.storing(expression, b.give(operand), "yielded", job, given));
+      else b.use([operand]);
       const sent = given;
       given = () => (b.frameSize() > 0 ? b.runtime("pause", job, sent) : sent);
       b.use([], true);

@@ -10,6 +10,7 @@ import { type Builder, uncounted, type Value } from "./builder.ts";
 export function variableSlot(b: Builder, binding: Binding, kind: Slot["kind"] = "variable"): Slot {
   const precise = binding.kind === "using" ? PRECISE : 0;
   const slot = b.slot(kind, `\`${binding.name}\``, b.analysis.cellOf(binding).bits | precise);
+  slot.startsBorrowed = binding.kind === "parameter" && binding.reassigned;
   b.variables.set(binding, slot);
   return slot;
 }
@@ -66,9 +67,9 @@ export function readVariable(b: Builder, node: Node, asIs = false): Value {
   if (binding.kind === "import" || (shared && binding.reassigned))
     return b.retain(node, bits, { code, keepers }, "effects");
   if (shared) return { code, keepers };
-  if (binding.reassigned && !asIs && keepers.length > 0) return b.retain(node, bits, { code, keepers }, keepers[0]);
-  // A parameter that is reassigned has an empty slot while it still has its argument.
-  return { code, keepers, slot: binding.kind === "parameter" && binding.reassigned ? undefined : keepers[0] };
+  if (binding.reassigned && !asIs && keepers.length > 0)
+    return b.retain(node, bits, { code, keepers, slot: keepers[0] }, keepers[0]);
+  return { code, keepers, slot: keepers[0] };
 }
 
 /** Makes the variable own `value`. `code` evaluates to that value, and has put it in the variable or is about to. */
@@ -87,17 +88,17 @@ export function writeVariable(
     return analysis.qualifier(binding) === "Autoreleasing" ? b.runtime("autoreleasing", code) : code;
   }
   if (binding.scope.isModule || analysis.isBoxed(binding)) {
-    b.use([value, { code, keepers: keepersOf(b, binding) }]);
+    const from = b.give(value, [{ code, keepers: keepersOf(b, binding) }]);
     b.use([], !initialises);
     const namespace = namespaceOf(binding);
-    if (namespace !== undefined) return b.runtime("store", namespace, quote(binding.name), code);
+    if (namespace !== undefined) return b.storing(node, from, "store", namespace, quote(binding.name), code);
     const name = binding.reassigned || !binding.scope.isModule ? b.file.boxName(binding) : undefined;
     const box = !binding.scope.isModule
       ? name!
       : name === undefined
         ? b.runtime("moduleBox")
         : [name, " ??= ", b.runtime("moduleBox")];
-    return b.marked("retain", node, `\`${binding.name}\` owns it`, b.runtime("assignBox", box, code));
+    return b.storing(node, from, "assignBox", box, code);
   }
   const slot = b.variables.get(binding);
   if (slot === undefined) {

@@ -1,14 +1,19 @@
 // Drops a retain, and its release, where something else provably keeps the value alive for as long as it is needed.
-import { accessesOf, type Graph, liveRange, type Slot, type Step } from "../ir.ts";
+import { accessesOf, type Graph, liveRange, movesOut, type Slot, type Step } from "../ir.ts";
 
 /** A longer range nearly always has an effect in it, and looking costs time. */
-const MAX_RANGE = 400;
+export const MAX_RANGE = 400;
 
 function endangers(step: Step, hazard: Step["hazard"]): boolean {
   if (hazard === "none") return false;
   if (hazard !== "effects") return step.fills === hazard;
   // Releasing anything but plain memory can run a `dealloc`.
   return step.effect === true || (step.op === "store" && !step.initialises && !step.fills!.plain);
+}
+
+/** Whether anything but a variable's own value can be freed here. */
+export function mayRelease(step: Step): boolean {
+  return endangers(step, "effects") || step.releases?.some((slot) => !slot.plain && !slot.unused) === true;
 }
 
 /** Whether keeping `source` for as long as a variable is needed costs no memory. */
@@ -26,11 +31,11 @@ export function borrowLocals(graph: Graph): void {
 
 export function borrowRetains(graph: Graph, considers: (step: Step) => boolean = () => true): void {
   const accesses = accessesOf(graph);
-  const moved = new Set(graph.steps.flatMap((step) => (step.moves ? [step.from!] : [])));
+  const moved = new Set(graph.steps.flatMap((step) => (step.moves ? [step.from!] : (step.gives ?? []))));
   // Last first, so that a value's source learns how long it is really needed before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const slot = step.fills;
-    if (slot === undefined || step.hazard === undefined || moved.has(slot) || !considers(step)) continue;
+    if (slot === undefined || step.hazard === undefined || step.moves || moved.has(slot) || !considers(step)) continue;
     const { readers, writers } = accesses.get(slot)!;
     if (writers.length > 1 || (readers.at(-1)?.id ?? 0) - step.id > MAX_RANGE) continue;
     if (slot.kind === "variable" && !(slot.plain && step.reads.every((source) => outlasts(source, step)))) continue;
@@ -40,17 +45,11 @@ export function borrowRetains(graph: Graph, considers: (step: Step) => boolean =
       if (slot.last - step.id > MAX_RANGE) continue;
       if (graph.steps.slice(step.id + 1, slot.last + 1).some((each) => endangers(each, "effects"))) continue;
     }
-    const dealloc = (each: Step): boolean =>
-      step.hazard === "effects" &&
-      each.releases !== undefined &&
-      each.releases.some((other) => !other.plain && !other.unused);
-    const movesSource = (each: Step): boolean => each.moves === true && step.reads.includes(each.from!);
-    if (
-      range.some(
-        (each) => endangers(each, step.hazard) || dealloc(each) || movesSource(each) || each.consumes !== undefined,
-      )
-    )
-      continue;
+    const unsafe = (each: Step): boolean =>
+      (step.hazard === "effects" ? mayRelease(each) : endangers(each, step.hazard)) ||
+      step.reads.some((source) => movesOut(each, source)) ||
+      each.consumes !== undefined;
+    if (range.some(unsafe)) continue;
     slot.unused = step.dropped = true;
     step.fills = undefined;
     for (const reader of readers) {

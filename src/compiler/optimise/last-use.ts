@@ -1,5 +1,5 @@
 // Plain memory goes right after its last use: at the first point, on each path, at which it is no longer needed.
-import { accessesOf, type Graph, liveRange, type Step, within } from "../ir.ts";
+import { accessesOf, type Graph, liveRange, movesOut, type Step, within } from "../ir.ts";
 
 export function releaseAfterLastUse(graph: Graph): void {
   for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.plain);
@@ -7,12 +7,16 @@ export function releaseAfterLastUse(graph: Graph): void {
     if (!slot.plain || writers.length === 0 || slot.kind === "result") continue;
     const live = liveRange(slot, readers);
     const dead = new Set<Step>();
+    slot.releasedEarly = slot.kind === "variable" && slot.last !== Infinity;
     const reach = (from: Step): void => {
-      for (const next of from.next) if (!live.has(next) && within(slot, next)) dead.add(next);
+      for (const next of from.next) {
+        if (!within(slot, next)) slot.releasedEarly &&= next === from.handler;
+        else if (!live.has(next)) dead.add(next);
+      }
     };
     for (const step of [...live, ...writers]) {
       // Before its first writer, a slot that only some paths fill is live but empty.
-      if (!(step.moves && step.from === slot) && (slot.kind === "variable" || step.id >= writers[0].id)) reach(step);
+      if (!movesOut(step, slot) && (slot.kind === "variable" || step.id >= writers[0].id)) reach(step);
     }
     for (const step of dead) {
       if (step.op === "point") step.releases!.push(slot);
