@@ -20,6 +20,7 @@ import {
   rewrap,
   unwrap,
 } from "../syntax.ts";
+import { NodeMap } from "../types/node-map.ts";
 import type { OpenProgram } from "../types/program.ts";
 import { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
@@ -31,6 +32,7 @@ import { Flows } from "./flows.ts";
 import { Members, type Noted } from "./members.ts";
 import { undoEmptyNarrowing } from "./narrowing.ts";
 import { type Handle, Notebook } from "./notebook.ts";
+import { askTypes } from "./questions.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import { type Binding, type FileScopes, resolveScopes, type Unit } from "./scopes.ts";
 import { type Views, traceViews } from "./views.ts";
@@ -83,7 +85,7 @@ export class Analysis {
   readonly #isPart: boolean;
   readonly #bridged = new Set<Binding>();
   readonly #bindings = new Map<Binding, Cell>();
-  readonly #reads = new Map<Node, Noted | undefined>();
+  readonly #reads = new NodeMap<Noted | null>();
 
   constructor(program: OpenProgram, notes: readonly Notes[], part?: Part) {
     const { sources } = part ?? program;
@@ -95,11 +97,9 @@ export class Analysis {
     this.conversions = new Conversions(types, this.counted, this.notebook);
     this.members = new Members(types, this.notebook);
     for (const source of sources) {
-      if (isManualFile(source)) continue;
-      const file = resolveScopes(source);
-      this.files.set(source, file);
-      types.askTypes([...file.units.values()].flatMap((unit) => unit.typed));
+      if (!isManualFile(source)) this.files.set(source, resolveScopes(source));
     }
+    askTypes(types, [...this.files.values()]);
     this.importsCounted = program.sources.some((source) =>
       source.imports.some(
         (name) =>
@@ -115,26 +115,30 @@ export class Analysis {
     if (!this.counted.found) return;
 
     for (const file of this.files.values()) undoEmptyNarrowing(types, file);
-    for (const file of this.files.values()) this.#ask(file);
+    this.#ask();
     if (this.usesQualifiers) for (const file of this.files.values()) this.#followCalls(file);
     const flows = new Flows(this);
-    for (const step of [(file: FileScopes) => traceViews(this, file), (file: FileScopes) => flows.connect(file)]) {
-      for (const file of this.files.values()) {
-        this.current = file.source;
-        step(file);
-      }
-    }
-    this.current = undefined;
+    this.#forEachFile((file) => traceViews(this, file));
+    flows.prepare([...this.files.values()]);
+    this.#forEachFile((file) => flows.connect(file));
     flows.settle();
     findEscapes(this, flows.sites);
     inferConsumes(this);
   }
 
-  #ask(file: FileScopes): void {
+  #forEachFile(step: (file: FileScopes) => void): void {
+    for (const file of this.files.values()) {
+      this.current = file.source;
+      step(file);
+    }
+    this.current = undefined;
+  }
+
+  #ask(): void {
     const { types } = this;
     const names: Node[] = [];
     const functions: FunctionNode[] = [];
-    for (const node of file.nodes.keys()) {
+    for (const node of [...this.files.values()].flatMap((file) => [...file.nodes.keys()])) {
       if (ts.isGetAccessorDeclaration(node) || ts.isSetAccessorDeclaration(node))
         this.accessorNames.add(keyOf(node.name) ?? "");
       if (isFunction(node)) functions.push(node);
@@ -265,9 +269,9 @@ export class Analysis {
       const isRead = this.types.typeOf(node)?.shape !== "primitive" && !isCallee(node) && !isTarget(node);
       const declared = isRead ? this.members.declaredAt(node) : undefined;
       const isData = declared !== undefined && !declared.isMethod && !declared.isStandalone;
-      this.#reads.set(node, isData ? this.members.noteAt("read", node) : undefined);
+      this.#reads.set(node, (isData ? this.members.noteAt("read", node) : undefined) ?? null);
     }
-    return this.#reads.get(node);
+    return this.#reads.get(node) ?? undefined;
   }
 
   /** The note of a library's function that is used as a value, and not called on the spot. */

@@ -37,11 +37,30 @@ export class Flows {
     return type?.shape === "primitive" ? undefined : type;
   }
 
+  /** Asks in a few batches what `connect` would otherwise ask call by call. */
+  prepare(files: readonly FileScopes[]): void {
+    const { types } = this.#analysis;
+    for (const file of files) for (const binding of file.declared) this.#retypeCaught(binding);
+    const calls = files
+      .flatMap((file) => [...file.nodes.keys()].filter(syntax.isCall))
+      .filter((call) => this.#needsSignature(call));
+    types.askSignatures(calls);
+    const given = calls.flatMap((call) =>
+      syntax.argumentsOf(call).flatMap((argument, index) => {
+        const type = this.#typeOf(argument);
+        return type === undefined ? [] : [{ argument, type, signature: types.signatureOf(call), index }];
+      }),
+    );
+    types.askParameters(given.map(({ signature, index }) => [signature, index]));
+    const callbacks = given.filter(({ argument }) => syntax.isClosure(argument));
+    types.askCallables(
+      callbacks.flatMap(({ type, signature, index }) => [type, this.#parameter(signature, index) ?? type]),
+    );
+  }
+
   connect(file: FileScopes): void {
-    const { members, types } = this.#analysis;
-    for (const binding of file.declared) this.#retypeCaught(binding);
+    const { members } = this.#analysis;
     const calls = [...file.nodes.keys()].filter(syntax.isCall);
-    types.askSignatures(calls.filter((call) => this.#needsSignature(call)));
     for (const [node, unit] of file.nodes) this.#visit(node, unit);
     for (const binding of file.declared) this.#connectBinding(binding);
     for (const unit of file.units.values()) this.#connectUnit(unit);

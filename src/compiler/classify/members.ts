@@ -13,6 +13,7 @@ import {
   memberName,
   unwrap,
 } from "../syntax.ts";
+import { NodeMap } from "../types/node-map.ts";
 import type { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
 import type { Notebook, Package } from "./notebook.ts";
@@ -36,7 +37,7 @@ export type Callee =
 export class Members {
   readonly #types: Types;
   readonly #notebook: Notebook;
-  readonly #callees = new Map<Node, Callee>();
+  readonly #callees = new NodeMap<Callee>();
   readonly #notes = new Map<Declared | string, Map<TypeInfo | string | undefined, Noted | undefined>>();
   readonly #definitions = new Map<Declared, [FunctionNode | undefined, boolean]>();
 

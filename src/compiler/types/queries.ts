@@ -1,16 +1,17 @@
-// What the checker says about the project's nodes. Each kind of question is asked once per file, in one batch.
+// What the checker says about the project's nodes. Each kind of question is asked in large batches.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { SymbolFlags } from "typescript/sync";
 import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
+import { NodeMap } from "./node-map.ts";
 import type { OpenProgram } from "./program.ts";
-import { type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
+import { chunks, type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
 
 export class Types extends TypeTable {
   readonly #open: OpenProgram;
-  readonly #ofNode = new Map<Node, TypeInfo>();
-  readonly #symbols = new Map<Node, Declared | undefined>();
-  readonly #signatures = new Map<Node, SignatureInfo>();
+  readonly #ofNode = new NodeMap<TypeInfo>();
+  readonly #symbols = new NodeMap<Declared | null>();
+  readonly #signatures = new NodeMap<SignatureInfo>();
 
   constructor(program: OpenProgram) {
     super(program);
@@ -18,17 +19,18 @@ export class Types extends TypeTable {
   }
 
   askTypes(nodes: Node[]): void {
-    if (nodes.length === 0) return;
-    const types = this.#open.project.checker.getTypeAtLocation(nodes);
-    nodes.forEach((node, index) => this.#ofNode.set(node, this.intern(types[index])));
+    for (const some of chunks(nodes)) {
+      const types = this.#open.project.checker.getTypeAtLocation(some);
+      some.forEach((node, index) => this.#ofNode.set(node, this.intern(types[index])));
+    }
     this.describeAll();
   }
 
   /** `names` are identifiers and property names. Imports are followed to what they name. */
-  askSymbols(names: Node[]): void {
-    if (names.length === 0) return;
+  askSymbols(all: Node[]): void {
+    const names = all.filter((name) => !this.#symbols.has(name));
     const { checker } = this.#open.project;
-    const symbols = checker.getSymbolAtLocation(names);
+    const symbols = chunks(names).flatMap((some) => checker.getSymbolAtLocation(some));
     const aliases = [...new Set(symbols)].flatMap((symbol) =>
       symbol !== undefined && symbol.flags & SymbolFlags.Alias ? [symbol] : [],
     );
@@ -36,7 +38,7 @@ export class Types extends TypeTable {
     const resolved = new Map(aliases.map((alias, index) => [alias, targets[index]]));
     names.forEach((name, index) => {
       const symbol = symbols[index];
-      this.#symbols.set(name, this.declared((symbol && resolved.get(symbol)) ?? symbol));
+      this.#symbols.set(name, this.declared((symbol && resolved.get(symbol)) ?? symbol) ?? null);
     });
   }
 
@@ -72,7 +74,11 @@ export class Types extends TypeTable {
 
   symbolOf(name: Node): Declared | undefined {
     if (!this.#symbols.has(name)) this.askSymbols([name]);
-    return this.#symbols.get(name);
+    return this.#symbols.get(name) ?? undefined;
+  }
+
+  setSymbol(name: Node, declared: Declared | undefined): void {
+    this.#symbols.set(name, declared ?? null);
   }
 
   /** Whether a name's symbol is likely to be needed: it is called, or gives something that is not a primitive. */

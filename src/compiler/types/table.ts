@@ -2,6 +2,7 @@
 import type { Node } from "typescript/ast";
 import * as api from "typescript/sync";
 import { ObjectFlags, SymbolFlags, TypeFlags } from "typescript/sync";
+import { indexOf } from "./node-map.ts";
 import { type Origin, Origins } from "./origins.ts";
 import type { OpenProgram } from "./program.ts";
 
@@ -79,7 +80,7 @@ export class TypeInfo {
 
 /** The id that `Declared` and `SignatureInfo` give to what this node declares. */
 export function declarationId(node: Node): string {
-  return `${(node as Node & Pick<api.NodeHandle, "index">).index} ${node.getSourceFile().path}`;
+  return `${indexOf(node)} ${node.getSourceFile().path}`;
 }
 
 const DEFERRED = TypeFlags.TypeParameter | TypeFlags.IndexedAccess | TypeFlags.Conditional | TypeFlags.Substitution;
@@ -101,6 +102,13 @@ const NOT_DATA = SymbolFlags.Method | SymbolFlags.Function | SymbolFlags.Class |
 
 type Request<T> = Generator<api.APIRequestGeneratorYield, T, never>;
 
+/** Spread arguments live on the stack, and a small answer is garbage before the collector has to move it. */
+export function chunks<T>(items: T[], size = 1000): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
 export class TypeTable {
   readonly origins: Origins;
   readonly unknown: TypeInfo;
@@ -113,6 +121,8 @@ export class TypeTable {
   readonly #members = new Map<TypeInfo, Map<string, Member>>();
   readonly #signatures = new Map<api.Signature, SignatureInfo>();
   readonly #callable = new Map<TypeInfo, SignatureInfo[]>();
+  readonly #fetched = new Map<SignatureInfo, { signature: api.Signature; parameters: (api.Type | undefined)[] }>();
+  readonly #single = new Map<TypeInfo, Map<string, Member | undefined>>();
   #waiting: TypeInfo[] = [];
 
   constructor(program: OpenProgram) {
@@ -133,17 +143,59 @@ export class TypeTable {
   }
 
   batch<T>(requests: Request<T>[]): T[] {
-    const results: T[] = [];
-    // Spread arguments live on the stack.
-    for (let start = 0; start < requests.length; start += 5000) {
-      results.push(
-        ...(this.#program.api.batch(...(requests.slice(start, start + 5000) as api.AnyAPIRequestGenerator[])) as T[]),
-      );
+    return chunks(requests as api.AnyAPIRequestGenerator[]).flatMap((some) => this.#program.api.batch(...some) as T[]);
+  }
+
+  /** Fetches together what `parameter` would fetch one at a time. */
+  askParameters(places: [SignatureInfo, number][]): void {
+    const requests: Request<void>[] = [];
+    for (const [info, index] of places) {
+      const { signature, parameters } = this.#fetched.get(info)!;
+      if (index in parameters || (index >= info.arity && !info.hasRest)) continue;
+      parameters[index] = undefined;
+      requests.push(this.#fetchParameter(signature, parameters, index));
     }
-    return results;
+    this.batch(requests);
+  }
+
+  *#fetchParameter(signature: api.Signature, into: (api.Type | undefined)[], index: number): Request<void> {
+    into[index] = yield* this.#checker.getParameterType.gen(signature, index);
+  }
+
+  /** Fetches together the signatures of function types, with their parameters and results. */
+  askCallables(types: TypeInfo[]): void {
+    const parts = new Set(types.flatMap((type) => (type.shape === "union" ? type.parts : [type])));
+    const wanted = [...parts].filter((info) => info.shape === "object" && !this.#callable.has(info));
+    const signatures = this.batch(wanted.map(({ type }) => type.getCallSignatures.gen())).flatMap(
+      (all) => all.at(-1) ?? [],
+    );
+    this.batch([...new Set(signatures)].map((each) => each.getReturnType.gen()));
+    this.askParameters(
+      signatures.flatMap((each) =>
+        each.parameters.map((_, index): [SignatureInfo, number] => [this.signature(each), index]),
+      ),
+    );
+  }
+
+  /** Fetches together the properties of object types. */
+  askMembers(types: TypeInfo[]): void {
+    const wanted = [...new Set(types)].filter((info) => !this.#members.has(info));
+    this.batch(wanted.map((info) => this.#fetchMembers(info)));
+    this.describeAll();
+  }
+
+  *#fetchMembers(info: TypeInfo): Request<void> {
+    const symbols = yield* info.type.getProperties.gen();
+    const types = symbols.length > 0 ? yield* this.#checker.getTypeOfSymbol.gen(symbols) : [];
+    const member = (symbol: api.Symbol, index: number): Member => ({
+      declared: this.declared(symbol)!,
+      type: this.intern(types[index], info.depth + 1),
+    });
+    this.#members.set(info, new Map(symbols.map((symbol, index) => [symbol.name, member(symbol, index)])));
   }
 
   describeAll(): void {
+    if (this.#waiting.length === 0) return;
     const described: TypeInfo[][] = [];
     while (this.#waiting.length > 0) {
       const wave = this.#waiting;
@@ -224,26 +276,21 @@ export class TypeTable {
 
   /** Every property, methods included. */
   members(info: TypeInfo): Map<string, Member> {
-    let members = this.#members.get(info);
-    if (members === undefined) {
-      const symbols = info.type.getProperties();
-      const types = symbols.length > 0 ? this.#checker.getTypeOfSymbol(symbols) : [];
-      members = new Map(
-        symbols.map((symbol, index) => [
-          symbol.name,
-          { declared: this.declared(symbol)!, type: this.intern(types[index], info.depth + 1) },
-        ]),
-      );
-      this.#members.set(info, members);
-      this.describeAll();
-    }
-    return members;
+    if (!this.#members.has(info)) this.askMembers([info]);
+    return this.#members.get(info)!;
   }
 
   member(info: TypeInfo, name: string): Member | undefined {
     if (info.shape === "primitive" || info.shape === "any" || info.shape === "unknown") return undefined;
     if (info.shape === "union") return info.parts.map((part) => this.member(part, name)).find(Boolean);
     if (this.#members.has(info)) return this.#members.get(info)!.get(name);
+    if (!this.#single.has(info)) this.#single.set(info, new Map());
+    const known = this.#single.get(info)!;
+    if (!known.has(name)) known.set(name, this.#fetchMember(info, name));
+    return known.get(name);
+  }
+
+  #fetchMember(info: TypeInfo, name: string): Member | undefined {
     const symbol = info.type.getApparentType().getProperty(name);
     if (symbol === undefined) return undefined;
     const type = this.intern(this.#checker.getTypeOfSymbol(symbol));
@@ -270,7 +317,7 @@ export class TypeTable {
     let info = this.#signatures.get(signature);
     if (info !== undefined) return info;
     const { declaration } = signature;
-    const parameters: TypeInfo[] = [];
+    const parameters: (api.Type | undefined)[] = [];
     const described = (type: api.Type): TypeInfo => {
       const result = this.intern(type);
       this.describeAll();
@@ -285,7 +332,7 @@ export class TypeTable {
       },
       arity: signature.parameters.length,
       hasRest: signature.hasRestParameter,
-      parameter: (index) => (parameters[index] ??= described(this.#checker.getParameterType(signature, index))),
+      parameter: (index) => described((parameters[index] ??= this.#checker.getParameterType(signature, index))),
       instantiation: () => {
         // A generic method of a generic class is instantiated twice, and its body knows only the original parameters.
         let original = signature;
@@ -297,6 +344,7 @@ export class TypeTable {
       node: () => declaration?.resolve(this.#program.project),
     };
     this.#signatures.set(signature, info);
+    this.#fetched.set(info, { signature, parameters });
     return info;
   }
 
