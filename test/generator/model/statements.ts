@@ -142,6 +142,7 @@ const outParameters = fc.tuple(index, expressions).map(([which, source]): Statem
   if (!variable) return EMPTY;
   variable.reassigned = true;
   return full(`fill(out<Item>(${variable.name}), ${code.text});`, (machine, frame) => {
+    read(variable, machine, frame);
     const value = code.run(machine, frame);
     machine.autorelease(machine.retain(value));
     assign(variable, value, machine, frame);
