@@ -87,6 +87,11 @@ interface Getters {
   __lookupGetter__(key: PropertyKey): unknown;
 }
 
+/** Reads `holder[key]`, claiming what a compiled getter gives, and leaves a reference in `frame[slot]`. */
+export function read(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
+  return claim(frame, slot, (expectGetter(frame, holder, key) as Record<PropertyKey, unknown>)[key]);
+}
+
 /** Takes the result of an announced call. */
 export function claim<T>(frame: Frame, slot: number, value: T): T {
   put(frame, slot, claimed(frame, value));
@@ -114,8 +119,10 @@ export function claimRetained<T>(frame: Frame, slot: number, value: T): T {
 
 /** Calls any function value from the runtime, and leaves a reference to its result in `frame[slot]`. */
 export function call(frame: Frame, slot: number, fn: unknown, receiver: unknown, args: unknown[]): unknown {
-  const target = callee(fn) as Callable;
-  expectOf(frame, target);
+  const marked = calleeOf(fn);
+  const target = marked ?? (fn as Callable);
+  if (marked !== undefined) state.caller = frame;
+  else state.poolFloor = poolHeight();
   try {
     return claim(frame, slot, Reflect.apply(target, receiver, args));
   } finally {

@@ -214,7 +214,9 @@ function setWeakEntry(map: object, key: object, value: unknown): void {
 }
 
 function entryOf(owner: Header): Entry {
-  const entry: Entry = new Entry(() => void (owner.count > 0 && setEdge(owner, entry, undefined)));
+  const entry: Entry = new Entry(() => {
+    if (owner.count > 0) setEdge(owner, entry, undefined);
+  });
   return entry;
 }
 

@@ -1,12 +1,13 @@
 // The promise combinators, step for step as the language defines them, so that jobs run in the same order. The
 // engine's own give no way to count the array that they make before a consumer sees it.
 import type { Callable } from "./calls.ts";
+import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, put } from "./frame.ts";
 import { watchJob } from "./gc-owned.ts";
 import { BOX, createBare, type Header } from "./header.ts";
 import { adopt } from "./holders.ts";
-import { each } from "./iteration.ts";
+import { iterateInto } from "./iteration.ts";
 import { deliver, finish, promiseHeader, withResolvers } from "./promises.ts";
 import { drop, retainValue } from "./release.ts";
 
@@ -46,7 +47,8 @@ export function promiseCombine(
       countDown();
     };
     try {
-      for (const source of each(held, sources)) {
+      for (const source of iterateInto(held, sources) as Iterable<unknown>) {
+        addEdge(held, retainValue(source));
         const index = results.push(undefined) - 1;
         remaining++;
         Class.resolve(source).then(

@@ -102,17 +102,22 @@ function freeGarbage(garbage: Header[]): void {
       }
     }
   };
-  // The extra reference keeps what a `dealloc` unlinks from dying by its count as well.
-  for (const header of garbage) header.count++;
+  // The extra reference keeps what a `dealloc` or a weak table unlinks from dying by its count as well.
+  const runsCode = garbage.some((header) => header.flags & MANAGED || header.extra?.weak !== undefined);
+  if (runsCode) for (const header of garbage) header.count++;
   for (const header of garbage) header.flags |= DEAD;
   each(garbage, markDead);
-  each(garbage, (header) => void (header.flags & MANAGED && runDealloc(header.value!)));
+  each(
+    garbage.filter((header) => header.flags & MANAGED),
+    (header) => runDealloc(header.value!),
+  );
   each(dependentsFirst(garbage), free);
   each(garbage, (header) => {
     const { edges } = header;
     header.flags &= ~MAY_CYCLE;
     header.edges = header.keys = undefined;
-    dropAll(edges);
+    // Only a `dealloc` can resurrect, so without one the references among the garbage need no undoing.
+    dropAll(runsCode ? edges : edges?.filter((edge) => edge !== undefined && (edge.flags & DEAD) === 0));
   });
   each(garbage, (header) => {
     const resurrected = header.count > 1 && header.flags & MANAGED;

@@ -1,9 +1,10 @@
 // Patterns whose source runs code as it is read, or whose defaults could change it.
+import { read } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import type { Frame } from "./frame.ts";
 import { BOX, createBare, type Header, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
-import { each, read } from "./iteration.ts";
+import { each } from "./iteration.ts";
 
 /** An array or object pattern, followed by the nested pattern, if any, for each thing that it reads in turn. */
 export type Shape = ["array" | "object", ...(Shape | 0)[]];
@@ -18,6 +19,7 @@ function standIn(keeper: Header, source: unknown, shape: Shape | 0 | undefined):
   let position = 0;
   const nested = (value: unknown): unknown => standIn(keeper, value, shape[++position] as Shape | 0 | undefined);
   if (shape[0] === "array") {
+    if (shape.length === 1) return each(keeper, source);
     return {
       [Symbol.iterator]: (): Iterator<unknown> => {
         const iterator = each(keeper, source)[Symbol.iterator]();

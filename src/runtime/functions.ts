@@ -1,8 +1,8 @@
 // `bind`, `call` and `apply`.
-import { call, type Callable, callee, calleeOf, compiled, markCallee } from "./calls.ts";
+import { call, type Callable, callee, calleeOf, compiled, markCallee, read } from "./calls.ts";
 import { type Frame, put } from "./frame.ts";
 import { closure } from "./holders.ts";
-import { read, spread } from "./iteration.ts";
+import { spread } from "./iteration.ts";
 import { dropAll } from "./release.ts";
 
 export function functionBind(frame: Frame, slot: number, bind: Callable, fn: Callable, ...args: unknown[]): unknown {

@@ -13,6 +13,7 @@ export {
   markDecorated,
   park,
   parked,
+  read,
   unpark,
 } from "./calls.ts";
 export * from "./collections.ts";
@@ -45,12 +46,11 @@ export {
   iterate,
   iteratorHelper,
   iteratorOf,
-  read,
   spread,
   step,
   stepAwaited,
 } from "./iteration.ts";
-export { depend, lendClass, made, madeUnshared, own, sole, subclassed, transfer, view } from "./library.ts";
+export { depend, iterates, lendClass, made, madeUnshared, own, sole, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
 export { lend, noted, notedIterable } from "./noted.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
@@ -69,5 +69,5 @@ export {
 } from "./promises.ts";
 export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
-export { iterates, prepareKind } from "./unseen.ts";
+export { prepareKind } from "./unseen.ts";
 export { accessors, loadWeak, property, storeWeak, weaken } from "./weak.ts";

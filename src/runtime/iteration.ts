@@ -1,118 +1,14 @@
-// Iteration. The engine calls `next` itself, so compiled code gives it a cursor that claims each step.
-import { call, type Callable, claim, expectGetter } from "./calls.ts";
+// Iteration: `for…of`, spread, `yield*`, and the standard library's iterators.
+import { call, type Callable } from "./calls.ts";
+import { Cursor, type Methods, open, type Sink, type Step } from "./cursor.ts";
 import { addEdge, setEdgeAt } from "./edges.ts";
-import { catchValue, thrown } from "./exceptions.ts";
-import { AWAITED, type Frame, put, replace, take } from "./frame.ts";
+import { thrown } from "./exceptions.ts";
+import { type Frame, put } from "./frame.ts";
 import { type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
-import {
-  BOX,
-  createBare,
-  extraOf,
-  GENERATOR,
-  type Header,
-  headerOf,
-  isObject,
-  OPAQUE,
-  PAIRS,
-  recreate,
-} from "./header.ts";
+import { BOX, createBare, extraOf, type Header, headerOf, isObject, OPAQUE, PAIRS, recreate } from "./header.ts";
 import { adopt, list } from "./holders.ts";
-import { ownResult } from "./library.ts";
 import { watch } from "./promises.ts";
-import { drop, dropAll, retainValue } from "./release.ts";
-import { iteratedKindOf } from "./unseen.ts";
-
-type Step = IteratorResult<unknown, unknown>;
-type Methods = Record<PropertyKey, Callable | undefined>;
-
-/** Given each value of a cursor with one reference to it. */
-type Sink = (value: unknown, reference: Header | undefined) => void;
-
-/** Reads `holder[key]`, claiming what a compiled getter gives, and leaves a reference in `frame[slot]`. */
-export function read(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
-  return claim(frame, slot, (expectGetter(frame, holder, key) as Record<PropertyKey, unknown>)[key]);
-}
-
-/** An iterator that stands between the engine and another. `keeper` owns that other one. */
-function cursor(keeper: Header, iterator: Methods, pairs: boolean, sink: Sink, awaiting?: Frame): object {
-  const header = headerOf(iterator);
-  const makesPairs = pairs || (header !== undefined && (header.flags & PAIRS) !== 0);
-  const simple = header === undefined || (header.flags & GENERATOR) !== 0;
-  const accept = (step: Step): Step => {
-    if (!isObject(step)) return step;
-    const { done } = step;
-    const frame: Frame = [undefined, undefined];
-    const value = simple ? step.value : read(frame, 1, step, "value");
-    const reference = simple ? retainValue(value) : take(frame, 1);
-    const pair = makesPairs && !done && reference === undefined ? adopt(value) : undefined;
-    stepTaken(header, done === true);
-    sink(value, pair ?? reference);
-    return { done, value } as Step;
-  };
-  const forward = (method: Callable | undefined): Callable | undefined =>
-    method &&
-    ((...args) => {
-      const frame: Frame = [undefined, undefined];
-      try {
-        const step = call(frame, 1, method, iterator, args);
-        if (awaiting === undefined) return accept(step as Step);
-        if (!(step instanceof Promise)) return accept(step as Step);
-        // The engine awaits this promise at once, so attaching to it first changes nothing.
-        const held = [take(frame, 1)];
-        step.then(
-          (settled: Step) => void (keeper.count > 0 && accept(settled), dropAll(held)),
-          (error: unknown) => {
-            replace(awaiting, AWAITED, catchValue(error));
-            stepTaken(header, true);
-            dropAll(held);
-          },
-        );
-        return step;
-      } finally {
-        dropAll(frame);
-      }
-    });
-  return {
-    next: forward(iterator.next),
-    get return() {
-      return forward(iterator.return);
-    },
-    get throw() {
-      return forward(iterator.throw);
-    },
-  };
-}
-
-/** An iterable over `source`. With `awaiting`, it is for `for await` or an async generator's `yield*` in that frame. */
-function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Frame): unknown {
-  if (!isObject(source)) return source;
-  const isAsync = awaiting !== undefined && (source as Methods)[Symbol.asyncIterator] != null;
-  const protocol = isAsync ? Symbol.asyncIterator : Symbol.iterator;
-  const method = (source as Methods)[protocol];
-  if (typeof method !== "function") return source;
-  const kind = iteratedKindOf(source);
-  if (kind !== undefined) {
-    const elements = kind.elements!(source);
-    addEdge(keeper, ownResult(elements, [kind], [], true));
-    return open(keeper, elements, sink, awaiting);
-  }
-  // A promise among the values of a synchronous source is awaited, and may reject.
-  const hold: Sink =
-    awaiting === undefined || isAsync
-      ? sink
-      : (value, reference) => {
-          replace(awaiting, AWAITED, value instanceof Promise ? retainValue(value) : undefined);
-          sink(value, reference);
-        };
-  return {
-    [protocol]: () => {
-      const frame: Frame = [undefined, undefined];
-      const iterator = call(frame, 1, method, source, []) as Methods;
-      addEdge(keeper, frame[1]);
-      return cursor(keeper, iterator, method === Map.prototype.entries, hold, isAsync ? awaiting : undefined);
-    },
-  };
-}
+import { drop, retainValue } from "./release.ts";
 
 /** Iterating these runs no compiled code and makes no holders. */
 function isSimple(source: unknown): boolean {
@@ -265,7 +161,10 @@ export function iteratorHelper(
       first = false;
       sink(value, reference);
     };
-    const result = method.apply(name === "from" ? source : cursor(keeper, source as Methods, false, keepFirst), args);
+    const result = method.apply(
+      name === "from" ? source : new Cursor(keeper, source as Methods, false, keepFirst),
+      args,
+    );
     const lazy = ["map", "filter", "take", "drop", "flatMap", "from"].includes(name);
     const header = lazy ? recreate(result as object, OPAQUE) : name === "toArray" ? adopt(result) : retainValue(result);
     if (lazy) addEdge(header!, (keeper.count++, keeper));
@@ -278,7 +177,7 @@ export function iteratorHelper(
 
 function wrapIterable(keeper: Header, source: unknown, sink: Sink): unknown {
   if (!isObject(source)) return source;
-  return Symbol.iterator in source ? open(keeper, source, sink) : cursor(keeper, source as Methods, false, sink);
+  return Symbol.iterator in source ? open(keeper, source, sink) : new Cursor(keeper, source as Methods, false, sink);
 }
 
 /** `Array.fromAsync`. */

@@ -15,6 +15,7 @@ import {
   LIBRARY,
   OPAQUE,
   recreate,
+  shared,
 } from "./header.ts";
 import { adopt, contentsIn, isRecord, lentClasses } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
@@ -33,6 +34,18 @@ export function hoisted<T>(source: Hoisted<T>): T {
 export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
   for (let index = 0; index < kinds.length; index++) if (kinds[index].is(value)) return kinds[index];
   return undefined;
+}
+
+/** The kinds that have `elements`, by name. */
+const iterated = shared("iterated", new Map<string, Kind>());
+
+/** A module says at its start which kinds have `elements`: it may iterate one that it was only lent, as any `Iterable`. */
+export function iterates(kinds: Hoisted<Kind[]>): void {
+  for (const kind of hoisted(kinds)) iterated.set(kind.name, kind);
+}
+
+export function iteratedKindOf(value: object): Kind | undefined {
+  return iterated.size === 0 ? undefined : kindOf(value, [...iterated.values()]);
 }
 
 function isContainer(value: object): boolean {

@@ -47,7 +47,9 @@ export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], kee
     // The callback may remove itself, or its arguments, from whatever holds them.
     const frame: Frame = [undefined, undefined, retainValue(fn)];
     try {
-      for (const [index, arg] of args.entries()) {
+      for (let index = 0; index < args.length; index++) {
+        const arg = args[index];
+        if (!isObject(arg)) continue;
         if (note.args === "duplicated") args[index] = duplicated(arg, kinds, frame);
         const header = note.args === "owned" ? ownResult(arg, kinds, [], true) : retainValue(arg);
         if (note.args === "held") addEdge(keeper, header);
@@ -357,7 +359,8 @@ function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Call
     for (const undo of current.undo?.reverse() ?? []) undo();
     throw error;
   } finally {
-    dropAll([current.scope, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
+    if (current.kept === undefined && current.unsettled === undefined) drop(current.scope);
+    else dropAll([current.scope, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
   }
 }
 

@@ -145,14 +145,20 @@ function finalise(header: Header): void {
   if (survivors > 0) throw misuse("was resurrected: its dealloc left a reference to it. Do not keep `this`.", header);
 }
 
+function isWatched({ extra }: Header): boolean {
+  return debug.observer !== undefined || (extra !== undefined && (extra.weak ?? extra.weakFields) !== undefined);
+}
+
+function freeUnwatched(header: Header): void {
+  header.flags |= DEAD;
+  free(header);
+}
+
 /** Small, so that the engine can inline the common case: a library object that nothing else knows of. */
 function destroy(header: Header): void {
   if (header.edges !== undefined || header.flags & MANAGED) destroyGraph(header);
-  else if (header.extra !== undefined || debug.observer !== undefined) finalise(header);
-  else {
-    header.flags |= DEAD;
-    free(header);
-  }
+  else if (isWatched(header)) finalise(header);
+  else freeUnwatched(header);
 }
 
 function destroyGraph(root: Header): void {
@@ -168,7 +174,8 @@ function destroyGraph(root: Header): void {
   for (let header: Header | undefined = root; header !== undefined; header = nextToDie(waiting, base)) {
     try {
       if (header.count < 0) overReleased(header);
-      else finalise(header);
+      else if (header.flags & MANAGED || isWatched(header)) finalise(header);
+      else freeUnwatched(header);
     } catch (error) {
       (errors ??= []).push(error);
     }

@@ -2,14 +2,11 @@
 import type { CallbackNote } from "../notes/define.ts";
 import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
 import { createBare, BOX, headerOf, type Kind, shared } from "./header.ts";
-import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { lend, wrapCallback } from "./noted.ts";
 import { drop } from "./release.ts";
 
 const state = shared("unseen", {
   prepared: new WeakSet<object>(),
-  /** The kinds that have `elements`, by name. */
-  iterated: new Map<string, Kind>(),
 });
 
 /** Applies the parts of a type's note that are about such calls, as a value of that type starts its count. */
@@ -30,15 +27,6 @@ export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): 
       if (method !== undefined && calleeOf(method) === method) level[name] = overriding(method, note, [...kinds]);
     }
   }
-}
-
-/** A module says at its start which kinds have `elements`: it may iterate one that it was only lent, as any `Iterable`. */
-export function iterates(kinds: Hoisted<Kind[]>): void {
-  for (const kind of hoisted(kinds)) state.iterated.set(kind.name, kind);
-}
-
-export function iteratedKindOf(value: object): Kind | undefined {
-  return state.iterated.size === 0 ? undefined : kindOf(value, [...state.iterated.values()]);
 }
 
 /** A conversion can hide anywhere (`join`, `sort`, `String`), so the method itself spares values that are counted. */

@@ -1,0 +1,148 @@
+// The engine calls an iterator's `next` itself, so compiled code gives it a cursor that claims each step.
+import { call, type Callable, read } from "./calls.ts";
+import { addEdge } from "./edges.ts";
+import { catchValue } from "./exceptions.ts";
+import { AWAITED, type Frame, replace, take } from "./frame.ts";
+import { stepTaken } from "./generators.ts";
+import { GENERATOR, type Header, headerOf, isObject, PAIRS } from "./header.ts";
+import { adopt } from "./holders.ts";
+import { iteratedKindOf, ownResult } from "./library.ts";
+import { dropAll, retainValue } from "./release.ts";
+
+export type Step = IteratorResult<unknown, unknown>;
+export type Methods = Record<PropertyKey, Callable | undefined>;
+
+/** Given each value of a cursor with one reference to it. */
+export type Sink = (value: unknown, reference: Header | undefined) => void;
+
+/** An iterator that stands between the engine and another. */
+export class Cursor {
+  /** Owns the other iterator. */
+  readonly #keeper: Header;
+  readonly #iterator: Methods;
+  readonly #next: Callable;
+  readonly #header: Header | undefined;
+  readonly #flags: number;
+  readonly #sink: Sink;
+  /** The frame that awaits each step, if the steps are promises. */
+  readonly #awaiting: Frame | undefined;
+
+  constructor(keeper: Header, iterator: Methods, pairs: boolean, sink: Sink, awaiting?: Frame) {
+    this.#keeper = keeper;
+    this.#iterator = iterator;
+    this.#next = iterator.next!;
+    this.#header = headerOf(iterator);
+    this.#flags = (this.#header?.flags ?? 0) | (pairs ? PAIRS : 0);
+    this.#sink = sink;
+    this.#awaiting = awaiting;
+  }
+
+  next(...args: unknown[]): unknown {
+    // A generator's steps are the engine's own records, with nothing to claim.
+    const direct = this.#flags & GENERATOR && this.#awaiting === undefined;
+    return direct ? this.#accept(this.#next.call(this.#iterator, args[0]) as Step) : this.#forward(this.#next, args);
+  }
+
+  get return(): Callable | undefined {
+    const method = this.#iterator.return;
+    return method && ((...args) => this.#forward(method, args));
+  }
+
+  get throw(): Callable | undefined {
+    const method = this.#iterator.throw;
+    return method && ((...args) => this.#forward(method, args));
+  }
+
+  #accept(step: Step): Step {
+    if (!isObject(step)) return step;
+    const { done } = step;
+    let value: unknown;
+    let reference: Header | undefined;
+    if (this.#header === undefined || this.#flags & GENERATOR) reference = retainValue((value = step.value));
+    else {
+      const frame: Frame = [undefined, undefined];
+      value = read(frame, 1, step, "value");
+      reference = frame[1];
+    }
+    if (this.#flags & PAIRS && !done) reference ??= adopt(value);
+    stepTaken(this.#header, done === true);
+    this.#sink(value, reference);
+    return { done, value } as Step;
+  }
+
+  #forward(method: Callable, args: unknown[]): unknown {
+    const frame: Frame = [undefined, undefined];
+    try {
+      const step = call(frame, 1, method, this.#iterator, args);
+      if (this.#awaiting === undefined || !(step instanceof Promise)) return this.#accept(step as Step);
+      this.#watch(step as Promise<Step>, [take(frame, 1)], this.#awaiting);
+      return step;
+    } finally {
+      dropAll(frame);
+    }
+  }
+
+  /** The engine awaits this promise at once, so attaching to it first changes nothing. */
+  #watch(step: Promise<Step>, held: Frame, awaiting: Frame): void {
+    step.then(
+      (settled) => {
+        if (this.#keeper.count > 0) this.#accept(settled);
+        dropAll(held);
+      },
+      (error: unknown) => {
+        replace(awaiting, AWAITED, catchValue(error));
+        stepTaken(this.#header, true);
+        dropAll(held);
+      },
+    );
+  }
+}
+
+class Source {
+  readonly start: () => Cursor;
+
+  constructor(start: () => Cursor) {
+    this.start = start;
+  }
+}
+
+class SyncSource extends Source {
+  [Symbol.iterator](): Cursor {
+    return this.start();
+  }
+}
+
+class AsyncSource extends Source {
+  [Symbol.asyncIterator](): Cursor {
+    return this.start();
+  }
+}
+
+/** An iterable over `source`. With `awaiting`, it is for `for await` or an async generator's `yield*` in that frame. */
+export function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Frame): unknown {
+  if (!isObject(source)) return source;
+  const isAsync = awaiting !== undefined && (source as Methods)[Symbol.asyncIterator] != null;
+  const method = isAsync ? (source as Methods)[Symbol.asyncIterator] : (source as Methods)[Symbol.iterator];
+  if (typeof method !== "function") return source;
+  const kind = iteratedKindOf(source);
+  if (kind !== undefined) {
+    const elements = kind.elements!(source);
+    addEdge(keeper, ownResult(elements, [kind], [], true));
+    return open(keeper, elements, sink, awaiting);
+  }
+  // A promise among the values of a synchronous source is awaited, and may reject.
+  const hold: Sink =
+    awaiting === undefined || isAsync
+      ? sink
+      : (value, reference) => {
+          replace(awaiting, AWAITED, value instanceof Promise ? retainValue(value) : undefined);
+          sink(value, reference);
+        };
+  const start = (): Cursor => {
+    const frame: Frame = [undefined, undefined];
+    const iterator = call(frame, 1, method, source, []) as Methods;
+    addEdge(keeper, frame[1]);
+    return new Cursor(keeper, iterator, method === Map.prototype.entries, hold, isAsync ? awaiting : undefined);
+  };
+  return isAsync ? new AsyncSource(start) : new SyncSource(start);
+}
