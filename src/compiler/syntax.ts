@@ -223,3 +223,11 @@ export function walk(root: Node, visit: (node: Node) => boolean | void): void {
 export function isManualFile(source: ts.SourceFile): boolean {
   return /^(#!.*)?\s*\/\/\s*@tsarc manual\b/.test(source.text);
 }
+
+/** Whether the function is given to `catch`, or is the second argument of `then`. */
+export function receivesRejection(callback: Node): boolean {
+  const outer = rewrap(callback);
+  const call = outer.parent;
+  if (!ts.isCallExpression(call) || !isAccess(call.expression)) return false;
+  return call.arguments[["catch", "then"].indexOf(memberName(call.expression) ?? "")] === outer;
+}

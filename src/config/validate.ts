@@ -90,6 +90,7 @@ const member: Rule = shape<MemberNote>({
   refuse: text,
   via: kind("string", "function"),
   cancels: text,
+  lingers: flag,
 });
 
 const type = shape<TypeNote>(

@@ -147,6 +147,8 @@ export interface MemberNote {
   via?: string | ((call: Call) => unknown);
   /** The call matters even with no counted operand, once a call whose `via` is this string has one. */
   cancels?: string;
+  /** The arguments are used by calls on the result, so they last to the end of the full expression. */
+  lingers?: boolean;
 }
 
 /** What a `via` function is given. The words of its note have been applied to `args`, and apply to what it returns. */

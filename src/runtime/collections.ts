@@ -2,7 +2,6 @@
 import { call, type Callable, calleeOf } from "./calls.ts";
 import { contentsOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
 import { type Frame, given, put, RESULT, take } from "./frame.ts";
-import { gcOwn } from "./gc-owned.ts";
 import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
 import { wrapCallback } from "./noted.ts";
@@ -45,8 +44,7 @@ export function setElement<T>(
     return value;
   }
   if (key === "length" && holder.length <= edges.length) dropAll(edges.splice(holder.length));
-  // An array's edges follow its indices, so a named property has no place among them.
-  else if (key !== "length" && !isIndex(key)) gcOwn(value);
+  else if (key !== "length" && !isIndex(key)) store(holder, propertyKey(key), value);
   else scanArray(header, holder);
   drop(edge);
   return value;

@@ -14,6 +14,7 @@ import {
   STORED,
 } from "./header.ts";
 import { drop } from "./release.ts";
+import { Entry } from "./weak.ts";
 
 /** Keyed edges are searched in a list up to this many, and then in a Map. */
 const FEW = 8;
@@ -103,8 +104,19 @@ export function contentsOf(collection: object): Header {
 export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, from?: number): T {
   const edge = given(value, frame, from);
   const owner = edge === undefined ? headerOf(holder) : ownerOf(holder);
-  if (owner !== undefined) setEdge(owner, key, edge);
+  if (owner !== undefined)
+    setEdge(owner.flags & COLLECTION && Array.isArray(holder) ? namedOf(owner) : owner, key, edge);
   return value;
+}
+
+/** An array's edges follow its indices, so its named properties have a box that is released when it dies. */
+function namedOf(array: Header): Header {
+  const extra = extraOf(array);
+  if (extra.named === undefined) {
+    const named = (extra.named = createBare(BOX));
+    new Entry(() => drop(named)).link(array);
+  }
+  return extra.named;
 }
 
 export function propertyKey(key: unknown): string | symbol {

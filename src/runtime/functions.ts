@@ -1,11 +1,37 @@
 // `bind`, `call` and `apply`.
-import { call, type Callable, callee, calleeOf, compiled, markCallee, read } from "./calls.ts";
-import { type Frame, put } from "./frame.ts";
-import { closure } from "./holders.ts";
+import { call, type Callable, callee, calleeOf, compiled, enter, exit, markCallee, read } from "./calls.ts";
+import { dispatch, entryPointOf } from "./dispatch.ts";
+import { type Frame, move, put, RESULT } from "./frame.ts";
+import { closure, construct } from "./holders.ts";
 import { spread } from "./iteration.ts";
+import { promiseNew } from "./promises.ts";
 import { dropAll } from "./release.ts";
 
-export function functionBind(frame: Frame, slot: number, bind: Callable, fn: Callable, ...args: unknown[]): unknown {
+/** A compiled function that does what `body` does, and looks like `original`. */
+export function standingFor(
+  original: Callable,
+  body: (frame: Frame, slot: number, receiver: unknown, args: unknown[]) => unknown,
+): Callable {
+  const standIn = function (this: unknown, ...args: unknown[]): unknown {
+    const caller = enter();
+    const frame: Frame = [undefined, undefined];
+    let result: unknown;
+    try {
+      return move(frame, RESULT, 1, (result = body(frame, 1, this, args)));
+    } finally {
+      exit(frame, caller, result);
+    }
+  };
+  return compiled(
+    Object.defineProperties(standIn, { name: { value: original.name }, length: { value: original.length } }),
+  );
+}
+
+export function functionBind(frame: Frame, slot: number, bind: Callable, given: Callable, ...args: unknown[]): unknown {
+  const fn =
+    entryPointOf(given, args[0]) === undefined
+      ? given
+      : standingFor(given, (inner, to, receiver, values) => dispatch(inner, to, given, receiver, ...values));
   const bound = bind.apply(fn, args) as Callable;
   // Nothing runs between a bound function and its target, so an announcement passes through it.
   if (calleeOf(fn) === fn) compiled(bound);
@@ -24,7 +50,7 @@ export function functionCall(
   receiver?: unknown,
   ...args: unknown[]
 ): unknown {
-  return call(frame, slot, fn, receiver, args);
+  return dispatch(frame, slot, fn, receiver, ...args);
 }
 
 export function functionApply(
@@ -37,7 +63,7 @@ export function functionApply(
 ): unknown {
   const own: Frame = [undefined];
   try {
-    return call(frame, slot, fn, receiver, spread(own, 0, Array.from(args ?? [])));
+    return dispatch(frame, slot, fn, receiver, ...spread(own, 0, Array.from(args ?? [])));
   } finally {
     dropAll(own);
   }
@@ -53,6 +79,42 @@ export function reflectApply(
   args: ArrayLike<unknown>,
 ): unknown {
   return functionApply(frame, slot, apply, fn, receiver, args);
+}
+
+export function reflectConstruct(
+  frame: Frame,
+  slot: number,
+  fn: Callable,
+  _: unknown,
+  Class: new (...args: unknown[]) => object,
+  args: ArrayLike<unknown>,
+  ...rest: unknown[]
+): unknown {
+  const own: Frame = [undefined];
+  try {
+    const values = spread(own, 0, Array.from(args));
+    return rest.length === 0
+      ? construct(frame, slot, Class, ...values)
+      : call(frame, slot, fn, undefined, [Class, values, ...rest]);
+  } finally {
+    dropAll(own);
+  }
+}
+
+/** Node's `promisify`. A function with a symbol key has a form of its own. */
+export function promisify(frame: Frame, slot: number, fn: Callable, receiver: unknown, original: Callable): unknown {
+  const native = fn.call(receiver, original) as Callable;
+  if (Object.getOwnPropertySymbols(original).length > 0) return native;
+  const promisified = standingFor(native, (inner, to, self, args) =>
+    promiseNew(inner, to, Promise, undefined, (resolve: Callable, reject: Callable) => {
+      const done = (error: unknown, value: unknown): unknown => (error ? reject(error) : resolve(value));
+      call([undefined], RESULT, original, self, [...args, done]);
+    }),
+  );
+  const own: Frame = [undefined];
+  closure(own, 0, promisified, original);
+  put(frame, slot, own[0]);
+  return promisified;
 }
 
 export function reflectGet(

@@ -1,5 +1,6 @@
 // References that last until the JavaScript collector drops an object.
 import { GC_OWNED, type Header, headerOf, shared, type Slots } from "./header.ts";
+import { contentsIn, isRecord } from "./holders.ts";
 import { dropAll } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 
@@ -23,8 +24,25 @@ export function gcOwn<T>(value: T): T {
   if (header !== undefined && (header.flags & GC_OWNED) === 0) {
     header.count++;
     giveToCollector(value as object, header);
+    if (header.edges !== undefined) gcOwnContents(value as object);
   }
   return value;
+}
+
+/** Other code may keep a callback, and drop the options or the list that it came in. */
+function gcOwnContents(root: object): void {
+  const holders = [root];
+  for (const holder of holders) {
+    if (!Array.isArray(holder) && !isRecord(holder) && !(holder instanceof Map || holder instanceof Set)) continue;
+    for (const each of contentsIn(holder)) {
+      const header = headerOf(each);
+      // The header of a Managed or library object reaches its value, which would never be collected.
+      if (header === undefined || header.value !== undefined || header.flags & GC_OWNED) continue;
+      header.count++;
+      giveToCollector(each as object, header);
+      holders.push(each as object);
+    }
+  }
 }
 
 /** The collector takes over one reference to `header`. Emptying the result takes it back. */

@@ -97,6 +97,8 @@ export interface Extra {
   weakFields?: Map<unknown, WeakEntry>;
   /** Places in `edges` that deleted keys left. */
   vacant?: number[];
+  /** What owns an array's named properties. */
+  named?: Header;
   /** Set once uncompiled code has borrowed this collection. */
   lent?: WeakRef<object>;
   /** A promise's counted result or rejection. */

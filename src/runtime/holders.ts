@@ -1,5 +1,5 @@
 // New holders: literals, closures, instances, and the boxes of shared variables.
-import { addEdge, contentsOf, linked, setEdge, setEdgeAt } from "./edges.ts";
+import { addEdge, contentsOf, linked, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, given, put } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
 import {
@@ -262,4 +262,17 @@ export function born(instance: object, fields: PropertyKey[], ...captures: unkno
     }
   }
   capture(header, captures);
+}
+
+/** The field initialiser that follows `born` in a subclass of a built-in class: owns what that one's constructor stored. */
+export function inherited(instance: object): void {
+  if (instance instanceof Error) {
+    scanProperties(ownerOf(instance), instance, ["cause"]);
+    if (instance instanceof AggregateError) setEdge(ownerOf(instance), "errors", adopt(instance.errors));
+  } else if (instance instanceof Map)
+    for (const [key, value] of Map.prototype.entries.call(instance)) setEntry(contentsOf(instance), key, value);
+  else if (instance instanceof Set)
+    for (const key of Set.prototype.values.call(instance)) setEntry(contentsOf(instance), key);
+  else if (Array.isArray(instance)) scanArray(contentsOf(instance), instance);
+  else setEdge(ownerOf(instance), "detail", retainValue((instance as CustomEvent).detail));
 }

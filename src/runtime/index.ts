@@ -19,10 +19,20 @@ export {
 export * from "./collections.ts";
 export * from "./combinators.ts";
 export { destructure, fresh, target } from "./destructure.ts";
+export { dispatch } from "./dispatch.ts";
 export { store } from "./edges.ts";
 export { caught, rethrown, thrown } from "./exceptions.ts";
 export { assign, frame, leave, move, release, retain } from "./frame.ts";
-export * from "./functions.ts";
+export {
+  compiledCall,
+  functionApply,
+  functionBind,
+  functionCall,
+  promisify,
+  reflectApply,
+  reflectConstruct,
+  reflectGet,
+} from "./functions.ts";
 export { gcOwn } from "./gc-owned.ts";
 export { failed, finished, generator, pause, yielded } from "./generators.ts";
 export {
@@ -31,6 +41,7 @@ export {
   box,
   closure,
   construct,
+  inherited,
   list,
   moduleBox,
   object,

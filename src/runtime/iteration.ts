@@ -139,7 +139,8 @@ export function iteratorHelper(
     for (const arg of args) addEdge(keeper, retainValue(arg));
     const sink: Sink = (_, reference) => {
       if (name === "toArray") addEdge(keeper, reference);
-      else setEdgeAt(keeper, 0, reference);
+      // `find` closes its source before it gives the value that it found.
+      else if (reference !== undefined || name !== "find") setEdgeAt(keeper, 0, reference);
     };
     if (name === "from") args[0] = wrapIterable(keeper, callback, sink);
     else if (typeof callback === "function") {

@@ -1,6 +1,7 @@
 // Calls whose API notes say more than "arguments borrowed": this file applies the words of a note.
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
+import { dispatch } from "./dispatch.ts";
 import { addEdge, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, move, put, RESULT, take } from "./frame.ts";
@@ -55,7 +56,7 @@ export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], kee
         if (note.args === "held") addEdge(keeper, header);
         else if (header !== undefined) frame.push(header);
       }
-      const result = call(frame, 1, fn, this, args);
+      const result = this === undefined ? call(frame, 1, fn, this, args) : dispatch(frame, 1, fn, this, ...args);
       if (note.result === "consumed") {
         dropAll(frame.splice(2));
         return giveUp(result, take(frame, 1), kinds);

@@ -43,6 +43,22 @@ export function timer(_frame: Frame, _slot: number, fn: Callable, receiver: unkn
   return schedule(receiver, fn, args, fn.name === "setInterval" || fn === (globalThis.setInterval as unknown));
 }
 
+/** In a program that calls `refresh`, a timeout that has run may run again until it is cleared or collected. */
+export function refreshableTimer(
+  frame: Frame,
+  slot: number,
+  fn: Callable,
+  receiver: unknown,
+  ...args: unknown[]
+): unknown {
+  if (fn.name !== "setTimeout") return timer(frame, slot, fn, receiver, ...args);
+  const handle = schedule(receiver, fn, args, true);
+  if (isObject(handle)) abandoned.register(handle, keyOf(fn, handle));
+  return handle;
+}
+
+const abandoned = new FinalizationRegistry<unknown>((key) => cancel(key, pending.get(key)));
+
 export function cancelTimer(
   _frame: Frame,
   _slot: number,

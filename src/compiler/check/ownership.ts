@@ -3,6 +3,7 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
 import { returnsRetained } from "../classify/annotations.ts";
+import { hasForeignRoot } from "../classify/bases.ts";
 import { movedOperands } from "../classify/consumes.ts";
 import { EXPOSES } from "../classify/counted.ts";
 import { hasCountedOperand, isBridged } from "../classify/escapes.ts";
@@ -20,6 +21,7 @@ import {
   leavesOf,
   unwrap,
 } from "../syntax.ts";
+import { checkPlatformUse } from "./platform.ts";
 import type { Reporter } from "./report.ts";
 
 export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: Reporter): void {
@@ -30,6 +32,7 @@ export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: R
     }
     const place = analysis.views.escapes.get(node);
     if (place !== undefined) reporter.report("view-escapes", node, { place });
+    checkPlatformUse(analysis, node, reporter);
     if (isCall(node)) checkCall(analysis, node, reporter);
     else if (isAccess(node) || ts.isIdentifier(node)) checkValue(analysis, node, reporter);
     else if (ts.isBindingElement(node)) checkElement(analysis, node, reporter);
@@ -68,7 +71,17 @@ function checkCall(analysis: Analysis, call: CallNode, reporter: Reporter): void
         type?.declared?.origin.kind === "manual");
     const isModule = target.kind === ts.SyntaxKind.ImportKeyword || callee.name === "require";
     const isNew = ts.isNewExpression(call) && type !== undefined && analysis.counted.isManaged(type);
-    if (analysis.counted.bits(type) & EXPOSES && !said && !conventional && !isModule && !isNew) {
+    // A wrapper that foreign code makes may keep the handles that pass through it.
+    const wraps = callee.kind === "foreign" && analysis.showsHandles(type);
+    const isCollected = type !== undefined && hasForeignRoot(analysis, type);
+    if (
+      (analysis.counted.bits(type) & EXPOSES || wraps) &&
+      !isCollected &&
+      !said &&
+      !conventional &&
+      !isModule &&
+      !isNew
+    ) {
       reporter.report("escape-from-foreign", call, { callee: callee.name, type: analysis.types.text(type!) });
     }
   }

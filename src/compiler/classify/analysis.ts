@@ -27,6 +27,7 @@ import type { Declared, TypeInfo } from "../types/table.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Conversions } from "./conversions.ts";
 import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE, type Seed } from "./counted.ts";
+import { eraseGenerics, typesOf } from "./erasure.ts";
 import { type Escape, findEscapes } from "./escapes.ts";
 import { Flows } from "./flows.ts";
 import { Members, type Noted } from "./members.ts";
@@ -69,6 +70,8 @@ export class Analysis {
   readonly used = new Map<string, Set<string>>();
   /** Casts to a type parameter, whose operand is really one of that parameter's arguments. */
   readonly casts: [Node, TypeInfo][] = [];
+  /** Calls of a method of `any` inside a generic, with the type parameter that stands for that `any`. */
+  readonly untypedCalls = new Map<Node, TypeInfo>();
   /** The files that look into another's variables, and those others. */
   readonly entangled = new Set<ts.SourceFile>();
   /** The file being worked on, in the steps that can stray into another. */
@@ -116,6 +119,7 @@ export class Analysis {
 
     for (const file of this.files.values()) undoEmptyNarrowing(types, file);
     this.#ask();
+    for (const file of this.files.values()) eraseGenerics(this, file);
     if (this.usesQualifiers) for (const file of this.files.values()) this.#followCalls(file);
     const flows = new Flows(this);
     this.#forEachFile((file) => traceViews(this, file));
@@ -374,6 +378,15 @@ export class Analysis {
       : this.counted.resultsOf(this.types.typeOf(callee));
   }
 
+  /** Whether it is the type of a function that takes or gives a Managed or library object. */
+  showsHandles(type: TypeInfo | undefined): boolean {
+    if (type === undefined || type.shape === "primitive" || type.target !== undefined) return false;
+    return this.types
+      .signatures(type)
+      .flatMap(typesOf)
+      .some((each) => this.counted.bits(each) & EXPOSES);
+  }
+
   get throwsCounted(): boolean {
     return this.counted.thrown.bits !== 0;
   }
@@ -381,7 +394,8 @@ export class Analysis {
   /** Whether reading the property may run a compiled getter. */
   mayBeGetter(declared: Declared | undefined): boolean {
     if (declared === undefined) return false;
-    return this.conversions.getter(declared).bits !== 0 || this.isAccessor(declared);
+    const defined = [declared.name, "*"].some((name) => this.counted.named("defines", name).bits !== 0);
+    return defined || this.conversions.getter(declared).bits !== 0 || this.isAccessor(declared);
   }
 
   /** Whether it is a `get` or `set` of the project's. An `accessor` field is stored as any other is. */
@@ -396,6 +410,7 @@ export class Analysis {
   /** Whether reading the properties of a value of this type may run a compiled getter that gives something counted. */
   hasGetters(type: TypeInfo | undefined): boolean {
     if (type === undefined || (this.counted.bits(type) & COUNTED) === 0) return false;
+    if (type.type.isTypeParameter() && this.counted.cell(`getters ${this.counted.idOf(type)}`).bits !== 0) return true;
     if (type.shape !== "object") return type.parts.some((part) => this.hasGetters(part));
     if (type.declared?.origin.kind !== "compiled" && !type.type.isMappedType()) return false;
     return [...this.types.members(type).values()].some(

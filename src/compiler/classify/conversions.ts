@@ -41,6 +41,11 @@ export class Conversions {
     return this.#counted.cell(`getter ${property.id}`);
   }
 
+  /** It has bits if one of the platform's methods may stand behind the project's declaration. */
+  builtIn(method: Declared): Cell {
+    return this.#counted.cell(`built-in ${method.id}`);
+  }
+
   /** Whatever `cell` holds is also held by values of `target`. */
   spread(cell: Cell, target: TypeInfo): void {
     if (target.shape === "union" || target.shape === "intersection")
@@ -98,6 +103,11 @@ export class Conversions {
         if (!(iterates && slot !== slots[0] && slot?.shape === "any")) also(part, slot);
       });
     }
+    // Whoever calls a `Function` gets `any`.
+    if (isStandard(target) && /^(Callable)?Function$/.test(target.declared?.name ?? ""))
+      return source.type.isObjectType() && source.type.getCallSignatures().length > 0
+        ? also(this.#types.signatures(source).at(-1)!.result, this.#types.unknown)
+        : undefined;
     const signature = this.#types.signatures(target).at(-1);
     const actual = signature && this.#types.signatures(source).at(-1);
     if (signature !== undefined && actual !== undefined) return this.convertSignature(actual, signature, also);
@@ -129,6 +139,18 @@ export class Conversions {
       if (given.declared.isAccessor && given.declared.origin.kind === "compiled")
         this.getter(given.declared).add(COUNTED);
       this.getter(given.declared).feeds(this.getter(wanted.declared));
+      if (wanted.declared.origin.kind !== "outside" && this.#types.signatures(wanted.type).length > 0) {
+        if (given.declared.origin.package === "standard") {
+          this.builtIn(wanted.declared).add(COUNTED);
+          for (const signature of /^(on|once|add\w*Listener|prepend\w+)$/.test(name)
+            ? this.#types.signatures(wanted.type)
+            : [])
+            if (signature.arity > 1) this.spread(this.#counted.cell(signature.parameter(1)), source);
+          // A method that gives back its receiver, or takes any listener, loses nothing: its note still applies.
+          continue;
+        }
+        this.builtIn(given.declared).feeds(this.builtIn(wanted.declared));
+      }
       also(given.type, wanted.type);
     }
     for (const index of target.index) {
@@ -144,6 +166,9 @@ export class Conversions {
     also = (from: TypeInfo, to: TypeInfo): void => void this.convert(from, to),
   ): void {
     if (actual === declared) return;
+    this.#counted
+      .typeArguments(declared)
+      .forEach((cell, index) => cell.feeds(this.#counted.typeArguments(actual)[index] ?? cell));
     // The platform's functions keep nothing that they take as `any`.
     if (actual.origin.package !== "standard") {
       const count = actual.hasRest ? Math.max(actual.arity, declared.arity) : actual.arity;

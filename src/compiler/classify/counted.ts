@@ -1,6 +1,6 @@
 // Which types are counted. Each has a cell of facts that only ever grow, and that spread along edges.
 import type { Types } from "../types/queries.ts";
-import type { TypeInfo } from "../types/table.ts";
+import type { SignatureInfo, TypeInfo } from "../types/table.ts";
 import type { Handle, Notebook } from "./notebook.ts";
 
 /** A value of it may have a header. */
@@ -172,6 +172,34 @@ export class Countedness {
     if (parameter === undefined || argument.shape === "primitive" || parameter === argument) return;
     this.cell(argument).feeds(this.input(parameter));
     this.instantiations.push([parameter, argument]);
+  }
+
+  /** The cell of a fact about a name that the program uses, such as an event's. */
+  named(fact: string, name: string): Cell {
+    return this.cell(`${fact}:${name.replaceAll(/[ ?]/g, "_")}`);
+  }
+
+  idOf(parameter: TypeInfo): string | undefined {
+    return this.#types.declared(parameter.type.getSymbol())?.id;
+  }
+
+  /** It has bits if a Managed or library object, or something that shows one, is given for the type parameter. */
+  exposed(parameter: TypeInfo): Cell {
+    return this.cell(`exposed ${this.idOf(parameter)}`);
+  }
+
+  mayExpose(type: TypeInfo | undefined): boolean {
+    if (type === undefined || this.bits(type) === 0) return false;
+    if (this.bits(type) & EXPOSES) return true;
+    if (type.type.isTypeParameter()) return !type.isThis && this.exposed(type).bits !== 0;
+    return type.shape === "union" && type.parts.some((part) => this.mayExpose(part));
+  }
+
+  /** The cells of a generic signature's type parameters, which an override shares with what it overrides. */
+  typeArguments(signature: SignatureInfo): Cell[] {
+    return signature.origin.kind === "outside"
+      ? []
+      : signature.typeParameters().map((parameter) => this.input(parameter));
   }
 
   readonly instantiations: [TypeInfo, TypeInfo][] = [];

@@ -3,8 +3,10 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { argumentsOf, calleeOf, isAccess, isCall, isLiteralHolder, leavesOf, rewrap, unwrap } from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
+import { hasForeignRoot } from "./bases.ts";
 import { COUNTED, EXPOSES } from "./counted.ts";
 import type { Site } from "./flows.ts";
+import { isOnlyInspected } from "./inspected.ts";
 
 export type Escape =
   /** It exposes nothing counted, so the collector can keep it for whoever has it. */
@@ -28,8 +30,11 @@ export function isBridged(analysis: Analysis, node: Node): boolean {
 }
 
 /** Whether it shows a Managed or library object that no bridge cast vouches for. */
-function exposes(analysis: Analysis, node: Node): boolean {
+function exposes(analysis: Analysis, node: Node, behindGenerics = true): boolean {
   return leavesOf(node).some((leaf) => {
+    const type = analysis.types.typeOf(leaf);
+    if (behindGenerics && type?.shape === "parameter" && !isBridge(analysis, leaf) && analysis.counted.mayExpose(type))
+      return true;
     if (isBridge(analysis, leaf) || (analysis.bitsOf(leaf) & EXPOSES) === 0) return false;
     if (!isLiteralHolder(leaf)) return true;
     const contents = ts.isArrayLiteralExpression(leaf) ? leaf.elements : leaf.properties;
@@ -41,9 +46,19 @@ function exposes(analysis: Analysis, node: Node): boolean {
           : ts.isObjectLiteralExpression(leaf)
             ? (initializer ?? name)
             : each;
-      return inner !== undefined && exposes(analysis, inner);
+      return inner !== undefined && exposes(analysis, inner, behindGenerics);
     });
   });
+}
+
+function isGivenToInspect(analysis: Analysis, node: Node): boolean {
+  const call = (ts.isSpreadElement(node.parent) ? node.parent : rewrap(node)).parent;
+  if (!isCall(call) || analysis.members.callee(call).kind !== "project") return false;
+  // The answer depends on the body of a function that may be in another file.
+  analysis.current = node.getSourceFile();
+  const inspected = isOnlyInspected(analysis, node);
+  analysis.current = undefined;
+  return inspected;
 }
 
 function judge(analysis: Analysis, { node, target, conversion, foreign }: Site): Escape | undefined {
@@ -69,12 +84,13 @@ function judge(analysis: Analysis, { node, target, conversion, foreign }: Site):
       !isHandle &&
       (counted.bits(target) & EXPOSES) === 0 &&
       source.target?.declared?.origin.package !== "standard";
-    return !hidden && exposes(analysis, node)
+    return !hidden && !(hasForeignRoot(analysis, source) && !isHandle) && exposes(analysis, node)
       ? { kind: "to-foreign", type: type(), callee: foreign }
       : { kind: "collected" };
   }
   if (opaque) {
-    if (exposes(analysis, node)) return { kind: "to-any", type: type(), target: target.shape };
+    if ((bits & COUNTED) === 0 || isGivenToInspect(analysis, node)) return undefined;
+    if (exposes(analysis, node, target.shape === "any")) return { kind: "to-any", type: type(), target: target.shape };
     return bits & COUNTED && counted.bits(target) === 0 ? { kind: "collected" } : undefined;
   }
   if (source.shape === "any" && target !== undefined && bits & EXPOSES) return undefined;

@@ -7,7 +7,9 @@ import type { Analysis } from "./analysis.ts";
 import type { Conversion } from "./conversions.ts";
 import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
 import { decoratorSites } from "./decorators.ts";
+import { callsTypeArgument, connectArgument, connectGetters, constraintSites, countUnknown } from "./generics.ts";
 import { connectIterable } from "./iterables.ts";
+import { connectPlatformCall, retypeExpando } from "./platform.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
 /** A place where an expression's value is given to a type, to be judged once countedness has settled. */
@@ -41,6 +43,8 @@ export class Flows {
   prepare(files: readonly FileScopes[]): void {
     const { types } = this.#analysis;
     for (const file of files) for (const binding of file.declared) this.#retypeCaught(binding);
+    for (const file of files)
+      for (const node of file.nodes.keys()) if (syntax.isAccess(node) && syntax.isTarget(node)) retypeExpando(this.#analysis, node);
     const calls = files
       .flatMap((file) => [...file.nodes.keys()].filter(syntax.isCall))
       .filter((call) => this.#needsSignature(call));
@@ -70,25 +74,21 @@ export class Flows {
   settle(): void {
     const { counted, conversions, types } = this.#analysis;
     for (const [parameter, argument] of counted.instantiations) {
+      connectArgument(this.#analysis, parameter, argument);
       // Inside the generic, a value is used as its constraint.
       if (parameter.parts.length > 0) conversions.convert(argument, parameter.parts[0]);
       for (const [node, target] of this.#analysis.casts)
         if (target === parameter && types.signatures(argument).length > 0) this.flow(node, argument);
     }
+    countUnknown(this.#analysis, this.sites);
     conversions.settle();
+    connectGetters(this.#analysis);
   }
 
   /** What was thrown is `any` to TypeScript and `unknown` to us, which is counted if anything thrown is. */
   #retypeCaught(binding: Binding): void {
     const { types, conversions, counted } = this.#analysis;
-    const callback = binding.kind === "parameter" ? syntax.rewrap(binding.declaration.parent) : undefined;
-    const call = callback?.parent;
-    const method =
-      call && ts.isCallExpression(call) && syntax.isAccess(call.expression)
-        ? syntax.memberName(call.expression)
-        : undefined;
-    const rejection =
-      method !== undefined && (call as ts.CallExpression).arguments[["catch", "then"].indexOf(method)] === callback;
+    const rejection = binding.kind === "parameter" && syntax.receivesRejection(binding.declaration.parent);
     const type = this.#typeOf(binding.node);
     if ((binding.kind !== "catch" && !rejection) || type === undefined) return;
     if (type.shape !== "any") return conversions.spread(counted.thrown, type);
@@ -161,7 +161,7 @@ export class Flows {
   }
 
   /** The cells whose facts an expression's value has. */
-  #cellsOf(node: Node): Cell[] {
+  cellsOf(node: Node): Cell[] {
     const analysis = this.#analysis;
     return syntax.leavesOf(node).flatMap((leaf) => {
       const type = this.#typeOf(leaf);
@@ -195,7 +195,7 @@ export class Flows {
       }
     }
     if (source.shape === "any" || source.parts[0]?.shape === "any")
-      for (const cell of this.#cellsOf(node)) analysis.conversions.spread(cell, target);
+      for (const cell of this.cellsOf(node)) analysis.conversions.spread(cell, target);
     if (literal && source !== target) this.#flowContents(node, target, trust);
     else if (trust === "checked" && source !== target) this.sites.push({ node, target, conversion });
     else if (trust === "checked" && isOpaque(source)) this.sites.push({ node, target, conversion });
@@ -283,7 +283,7 @@ export class Flows {
     const declaration =
       ts.isIdentifier(place) && binding !== undefined && binding.kind !== "import" ? binding.node : target;
     if (this.#isInferred(binding))
-      for (const cell of this.#cellsOf(value)) cell.feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
+      for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
     else this.flow(value, this.#typeOf(declaration));
   }
 
@@ -338,7 +338,7 @@ export class Flows {
   }
 
   #throw(node: Node): void {
-    for (const cell of this.#cellsOf(node)) cell.feeds(this.#analysis.counted.thrown);
+    for (const cell of this.cellsOf(node)) cell.feeds(this.#analysis.counted.thrown);
   }
 
   #visit(node: Node, unit: Unit): void {
@@ -441,7 +441,7 @@ export class Flows {
       | undefined;
     const named = extended && this.#analysis.bindingOf(extended.expression);
     const cells =
-      named === undefined ? (extended ? this.#cellsOf(extended.expression) : []) : [this.#analysis.cellOf(named)];
+      named === undefined ? (extended ? this.cellsOf(extended.expression) : []) : [this.#analysis.cellOf(named)];
     for (const cell of cells)
       for (const side of [counted.constructorOf(instance), counted.mark(instance)]) cell.feeds(side);
     for (const base of instance.bases) {
@@ -463,14 +463,16 @@ export class Flows {
   }
 
   #call(call: syntax.CallNode): void {
-    if (!this.#needsSignature(call)) return;
+    if (connectPlatformCall(this.#analysis, this, call) || !this.#needsSignature(call)) return;
     const analysis = this.#analysis;
     const callee = analysis.members.callee(call);
     const signature = analysis.types.signatureOf(call);
     const access = syntax.unwrap(syntax.calleeOf(call));
     const receiver = syntax.isAccess(access) ? access.expression : undefined;
     const evolving = receiver && analysis.bindingOf(receiver);
-    if (callee.kind === "project") for (const pair of signature.instantiation()) analysis.counted.instantiate(...pair);
+    const pairs = callee.kind === "project" ? signature.instantiation() : [];
+    for (const pair of pairs) analysis.counted.instantiate(...pair);
+    this.sites.push(...constraintSites(analysis, call, pairs));
     const via = callee.kind === "noted" ? callee.note.via : undefined;
     // The standard library stores what it is given under the type that its receiver or its result has.
     const untyped = [this.#typeOf(receiver), this.#typeOf(call)].some(
@@ -483,7 +485,8 @@ export class Flows {
       typeof via === "string" &&
       /^(push|unshift|splice|mutate|insert|upsert|weakInsert|promiseOf)$/.test(via) &&
       untyped;
-    const trust: Trust = callee.kind === "project" || stores ? "checked" : "trusted";
+    const trust: Trust =
+      (callee.kind === "project" && !callsTypeArgument(analysis, call)) || stores ? "checked" : "trusted";
     // The platform puts nothing into a literal that it only reads, whatever the parameter's type could hold.
     const onlyReads =
       callee.kind === "noted" &&
@@ -499,7 +502,7 @@ export class Flows {
         (callee.kind === "project" ? signature.origin.package === "standard" : via === "promiseOf" || via === "step");
       if (rejects) this.#throw(value);
       else if (this.#isInferred(evolving) && stores)
-        for (const cell of this.#cellsOf(value)) cell.feeds(analysis.cellOf(evolving), HIDDEN | EXPOSES);
+        for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(evolving), HIDDEN | EXPOSES);
       else if (value !== argument) this.#flowElements(value, target, trust);
       else this.flow(isOpaque(target) ? syntax.unwrap(value) : value, target, trust);
       if (callee.kind === "foreign")
@@ -524,7 +527,7 @@ export class Flows {
     for (const [operand, argument] of operands) {
       const keep = typeof argument === "object" ? argument.keep : argument;
       const keeper = this.#typeOf(keep === "keptByResult" ? call : keep === "keptByReceiver" ? receiver : undefined);
-      if (keeper !== undefined) for (const cell of this.#cellsOf(operand)) analysis.conversions.spread(cell, keeper);
+      if (keeper !== undefined) for (const cell of this.cellsOf(operand)) analysis.conversions.spread(cell, keeper);
     }
   }
 }

@@ -3,13 +3,14 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { MemberNote } from "../../notes/define.ts";
 import {
-  type CallNode,
   calleeOf,
+  type CallNode,
   type FunctionNode,
   hasModifier,
   isAccess,
   isClosure,
   isFunction,
+  isStatic,
   memberName,
   unwrap,
 } from "../syntax.ts";
@@ -33,6 +34,8 @@ export type Callee =
   /** `definition` is the code that is declared there, and `exact` says that nothing can stand in for it. */
   | { kind: "project"; name: string; declared?: Declared; definition?: FunctionNode; exact: boolean; manual: boolean }
   | { kind: "foreign"; name: string; declared?: Declared };
+
+const LISTENING = /^(on|once|off|emit|(add|prepend|prependOnce|remove|addEvent|removeEvent)Listener)$/;
 
 export class Members {
   readonly #types: Types;
@@ -70,6 +73,13 @@ export class Members {
   ): Noted | undefined {
     const notes = this.#notebook.packageOf(declared);
     if (notes === undefined) return undefined;
+    // `events.on` and `events.once` are declared as members of the emitter's class.
+    if (
+      notes.name === "standard" &&
+      /^(on|once)$/.test(name) &&
+      (declared.isStandalone || declared.nodes().some(isStatic))
+    )
+      return undefined;
     const names = this.#notebook.namesOf(receiver);
     const cacheKey = `${use} ${name} ${declared.id}`;
     let cache = this.#notes.get(cacheKey);
@@ -84,10 +94,16 @@ export class Members {
       ...(named ? [parent] : []),
       ...(qualifier !== undefined && (!named || declared.isStandalone) ? [qualifier] : []),
     ];
+    // The platform declares its listener methods again on each class that has events.
+    if (notes.name === "standard" && receiver !== undefined && LISTENING.test(name)) {
+      if (name.endsWith("EventListener")) owners.push("EventTarget");
+      else if (this.#types.member(receiver, "prependOnceListener") !== undefined) owners.push("EventEmitter");
+    }
     const keys = owners.map((owner) => `${owner}.${name}`);
     if (name !== "constructor" && (declared.isStandalone || !named)) keys.push(name);
     // Some of the platform's modules are known by their names alone.
-    if (parent?.startsWith('"')) keys.push(`${parent.replace(/^"(node:)?|"$/g, "")}.${name}`);
+    if (parent?.startsWith('"'))
+      keys[notes.name === "standard" ? "unshift" : "push"](`${parent.replace(/^"(node:)?|"$/g, "")}.${name}`);
     const entry = this.#notebook.find(notes, keys);
     const handle =
       receiver &&
@@ -157,8 +173,9 @@ export class Members {
   #constructorOf(call: CallNode, name: string, callee: TypeInfo): Callee {
     const made = call.kind === K.NewExpression ? this.#types.typeOf(call) : callee;
     const { declared } = callee;
+    const instance = made?.shape === "parameter" ? made.parts.at(0) : made;
     const home =
-      declared?.origin.kind === "outside" || declared === undefined ? (made?.declared ?? declared) : declared;
+      declared?.origin.kind === "outside" || declared === undefined ? (instance?.declared ?? declared) : declared;
     if (home?.origin.kind === "outside") {
       const notes = this.#notebook.packageOf(home);
       const noted = notes && this.noteFor("call", home, "constructor", made, name);

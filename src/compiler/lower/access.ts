@@ -2,6 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, PRECISE } from "../classify/counted.ts";
+import { anyIn } from "../classify/erasure.ts";
 import { hasCountedOperand } from "../classify/escapes.ts";
 import { viewSource } from "../classify/views.ts";
 import { type Code, quote, span, splice } from "../emit/code.ts";
@@ -127,6 +128,8 @@ export function readMember(
     const givesCounted =
       isMethod &&
       analysis.types.signatures(analysis.types.typeOf(node)!).some((each) => analysis.counted.bits(each.result) !== 0);
+    // What is behind an `any` lasts as long as the object that it is read from.
+    if (anyIn(analysis.types.typeOf(node)) !== undefined) return { code: plain(), keepers: object.keepers };
     return uncounted(givesCounted ? b.runtime("compiled", plain()) : plain());
   }
   const noted = analysis.notedAt(node);

@@ -4,7 +4,8 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import { returnsRetained, taggedConsumes } from "../classify/annotations.ts";
 import { movedOperands } from "../classify/consumes.ts";
 import { COUNTED, EXPOSES } from "../classify/counted.ts";
-import type { Callee } from "../classify/members.ts";
+import type { Callee, Noted } from "../classify/members.ts";
+import { isEmitter, storingBase } from "../classify/platform.ts";
 import { viewSource } from "../classify/views.ts";
 import { type Code, join, span, splice } from "../emit/code.ts";
 import type { Slot, Step } from "../ir.ts";
@@ -155,6 +156,7 @@ export function lowerCall(b: Builder, node: syntax.CallNode, chain: Chain | unde
   const { callee } = site;
   if (callee.kind === "noted" && callee.note.via !== "construct") return callNoted(site, callee);
   if (node.kind === K.NewExpression) return construct(site);
+  if (mayBeBuiltIn(site)) return callNoted(site, dispatched(site));
   const bits = b.analysis.resultOf(node, syntax.calleeOf(node));
   const exact = callee.kind === "project" && callee.exact;
   const claims = (bits & COUNTED) !== 0;
@@ -165,6 +167,19 @@ export function lowerCall(b: Builder, node: syntax.CallNode, chain: Chain | unde
   const suspends = exact && (syntax.isAsync(callee.definition!) || syntax.isGenerator(callee.definition!));
   if (step !== undefined && exact && !suspends) step.calls = callee.definition;
   return writeBack(claims ? claimResult(site, bits, exact) : site.plain());
+}
+
+/** Whether the method is declared by the project, and may be the platform's: through an interface, or a merged one. */
+function mayBeBuiltIn({ b: { analysis }, callee, target }: CallSite): boolean {
+  if (callee.kind !== "project" || callee.declared === undefined || callee.definition !== undefined) return false;
+  if (analysis.conversions.builtIn(callee.declared).bits !== 0) return true;
+  const receiver = syntax.isAccess(target) ? analysis.types.typeOf(target.expression) : undefined;
+  return isEmitter(analysis, receiver);
+}
+
+function dispatched({ b, callee }: CallSite): Noted {
+  const notes = b.analysis.notebook.packageOf({ origin: { kind: "outside", package: "standard" } })!;
+  return { kind: "noted", name: callee.name, notes, note: { via: "dispatch" } };
 }
 
 /** The platform's arithmetic and text, which run none of the program's code. */
@@ -281,7 +296,12 @@ function callKeyword(site: CallSite): Value {
   passArguments(site);
   site.run(true);
   const given = site.args.find((argument) => b.analysis.bitsOf(argument.node) & EXPOSES);
-  if (callee.kind === "noted" && callee.notes.name === "standard" && given !== undefined) {
+  if (
+    callee.kind === "noted" &&
+    callee.notes.name === "standard" &&
+    given !== undefined &&
+    !storingBase(b.analysis, node)
+  ) {
     b.file.reporter.report("unsupported", given.node, {
       construct: "a built-in class's constructor",
       advice: "Call `super()` without it, and add it afterwards.",

@@ -1,10 +1,11 @@
 // Classes. An instance is counted from its first field on; a class that captures variables is also a closure.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { hasForeignRoot, storesArguments } from "../classify/bases.ts";
 import { COUNTED, HIDDEN } from "../classify/counted.ts";
 import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
-import type { TypeInfo } from "../types/table.ts";
+
 import { edgeKey } from "./access.ts";
 import { Builder, uncounted, type Value } from "./builder.ts";
 import { lower, twice } from "./expressions.ts";
@@ -109,16 +110,6 @@ function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children):
   return { statement, ended: node.getSourceFile().text[node.end - 1] === ";" };
 }
 
-/** Whether the class extends one of other people's, whose constructor may keep `this`. */
-function hasForeignRoot(b: Builder, type: TypeInfo): boolean {
-  return (type.target ?? type).bases.some(
-    (base) =>
-      base.declared?.origin.kind === "outside" &&
-      b.analysis.notebook.packageOf(base.declared) === undefined &&
-      !b.analysis.counted.isManaged(base),
-  );
-}
-
 export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const { analysis, file } = b;
   const outside = (owner: Node): Children => {
@@ -211,13 +202,15 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const handle = analysis.notebook.handleOf(instance);
   if (counted && (!inherits || handle !== undefined || fields.length > 0 || captures.length > 0)) {
     born = b.runtime("born", "this", `[${fields.join(", ")}]`, ...captureCode);
+    if ((instance.target ?? instance).bases.some(storesArguments))
+      born = ["(", born, ", ", b.runtime("inherited", "this"), ")"];
     if (handle !== undefined) {
       const kinds = file.kinds([...new Set([handle, ...handle.notes.handles.values()])]);
       born = ["(", b.runtime("bornAs", "this", kinds), ", ", born, ")"];
     }
     born = [
       ` #${b.name("arc")} = `,
-      hasForeignRoot(b, instance) ? ["(", born, ", ", b.runtime("gcOwn", "this"), ")"] : born,
+      hasForeignRoot(analysis, instance) ? ["(", born, ", ", b.runtime("gcOwn", "this"), ")"] : born,
       ";",
     ];
   }

@@ -64,6 +64,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     cancels ||
     note.returns !== undefined ||
     hasCountedOperand(analysis, node) ||
+    (note.via === "promisify" && analysis.showsHandles(analysis.types.typeOf(node))) ||
     (!builtIn && typeof note.via === "function");
   if (note.via === "mutate" && !analysis.isCounted((site.target as syntax.AccessNode).expression))
     return callNoted(site, { ...noted, note: { ...note, via: undefined } });
@@ -88,6 +89,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
 
   site.lowerCallee(apart);
   site.lowerArguments();
+  if (note.lingers) for (const slot of site.args.flatMap(({ keepers }) => keepers)) slot.plain = false;
   site.args.forEach((argument, index) => {
     const word = note.args?.[index] ?? note.rest;
     if (typeof word === "object" && word.enumerated)
@@ -181,6 +183,12 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
   const print = (frame: Code, slot: Code): Code => {
+    if (
+      note.via === "timer" &&
+      !ts.isExpressionStatement(node.parent) &&
+      b.analysis.counted.cell("refreshes").bits !== 0
+    )
+      return b.runtime("refreshableTimer", frame, slot, ...operands);
     if (typeof note.via === "string")
       return b.runtime(
         awaited && /^(step|fromAsync)$/.test(note.via) ? `${note.via}Awaited` : note.via,
@@ -221,6 +229,7 @@ export function readNoted(
 /** A library's function that is used as a value takes its note with it. */
 export function lentFunction(b: Builder, node: Node, value: Value): Value {
   const { analysis } = b;
+  if (isHoistedImport(b, node)) return { ...value, code: b.runtime("compiled", value.code) };
   const made = analysis.lentClass(node);
   if (made !== undefined) return { ...value, code: b.runtime("lendClass", value.code, b.file.kinds([made])) };
   const noted = analysis.lentFunction(node);
@@ -244,4 +253,14 @@ export function asyncSource(b: Builder, node: Node, { code }: Value): Code {
   const noted = method && members.noteFor("call", method[1].declared, "[asyncIterator]", type);
   if (typeof noted?.note.via !== "function") return code;
   return b.runtime("notedIterable", code, b.file.site(noted.note, siteKinds(noted, counted.handlesIn(type))));
+}
+
+/** In an import cycle, a function can be passed around before its own module has run and marked it. */
+function isHoistedImport({ analysis, unit }: Builder, node: Node): boolean {
+  if (unit.parent !== undefined || syntax.isCallee(node) || analysis.bindingOf(node)?.kind !== "import") return false;
+  const type = analysis.types.typeOf(node);
+  if (type?.declared?.origin.kind !== "compiled" || !type.declared.isMethod || !type.declared.isStandalone)
+    return false;
+  const definition = type.declared.nodes().find((each) => ts.isFunctionDeclaration(each) && each.body !== undefined);
+  return definition !== undefined && analysis.returnsCounted(definition as syntax.FunctionNode);
 }

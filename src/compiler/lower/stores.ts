@@ -25,7 +25,7 @@ export function isCountedPlace(b: Builder, target: Node): boolean {
   const node = syntax.unwrap(target);
   if (!syntax.isAccess(node)) {
     const binding = analysis.bindingOf(node);
-    return binding !== undefined && analysis.holds(binding);
+    return binding === undefined ? ts.isIdentifier(node) && analysis.isCounted(node) : analysis.holds(binding);
   }
   if (analysis.isCounted(node) || analysis.isCounted(target)) return true;
   const holder = analysis.types.typeOf(node.expression);
@@ -38,11 +38,26 @@ export function isCountedPlace(b: Builder, target: Node): boolean {
   );
 }
 
+/** A variable that no module declares is a property of the global object. */
+function globalPlace(b: Builder, name: ts.Identifier): Place {
+  const write = (given: Value): Code => {
+    const code = storeField(b, name, undefined, uncounted("globalThis"), name, given, (value) => [
+      name.text,
+      " = ",
+      { operand: value },
+    ]);
+    b.use([], true);
+    return code;
+  };
+  return { setup: [], read: () => readVariable(b, name), write };
+}
+
 function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
   const { analysis } = b;
   const node = syntax.unwrap(target);
   if (!syntax.isAccess(node)) {
-    const binding = analysis.bindingOf(node)!;
+    const binding = analysis.bindingOf(node);
+    if (binding === undefined) return globalPlace(b, node as ts.Identifier);
     const weak = analysis.qualifier(binding) === "Weak";
     return {
       setup: [],

@@ -60,12 +60,12 @@ export function readVariable(b: Builder, node: Node, asIs = false): Value {
     return b.retain(node, bits | PRECISE, uncounted(b.runtime("loadWeak", code)), "effects");
   }
   if ((bits & COUNTED) === 0) return uncounted(code);
-  if (binding === undefined) return b.retain(node, bits, uncounted(code), "effects");
+  // Other modules can replace a global or an import.
+  if (binding === undefined || binding.kind === "import") return b.retain(node, bits, uncounted(code), "effects");
   const keepers = keepersOf(b, binding);
   if (!analysis.owns(binding)) return uncounted(code);
   const shared = binding.scope.isModule || analysis.isBoxed(binding);
-  if (binding.kind === "import" || (shared && binding.reassigned))
-    return b.retain(node, bits, { code, keepers }, "effects");
+  if (shared && binding.reassigned) return b.retain(node, bits, { code, keepers }, "effects");
   if (shared) return { code, keepers };
   if (binding.reassigned && !asIs && keepers.length > 0)
     return b.retain(node, bits, { code, keepers, slot: keepers[0] }, keepers[0]);

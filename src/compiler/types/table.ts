@@ -34,6 +34,8 @@ export interface SignatureInfo {
   result: TypeInfo;
   arity: number;
   hasRest: boolean;
+  /** Its own type parameters, as they are declared. */
+  typeParameters(): TypeInfo[];
   parameter(index: number): TypeInfo;
   /** Each type parameter with its argument at this call. */
   instantiation(): [TypeInfo, TypeInfo][];
@@ -333,6 +335,11 @@ export class TypeTable {
       arity: signature.parameters.length,
       hasRest: signature.hasRestParameter,
       parameter: (index) => described((parameters[index] ??= this.#checker.getParameterType(signature, index))),
+      typeParameters: () => {
+        let original = signature;
+        while (original.target !== undefined) original = original.getTarget()!;
+        return original.getTypeParameters().map(described);
+      },
       instantiation: () => {
         // A generic method of a generic class is instantiated twice, and its body knows only the original parameters.
         let original = signature;

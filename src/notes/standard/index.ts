@@ -25,6 +25,8 @@ const standard: Notes = {
     ...each(FUNCTIONS, "apply", { via: "functionApply" }),
     ...each(FUNCTIONS, "toString", {}),
     ...each("Reflect", "apply", { via: "reflectApply" }),
+    ...each("Reflect", "construct", { via: "reflectConstruct" }),
+    ...each("util", "promisify", { via: "promisify" }),
 
     ...each(
       " WindowOrWorkerGlobalScope AnimationFrameProvider Window timers",
@@ -32,6 +34,8 @@ const standard: Notes = {
       { via: "timer" },
     ),
     ...each("Process", "nextTick", { via: "timer" }),
+    ...each("timers/promises", "setTimeout setInterval", { args: ["borrowed", "keptByResult"] }),
+    ...each("timers/promises", "setImmediate", { args: ["keptByResult"] }),
     ...each(
       " WindowOrWorkerGlobalScope AnimationFrameProvider Window timers",
       "clearTimeout clearInterval clearImmediate cancelAnimationFrame cancelIdleCallback",
@@ -43,6 +47,7 @@ const standard: Notes = {
     ...each(` ${TARGETS}`, "addEventListener", { via: "addTargetListener", args: ["borrowed", "keptByReceiver"] }),
     ...each(` ${TARGETS}`, "removeEventListener", { via: "removeTargetListener", cancels: "addTargetListener" }),
     ...each("EventTarget", "dispatchEvent", {}),
+    ...each("CustomEvent", "constructor", { args: ["borrowed", "keptByResult"] }),
     ...each(EMITTERS, "on once addListener prependListener prependOnceListener", {
       via: "addListener",
       args: ["borrowed", "keptByReceiver"],
@@ -53,11 +58,14 @@ const standard: Notes = {
 
     ...each("Error TypeError RangeError SyntaxError EvalError ReferenceError URIError", "constructor", {
       result: "fresh",
+      args: ["borrowed", "keptByResult"],
     }),
+    ...each("AggregateError", "constructor", { result: "fresh", args: ["keptByResult", "borrowed", "keptByResult"] }),
     ...each("ErrorConstructor", "captureStackTrace isError", {}),
     ...each("String", "replace replaceAll", { args: ["borrowed", visits] }),
     ...each("JSON", "stringify parse", { args: ["borrowed", visits] }),
     ...each("Console assert", "*", {}),
+    ...each("assert", "throws doesNotThrow rejects doesNotReject", { args: [visits] }),
     ...each("", "String Number Boolean BigInt isNaN assert ok strict", {}),
     ...each("util", "inspect format formatWithOptions isDeepStrictEqual", {}),
   },
@@ -88,7 +96,9 @@ const assertions: Notes = {
   package: "vitest",
   also: ["@vitest/expect", "chai", "@types/chai", "@types/jest", "expect", "@jest/expect"],
   members: {
-    ...each("", "expect assert", {}),
+    ...each("", "assert", {}),
+    ...each("", "expect", { lingers: true }),
+    ...each("ExpectStatic", "soft", { lingers: true }),
     ...each("Assertion JestAssertion Matchers JestMatchers Assert AssertStatic ExpectStatic", "*", {}),
   },
 };

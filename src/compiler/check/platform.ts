@@ -1,0 +1,78 @@
+// The ways of using the platform in which a counted value would pass where nothing counts it.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import type { Analysis } from "../classify/analysis.ts";
+import { outsideBases } from "../classify/bases.ts";
+import { anyIn, typesOf } from "../classify/erasure.ts";
+import { eventCells, receivedTypes, storingBase } from "../classify/platform.ts";
+import { argumentsOf, type CallNode, isCall, isClosure, keyOf, unwrap } from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
+import type { Reporter } from "./report.ts";
+
+export function checkPlatformUse(analysis: Analysis, node: Node, reporter: Reporter): void {
+  const refuse = (construct: string, advice: string): void =>
+    reporter.report("unsupported", node, { construct, advice });
+  if (isCall(node)) checkCall(analysis, node, refuse);
+  else if (isCountedThen(analysis, node))
+    refuse("a `then` method that gives a counted value", "Give the method another name, and return a promise from it.");
+}
+
+function checkCall(analysis: Analysis, call: CallNode, refuse: (construct: string, advice: string) => void): void {
+  const { types, counted } = analysis;
+  const args = argumentsOf(call);
+  const isEmitted = (event: Node | undefined): boolean => eventCells(analysis, event).some(({ bits }) => bits !== 0);
+  const callee = analysis.members.callee(call);
+  const declared = callee.kind === "foreign" ? callee.declared : undefined;
+  const isUntyped = (type: TypeInfo): boolean =>
+    anyIn(type) !== undefined || (type.shape === "unknown" && counted.bits(type) === 0);
+
+  if (counted.mayExpose(analysis.untypedCalls.get(call)))
+    refuse("a method of `any`, in a generic that is given counted values", "Give the method's object a type.");
+  else if (
+    receivedTypes(analysis, call).some(isUntyped) &&
+    analysis.bindingOf(unwrap(args[1]))?.kind !== "parameter" &&
+    isEmitted(args[0])
+  )
+    refuse(
+      "a listener with an untyped parameter, to an event that carries a counted value",
+      "Give the parameter its type.",
+    );
+  else if (
+    declared?.origin.package === "standard" &&
+    /^(on|once)$/.test(declared.name) &&
+    anyIn(types.typeOf(call)) &&
+    isEmitted(args[1])
+  )
+    refuse(
+      `\`events.${declared.name}\`, for an event that carries a counted value`,
+      "Listen with `emitter.on` or `emitter.once`.",
+    );
+  else if (ts.isNewExpression(call) && isCountedPromiseSubclass(analysis, types.typeOf(call)))
+    refuse("a subclass of Promise", "Keep a plain promise in a field.");
+  else if (
+    /^(Map|Set)$/.test(storingBase(analysis, call)?.name ?? "") &&
+    args.some((each) => analysis.isCounted(each) && !isCollection(types.typeOf(each)))
+  )
+    refuse("an iterator that is given to a built-in base class", "Spread it into an array first.");
+}
+
+function isCollection(type: TypeInfo | undefined): boolean {
+  if (type?.shape === "union") return type.parts.every((part) => part.shape === "primitive" || isCollection(part));
+  return type?.isTuple === true || /^(Readonly)?(Array|Map|Set)$/.test(type?.declared?.name ?? "");
+}
+
+function isCountedPromiseSubclass({ counted }: Analysis, type: TypeInfo | undefined): boolean {
+  const base = type && outsideBases(type).find(({ declared }) => declared?.name === "Promise");
+  return base !== undefined && base.parts.some((part) => counted.bits(part) !== 0);
+}
+
+/** The engine calls a thenable's `then` with a function that keeps the value, and counts nothing. */
+function isCountedThen({ types, counted }: Analysis, node: Node): boolean {
+  const isMember = ts.isMethodDeclaration(node) || ts.isPropertyAssignment(node) || ts.isPropertyDeclaration(node);
+  if (!isMember || keyOf(node.name) !== "then") return false;
+  const fn = ts.isMethodDeclaration(node) ? node : node.initializer && unwrap(node.initializer);
+  if (fn === undefined || !(ts.isMethodDeclaration(fn) || isClosure(fn))) return false;
+  const callback = typesOf(types.signatureOf(fn)).at(1);
+  const values = callback === undefined ? [] : types.signatures(callback).flatMap((each) => typesOf(each).slice(1));
+  return values.some((value) => counted.bits(value) !== 0);
+}

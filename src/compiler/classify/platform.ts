@@ -1,0 +1,141 @@
+// Where the platform passes a value on under the type `any`: events, causes, descriptors and untyped results.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
+import type { Analysis } from "./analysis.ts";
+import { outsideBases, storesArguments } from "./bases.ts";
+import { COUNTED } from "./counted.ts";
+import { anyIn, typesOf } from "./erasure.ts";
+import type { Flows } from "./flows.ts";
+
+/** The entry points whose result is, or holds, what their operands held. */
+const PASSES_ON = /^(function(Call|Apply)|reflect(Get|Apply)|changeProperties)$/;
+
+/** Returns true if the call needs nothing else. */
+export function connectPlatformCall(analysis: Analysis, flows: Flows, call: syntax.CallNode): boolean {
+  const { types, counted } = analysis;
+  const args = syntax.argumentsOf(call);
+  const base = storingBase(analysis, call);
+  if (base !== undefined) {
+    const cells = args.flatMap((each) => flows.cellsOf(ts.isSpreadElement(each) ? each.expression : each));
+    for (const cell of cells) analysis.conversions.spread(cell, base.instance);
+    if (base.name.endsWith("Error")) for (const cell of cells) cell.feeds(counted.input(types.unknown));
+    return true;
+  }
+  const callee = analysis.members.callee(call);
+  const access = syntax.unwrap(syntax.calleeOf(call));
+  if (callee.kind === "project") {
+    const receiver =
+      syntax.isAccess(access) && callee.definition === undefined ? types.typeOf(access.expression) : undefined;
+    if (isEmitter(analysis, receiver) && callee.name !== "emit")
+      for (const cell of args.flatMap((each) => flows.cellsOf(each))) analysis.conversions.spread(cell, receiver!);
+    return false;
+  }
+  if (callee.kind === "foreign") {
+    if (callee.name === "refresh" && callee.declared?.parentName() === "Timeout")
+      counted.cell("refreshes").add(COUNTED);
+    return false;
+  }
+  if (callee.notes.name !== "standard") return false;
+  const name = callee.name.split(".").at(-1);
+  const { via, result } = callee.note;
+  const destinations = (analysis.destinations.get(call) ?? []).filter((each) => anyIn(each) === undefined);
+  const madeFor = (node: Node, ...more: TypeInfo[]): void =>
+    void analysis.destinations.set(syntax.unwrap(node), [...destinations, ...more]);
+
+  if (name === "emit") connectEmit(analysis, flows, args);
+  else if (name === "defineProperty" && args.length === 3) connectDescriptor(analysis, args[1], args[2]);
+  else if (name === "constructor" && types.typeOf(call)?.declared?.name.endsWith("Error")) {
+    for (const cell of args.flatMap((each) => flows.cellsOf(each))) cell.feeds(counted.input(types.unknown));
+  } else if (name === "assign" && args.length > 0 && isNew(args[0])) madeFor(args[0], types.typeOf(call)!);
+  else if (name === "fill" && syntax.isAccess(access) && isNew(access.expression) && destinations.length > 0) {
+    // `new Array(n).fill(x)` is made for the type that it is given to.
+    madeFor(access.expression);
+    if (anyIn(types.typeOf(call)) !== undefined) return (flows.flow(args[0], destinations[0].parts[0]), true);
+  }
+  for (const type of receivedTypes(analysis, call))
+    for (const cell of eventCells(analysis, args[0])) analysis.conversions.spread(cell, type);
+
+  const lost = anyIn(types.typeOf(call));
+  const passesOn = result?.startsWith("fresh") === true || (typeof via === "string" && PASSES_ON.test(via));
+  if (lost !== undefined && passesOn && destinations.length === 0)
+    for (const node of args) flows.sites.push({ node, target: lost, conversion: undefined });
+  return false;
+}
+
+export function isEmitter({ notebook }: Analysis, type: TypeInfo | undefined): boolean {
+  return notebook.namesOf(type).some((name) => name === "EventEmitter" || name === "EventTarget");
+}
+
+function isNew(node: Node): boolean {
+  const inner = syntax.unwrap(node);
+  return syntax.isLiteralHolder(inner) || syntax.isCall(inner);
+}
+
+/** The built-in class whose constructor a subclass's `super(…)`, or its `new` with no constructor, goes straight to. */
+export function storingBase(
+  analysis: Analysis,
+  call: syntax.CallNode,
+): { name: string; instance: TypeInfo } | undefined {
+  const { types } = analysis;
+  let instance = ts.isNewExpression(call) ? types.typeOf(call) : undefined;
+  if (syntax.calleeOf(call).kind === K.SuperKeyword) {
+    let owner: Node = call;
+    while (!syntax.isClass(owner)) owner = owner.parent;
+    instance = analysis.instanceOf(owner);
+  }
+  const base = instance && outsideBases(instance).find(storesArguments);
+  if (base === undefined || types.signatureOf(call).origin.package !== "standard") return undefined;
+  return { name: base.declared!.name, instance: instance! };
+}
+
+/** The cells of what is emitted under this name, and under names that are not known until run time. */
+export function eventCells({ counted, types }: Analysis, event: Node | undefined): ReturnType<Analysis["cellOf"]>[] {
+  const name = event && eventName(types.typeOf(event), event);
+  return name === undefined
+    ? [counted.named("emits", "")]
+    : [counted.named("emits", name), counted.named("emits", "*")];
+}
+
+function eventName(type: TypeInfo | undefined, event: Node): string | undefined {
+  if (ts.isStringLiteralLikeNode(event)) return event.text;
+  return type?.type.isStringLiteralType() ? type.type.value : undefined;
+}
+
+function connectEmit(analysis: Analysis, flows: Flows, [event, ...values]: Node[]): void {
+  const { counted, types } = analysis;
+  for (const value of values) {
+    for (const cell of flows.cellsOf(ts.isSpreadElement(value) ? value.expression : value)) {
+      // What is thrown may be emitted as an error, and its listeners only look at it.
+      if (cell === counted.cell(types.unknown)) continue;
+      cell.feeds(counted.named("emits", ""));
+      cell.feeds(counted.named("emits", eventName(types.typeOf(event), event) ?? "*"));
+    }
+  }
+}
+
+/** The types under which a call that listens to an emitter receives what is emitted. */
+export function receivedTypes(analysis: Analysis, call: syntax.CallNode): TypeInfo[] {
+  const { types } = analysis;
+  const listener = syntax.argumentsOf(call).at(1);
+  const type = analysis.notedAt(call)?.note.via === "addListener" ? listener && types.typeOf(listener) : undefined;
+  return type === undefined ? [] : types.signatures(type).flatMap((signature) => typesOf(signature).slice(1));
+}
+
+/** A getter that is defined at run time may stand behind any property of its name. */
+function connectDescriptor({ counted, types }: Analysis, key: Node, descriptor: Node): void {
+  const type = types.typeOf(descriptor);
+  const getter = type?.declared?.origin.kind === "compiled" ? types.member(type, "get") : undefined;
+  const name = ts.isStringLiteralLikeNode(key) ? key.text : "*";
+  for (const { result } of getter ? types.signatures(getter.type) : [])
+    counted.cell(result).feeds(counted.named("defines", name));
+}
+
+/** An assignment can declare a property of a function, or in JavaScript of any object, and the checker then gives its target no type. */
+export function retypeExpando({ types }: Analysis, node: Node): void {
+  if (!syntax.isAccess(node) || !syntax.isTarget(node) || anyIn(types.typeOf(node)) === undefined) return;
+  const holder = types.typeOf(node.expression);
+  const type = holder && (types.member(holder, syntax.memberName(node) ?? "")?.type ?? holder.index.at(0));
+  if (type !== undefined && type.shape !== "any") types.setType(node, type);
+}
