@@ -44,7 +44,8 @@ export class Flows {
     const { types } = this.#analysis;
     for (const file of files) for (const binding of file.declared) this.#retypeCaught(binding);
     for (const file of files)
-      for (const node of file.nodes.keys()) if (syntax.isAccess(node) && syntax.isTarget(node)) retypeExpando(this.#analysis, node);
+      for (const node of file.nodes.keys())
+        if (syntax.isAccess(node) && syntax.isTarget(node)) retypeExpando(this.#analysis, node);
     const calls = files
       .flatMap((file) => [...file.nodes.keys()].filter(syntax.isCall))
       .filter((call) => this.#needsSignature(call));

@@ -58,7 +58,8 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
     for (const cell of eventCells(analysis, args[0])) analysis.conversions.spread(cell, type);
 
   const lost = anyIn(types.typeOf(call));
-  const passesOn = result?.startsWith("fresh") === true || (typeof via === "string" && PASSES_ON.test(via));
+  const isUsed = !ts.isExpressionStatement(call.parent);
+  const passesOn = (isUsed && result?.startsWith("fresh") === true) || (typeof via === "string" && PASSES_ON.test(via));
   if (lost !== undefined && passesOn && destinations.length === 0)
     for (const node of args) flows.sites.push({ node, target: lost, conversion: undefined });
   return false;
@@ -133,8 +134,10 @@ function connectDescriptor({ counted, types }: Analysis, key: Node, descriptor: 
 }
 
 /** An assignment can declare a property of a function, or in JavaScript of any object, and the checker then gives its target no type. */
-export function retypeExpando({ types }: Analysis, node: Node): void {
-  if (!syntax.isAccess(node) || !syntax.isTarget(node) || anyIn(types.typeOf(node)) === undefined) return;
+export function retypeExpando(analysis: Analysis, node: Node): void {
+  const { types } = analysis;
+  if (!syntax.isAccess(node) || types.typeOf(node)?.shape !== "any") return;
+  retypeExpando(analysis, node.expression);
   const holder = types.typeOf(node.expression);
   const type = holder && (types.member(holder, syntax.memberName(node) ?? "")?.type ?? holder.index.at(0));
   if (type !== undefined && type.shape !== "any") types.setType(node, type);
