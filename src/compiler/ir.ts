@@ -102,7 +102,3 @@ export function liveRange(slot: Slot, readers: readonly Step[]): Set<Step> {
   }
   return live;
 }
-
-export function isLiveAfter(step: Step, live: ReadonlySet<Step>): boolean {
-  return step.next.some((next) => live.has(next));
-}

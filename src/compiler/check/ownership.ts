@@ -8,7 +8,8 @@ import { movedOperands } from "../classify/consumes.ts";
 import { EXPOSES } from "../classify/counted.ts";
 import { hasCountedOperand, isBridged } from "../classify/escapes.ts";
 import type { FileScopes } from "../classify/scopes.ts";
-import { accessesOf, type Graph, isLiveAfter, liveRange } from "../ir.ts";
+import { accessesOf, type Graph } from "../ir.ts";
+import { Liveness } from "../liveness.ts";
 import {
   type CallNode,
   calleeOf,
@@ -158,7 +159,7 @@ export function checkMoves(graph: Graph, reporter: Reporter): void {
   for (const step of consumers) {
     for (const [slot, operand] of step.consumes!) {
       const twice = step.reads.filter((each) => each === slot).length > 1;
-      if (twice || isLiveAfter(step, liveRange(slot, accesses.get(slot)!.readers)))
+      if (twice || new Liveness(graph, slot, accesses.get(slot)!).after(step))
         reporter.report("used-after-move", operand, { name: operand.getText() });
     }
   }

@@ -25,7 +25,9 @@ export class Qualifiers {
     this.#notebook = notebook;
     for (const source of sources) {
       const references: ts.TypeReferenceNode[] = [];
-      walk(source, (node) => void (ts.isTypeReferenceNode(node) && references.push(node)));
+      walk(source, (node) => {
+        if (ts.isTypeReferenceNode(node)) references.push(node);
+      });
       this.references.set(source, references);
       types.askSymbols(references.map(nameOf));
     }

@@ -1,11 +1,12 @@
 // Plain memory goes right after its last use: at the first point, on each path, at which it is no longer needed.
-import { accessesOf, type Graph, liveRange, movesOut, type Step, within } from "../ir.ts";
+import { accessesOf, type Graph, movesOut, type Step, within } from "../ir.ts";
+import { Liveness } from "../liveness.ts";
 
 export function releaseAfterLastUse(graph: Graph): void {
   for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.plain);
   for (const [slot, { readers, writers }] of accessesOf(graph)) {
     if (!slot.plain || writers.length === 0 || slot.kind === "result") continue;
-    const live = liveRange(slot, readers);
+    const live = new Liveness(graph, slot, { readers, writers });
     const dead = new Set<Step>();
     slot.releasedEarly = slot.kind === "variable" && slot.last !== Infinity;
     const reach = (from: Step): void => {
@@ -14,7 +15,7 @@ export function releaseAfterLastUse(graph: Graph): void {
         else if (!live.has(next)) dead.add(next);
       }
     };
-    for (const step of [...live, ...writers]) {
+    for (const step of [...live.landmarks, ...writers]) {
       // Before its first writer, a slot that only some paths fill is live but empty.
       if (!movesOut(step, slot) && (slot.kind === "variable" || step.id >= writers[0].id)) reach(step);
     }

@@ -1,16 +1,17 @@
 // A value that is not needed again passes its reference on, in place of a retain and a release.
-import { accessesOf, type Graph, isLiveAfter, liveRange, type Slot, type Step } from "../ir.ts";
+import { accessesOf, type Graph, type Slot, type Step } from "../ir.ts";
+import { Liveness } from "../liveness.ts";
 
 /** Says whether a step is the last to need a slot that may go before the end of its scope. */
 function lastUses(graph: Graph): (step: Step, slot: Slot) => boolean {
   const accesses = accessesOf(graph);
-  const ranges = new Map<Slot, Set<Step>>();
+  const ranges = new Map<Slot, Liveness>();
   return (step, slot) => {
     if (slot.unused || slot.startsBorrowed || slot.kind === "borrowed" || slot === step.fills) return false;
     // Something that must last to the end of its scope can only move to a place that outlasts the scope.
     if (slot.kind === "variable" && !slot.plain && step.fills?.kind !== "result") return false;
-    if (!ranges.has(slot)) ranges.set(slot, liveRange(slot, accesses.get(slot)!.readers));
-    return !isLiveAfter(step, ranges.get(slot)!);
+    if (!ranges.has(slot)) ranges.set(slot, new Liveness(graph, slot, accesses.get(slot)!));
+    return !ranges.get(slot)!.after(step);
   };
 }
 

@@ -56,3 +56,16 @@ test.for([
     expect(["+", "-"].map((sign) => lines.filter((line) => line.startsWith(sign)).length)).toEqual([made, made]);
   },
 );
+
+test("variables that live through hundreds of statements go right after their last use", () => {
+  const names = Array.from({ length: 200 }, (_, index) => `v${index}`);
+  const body = [
+    ...names.map((name) => `const ${name} = new Image("${name}");`),
+    ...names.map((name) => `console.log("use", ${name}.name);`),
+  ];
+  sandbox.write("long.mjs", transformSync(compile(`(() => { ${body.join("\n")} })()`).code, { loader: "ts" }).code);
+  expect(sandbox.node("long.mjs").stdout.split("\n").slice(0, 600)).toEqual([
+    ...names.map((name) => `+ ${name}`),
+    ...names.flatMap((name) => [`use ${name}`, `- ${name}`]),
+  ]);
+});
