@@ -150,3 +150,18 @@ statements([
   "function* %g(%h: H): Gen { $Body{fn:Maybe gen %h=H} } const %a = %g($H); $Next{%a=Gen}",
   "const %r = $Gen.next(); $Next{%r.value=Maybe}",
 ]);
+
+// Values that are overwritten while an expression is still using them.
+statements([
+  "let %a = $H; see(%a.mix((%a = $H)).id, %a.id); $Next{%a=H!}",
+  "let %l = $List; %l[0] = ((%l = $List), $H); for (const %h of %l) { %l = []; see(%h.id); }",
+  "let %f: Op = $Op; see(%f(((%f = $Op), $H)).id);",
+  "let %r: Rec = { a: $H }; const { a: %a, b: %b = ((%r = $Rec), (%r.a = $H)) } = %r; $Next{%a=H %b=H}",
+  "const %l = [$H, $H]; for (const %h of %l) { %l.length = 0; $S see(%h.id); }",
+  "const %r: Rec = { a: $H }; see(last(%r.a, (%r.a = $H), %r.a.mix((%r.a = $H))).id);",
+  "const %m = new Map([[$Key, $H]]); for (const [, %h] of %m) { %m.clear(); see(%h.id); }",
+  "const %r: Rec = { a: $H }; const %f = (): H => { try { return %r.a; } finally { %r.a = make(); $S{arrow:H} } }; see(%f().id);",
+  "let %f: Action = () => {}; { const %h = $H; %f = () => { %f = () => {}; see(%h.id); }; } %f();",
+  "const %b = { box: new Box($H) }; see(%b.box.map((%h) => { %b.box = new Box(make()); return %h; }).value.id);",
+  "function %f(%h: H): H { const %all: H[] = [%h, %h]; $Body{fn:H %all=List} } $Next{%f=Op}",
+], { weight: 3 });
