@@ -8,15 +8,17 @@ import type { Cell } from "./counted.ts";
 const nameOf = (member: Node): string => (member as { name?: Node }).name?.getText() ?? "";
 const iterates = (member: Node): boolean => /^\[Symbol\.(asyncI|i)terator\]$/.test(nameOf(member));
 
-/** If `fn` is part of the iteration protocol, spreads what it gives to the class or literal that has it. */
+/** If `fn` makes an iterator, spreads what that gives to the class or literal that has it. */
 export function connectIterable(analysis: Analysis, fn: FunctionNode): void {
   const { counted, types } = analysis;
   const member = isClosure(fn) ? rewrap(fn).parent : fn;
   const holder = member.parent;
   if (!isClass(holder) && !ts.isObjectLiteralExpression(holder)) return;
-  const siblings: readonly Node[] = isClass(holder) ? holder.members : holder.properties;
-  if (!iterates(member) && !(nameOf(member) === "next" && siblings.some(iterates))) return;
+  if (!iterates(member)) return;
   const type = isClass(holder) ? analysis.instanceOf(holder) : types.typeOfAny(holder);
   const owner: Cell = isStatic(member) ? counted.constructorOf(type) : counted.mark(type);
-  counted.cell(types.signatureOf(fn).result).feeds(owner);
+  const iterator = types.signatureOf(fn).result;
+  const next = types.member(iterator, "next");
+  counted.cell(iterator).feeds(owner);
+  for (const { result } of next === undefined ? [] : types.signatures(next.type)) counted.cell(result).feeds(owner);
 }

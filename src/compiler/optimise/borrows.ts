@@ -8,7 +8,7 @@ function endangers(step: Step, hazard: Step["hazard"]): boolean {
   if (hazard === "none") return false;
   if (hazard !== "effects") return step.fills === hazard;
   // Releasing anything but plain memory can run a `dealloc`.
-  return step.effect === true || (step.op === "store" && !step.initialises && !step.fills!.plain);
+  return step.effect === true || (step.op === "store" && !step.initialises && !step.dropped && !step.fills!.plain);
 }
 
 /** Whether anything but a variable's own value can be freed here. */

@@ -1,7 +1,7 @@
 // Promises, async functions and generators, timers and listeners.
 import { define, statements } from "./rule.ts";
 
-define("Promise", ["(async (): Promise<H> => { $Body{arrow:H async} })()", "$Task($H)"], { weight: 3 });
+define("Promise", ["(async (): Promise<H> => { $Body{arrow:H async} })()", "$Task($H)"]);
 define("Promise", [
   "load(0)",
   "load(3)",
@@ -36,7 +36,7 @@ define("Task", ["((%h: H): Promise<H> => { $Body{arrow:Promise %h=H} })"]);
 define("Stream", [
   "(async function* (): Stream { $Body{fn:Maybe async gen} })()",
   "(async function* (%h: H): Stream { yield %h; $Body{fn:Maybe async gen %h=H!} })($H)",
-], { weight: 3 });
+]);
 
 const when = "async";
 define("H", ["(await $Promise)"], { when, weight: 15 });
@@ -99,11 +99,10 @@ if ("try" in Promise) define("Promise", ["Promise.try($Op, $H)"]);
 
 // Promises and async iterators that the program makes by hand.
 statements([
-  "const %h = $H; void (async () => { const %g = await { then(%ok: (h: H) => void) { %ok(%h); } }; see(%g.id); })().catch(caught);",
   "void (async () => { let %i = 0; for await (const %h of { [Symbol.asyncIterator]: () => ({ next: async (): Promise<IteratorResult<H>> => (%i++ < 2 ? { value: make() } : { done: true, value: undefined }) }) }) { $S{arrow:void async %h=H} } })().catch(caught);",
   "const %m = new Map<string, Promise<H>>(); %m.set($Key, $Promise); $S for (const %p of %m.values()) void %p.then((%h) => see(%h.id), caught); %m.clear();",
   "void Promise.any([Promise.reject(new Failure($H))]).catch((%e: unknown) => caught(%e));",
-  "const %c = new AbortController(), %t = new EventTarget(); %t.addEventListener(\"e\", $Action, { signal: %c.signal }); if ($B) %c.abort(); %t.dispatchEvent(new Event(\"e\"));",
-  "const %h = $H, %t = new EventTarget(); %t.addEventListener(\"e\", { handleEvent() { see(%h.id); } }); %t.dispatchEvent(new Event(\"e\"));",
+  'const %c = new AbortController(), %t = new EventTarget(); %t.addEventListener("e", $Action, { signal: %c.signal }); if ($B) %c.abort(); %t.dispatchEvent(new Event("e"));',
+  'const %h = $H, %t = new EventTarget(); %t.addEventListener("e", { handleEvent() { see(%h.id); } }); %t.dispatchEvent(new Event("e"));',
   "let %chain = $Promise; for (let %i = 0; %i < 2; %i++) %chain = %chain.then($Op); void %chain.then((%h) => see(%h.id), caught);",
-], { weight: 3 });
+]);

@@ -64,18 +64,18 @@ statements([
 
 // The project's own types, through which countedness has to spread.
 statements([
-  "type %F = (n: string) => number; const %h = $H; const %all: %F[] = []; { const %g = %h.next(); %all.push(() => %g.id); } $S see(%all[0](\"\"));",
+  'type %F = (n: string) => number; const %h = $H; const %all: %F[] = []; { const %g = %h.next(); %all.push(() => %g.id); } $S see(%all[0](""));',
   "class %A { name = 1; } class %B extends %A { constructor(public h: H) { super(); } } const %m = new Map<number, %A>([[1, new %B($H)]]); $S { const %o = %m.get(1); %m.clear(); see(%o instanceof %B && %o.h.id); }",
   "interface %I<V> { get(): V } function %f<V>(%v: V): %I<V> { return { get: () => %v }; } const %o = %f($H); $S see(%o.get().id);",
   "function %f<V extends { id: number }>(%v: V): () => number { return () => %v.id; } const %g = %f($H); $S see(%g());",
   "function* %g<V>(%all: Iterable<V>, %f: (v: V) => V): Generator<V> { for (const %v of %all) yield %f(%v); } see(ids(%g($List.slice(), $Op)));",
   "async function %f<V>(%make: () => V): Promise<V[]> { const %v = %make(); await undefined; return [%v, %make()]; } void %f(make).then((%l) => see(ids(%l)), caught);",
-  "function %f<V, K extends keyof V>(%o: V, %k: K, %v: V[K]): V[K] { const %old = %o[%k]; %o[%k] = %v; return %old; } see(%f($Rec, \"a\", $H).id);",
+  'function %f<V, K extends keyof V>(%o: V, %k: K, %v: V[K]): V[K] { const %old = %o[%k]; %o[%k] = %v; return %old; } see(%f($Rec, "a", $H).id);',
   "type %R = Readonly<Partial<{ x: H; y: H[] }>>; const %o: %R = { x: $H, y: $List }; const %p: %R = { ...%o, x: undefined }; $S see(%o.x?.id, ids(%p.y ?? []));",
-  "type %T = H | number | %T[]; const %t: %T = [1, [$H, [$H]]]; const %f = (%v: %T): number => (Array.isArray(%v) ? %v.map(%f).length : typeof %v === \"number\" ? 0 : see(%v.id)); $S %f(%t);",
-  "const %o: object = { h: $H }; $S see(\"h\" in %o && %o.h instanceof H && %o.h.id);",
+  'type %T = H | number | %T[]; const %t: %T = [1, [$H, [$H]]]; const %f = (%v: %T): number => (Array.isArray(%v) ? %v.map(%f).length : typeof %v === "number" ? 0 : see(%v.id)); $S %f(%t);',
+  'const %o: object = { h: $H }; $S see("h" in %o && %o.h instanceof H && %o.h.id);',
   "const %Mixin = <B extends new (...args: any[]) => object>(%Base: B) => class extends %Base { extra = make(); }; const %o = new (%Mixin(Square))(); $Next{%o.extra=H!}",
   "class %C { a?: H; declare b: H; c!: H; constructor(%h: H) { this.b = %h; Object.assign(this, { c: %h.next() }); } } const %o = new %C($H); $Next{%o.a=Maybe! %o.b=H! %o.c=H!}",
   "const %k = Symbol(); const %o = { [%k]: $H, 1: $H }; $Next{%o[%k]=H! %o[1]=H!}",
   "const %o = { h: $H, toString() { return String(this.h.id); } }; see(`${%o}`);",
-], { weight: 3 });
+]);

@@ -135,8 +135,8 @@ statements([
   "enum %Mode { On, Off } const %t = { [%Mode.On]: $H, [%Mode.Off]: $H }; $Next{%t[%Mode.Off]=H!}",
 ]);
 
-define("Gen", ["(function* (): Gen { $Body{fn:Maybe gen} })()"], { weight: 3 });
-define("Gen", ["(function* (%h: H): Gen { yield %h; $Body{fn:Maybe gen %h=H!} })($H)"], { weight: 3 });
+define("Gen", ["(function* (): Gen { $Body{fn:Maybe gen} })()"]);
+define("Gen", ["(function* (%h: H): Gen { yield %h; $Body{fn:Maybe gen %h=H!} })($H)"]);
 define("Maybe", [
   "$Gen.next().value",
   "$Gen.next($H).value",
@@ -164,4 +164,4 @@ statements([
   "let %f: Action = () => {}; { const %h = $H; %f = () => { %f = () => {}; see(%h.id); }; } %f();",
   "const %b = { box: new Box($H) }; see(%b.box.map((%h) => { %b.box = new Box(make()); return %h; }).value.id);",
   "function %f(%h: H): H { const %all: H[] = [%h, %h]; $Body{fn:H %all=List} } $Next{%f=Op}",
-], { weight: 3 });
+]);
