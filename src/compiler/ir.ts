@@ -50,6 +50,16 @@ export interface Step {
   offers?: Slot[];
   /** Set by the optimiser: those of `offers` whose references the holder takes. */
   gives?: Slot[];
+  /** The array whose elements a callback is given one by one, and cannot otherwise reach. */
+  visits?: Slot;
+  /** Set by the optimiser: nothing needs that array afterwards. */
+  drains?: boolean;
+  /** At the start of a function: a parameter that could take the caller's reference. It does if the step fills it. */
+  parameter?: { slot: Slot; position: number };
+  /** At the end of a call of a known function: the slots that hold exactly its arguments. */
+  passes?: { callee: Node; slots: (Slot | undefined)[] };
+  /** Set by the optimiser: the one of them that the callee may empty. */
+  offered?: Slot;
   /** It reads its operands' data, and neither keeps them nor looks for their headers. */
   inspects?: boolean;
   /** Set by the optimiser: nothing ever looks for the header of what it makes. */

@@ -17,18 +17,10 @@ import { startRevision } from "./incremental/revision.ts";
 import { FileLowering } from "./lower/file.ts";
 import { lowerManualFile } from "./lower/manual.ts";
 import { lowerModule } from "./lower/module.ts";
-import { borrowLocals, borrowRetains } from "./optimise/borrows.ts";
-import { borrowCursors } from "./optimise/cursors.ts";
-import { releaseAfterLastUse } from "./optimise/last-use.ts";
-import { moveLastReads, moveLastUses } from "./optimise/moves.ts";
-import { findQuietCalls } from "./optimise/quiet-calls.ts";
-import { findUnshared } from "./optimise/unshared.ts";
+import { optimise } from "./optimise/index.ts";
 import { unresolvedImports } from "./types/imports.ts";
 import { type OpenProgram, openProgram } from "./types/program.ts";
 import { verify } from "./verify.ts";
-
-/** Moves go before borrows, which leave nothing to move. Last uses are known only once borrows have extended them. */
-const OPTIMISATIONS = [borrowCursors, moveLastUses, borrowRetains, moveLastReads, findUnshared, releaseAfterLastUse];
 
 /** A file that has been checked, and is ready to emit. */
 interface Lowered {
@@ -158,9 +150,8 @@ export class Project {
       checkMoves(graph, reporter);
       if (analysis.takesUnownedReference(graph.node)) for (const slot of graph.slots) slot.plain = false;
     }
-    if (this.#options.optimise !== false) findQuietCalls(file.graphs);
+    optimise(file.graphs, this.#options.optimise !== false);
     for (const graph of counting) {
-      for (const pass of this.#options.optimise === false ? [borrowLocals] : OPTIMISATIONS) pass(graph);
       const fault = verify(graph);
       if (fault !== undefined) reporter.report("internal", graph.node, { fault });
     }

@@ -65,6 +65,7 @@ const keep = word<Keep>({
 });
 
 const callback = shape<CallbackNote>({
+  indexAt: kind("number"),
   args: word<NonNullable<CallbackNote["args"]>>({ borrowed: 1, held: 1, owned: 1, duplicated: 1 }),
   result: word<NonNullable<CallbackNote["result"]>>({ held: 1, latest: 1, ignored: 1, consumed: 1, iterated: 1 }),
 });

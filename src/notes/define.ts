@@ -110,6 +110,8 @@ export interface ArgumentNote {
 export type Argument = Keep | ArgumentNote;
 
 export interface CallbackNote {
+  /** It is called once for each element of the receiver, an array, whose index is its argument at this position. */
+  indexAt?: number;
   /**
    * `borrowed` (the default): for that run. `held`: until the call returns. `owned`: the callback must free them.
    * `duplicated`: the library frees them whoever still needs them, so the callback is given duplicates.

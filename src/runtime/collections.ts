@@ -1,6 +1,6 @@
 // Changes to arrays, Maps, Sets and records. The common ones cost O(1); the rest rescan.
 import { call, type Callable, calleeOf } from "./calls.ts";
-import { contentsOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
+import { contentsOf, isEdgeOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
 import { type Frame, given, put, RESULT, take } from "./frame.ts";
 import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
@@ -12,10 +12,6 @@ import { Entry } from "./weak.ts";
 function edgesOf(header: Header, array: unknown[]): Slots {
   if (header.edges?.length !== array.length) scanArray(header, array);
   return header.edges!;
-}
-
-function isEdgeOf(edge: Header | undefined, value: unknown): boolean {
-  return (edge !== undefined && edge.value === value) || edge === headerOf(value);
 }
 
 function isIndex(key: unknown): boolean {

@@ -80,6 +80,11 @@ export function setEdge(owner: Header, key: unknown, edge: Header | undefined): 
   setEdgeAt(owner, index, edge);
 }
 
+/** Whether `edge` is the reference to `value`. Uncompiled code can reorder an array under its edges. */
+export function isEdgeOf(edge: Header | undefined, value: unknown): boolean {
+  return (edge !== undefined && edge.value === value) || edge === headerOf(value);
+}
+
 export function edgeOf({ keys, edges }: Header, key: unknown): Header | undefined {
   return edges?.[(Array.isArray(keys) ? keys.indexOf(key) : keys?.get(key)) ?? -1];
 }

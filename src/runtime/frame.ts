@@ -1,6 +1,6 @@
 // A running function's hidden slots. Each is empty or holds one reference, so cleaning up needs no special cases.
 import { markStored } from "./edges.ts";
-import type { Header, Slots } from "./header.ts";
+import { type Header, headerOf, type Slots } from "./header.ts";
 import { drop, dropRange, retainValue } from "./release.ts";
 
 export type Frame = Slots;
@@ -60,6 +60,24 @@ export function move<T>(frame: Frame, to: number, from: number, value: T): T {
 export function release<T>(frame: Frame, slot: number, value?: T): T | undefined {
   drop(take(frame, slot));
   return value;
+}
+
+const offered: { frame?: Frame; slot: number; header?: Header } = { frame: undefined, slot: 0, header: undefined };
+
+/** Wraps a call's last operand: the callee may take the reference in `frame[slot]`, which is one of its arguments. */
+export function offer<T>(frame: Frame, slot: number, operand: T): T {
+  offered.frame = frame;
+  offered.slot = slot;
+  offered.header = frame[slot];
+  return operand;
+}
+
+/** Takes the caller's reference to an argument, if that is on offer. Otherwise the argument stays borrowed. */
+export function accept(frame: Frame, slot: number, value: unknown): void {
+  const { header } = offered;
+  if (header === undefined || header !== headerOf(value)) return;
+  if (offered.frame![offered.slot] === header) frame[slot] = take(offered.frame!, offered.slot);
+  offered.frame = offered.header = undefined;
 }
 
 /** Ends a scope or a full expression: releases slots `from` to `to`, newest first. */

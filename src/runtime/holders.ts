@@ -1,6 +1,6 @@
 // New holders: literals, closures, instances, and the boxes of shared variables.
 import { addEdge, contentsOf, linked, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
-import { type Frame, given, put } from "./frame.ts";
+import { type Frame, given, put, take } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
 import {
   BOX,
@@ -100,18 +100,22 @@ export function list<T extends unknown[]>(frame: Frame, slot: number, array: T, 
   return array;
 }
 
-/** An object literal with only string-named data properties. */
+/** An object literal whose counted properties are `keys`. `sources` are as for `list`. */
 export function record<T extends Record<string, unknown>>(
   frame: Frame,
   slot: number,
   object: T,
+  keys: string[],
   ...sources: number[]
 ): T {
   const header = create(object, COLLECTION);
-  const keys = (header.keys = Object.keys(object));
+  header.keys = keys;
   const edges = (header.edges = new Array<Header | undefined>(keys.length));
   for (let index = 0; index < keys.length; index++) {
-    edges[index] = linked(header, given(object[keys[index]], frame, index < sources.length ? sources[index] : 0));
+    edges[index] = linked(
+      header,
+      index < sources.length && sources[index] > 0 ? take(frame, sources[index]) : retainValue(object[keys[index]]),
+    );
   }
   frame[slot] = header;
   return object;

@@ -22,7 +22,7 @@ export { destructure, fresh, target } from "./destructure.ts";
 export { dispatch } from "./dispatch.ts";
 export { store } from "./edges.ts";
 export { caught, rethrown, thrown } from "./exceptions.ts";
-export { assign, frame, leave, move, release, retain } from "./frame.ts";
+export { accept, assign, frame, offer, leave, move, release, retain } from "./frame.ts";
 export {
   compiledCall,
   functionApply,

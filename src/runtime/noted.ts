@@ -2,12 +2,23 @@
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
 import { dispatch } from "./dispatch.ts";
-import { addEdge, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
+import { addEdge, isEdgeOf, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, move, put, RESULT, take } from "./frame.ts";
 import { gcOwn, type Job, releaseWith, watchJob } from "./gc-owned.ts";
 import { disown, forget } from "./hand-over.ts";
-import { BOX, createBare, type Header, headerOf, isObject, type Kind, LIBRARY, OPAQUE, recreate } from "./header.ts";
+import {
+  BOX,
+  COLLECTION,
+  createBare,
+  type Header,
+  headerOf,
+  isObject,
+  type Kind,
+  LIBRARY,
+  OPAQUE,
+  recreate,
+} from "./header.ts";
 import { adopt, isRecord } from "./holders.ts";
 import { iterateInto, step } from "./iteration.ts";
 import {
@@ -38,10 +49,18 @@ export interface Site {
   awaited?: boolean;
   /** A consumed argument is a parameter, whose caller has checked its owners. */
   forwards?: boolean;
+  /** Nothing needs the receiver, an array, after the call. */
+  drains?: boolean;
 }
 
 /** Wraps `fn` for a library to call. The results that it holds are edges of `keeper`. */
-export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], keeper: Header): unknown {
+export function wrapCallback(
+  fn: unknown,
+  note: CallbackNote,
+  kinds: Kind[],
+  keeper: Header,
+  drained?: Header,
+): unknown {
   if (typeof fn !== "function") return fn;
   let latest: Header | undefined;
   const wrapper = function (this: unknown, ...args: unknown[]): unknown {
@@ -56,6 +75,7 @@ export function wrapCallback(fn: unknown, note: CallbackNote, kinds: Kind[], kee
         if (note.args === "held") addEdge(keeper, header);
         else if (header !== undefined) frame.push(header);
       }
+      if (drained !== undefined) setEdgeAt(drained, args[note.indexAt!] as number, undefined);
       const result = this === undefined ? call(frame, 1, fn, this, args) : dispatch(frame, 1, fn, this, ...args);
       if (note.result === "consumed") {
         dropAll(frame.splice(2));
@@ -181,7 +201,7 @@ class NotedCall implements Call {
     }
     this.lent.push(value);
     if (note.callback !== undefined && isFunction) {
-      if (keep === "borrowed") return wrapCallback(value, note.callback, kinds, this.scope);
+      if (keep === "borrowed") return wrapCallback(value, note.callback, kinds, this.scope, this.drained());
       const keeper = createBare(BOX);
       addEdge(keeper, retainValue(value));
       const wrapper = wrapCallback(value, note.callback, kinds, keeper) as object;
@@ -201,6 +221,14 @@ class NotedCall implements Call {
       if (!Object.is(prepared, options[key])) options = { ...options, [key]: prepared };
     }
     return options;
+  }
+
+  /** The receiver's header, if its elements can go as they are visited. */
+  drained(): Header | undefined {
+    const array = this.receiver as unknown[];
+    const header = this.site.drains ? headerOf(array) : undefined;
+    const inStep = (edge: Header | undefined, index: number): boolean => isEdgeOf(edge, array[index]);
+    return header?.count === 1 && header.flags & COLLECTION && header.edges?.every(inStep) ? header : undefined;
   }
 
   keepReference(keep: Keep, header: Header | undefined): void {

@@ -165,8 +165,24 @@ export function lowerCall(b: Builder, node: syntax.CallNode, chain: Chain | unde
   const writeBack = passArguments(site);
   const step = site.run(!isHarmless(site));
   const suspends = exact && (syntax.isAsync(callee.definition!) || syntax.isGenerator(callee.definition!));
-  if (step !== undefined && exact && !suspends) step.calls = callee.definition;
-  return writeBack(claims ? claimResult(site, bits, exact) : site.plain());
+  if (step === undefined || !exact || suspends)
+    return writeBack(claims ? claimResult(site, bits, exact) : site.plain());
+  step.calls = callee.definition;
+  const slots =
+    site.args.some((each) => ts.isSpreadElement(each.node)) || ts.isTaggedTemplateExpression(node)
+      ? []
+      : site.args.map(({ slot }) => slot);
+  let last = step;
+  if (slots.some(Boolean))
+    site.wrapLast(
+      (code) => () =>
+        last.offered === undefined ? code : b.runtime("offer", b.frame, String(last.offered.index), code),
+    );
+  const value = claims ? claimResult(site, bits, exact) : site.plain();
+  last = b.graph.steps.findLast((each) => each.op !== "point")!;
+  // A result that comes with its own reference does not need the arguments, but one that is only retained does.
+  if (!claims || b.analysis.returnsCounted(callee.definition!)) last.passes = { callee: callee.definition!, slots };
+  return writeBack(value);
 }
 
 /** Whether the method is declared by the project, and may be the platform's: through an interface, or a merged one. */

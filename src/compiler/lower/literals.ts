@@ -45,13 +45,16 @@ export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
 /** Each is an argument of a call. */
 const MAX_MOVED = 32;
 
-/** A holder that owns `parts`. One that carries a view to a library is no holder, and only passes on their keepers. */
+/**
+ * A holder that owns `parts`, and that can take over the references of `movable`, given their slots in order. One that
+ * carries a view to a library is no holder, and only passes on their keepers.
+ */
 function holder(
   b: Builder,
   node: Node,
   parts: Value[],
   code: Code,
-  aligned: boolean,
+  movable: Value[],
   print: (frame: Code, slot: Code, sources: string[]) => Code,
 ): Value {
   const bits = b.analysis.bitsOf(node);
@@ -62,15 +65,14 @@ function holder(
     bits,
     parts,
     (frame, slot, { gives }) => {
-      const sources = parts.map((part) =>
+      const sources = movable.map((part) =>
         part.slot !== undefined && gives?.includes(part.slot) ? part.slot.index : 0,
       );
       return print(frame, slot, sources.slice(0, sources.findLastIndex(Boolean) + 1).map(String));
     },
     "a new holder",
   );
-  // The holder can take each value's reference only if it knows which part went where.
-  if (aligned && parts.length <= MAX_MOVED) b.ends[0].offers = parts.flatMap((part) => part.slot ?? []);
+  if (movable.length <= MAX_MOVED) b.ends[0].offers = movable.flatMap((part) => part.slot ?? []);
   return b.after(node, value);
 }
 
@@ -82,7 +84,7 @@ export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
     elements.map((element, index) => [element, values[index].code]),
   );
   const aligned = elements.length === node.elements.length && !elements.some(ts.isSpreadElement);
-  return holder(b, node, values, code, aligned, (frame, slot, sources) =>
+  return holder(b, node, values, code, aligned ? values : [], (frame, slot, sources) =>
     b.runtime("list", frame, slot, code, ...sources),
   );
 }
@@ -96,6 +98,8 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
   const children: [Node, Code][] = [];
   const methods: Code[] = [];
   const marked: Code[] = [];
+  /** The properties that need an edge. A Managed object's place among them gives its turn to be released. */
+  const fields = new Map<string, Value>();
   let regular = true;
   for (const property of node.properties) {
     if (ts.isSpreadAssignment(property)) {
@@ -109,7 +113,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     const isMethod = syntax.isFunction(property);
     const captures = isMethod ? capturesAt(b, property).map((binding) => captured(b, binding)) : [];
     const marks = isMethod && analysis.returnsCounted(property);
-    let key: Code = quote(syntax.keyOf(name) ?? "");
+    let key = quote(syntax.keyOf(name) ?? "");
     let nameCode: [Node, Code][] = [];
     if (ts.isComputedPropertyName(name)) {
       const initializer = ts.isPropertyAssignment(property) ? syntax.unwrap(property.initializer) : undefined;
@@ -138,29 +142,21 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     const given = lower(b, source);
     const value = analysis.literalQualifier(node, syntax.keyOf(name)) === "Copy" ? copyOf(b, source, given) : given;
     parts.push(value);
+    if (analysis.isCounted(source) || analysis.usesQualifiers) fields.set(key, value);
     children.push(...nameCode, [source, source === name ? shorthand(name, value.code) : value.code]);
     if (key === '"__proto__"' && source !== name && analysis.isCounted(source))
       children.at(-1)![1] = b.runtime("gcOwn", value.code);
   }
   let code = splice(node, children);
   if (marked.length > 0) code = b.runtime("compiledMembers", code, ...marked);
-  // Keys that are numbers, or that are repeated, do not come out in the order in which they are written.
-  const keys = new Set(
-    node.properties.map((each) =>
-      ts.isSpreadAssignment(each) || syntax.isFunction(each) ? undefined : syntax.keyOf(each.name),
-    ),
-  );
-  const aligned =
-    regular &&
-    !analysis.usesQualifiers &&
-    keys.size === node.properties.length &&
-    [...keys].every((key) => /^[a-z#$]/i.test(key ?? ""));
-  return holder(b, node, parts, code, aligned, (frame, slot, sources) =>
-    withQualifiers(
-      b,
-      node,
-      b.runtime(regular && methods.length === 0 ? "record" : "object", frame, slot, code, ...methods, ...sources),
-    ),
+  const keys = new Set(node.properties.map((each) => (ts.isSpreadAssignment(each) ? "" : syntax.keyOf(each.name))));
+  if (!regular || methods.length > 0 || keys.size < node.properties.length || keys.has("__proto__")) {
+    return holder(b, node, parts, code, [], (frame, slot) =>
+      withQualifiers(b, node, b.runtime("object", frame, slot, code, ...methods)),
+    );
+  }
+  return holder(b, node, parts, code, analysis.usesQualifiers ? [] : [...fields.values()], (frame, slot, sources) =>
+    withQualifiers(b, node, b.runtime("record", frame, slot, code, `[${[...fields.keys()].join(", ")}]`, ...sources)),
   );
 }
 

@@ -7,6 +7,7 @@ import { hasCountedOperand } from "../classify/escapes.ts";
 import type { Noted } from "../classify/members.ts";
 import type { Handle } from "../classify/notebook.ts";
 import type { Code } from "../emit/code.ts";
+import type { Step } from "../ir.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless, type Operand } from "./calls.ts";
@@ -173,6 +174,15 @@ function isHandledAtOnce(node: Node): boolean {
   return ts.isCallExpression(call) && call.expression === parent && call.arguments.every(cannotThrow);
 }
 
+/** Whether the call's callback is given each element of an array, and takes no parameter for the array itself. */
+function seesOnlyElements({ args }: CallSite, note: MemberNote): boolean {
+  const position = typeof note.args?.[0] === "object" ? note.args[0].callback?.indexAt : undefined;
+  if (position === undefined || args.length === 0) return false;
+  const callback = syntax.unwrap(args[0].node);
+  if (!ts.isArrowFunction(callback)) return false;
+  return callback.parameters.length <= position + 1 && callback.parameters.every((each) => !each.dotDotDotToken);
+}
+
 /** Gives the receiver, the function and the arguments to the runtime, which makes the call. */
 function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number): Value {
   const { b, node } = site;
@@ -182,6 +192,7 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
   const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
+  let last: Step | undefined;
   const print = (frame: Code, slot: Code): Code => {
     if (
       note.via === "timer" &&
@@ -196,12 +207,24 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
         slot,
         ...operands,
       );
-    return b.runtime("noted", frame, slot, b.file.site(note, siteKinds(noted, kinds), facts), ...operands);
+    return b.runtime(
+      "noted",
+      frame,
+      slot,
+      b.file.site(note, siteKinds(noted, kinds), { ...facts, drains: last?.drains || undefined }),
+      ...operands,
+    );
   };
   b.forcesFrame = true;
   // A collection that gives itself back needs no owner for that, if nothing uses it.
   const discarded = note.via === "insert" && ts.isExpressionStatement(node.parent);
-  return bits & COUNTED && !discarded ? site.owned(bits, print) : site.plain(print(b.frame, "0"));
+  const value = bits & COUNTED && !discarded ? site.owned(bits, print) : site.plain(() => print(b.frame, "0"));
+  const array = site.receiver?.slot;
+  if (array !== undefined && seesOnlyElements(site, note)) {
+    last = b.graph.steps.findLast((step) => step.reads.includes(array));
+    if (last !== undefined) last.visits = array;
+  }
+  return value;
 }
 
 /** A property of a library object. `value` reads it, and `owner` gives the object again. */

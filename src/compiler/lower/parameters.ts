@@ -42,6 +42,10 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
   const parameters = syntax.parametersOf(node);
   const consumed = parameters.length > 0 ? taggedConsumes(node) : [];
   const defaulted: Code[] = [];
+  // Nothing may run between an offer and the function's first act, and only its parameters may name its arguments.
+  const takesOffers =
+    parameters.every(({ name, initializer }) => ts.isIdentifier(name) && initializer === undefined) &&
+    !b.unit.typed.some((each) => ts.isIdentifier(each) && each.text === "arguments");
 
   const hold = (name: string, slot: ReturnType<typeof variableSlot>, entryPoint: string, place: Node): void => {
     b.step({ op: "own", fills: slot });
@@ -110,7 +114,15 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
               binding.name,
             ),
           );
-        else variableSlot(b, binding, binding.reassigned ? "variable" : "borrowed");
+        else {
+          const slot = variableSlot(b, binding, binding.reassigned ? "variable" : "borrowed");
+          if (!takesOffers) continue;
+          const step = b.step({ op: "join", parameter: { slot, position: index } });
+          const accept = (): Code => b.runtime("accept", b.frame, String(slot.index), binding.name);
+          entry.push(() =>
+            step.fills === undefined ? "" : b.marked("move", name, "from a caller that is done with it", accept()),
+          );
+        }
       }
     }
     if (initializer !== undefined) children.push([initializer, lowerDefault(b, initializer, announced).code]);

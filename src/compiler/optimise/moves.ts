@@ -3,7 +3,7 @@ import { accessesOf, type Graph, type Slot, type Step } from "../ir.ts";
 import { Liveness } from "../liveness.ts";
 
 /** Says whether a step is the last to need a slot that may go before the end of its scope. */
-function lastUses(graph: Graph): (step: Step, slot: Slot) => boolean {
+export function lastUses(graph: Graph): (step: Step, slot: Slot) => boolean {
   const accesses = accessesOf(graph);
   const ranges = new Map<Slot, Liveness>();
   return (step, slot) => {
