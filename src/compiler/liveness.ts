@@ -1,6 +1,6 @@
 // Where a slot is needed. Long straight stretches that do not touch it are stepped over, so that a function with
 // thousands of live variables does not cost a walk through all of it for each one.
-import { type Accesses, type Graph, type Slot, type Step, within } from "./ir.ts";
+import { type Accesses, accessesOf, type Graph, type Slot, type Step, within } from "./ir.ts";
 
 /** A shorter stretch is cheaper to walk. */
 const LONG = 64;
@@ -92,4 +92,13 @@ export class Liveness {
   after(step: Step): boolean {
     return step.next.some((next) => this.has(next));
   }
+}
+
+/** The slots that may still be full at `step`, though neither it nor any later step needs them. */
+export function deadAfter(graph: Graph, step: Step): Slot[] {
+  return [...accessesOf(graph)].flatMap(([slot, accesses]) => {
+    const owns = (slot.kind === "variable" || slot.kind === "temporary") && !slot.unused;
+    const filled = owns && within(slot, step) && accesses.writers.some(({ id }) => id < step.id);
+    return filled && !step.reads.includes(slot) && !new Liveness(graph, slot, accesses).after(step) ? [slot] : [];
+  });
 }

@@ -6,6 +6,7 @@ import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slot
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
 import { wrapCallback } from "./noted.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
+import { restoreWeak } from "./weak.ts";
 import { Entry } from "./weak.ts";
 
 /** The edges of an array, brought back in step if uncompiled code has changed its length. */
@@ -28,7 +29,10 @@ export function setElement<T>(
 ): T {
   if (!Array.isArray(holder)) {
     holder[key] = value;
-    return store(holder, propertyKey(key), value, frame, from);
+    const name = propertyKey(key);
+    store(holder, name, value, frame, from);
+    restoreWeak(holder, name);
+    return value;
   }
   const header = contentsOf(holder);
   const edges = edgesOf(header, holder);
@@ -251,7 +255,9 @@ export function changeProperties(
   } finally {
     if (Array.isArray(holder)) scanArray(contentsOf(holder), holder);
     else if (isObject(holder)) {
-      scanProperties(ownerOf(holder), holder, isObject(second) ? undefined : [propertyKey(second)]);
+      const keys = isObject(second) || fn === Object.assign ? Reflect.ownKeys(holder) : [propertyKey(second)];
+      scanProperties(ownerOf(holder), holder, keys);
+      for (const key of keys) restoreWeak(holder, key);
       // A getter or setter that is defined this way lives as long as its object.
       if (fn.name.startsWith("define")) setEdge(ownerOf(holder), args.at(-1), accessorsIn(args.at(-1)));
     }

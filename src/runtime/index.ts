@@ -61,7 +61,19 @@ export {
   step,
   stepAwaited,
 } from "./iteration.ts";
-export { depend, iterates, lendClass, made, madeUnshared, own, sole, subclassed, transfer, view } from "./library.ts";
+export {
+  depend,
+  iterates,
+  lendClass,
+  made,
+  madeUnshared,
+  own,
+  sole,
+  subclassed,
+  transfer,
+  unalias,
+  view,
+} from "./library.ts";
 export * from "./listeners.ts";
 export { lend, noted, notedIterable } from "./noted.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
@@ -80,5 +92,5 @@ export {
 } from "./promises.ts";
 export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
-export { prepareKind } from "./unseen.ts";
-export { accessors, loadWeak, property, storeWeak, weaken } from "./weak.ts";
+export { convertible, prepareKind } from "./unseen.ts";
+export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./weak.ts";

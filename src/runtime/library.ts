@@ -1,6 +1,6 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
 import { addEdge, setEdge } from "./edges.ts";
-import { type Frame, put } from "./frame.ts";
+import { type Frame, put, release } from "./frame.ts";
 import { disown } from "./hand-over.ts";
 import {
   anyHeaderOf,
@@ -258,6 +258,15 @@ export function consume(value: unknown, kinds: readonly Kind[], owners: number):
     header.edges = edges;
     return handle;
   });
+}
+
+/** Empties those of the `dead` slots that share `value`, or an element of it, which is about to be moved. */
+export function unalias<T>(frame: Frame, value: T, ...dead: number[]): T {
+  const header = headerOf(value);
+  if (header === undefined) return value;
+  const moved = header.flags & LIBRARY ? [header] : [header, ...(header.edges ?? [])];
+  for (const slot of dead) if ((frame[slot]?.count ?? 0) > 1 && moved.includes(frame[slot])) release(frame, slot);
+  return value;
 }
 
 /** Checks that nothing else owns a value that is about to be moved. */

@@ -1,7 +1,8 @@
 // Calls on a library's objects that no compiled call site makes: the engine or the library makes them.
 import type { CallbackNote } from "../notes/define.ts";
 import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
-import { createBare, BOX, headerOf, type Kind, shared } from "./header.ts";
+import { createBare, BOX, headerOf, isObject, type Kind, shared } from "./header.ts";
+import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { lend, wrapCallback } from "./noted.ts";
 import { drop } from "./release.ts";
 
@@ -32,16 +33,29 @@ export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): 
 /** A conversion can hide anywhere (`join`, `sort`, `String`), so the method itself spares values that are counted. */
 function converting(convert: Callable, kind: Kind): Callable {
   return function (this: unknown, ...args: unknown[]): unknown {
-    if (headerOf(this) === undefined) return convert.apply(this, args);
-    const before = kind.references?.(this as object);
-    const copy = kind.duplicate!(this as object);
-    try {
-      return convert.apply(copy, args);
-    } catch (error) {
-      freeUnused(copy, kind, before);
-      throw error;
-    }
+    return headerOf(this) === undefined ? convert.apply(this, args) : convertCopy(this as object, convert, args, kind);
   };
+}
+
+function convertCopy(value: object, convert: Callable, args: unknown[], kind: Kind): unknown {
+  const before = kind.references?.(value);
+  const copy = kind.duplicate!(value);
+  try {
+    return convert.apply(copy, args);
+  } catch (error) {
+    freeUnused(copy, kind, before);
+    throw error;
+  }
+}
+
+/** What compiled code converts to a primitive in place of `value`, which it may only have been lent. */
+export function convertible(kinds: Hoisted<Kind[]>, value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((each) => convertible(kinds, each));
+  if (!isObject(value) || headerOf(value) !== undefined) return value;
+  const kind = kindOf(value, hoisted(kinds));
+  const convert = (value as Record<symbol, Callable | undefined>)[Symbol.toPrimitive];
+  if (kind === undefined || convert === undefined) return value;
+  return { [Symbol.toPrimitive]: (hint: string): unknown => convertCopy(value, convert, [hint], kind) };
 }
 
 /** A call that throws may or may not have consumed a duplicate. `before` is the library's count without it. */

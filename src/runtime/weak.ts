@@ -1,6 +1,6 @@
 // Zeroing weak references. A variable is checked when it is read; a field is in its target's weak table.
 import { edgeOf, ownerOf, setEdge, store } from "./edges.ts";
-import { anyHeaderOf, DEAD, extraOf, type Header, headerOf, MANAGED, type WeakEntry } from "./header.ts";
+import { anyHeaderOf, DEAD, extraOf, type Header, headerOf, isObject, MANAGED, type WeakEntry } from "./header.ts";
 import { born } from "./holders.ts";
 import { type Copying, storeCopy } from "./managed.ts";
 
@@ -81,6 +81,23 @@ export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Z
   // A literal, or a store that could not see the qualifier, has made the field strong.
   if (edgeOf(owner, key) !== undefined) setEdge(owner, key, undefined);
   return value;
+}
+
+/** Tells the runtime which fields are weak, ahead of a store whose key the compiler cannot see. */
+export function withWeakFields<T>(holder: T, ...keys: string[]): T {
+  if (!isObject(holder)) return holder;
+  const owner = ownerOf(holder);
+  const fields = (extraOf(owner).weakFields ??= new Map<unknown, WeakEntry>());
+  for (const key of keys) if (!fields.has(key)) fields.set(key, fieldEntry(holder, owner, key, zeroProperty));
+  return holder;
+}
+
+/** After such a store, which was recorded as strong: makes it weak, if the field is. */
+export function restoreWeak(holder: object, key: PropertyKey): void {
+  if (headerOf(holder)?.extra?.weakFields?.has(key) !== true) return;
+  const value: unknown = Reflect.get(holder, key);
+  if (loadWeak(value) === undefined && isObject(value)) zeroProperty(holder, key);
+  storeWeak(holder, key, loadWeak(value));
 }
 
 /** An object literal's fields that turn out not to be strong. */

@@ -38,6 +38,23 @@ const files = {
       builder.setCreatedBy("me"); // used-after-move
       return builder.build();
     }`,
+  "photon.ts": `
+    import * as photon from "@silvia-odwyer/photon-node";
+    declare const image: photon.PhotonImage;
+    interface Filter { apply(colour: photon.Rgb): void }
+    class Base { apply(colour: photon.Rgb) {} }
+    class Tint { apply(colour: photon.Rgb) { photon.monochrome_tint(image, colour); } }
+    class Derived extends Base {
+      override apply(colour: photon.Rgb) { photon.monochrome_tint(image, colour); } // consumes-hidden
+    }
+    export const a = (): Filter => new Tint(); // consumes-hidden
+    export const b = (all: photon.Rgb[]) => all.forEach((each) => photon.monochrome_tint(image, each)); // consumes-hidden
+    export const c = (later: Promise<photon.Rgb>) => later.then((colour) => photon.monochrome_tint(image, colour));
+    export function d(colour: photon.Rgb) {
+      const alias = colour;
+      photon.monochrome_tint(image, alias); // used-after-move
+      return colour.get_red();
+    }`,
   "media.ts": `
     import { bridgeTransfer } from "tsarc";
     export const a = (frame: VideoFrame) => frame.close(); // manual-free

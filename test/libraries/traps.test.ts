@@ -6,8 +6,8 @@ import { corpus, tsarc } from "../support/index.ts";
 const programs = [
   { name: "opencv", cases: 12 },
   { name: "manifold", cases: 8 },
-  { name: "jax", cases: 20 },
-  { name: "tfjs", cases: 39 },
+  { name: "jax", cases: 21 },
+  { name: "tfjs", cases: 42 },
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {

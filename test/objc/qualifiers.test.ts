@@ -38,6 +38,22 @@ compiledCases(
       { const n = new Node("node"); source = undefined; mark(nameOf(n.w) + " " + nameOf(n.c)); }`,
       "dealloc a | nil a-copy | dealloc node | dealloc a-copy",
     ],
+    "a computed key and Object.assign store weakly": [
+      `class Node extends Probe { w: Weak<Probe>; s?: Probe; }
+      const ways: ((n: Node, p: Probe) => void)[] = [
+        (n, p) => { for (const key of ["w"] as ("w" | "s")[]) n[key] = p; },
+        (n, p) => { Object.assign(n, { w: p }); },
+        (n, p) => { Reflect.set(n, "w", p); },
+        (n, p) => { n.w = p; Object.assign(n as Probe, {}); },
+      ];
+      for (const put of ways) { const n = new Node("n"); { const p = new Probe("a"); put(n, p); mark(nameOf(n.w)); } mark(nameOf(n.w)); }`,
+      Array(4).fill("a | dealloc a | nil | dealloc n").join(" | "),
+    ],
+    "and still store strongly in a record's other fields": [
+      `function main(key: "w" | "s") { const r: { w: Weak<Probe>; s?: Probe } = { w: undefined };
+        r[key] = new Probe("a"); Object.assign(r, { w: new Probe("b") }); mark(nameOf(r.w) + " " + nameOf(r.s)); } main("s");`,
+      "dealloc b | nil a | dealloc a",
+    ],
     "private and static weak fields": [
       `class Node extends Probe {
         #peer: Weak<Probe>; static last: Weak<Probe>;
@@ -147,10 +163,10 @@ compiledCases(
       let r: Ref<Probe>; { const a = new Probe("a"); r = new Ref(a); mark(nameOf(r.value)); } mark(nameOf(r.value));`,
       "a | dealloc a | nil",
     ],
-    "a store that cannot see the qualifier is strong until the next that can": [
+    "a weak field that Object.assign filled is zeroed, and can be cleared": [
       `class Node extends Probe { peer: Weak<Probe>; }
       { const n = new Node("node"); { const a = new Probe("a"); Object.assign(n, { peer: a }); } mark(nameOf(n.peer)); n.peer = undefined; mark("cleared"); }`,
-      "a | dealloc a | cleared | dealloc node",
+      "dealloc a | nil | cleared | dealloc node",
     ],
     "a weak field in a literal that is returned, passed or nested": [
       `interface R { peer: Weak<Probe> } const all: R[] = [];

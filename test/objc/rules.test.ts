@@ -126,6 +126,30 @@ const cases = {
       /** @consumes q */
       override put(q: Probe) {}
     }`,
+  "@consumes behind a type that does not carry the tag": `
+    interface Sink { put(p: Probe): void }
+    interface Taker {
+      /** @consumes p */
+      put(p: Probe): void;
+    }
+    class Eater {
+      /** @consumes p */
+      put(p: Probe) {}
+    }
+    const sink: Sink = new Eater(); // consumes-hidden
+    const taker: Taker = new Eater();
+    const sinks: Sink[] = [];
+    sinks.push(taker); // consumes-hidden
+    const leaky: Taker = { put(p: Probe) {} }; // consumes-hidden
+    function feed<T extends Sink>(to: T) { to.put(new Probe()); }
+    feed(new Eater()); // consumes-hidden
+    const wrapped: Sink = { put: (p) => taker.put(p) };`,
+  "a store that cannot see a Copy field": `
+    function set(to: { c?: Copy<Probe>; s?: Probe }, key: "c" | "s", p: Probe) {
+      to[key] = p; // unsupported
+      Object.assign(to, { c: p }); // unsupported
+      Object.assign(to, { s: p });
+    }`,
   "conversions with any": `
     function f(p: Probe, raw: any) {
       const a: any = p; // escape-to-any

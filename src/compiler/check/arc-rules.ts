@@ -2,7 +2,8 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
-import { returnsRetained, taggedConsumes } from "../classify/annotations.ts";
+import { returnsRetained } from "../classify/annotations.ts";
+import { hidesConsumption } from "../classify/consumes.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
 import type { Binding, FileScopes } from "../classify/scopes.ts";
 import * as syntax from "../syntax.ts";
@@ -17,7 +18,10 @@ export function checkArcRules(analysis: Analysis, source: ts.SourceFile, reporte
   if (!analysis.counted.found) return;
   if (analysis.usesQualifiers) checkUnownedVariables(analysis, file, reporter);
   for (const node of file.nodes.keys()) {
-    if (syntax.isAccess(node) || ts.isIdentifier(node)) checkFunctionValue(analysis, node, reporter);
+    const hidden = analysis.hiddenConsumers.get(node);
+    if (hidden !== undefined)
+      reporter.report("consumes-hidden", node, { name: hidden.name, cause: `is reached through \`${hidden.target}\`` });
+    else if (syntax.isAccess(node) || ts.isIdentifier(node)) checkFunctionValue(analysis, node, reporter);
     else if (ts.isMethodDeclaration(node) && syntax.isClass(node.parent)) checkOverride(analysis, node, reporter);
     if (!analysis.usesQualifiers) continue;
     checkDeallocUse(analysis, node, reporter);
@@ -106,7 +110,8 @@ function checkGetter({ counted, types }: Analysis, getter: ts.GetAccessorDeclara
 }
 
 /** A function whose calls the compiler must see: one of tsarc's that counts, or one that consumes an argument. */
-function checkFunctionValue({ members, notebook, types }: Analysis, node: Node, reporter: Reporter): void {
+function checkFunctionValue(analysis: Analysis, node: Node, reporter: Reporter): void {
+  const { members, notebook, types } = analysis;
   const declared = types.typeOf(node)?.declared;
   if (declared?.isMethod !== true || syntax.isCallee(node) || syntax.isTarget(node)) return;
   const name = node.getText();
@@ -116,7 +121,7 @@ function checkFunctionValue({ members, notebook, types }: Analysis, node: Node, 
     else if (declared.isStandalone && (via === "transfer" || via === "copyOf" || declared.name === "out"))
       reporter.report("unsupported", node, { construct: `\`${name}\` as a value`, advice: "Call it directly." });
   } else if (notebook.packageOf(declared) === undefined && !ts.isExportAssignment(node.parent)) {
-    if (declared.nodes().some((each) => taggedConsumes(each).length > 0))
+    if (hidesConsumption(analysis, declared.nodes(), []))
       reporter.report("consumes-hidden", node, { name, cause: "is used as a value" });
   }
 }
@@ -124,17 +129,14 @@ function checkFunctionValue({ members, notebook, types }: Analysis, node: Node, 
 function checkOverride(analysis: Analysis, method: ts.MethodDeclaration, reporter: Reporter): void {
   const { types } = analysis;
   const name = syntax.keyOf(method.name);
-  if (name === undefined || syntax.isStatic(method) || !analysis.tagsConsumes) return;
+  if (name === undefined || syntax.isStatic(method) || (!analysis.tagsConsumes && analysis.consumes.size === 0)) return;
   for (const base of (method.parent as syntax.ClassNode).heritageClauses?.flatMap((clause) => [...clause.types]) ??
     []) {
     const inherited = types.member(types.typeOfAny(base), name)?.declared.nodes();
-    if (
-      inherited !== undefined &&
-      [...new Set(inherited.flatMap(taggedConsumes))].join() !== taggedConsumes(method).join()
-    )
+    if (inherited !== undefined && hidesConsumption(analysis, [method], inherited))
       reporter.report("consumes-hidden", method.name, {
         name,
-        cause: `is tagged differently in \`${base.getText()}\``,
+        cause: `is declared differently in \`${base.getText()}\``,
       });
   }
 }

@@ -86,8 +86,8 @@ export const catalogue = {
     "Rename it, make it a method, or tag it `@returnsNotRetained`.",
   ),
   "consumes-hidden": error(
-    "`{name}` {cause}, so a caller may not see its `@consumes` tag, and the argument would be freed too soon or never.",
-    "Call it directly, as in `(x) => f(x)`, and give an override the same tags as the method that it replaces.",
+    "`{name}` {cause}, so a caller cannot tell which arguments it consumes, and one would be freed too soon or never.",
+    "Call it directly, through its own type. If it has a `@consumes` tag, wrap it as in `(x) => f(x)`, or give the other declaration the same tag. If it passes a parameter to a call that frees it, give that call a new value instead.",
   ),
   "conflicting-qualifiers": error("A place cannot be both `{qualifier}` and `{other}`.", "Keep one of them."),
   "misplaced-qualifier": error(

@@ -160,7 +160,7 @@ export function checkMoves(graph: Graph, reporter: Reporter): void {
     for (const [slot, operand] of step.consumes!) {
       const twice = step.reads.filter((each) => each === slot).length > 1;
       if (twice || new Liveness(graph, slot, accesses.get(slot)!).after(step))
-        reporter.report("used-after-move", operand, { name: operand.getText() });
+        reporter.report("used-after-move", operand, { name: slot.name.slice(1, -1) });
     }
   }
 }

@@ -24,7 +24,7 @@ import { NodeMap } from "../types/node-map.ts";
 import type { OpenProgram } from "../types/program.ts";
 import { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
-import { inferConsumes } from "./consumes.ts";
+import { findHiddenConsumers, inferConsumes } from "./consumes.ts";
 import { Conversions } from "./conversions.ts";
 import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE, type Seed } from "./counted.ts";
 import { eraseGenerics, typesOf } from "./erasure.ts";
@@ -66,6 +66,8 @@ export class Analysis {
   readonly views: Views = { expressions: new Set(), bindings: new Set(), escapes: new Map() };
   /** For each function, the parameters that reach a call which moves them. */
   readonly consumes: Map<Node, Set<number>>;
+  /** Values given to a type that disagrees on what one of their functions consumes, with that function's name. */
+  readonly hiddenConsumers = new Map<Node, { name: string; target: string }>();
   /** The `via` entry points that some call with a counted operand uses, with the paths of those calls. */
   readonly used = new Map<string, Set<string>>();
   /** Casts to a type parameter, whose operand is really one of that parameter's arguments. */
@@ -128,6 +130,7 @@ export class Analysis {
     flows.settle();
     findEscapes(this, flows.sites);
     inferConsumes(this);
+    findHiddenConsumers(this, flows);
   }
 
   #forEachFile(step: (file: FileScopes) => void): void {

@@ -12,6 +12,8 @@ export interface Conversion {
   inner: Conversion[];
   /** A method of a library's object whose result is counted, and whose note the target type hides. */
   hiddenMethod?: [string, SignatureInfo];
+  /** For functions: the actual signature, and the one that it is called through. */
+  signatures?: [SignatureInfo, SignatureInfo];
 }
 
 /** Instantiating a recursive generic makes new types without end. */
@@ -110,7 +112,10 @@ export class Conversions {
         : undefined;
     const signature = this.#types.signatures(target).at(-1);
     const actual = signature && this.#types.signatures(source).at(-1);
-    if (signature !== undefined && actual !== undefined) return this.convertSignature(actual, signature, also);
+    if (signature !== undefined && actual !== undefined) {
+      conversion.signatures = [actual, signature];
+      return this.convertSignature(actual, signature, also);
+    }
     // Two types of other people's, or a collection and anything else, have no members of ours to connect.
     const mapped = source.type.isMappedType() || target.type.isMappedType();
     if (!isOwn(source) && !isOwn(target) && !mapped && source.declared !== undefined) return;

@@ -10,6 +10,7 @@ import { decoratorSites } from "./decorators.ts";
 import { callsTypeArgument, connectArgument, connectGetters, constraintSites, countUnknown } from "./generics.ts";
 import { connectIterable } from "./iterables.ts";
 import { connectPlatformCall, retypeExpando } from "./platform.ts";
+import { Precision } from "./precision.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
 /** A place where an expression's value is given to a type, to be judged once countedness has settled. */
@@ -28,10 +29,14 @@ const isOpaque = (type: TypeInfo | undefined): boolean => type?.shape === "any" 
 
 export class Flows {
   readonly sites: Site[] = [];
+  /** Every conversion, trusted or not, with the expression that it applies to. */
+  readonly converted: [Node, Conversion | undefined][] = [];
   readonly #analysis: Analysis;
+  readonly #precision: Precision;
 
   constructor(analysis: Analysis) {
     this.#analysis = analysis;
+    this.#precision = new Precision(analysis);
   }
 
   #typeOf(node: Node | undefined): TypeInfo | undefined {
@@ -186,6 +191,7 @@ export class Flows {
     const branches = isCast || syntax.isAssignment(node) ? undefined : syntax.branchesOf(node);
     if (branches !== undefined) return branches.forEach((branch) => this.flow(branch, target, trust));
     const conversion = analysis.conversions.convert(source, target);
+    if (conversion !== undefined) this.converted.push([node, conversion]);
     const literal = syntax.isLiteralHolder(node) && !isOpaque(target);
     if (literal || syntax.isCall(node)) {
       if (
@@ -283,6 +289,7 @@ export class Flows {
     const binding = analysis.bindingOf(ts.isElementAccessExpression(place) ? place.expression : place);
     const declaration =
       ts.isIdentifier(place) && binding !== undefined && binding.kind !== "import" ? binding.node : target;
+    this.#precision.store(value, this.#typeOf(declaration), ts.isIdentifier(place) ? binding : undefined);
     if (this.#isInferred(binding))
       for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
     else this.flow(value, this.#typeOf(declaration));
@@ -322,6 +329,7 @@ export class Flows {
     const { result } = this.#analysis.types.signatureOf(fn);
     const target = syntax.isGenerator(fn) ? result.parts[index] : syntax.isAsync(fn) ? result.parts[0] : result;
     const source = this.#typeOf(node);
+    this.#precision.store(node, target);
     const promised =
       syntax.isAsync(fn) && source !== undefined
         ? [source, ...(source.shape === "union" ? source.parts : [])].filter((each) =>
@@ -350,8 +358,10 @@ export class Flows {
         this.#assign(node.left, node.right);
     } else if (ts.isVariableDeclaration(node) || ts.isParameterDeclaration(node) || ts.isBindingElement(node)) {
       if (node.initializer !== undefined && node.name !== undefined) this.#assign(node.name, node.initializer);
-    } else if (ts.isPropertyDeclaration(node)) this.flow(node.initializer, this.#typeOf(node));
-    else if (ts.isShorthandPropertyAssignment(node)) {
+    } else if (ts.isPropertyDeclaration(node)) {
+      this.#precision.store(node.initializer, this.#typeOf(node));
+      this.flow(node.initializer, this.#typeOf(node));
+    } else if (ts.isShorthandPropertyAssignment(node)) {
       if (node.objectAssignmentInitializer !== undefined) this.#assign(node.name, node.objectAssignmentInitializer);
     } else if (ts.isAsExpression(node) || ts.isTypeAssertion(node)) this.#cast(node);
     else if (syntax.isLiteralHolder(node)) {
@@ -474,6 +484,8 @@ export class Flows {
     const pairs = callee.kind === "project" ? signature.instantiation() : [];
     for (const pair of pairs) analysis.counted.instantiate(...pair);
     this.sites.push(...constraintSites(analysis, call, pairs));
+    for (const [{ parts }, argument] of pairs)
+      if (parts.length > 0) this.converted.push([call, analysis.conversions.convert(argument, parts[0])]);
     const via = callee.kind === "noted" ? callee.note.via : undefined;
     // The standard library stores what it is given under the type that its receiver or its result has.
     const untyped = [this.#typeOf(receiver), this.#typeOf(call)].some(
@@ -498,6 +510,9 @@ export class Flows {
       const value = ts.isSpreadElement(argument) ? argument.expression : argument;
       if (this.#typeOf(value) === undefined || (onlyReads && syntax.isLiteralHolder(value))) return;
       const target = this.#parameter(signature, index + offset);
+      // Any other call borrows from a variable, which goes on keeping the value.
+      const keeps = call.kind === K.NewExpression || typeof via === "string" || syntax.isCall(syntax.unwrap(value));
+      if (keeps && (callee.kind === "project" || typeof via === "string")) this.#precision.store(value, target);
       const rejects =
         target?.shape === "any" &&
         (callee.kind === "project" ? signature.origin.package === "standard" : via === "promiseOf" || via === "step");

@@ -2,13 +2,14 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { returnsRetained, taggedConsumes } from "../classify/annotations.ts";
-import { movedOperands } from "../classify/consumes.ts";
+import { movedOperands, movedVariables } from "../classify/consumes.ts";
 import { COUNTED, EXPOSES } from "../classify/counted.ts";
 import type { Callee, Noted } from "../classify/members.ts";
 import { isEmitter, storingBase } from "../classify/platform.ts";
 import { viewSource } from "../classify/views.ts";
 import { type Code, join, span, splice } from "../emit/code.ts";
 import type { Slot, Step } from "../ir.ts";
+import { deadAfter } from "../liveness.ts";
 import * as syntax from "../syntax.ts";
 import { accessCode, type Chain, guard, lowerBase, lowerView, readMember } from "./access.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -37,6 +38,7 @@ export class CallSite {
   self: Code | undefined;
   args: Operand[] = [];
   readonly moved: Node[];
+  #step: Step | undefined;
 
   constructor(b: Builder, node: syntax.CallNode, chain: Chain | undefined) {
     this.b = b;
@@ -55,9 +57,17 @@ export class CallSite {
     const { b } = this;
     if (ts.isSpreadElement(node)) return { ...lowerSpread(b, node), node };
     const inner = syntax.unwrap(node);
-    if (!this.moved.includes(node) || !ts.isIdentifier(inner)) return { ...lower(b, node, chain), node };
-    const value = readVariable(b, inner, true);
-    return { ...value, code: splice(node, node === inner ? [] : [[inner, value.code]]), node };
+    if (!this.moved.includes(node) || inner.kind === K.NewExpression) return { ...lower(b, node, chain), node };
+    const value = ts.isIdentifier(inner) ? readVariable(b, inner, true) : lower(b, node, chain);
+    const code = ts.isIdentifier(inner) ? splice(node, node === inner ? [] : [[inner, value.code]]) : value.code;
+    return { ...value, code: () => this.#withoutAliases(code), node };
+  }
+
+  /** A slot that is never read again must not count as an owner of what is moved. */
+  #withoutAliases(code: Code): Code {
+    const { b } = this;
+    const dead = this.#step === undefined ? [] : deadAfter(b.graph, this.#step);
+    return dead.length === 0 ? code : b.runtime("unalias", b.frame, code, ...dead.map(({ index }) => String(index)));
   }
 
   /** Lowers the callee. With `apart`, a method is read as a value, and `self` is set. */
@@ -119,12 +129,13 @@ export class CallSite {
 
   /** Records that the call runs here. */
   run(effect: boolean): Step | undefined {
-    const step = this.b.use(this.operands, effect);
-    const consumes = this.moved.flatMap(syntax.leavesOf).flatMap((leaf): [Slot, Node][] => {
-      const binding = this.b.analysis.bindingOf(leaf);
-      const slot = binding && this.b.variables.get(binding);
-      return slot === undefined ? [] : [[slot, leaf]];
-    });
+    const step = (this.#step = this.b.use(this.operands, effect));
+    const consumes = this.moved.flatMap(syntax.leavesOf).flatMap((leaf) =>
+      movedVariables(this.b.analysis, leaf).flatMap((binding): [Slot, Node][] => {
+        const slot = this.b.variables.get(binding);
+        return slot === undefined ? [] : [[slot, leaf]];
+      }),
+    );
     if (step !== undefined && consumes.length > 0) step.consumes = consumes;
     return step;
   }
@@ -144,7 +155,7 @@ export class CallSite {
 
   /** Whether a moved operand is a parameter, whose owners the caller has checked. */
   isForwarded(operand: Node): boolean {
-    return syntax.leavesOf(operand).some((leaf) => this.b.analysis.bindingOf(leaf)?.kind === "parameter");
+    return syntax.leavesOf(operand).some((leaf) => movedVariables(this.b.analysis, leaf).at(-1)?.kind === "parameter");
   }
 }
 

@@ -10,6 +10,7 @@ import { lowerCall } from "./calls.ts";
 import { lowerClass } from "./classes.ts";
 import { lowerArray, lowerClosure, lowerObject } from "./literals.ts";
 import { lentFunction } from "./noted-calls.ts";
+import { spareLent } from "./primitives.ts";
 import { lowerAssignment, lowerDelete, lowerUpdate } from "./stores.ts";
 import { lowerAwait, lowerYield } from "./suspension.ts";
 import { readVariable } from "./variables.ts";
@@ -43,7 +44,8 @@ function startsOf(node: Node): Node[] {
 
 function lowerWhole(b: Builder, node: Node, chain?: Chain): Value {
   const startsChain = chain === undefined && (node.flags & ts.NodeFlags.OptionalChain) !== 0;
-  const value = startsChain ? lowerChain(b, node, (inner) => byKind(b, node, inner)) : byKind(b, node, chain);
+  const lowered = startsChain ? lowerChain(b, node, (inner) => byKind(b, node, inner)) : byKind(b, node, chain);
+  const value = chain === undefined ? spareLent(b, node, lowered) : lowered;
   if (b.analysis.escapes.get(node)?.kind !== "collected") return value;
   return {
     ...value,

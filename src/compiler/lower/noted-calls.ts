@@ -13,6 +13,7 @@ import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless, type Operand } from "./calls.ts";
 import { assigns, twice } from "./expressions.ts";
 import { readEachProperty } from "./patterns.ts";
+import { qualifiedHolder } from "./unnamed-stores.ts";
 
 /** The library types that a noted member's result may hold. */
 function resultKinds(b: Builder, node: Node): Handle[] {
@@ -96,6 +97,10 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     if (typeof word === "object" && word.enumerated)
       Object.assign(argument, readEachProperty(b, argument.node, { ...argument }));
   });
+  if (apart && note.via === "changeProperties" && args.length > 1 && !noted.name.endsWith("deleteProperty")) {
+    const sources = noted.name.endsWith("assign") ? args.slice(1) : undefined;
+    if (!ts.isSpreadElement(args[0])) site.args[0].code = qualifiedHolder(b, args[0], site.args[0].code, sources);
+  }
   const plainMemory =
     !builtIn &&
     !general &&

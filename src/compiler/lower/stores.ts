@@ -9,6 +9,7 @@ import { accessCode, type Chain, edgeKey, lowerBase, lowerChain, mayRunCode, rea
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, lowerOperands, twice } from "./expressions.ts";
 import { assignPattern } from "./patterns.ts";
+import { qualifiedHolder } from "./unnamed-stores.ts";
 import { readVariable, writeVariable } from "./variables.ts";
 
 /** A place whose object and key have been evaluated. */
@@ -104,7 +105,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
         value ?? node,
         b.give(given, [object], mayRunCode(b, node)),
         "setElement",
-        holder,
+        declared === undefined && key !== undefined ? qualifiedHolder(b, node.expression, holder) : holder,
         key?.code ?? '"length"',
         given.code,
       );

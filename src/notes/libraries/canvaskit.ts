@@ -32,6 +32,59 @@ const drawsLater: MemberNote = {
   },
 };
 
+/** A paint lists its effects, for whatever takes a copy of it. */
+const copiesPaint: MemberNote = {
+  via: (call) => {
+    const key = Symbol.for("tsarc.effects");
+    const effects = { ...call.receiver[key] };
+    const copy = Object.defineProperty(call.own(call.invoke()), key, { value: effects, configurable: true });
+    for (const [role, effect] of Object.entries(effects)) call.keep(copy, effect, role);
+    return copy;
+  },
+};
+
+/** A canvas does not lead to its surface or recorder, so this leaves the way on it. */
+const givesCanvas: MemberNote = {
+  result: "dependent",
+  via: (call) =>
+    Object.defineProperty(call.invoke(), Symbol.for("tsarc.owner"), { value: call.receiver, configurable: true }),
+};
+
+/** A recorder keeps the effects and pictures that are drawn with. A surface keeps those of each open layer. */
+const draws: MemberNote = {
+  via: (call) => {
+    const result = call.invoke();
+    const owner = call.receiver[Symbol.for("tsarc.owner")] ?? call.receiver;
+    const records = "beginRecording" in owner;
+    // Only `saveLayer` gives a number, which is its depth.
+    if (!records && typeof result !== "number") return result;
+    const needed = call.args.flatMap((each) =>
+      each?.cullRect || each?.getOutputBounds ? [each] : Object.values(each?.[Symbol.for("tsarc.effects")] ?? {}),
+    );
+    const key = Symbol.for("tsarc.recorded");
+    if (records && !(key in owner)) Object.defineProperty(owner, key, { value: new Set() });
+    for (const [index, each] of needed.entries()) {
+      if (!records) call.keep(owner, each, `layer ${result} ${index}`);
+      else if (!owner[key].has(each)) call.keep(owner, each, `recorded ${owner[key].add(each).size}`);
+    }
+    return result;
+  },
+};
+
+/** The picture takes over what the recorder has kept. */
+const finishesRecording: MemberNote = {
+  via: (call) => {
+    const picture = call.own(call.invoke());
+    const recorded = call.receiver[Symbol.for("tsarc.recorded")];
+    for (const [index, each] of [...(recorded ?? [])].entries()) {
+      call.keep(picture, each);
+      call.keep(call.receiver, undefined, `recorded ${index + 1}`);
+    }
+    recorded?.clear();
+    return picture;
+  },
+};
+
 export const canvasKit: Notes = defineNotes({
   package: "canvaskit-wasm",
   versions: "~0.42.0",
@@ -58,8 +111,8 @@ export const canvasKit: Notes = defineNotes({
   members: {
     "ColorSpaceEnumValues.*": { result: "immortal" },
 
-    "Surface.getCanvas": { result: "dependent" },
-    "PictureRecorder.beginRecording": { result: "dependent" },
+    "Surface.getCanvas": givesCanvas,
+    "PictureRecorder.beginRecording": givesCanvas,
     "Surface.drawOnce": drawsLater,
     "Surface.requestAnimationFrame": drawsLater,
 
@@ -92,10 +145,35 @@ export const canvasKit: Notes = defineNotes({
     "RuntimeEffectFactory.MakeTraced": needsArguments,
     "ShaderFactory.MakeBlend": needsArguments,
     "ImageFilterFactory.Make*": needsArguments,
-    "Paint.copy": { receiver: "keptByResult" },
-    "Paint.setShader": { via: (call) => (call.invoke(), call.keep(call.receiver, call.args[0], "shader")) },
-    "Paint.setBlender": { via: (call) => (call.invoke(), call.keep(call.receiver, call.args[0], "blender")) },
-    "Paint.setImageFilter": { via: (call) => (call.invoke(), call.keep(call.receiver, call.args[0], "filter")) },
+    "Paint.copy": copiesPaint,
+    "Paint.setShader": {
+      via: (call) => {
+        const [paint, key] = [call.receiver, Symbol.for("tsarc.effects")];
+        call.invoke();
+        Object.defineProperty(paint, key, { value: { ...paint[key], shader: call.args[0] }, configurable: true });
+        call.keep(paint, call.args[0], "shader");
+      },
+    },
+    "Paint.setBlender": {
+      via: (call) => {
+        const [paint, key] = [call.receiver, Symbol.for("tsarc.effects")];
+        call.invoke();
+        Object.defineProperty(paint, key, { value: { ...paint[key], blender: call.args[0] }, configurable: true });
+        call.keep(paint, call.args[0], "blender");
+      },
+    },
+    "Paint.setImageFilter": {
+      via: (call) => {
+        const [paint, key] = [call.receiver, Symbol.for("tsarc.effects")];
+        call.invoke();
+        Object.defineProperty(paint, key, { value: { ...paint[key], filter: call.args[0] }, configurable: true });
+        call.keep(paint, call.args[0], "filter");
+      },
+    },
+    "Canvas.draw*": draws,
+    "Canvas.saveLayer": draws,
+    "PictureRecorder.finishRecordingAsPicture": finishesRecording,
+    "SkPicture.makeShader": { receiver: "keptByResult" },
 
     "CanvasKit.MakeOnScreenGLSurface": needsFirstArgument,
     "CanvasKit.MakeRenderTarget": needsFirstArgument,

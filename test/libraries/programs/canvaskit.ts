@@ -91,6 +91,40 @@ function shaderNeedsItsUniforms() {
   console.log(corner(canvas));
 }
 
+function pictureNeedsItsUniforms() {
+  const tint = (paint: Paint, colour: number[]): Paint => {
+    const uniforms = ck.Malloc(Float32Array, 4);
+    uniforms.toTypedArray().set(colour);
+    paint.setShader(ck.RuntimeEffect.Make("uniform half4 c; half4 main(float2 p) { return c; }")!.makeShader(uniforms));
+    return paint;
+  };
+  const recorder = new ck.PictureRecorder();
+  const record = (draw: (canvas: Canvas) => void) => {
+    draw(recorder.beginRecording([0, 0, 4, 4]));
+    return recorder.finishRecordingAsPicture();
+  };
+  const paint = new ck.Paint();
+  const direct = record((canvas) => canvas.drawPaint(tint(paint, [1, 0, 1, 1])));
+  const copy = tint(paint, [1, 1, 0, 1]).copy();
+  paint.setShader(null);
+  const nest = () => {
+    const inner = record((canvas) => canvas.drawRect([0, 0, 4, 4], copy));
+    return record((canvas) => canvas.drawPicture(inner));
+  };
+  const nested = nest();
+  copy.setShader(null);
+  const neighbours = Array.from({ length: 200 }, () => ck.Malloc(Float32Array, 4));
+  for (const block of neighbours) block.toTypedArray().fill(0);
+  for (const picture of [direct, nested]) {
+    const canvas = ck.MakeSurface(4, 4)!.getCanvas();
+    canvas.drawPicture(picture);
+    console.log(corner(canvas));
+  }
+  const before = live();
+  for (let i = 0; i < 3; i++) record((canvas) => canvas.drawPaint(tint(new ck.Paint(), [0, 0, 0, 1])));
+  console.log(live() - before <= 0);
+}
+
 async function drawsOnALaterFrame() {
   globalThis.requestAnimationFrame = (callback) => Number(setTimeout(callback));
   const schedule = (done: (pixel: string) => void, once: boolean) => {
@@ -129,6 +163,7 @@ const cases = [
   surfaceNeedsItsBlock,
   pixelsAreReadIntoABlock,
   shaderNeedsItsUniforms,
+  pictureNeedsItsUniforms,
   drawsOnALaterFrame,
   emulatedCanvas,
   frames,

@@ -1,1 +1,1 @@
-export function lendArray(use: (x: never) => void): number;
+export function lendArray(use: (x: never) => void, values?: number): number;

@@ -37,6 +37,19 @@ await run(live, "uncompiled code lends an array", () => {
   assert.equal(count, 1);
 });
 
+await run(live, "converting a lent array leaves it to its owner", () => {
+  const convert = (x: np.Array) => {
+    const all = [x, x];
+    const texts = [`${x}`, String(x), "" + x, all.join("|"), `${all}`];
+    assert.deepEqual([+x, -x, Number(x), x > x, ...texts], [7, -7, 7, false, "7", "7", "7", "7|7", "7,7"]);
+  };
+  assert.equal(lendArray(convert, 7), 1);
+  assert.equal(
+    lendArray((x: np.Array) => assert.throws(() => +x, /non-scalar/)),
+    1,
+  );
+});
+
 await run(live, "an array is used any number of times, or never", () => {
   const x = vector();
   vector();

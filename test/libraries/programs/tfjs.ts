@@ -172,6 +172,27 @@ await run(live, "gradients are applied by name, after the last use of their vari
   is(kept, 0.5);
 });
 
+await run(live, "a variable that is typed as a tensor lasts to the end of its scope", () => {
+  const named = (name: string) => tf.variable(tf.scalar(1), true, name);
+  const make = (): tf.Tensor3D => tf.variable(tf.ones<tf.Rank.R3>([1, 1, 1]), true, "returned");
+  const declared: tf.Tensor = named("declared");
+  const cast = named("cast") as tf.Tensor;
+  const list: tf.Tensor[] = [named("listed")];
+  const returned = make();
+  const names = ["declared", "cast", "listed", "returned"];
+  assert.equal(declared.size + cast.size + list.length + returned.size, 4);
+  tf.train.sgd(0.5).applyGradients(names.slice(0, 3).map((name) => ({ name, tensor: tf.scalar(1) })));
+  const values = names.map((name) => tf.engine().registeredVariables[name].dataSync()[0]);
+  assert.deepEqual(values, [0.5, 0.5, 0.5, 1]);
+});
+
+await run(live, "a name outlives its variable, and a wrong name is still an error", () => {
+  tf.variable(tf.scalar(1), true, "gone");
+  const optimizer = tf.train.sgd(0.5);
+  optimizer.applyGradients({ gone: tf.scalar(1) });
+  assert.throws(() => optimizer.applyGradients({ misspelt: tf.scalar(1) }));
+});
+
 await run(live, "every optimizer frees its state", () => {
   const { train } = tf;
   for (const optimizer of [
@@ -312,6 +333,22 @@ await run(live, "custom losses, metrics, callbacks and validation data", async (
   const { history } = await start();
   assert.ok((history.val_loss[1] as number) < (history.val_loss[0] as number));
   assert.deepEqual(sizes, [3, 3]);
+});
+
+await run(live, "a custom loss or metric may store its arguments", async () => {
+  const seen: tf.Tensor[] = [];
+  const loss = (want: tf.Tensor, got: tf.Tensor) => (seen.push(want, got), got.sub(want).square().mean());
+  const spread = (_: tf.Tensor, got: tf.Tensor) => (seen.push(got), got);
+  const sequential = stack();
+  const inner = stack();
+  for (const model of [sequential, tf.model({ inputs: inner.inputs, outputs: inner.outputs })]) {
+    model.compile({ optimizer: tf.train.sgd(0.001), loss, metrics: [spread, tf.metrics.meanSquaredError] });
+    const { history } = await model.fit(batch(), tf.zeros([1, 1]), { epochs: 2, verbose: 0 });
+    assert.deepEqual(Object.keys(history), ["loss", "spread", "meanSquaredError"]);
+    assert.ok((history.loss[1] as number) < (history.loss[0] as number));
+    model.evaluate(batch(), tf.zeros([1, 1]));
+  }
+  assert.equal(seen.map((each) => each.dataSync()[0]).filter(Number.isFinite).length, 18);
 });
 
 class Shift extends tf.layers.Layer {

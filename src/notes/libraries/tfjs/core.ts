@@ -25,8 +25,15 @@ export const runsNow: Argument = { keep: "borrowed", callback: {} };
 const readsAtOnce: MemberNote = {};
 const scope: MemberNote = { refuse: "Remove it: tensors are freed when their last owner lets go." };
 
-/** Given another dtype, it loses the tensor that it casts to. */
-const variable: MemberNote = { via: (call) => (globalThis as Handle)._tfengine.tidy(() => call.invoke()) };
+/** Given another dtype, it loses the tensor that it casts to. A chosen name is recorded for `applyGradients`. */
+const variable: MemberNote = {
+  via: (call) => {
+    const engine = (globalThis as Handle)._tfengine;
+    const made = engine.tidy(() => call.invoke());
+    if (!/^\d+$/.test(made.name)) (engine.state[Symbol.for("tsarc.names")] ??= new Set()).add(made.name);
+    return made;
+  },
+};
 
 /** Each cell's states go into the result. */
 const callsCells: MemberNote["via"] = (call) => {

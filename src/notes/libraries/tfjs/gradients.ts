@@ -80,14 +80,15 @@ const logSigmoid: MemberNote = {
 /** It finds variables by name. One that has been freed cannot be read again, so a stand-in takes its update. */
 const applyGradients: MemberNote = {
   via: (call) => {
-    const { registeredVariables } = (globalThis as Handle)._tfengine.state;
+    const { registeredVariables, [Symbol.for("tsarc.names")]: chosen } = (globalThis as Handle)._tfengine.state;
     const [given] = call.args;
     const named = Array.isArray(given)
       ? given.map(({ name, tensor }) => [name, tensor])
       : Object.entries<Handle>(given);
     for (const [name, tensor] of named) {
-      // The library numbers its variables. Any other unknown name may be a mistake, and stays an error.
-      if (!(name in registeredVariables) && /^\d+$/.test(name)) call.own(tensor?.variable(true, name));
+      // The library numbers its variables. A name that none has had is a mistake, and stays an error.
+      if (!(name in registeredVariables) && (/^\d+$/.test(name) || chosen?.has(name)))
+        call.own(tensor?.variable(true, name));
     }
     return call.invoke();
   },

@@ -167,6 +167,13 @@ export const members: Record<string, MemberNote> = {
       else if (call.isCounted(model)) call.keep(model, call.own(model.optimizer), "optimizer");
       call.keep(model, loss, "loss");
       call.keep(model, metrics, "metrics");
+      // Only now, because the library names a metric, and chooses an accuracy, by the identity of a function.
+      const given = [loss, metrics].flatMap((each) => (typeof each === "object" ? Object.values(each ?? {}) : each));
+      const wrap = (fn: unknown): unknown =>
+        given.flat().includes(fn) ? call.callback(fn, { args: "duplicated", result: "consumed" }) : fn;
+      const compiled = model.lossFunctions === undefined ? model.model : model;
+      compiled.lossFunctions = compiled.lossFunctions.map(wrap);
+      for (const metric of compiled.metricsTensors) metric[0] = wrap(metric[0]);
     },
   },
   "LayersModel.fit*": untilSettled,

@@ -1,0 +1,45 @@
+// Conversions to a primitive, which consume some libraries' objects. The runtime spares counted ones by itself.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { EXPOSES } from "../classify/counted.ts";
+import * as syntax from "../syntax.ts";
+import type { Builder, Value } from "./builder.ts";
+
+const KEEP_OBJECTS = new Set([
+  K.EqualsToken,
+  K.CommaToken,
+  K.EqualsEqualsEqualsToken,
+  K.ExclamationEqualsEqualsToken,
+  K.InstanceOfKeyword,
+  K.InKeyword,
+]);
+const CONVERTERS = /^((\w+\.)?(String|Number|BigInt|isNaN|isFinite|parseInt|parseFloat)|Math\.\w+)$/;
+
+function isConverted({ analysis }: Builder, node: Node): boolean {
+  const outer = syntax.rewrap(node);
+  const { parent } = outer;
+  if (ts.isTemplateSpan(parent)) return !ts.isTaggedTemplateExpression(parent.parent.parent);
+  if (ts.isPrefixUnaryExpression(parent)) return parent.operator !== K.ExclamationToken && !syntax.isTarget(node);
+  if (ts.isBinaryExpression(parent)) {
+    const operator = parent.operatorToken.kind;
+    if (operator === K.EqualsEqualsToken || operator === K.ExclamationEqualsToken)
+      return !analysis.isCounted(syntax.unwrap(outer === parent.left ? parent.right : parent.left));
+    if (KEEP_OBJECTS.has(operator) || syntax.isLogical(parent) || syntax.isLogicalAssignment(parent)) return false;
+    return !syntax.isTarget(node);
+  }
+  const isStandard = (callee: Node): boolean => analysis.members.declaredAt(callee)?.origin.package === "standard";
+  if (ts.isPropertyAccessExpression(parent))
+    return /^(join|toString)$/.test(parent.name.text) && syntax.isCallee(parent) && isStandard(parent);
+  if (!ts.isCallExpression(parent) || parent.expression === outer) return false;
+  const callee = syntax.unwrap(parent.expression);
+  return isStandard(callee) && CONVERTERS.test(callee.getText());
+}
+
+/** `value`, or where converting it could consume an object that was only lent, a stand-in for it. */
+export function spareLent(b: Builder, node: Node, value: Value): Value {
+  const { counted, types } = b.analysis;
+  const type = types.typeOf(node);
+  if ((counted.bits(type) & EXPOSES) === 0 || syntax.isTransparent(node) || !isConverted(b, node)) return value;
+  const kinds = counted.handlesIn(type).filter(({ note }) => note.consumedByConversion);
+  return kinds.length === 0 ? value : { ...value, code: b.runtime("convertible", b.file.kinds(kinds), value.code) };
+}
