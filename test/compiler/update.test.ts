@@ -147,6 +147,16 @@ test("an edit to a function changes the errors of a file that passes it a view",
   edit("edited.ts", files["edited.ts"]);
 });
 
+test("an edit to a function changes the errors of a file that passes it a handle as unknown", () => {
+  const logger = (body: string) => `${files["summer.ts"]} export function log(value: unknown): void { ${body} }`;
+  edit("summer.ts", logger("console.log(value);"));
+  edit("edited.ts", files["edited.ts"].replace("{ sum }", "{ log }").replace("/* first */", "log(image);"));
+  expect(project.diagnostics()).toEqual([]);
+  expect(edit("summer.ts", logger("(log as any).kept = value;")).others).toEqual(["edited.ts"]);
+  edit("edited.ts", files["edited.ts"]);
+  edit("summer.ts", files["summer.ts"]);
+});
+
 test("an edit that a syntax error held up is taken in with the next", () => {
   project.diagnostics();
   sandbox.write("edited.ts", files["edited.ts"].replace("/* first */", "throw image;"));

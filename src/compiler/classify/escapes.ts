@@ -111,10 +111,12 @@ function judge(analysis: Analysis, { node, target, conversion, foreign }: Site):
 
 export function findEscapes(analysis: Analysis, sites: readonly Site[]): void {
   for (const site of sites) {
+    analysis.current = site.node.getSourceFile();
     const escape = judge(analysis, site);
     if (escape !== undefined && (analysis.escapes.get(site.node)?.kind ?? "collected") === "collected")
       analysis.escapes.set(site.node, escape);
   }
+  analysis.current = undefined;
   // A call that cancels something matters only once something counted can be waiting.
   for (const file of analysis.files.values()) {
     for (const node of file.nodes.keys()) {

@@ -66,6 +66,12 @@ export class Flows {
     types.askCallables(
       callbacks.flatMap(({ type, signature, index }) => [type, this.#parameter(signature, index) ?? type]),
     );
+    // Converting to a function's result compares signatures too.
+    const functions = files.flatMap(({ units }) => [...units.keys()].filter(syntax.isFunction));
+    const results = functions
+      .map((node) => types.signatureOf(node).result)
+      .filter(({ declared }) => declared?.origin.kind === "compiled");
+    types.askCallables([...results, ...functions.filter(syntax.isClosure).flatMap((node) => this.#typeOf(node) ?? [])]);
   }
 
   connect(file: FileScopes): void {

@@ -111,6 +111,11 @@ export function chunks<T>(items: T[], size = 1000): T[][] {
   );
 }
 
+function* fetchSignatures(type: api.Type): Request<readonly api.Signature[]> {
+  const calls = yield* type.getCallSignatures.gen();
+  return calls.length > 0 ? calls : yield* type.getConstructSignatures.gen();
+}
+
 export class TypeTable {
   readonly origins: Origins;
   readonly unknown: TypeInfo;
@@ -168,9 +173,7 @@ export class TypeTable {
   askCallables(types: TypeInfo[]): void {
     const parts = new Set(types.flatMap((type) => (type.shape === "union" ? type.parts : [type])));
     const wanted = [...parts].filter((info) => info.shape === "object" && !this.#callable.has(info));
-    const signatures = this.batch(wanted.map(({ type }) => type.getCallSignatures.gen())).flatMap(
-      (all) => all.at(-1) ?? [],
-    );
+    const signatures = this.batch(wanted.map(({ type }) => fetchSignatures(type))).flatMap((all) => all.at(-1) ?? []);
     this.batch([...new Set(signatures)].map((each) => each.getReturnType.gen()));
     this.askParameters(
       signatures.flatMap((each) =>
