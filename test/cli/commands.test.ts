@@ -19,6 +19,7 @@ const cwd = makeFolder({
   "mistyped.ts": `const n: number = "text";\nconsole.log(n);\nexport {};`,
   "lost.ts": `import { Mat } from "not-installed";\nnew Mat();`,
   "syntax.ts": "export const a = 1;\nconst b = (;\n",
+  "clears.ts": `import type { Managed } from "tsarc";\nexport function clear(box: { item?: Managed }) {\n  box.item = undefined;\n}\n`,
   "empty.ts": "",
   "notes.txt": "",
   "broken/tsconfig.json": `{ "compilerOptions": `,
@@ -109,6 +110,12 @@ describe.concurrent("commands", () => {
     expect(status).toBe(0);
     expect(stdout).toMatch(/^3 \| {3}const thing = new Thing\("a"\);\n {2}\| +\^ (own|move): \S/m);
     expect(stdout).toMatch(/\^ release: \S/);
+  });
+
+  test("explain shows the clearing of a field as a release", async ({ expect }) => {
+    const { stdout } = await tsarc(["explain", "clears.ts"], { cwd });
+    expect(stdout).toMatch(/\^ release: what it held before/);
+    expect(stdout).not.toContain("retain");
   });
 
   test("explain says so when there is nothing to mark", async ({ expect }) => {

@@ -50,6 +50,10 @@ const files = {
     export const a = (): Filter => new Tint(); // consumes-hidden
     export const b = (all: photon.Rgb[]) => all.forEach((each) => photon.monochrome_tint(image, each)); // consumes-hidden
     export const c = (later: Promise<photon.Rgb>) => later.then((colour) => photon.monochrome_tint(image, colour));
+    export function stored(colour: photon.Rgb, history: photon.Rgb[]) {
+      history.push(colour);
+      photon.monochrome_tint(image, colour); // cannot-move
+    }
     export function d(colour: photon.Rgb) {
       const alias = colour;
       photon.monochrome_tint(image, alias); // used-after-move

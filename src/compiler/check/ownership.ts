@@ -4,7 +4,7 @@ import type { Node } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
 import { returnsRetained } from "../classify/annotations.ts";
 import { hasForeignRoot } from "../classify/bases.ts";
-import { movedOperands } from "../classify/consumes.ts";
+import { movedOperands, movedVariables } from "../classify/consumes.ts";
 import { EXPOSES } from "../classify/counted.ts";
 import { hasCountedOperand, isBridged } from "../classify/escapes.ts";
 import type { FileScopes } from "../classify/scopes.ts";
@@ -20,6 +20,7 @@ import {
   isLiteralHolder,
   keyOf,
   leavesOf,
+  rewrap,
   unwrap,
 } from "../syntax.ts";
 import { checkPlatformUse } from "./platform.ts";
@@ -98,7 +99,26 @@ function checkCall(analysis: Analysis, call: CallNode, reporter: Reporter): void
     const binding = analysis.bindingOf(leaf);
     if (binding === undefined || binding.captured || binding.scope.isModule || binding.kind === "this")
       reporter.report("cannot-move", leaf);
+    else if (isStoredParameter(analysis, leaf)) reporter.report("cannot-move", leaf);
   }
+}
+
+/** The caller checks the owners of a moved parameter, and so cannot see one that the function itself has added. */
+function isStoredParameter(analysis: Analysis, leaf: Node): boolean {
+  const variables = movedVariables(analysis, leaf);
+  if (variables.at(-1)?.kind !== "parameter") return false;
+  const stores = (reference: Node): boolean => {
+    const { parent } = rewrap(reference);
+    if (isAssignment(parent)) return parent.right === rewrap(reference) && isAccess(unwrap(parent.left));
+    const noted = isCall(parent) ? analysis.notedAt(parent) : undefined;
+    if (noted !== undefined) return noted.notes.name === "standard" && typeof noted.note.via === "string";
+    return (
+      ts.isArrayLiteralExpression(parent) || ts.isObjectLiteralExpression(parent.parent) || ts.isNewExpression(parent)
+    );
+  };
+  return variables.some(({ references }) =>
+    references.some((each) => each.end < leaf.end && !isAccess(rewrap(each).parent) && stores(each)),
+  );
 }
 
 /** Whether a counted value is read with no bridge cast to say who owns it. */

@@ -1,11 +1,12 @@
 // Builds one unit's graph, and beside each operation the code that performs it.
-import type { Node } from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Mark } from "../api.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import { PRECISE } from "../classify/counted.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
 import type { Code, Span } from "../emit/code.ts";
 import type { Graph, Hazard, Slot, Step } from "../ir.ts";
+import { isAssignment, keyOf, rewrap, unwrap } from "../syntax.ts";
 import type { FileLowering } from "./file.ts";
 import { Jumps } from "./jumps.ts";
 
@@ -159,11 +160,14 @@ export class Builder {
 
   /** A call of the runtime that stores a value given by `give`. */
   storing(node: Node, from: () => Code[], name: string, ...operands: Code[]): Code {
+    const { parent } = rewrap(node);
+    const stored = parent !== undefined && isAssignment(parent) ? unwrap(parent.right) : undefined;
+    const clears = stored?.kind === K.NullKeyword || (stored?.kind === K.Identifier && keyOf(stored) === "undefined");
     return () =>
       this.marked(
-        from().length > 0 ? "move" : "retain",
+        clears ? "release" : from().length > 0 ? "move" : "retain",
         node,
-        "its holder owns it",
+        clears ? "what it held before" : "its holder owns it",
         this.runtime(name, ...operands, ...from()),
       );
   }

@@ -59,7 +59,9 @@ const draws: MemberNote = {
     // Only `saveLayer` gives a number, which is its depth.
     if (!records && typeof result !== "number") return result;
     const needed = call.args.flatMap((each) =>
-      each?.cullRect || each?.getOutputBounds ? [each] : Object.values(each?.[Symbol.for("tsarc.effects")] ?? {}),
+      each?.cullRect || each?.getOutputBounds || each?.getLineMetrics
+        ? [each]
+        : Object.values(each?.[Symbol.for("tsarc.effects")] ?? {}),
     );
     const key = Symbol.for("tsarc.recorded");
     if (records && !(key in owner)) Object.defineProperty(owner, key, { value: new Set() });
@@ -82,6 +84,33 @@ const finishesRecording: MemberNote = {
     }
     recorded?.clear();
     return picture;
+  },
+};
+
+/** A builder keeps the effects of its paints until it is reset, and so does each paragraph that it builds. */
+const paragraphs: Record<string, MemberNote> = {
+  "ParagraphBuilder.pushPaintStyle": {
+    via: (call) => {
+      const [builder, key] = [call.receiver, Symbol.for("tsarc.recorded")];
+      call.invoke();
+      if (!(key in builder)) Object.defineProperty(builder, key, { value: [] });
+      for (const effect of call.args.flatMap((each) => Object.values(each?.[Symbol.for("tsarc.effects")] ?? {})))
+        call.keep(builder, effect, `recorded ${builder[key].push(effect)}`);
+    },
+  },
+  "ParagraphBuilder.build": {
+    via: (call) => {
+      const paragraph = call.own(call.invoke());
+      for (const effect of call.receiver[Symbol.for("tsarc.recorded")] ?? []) call.keep(paragraph, effect);
+      return paragraph;
+    },
+  },
+  "ParagraphBuilder.reset": {
+    via: (call) => {
+      call.invoke();
+      const recorded = call.receiver[Symbol.for("tsarc.recorded")] ?? [];
+      for (; recorded.length > 0; recorded.pop()) call.keep(call.receiver, undefined, `recorded ${recorded.length}`);
+    },
   },
 };
 
@@ -170,6 +199,7 @@ export const canvasKit: Notes = defineNotes({
         call.keep(paint, call.args[0], "filter");
       },
     },
+    ...paragraphs,
     "Canvas.draw*": draws,
     "Canvas.saveLayer": draws,
     "PictureRecorder.finishRecordingAsPicture": finishesRecording,

@@ -1,5 +1,6 @@
 import { run, staysFlat } from "./cases.ts";
-import type { Canvas, Image, ImageInfo, Paint, Path, Surface } from "canvaskit-wasm";
+import type { Canvas, Image, ImageInfo, MallocObj, Paint, Path, Surface } from "canvaskit-wasm";
+import { weak, type WeakReference } from "tsarc";
 import { ck, live } from "../../corpus/probes/canvaskit.mjs";
 
 const info = (width: number, height: number): ImageInfo => ({
@@ -125,6 +126,30 @@ function pictureNeedsItsUniforms() {
   console.log(live() - before <= 0);
 }
 
+function paragraphsAndLayersKeepTheirUniforms() {
+  const blocks: WeakReference<MallocObj>[] = [];
+  const tinted = (): Paint => {
+    const uniforms = ck.Malloc(Float32Array, 4);
+    blocks.push(weak(uniforms));
+    const paint = new ck.Paint();
+    paint.setShader(ck.RuntimeEffect.Make("uniform half4 c; half4 main(float2 p) { return c; }")!.makeShader(uniforms));
+    return paint;
+  };
+  const builder = ck.ParagraphBuilder.MakeFromFontProvider(
+    new ck.ParagraphStyle({ textStyle: {} }),
+    ck.TypefaceFontProvider.Make(),
+  );
+  builder.pushPaintStyle(new ck.TextStyle({}), tinted(), new ck.Paint());
+  const paragraphs = [builder.build()];
+  builder.reset();
+  const canvas = ck.MakeSurface(4, 4)!.getCanvas();
+  canvas.saveLayer(tinted());
+  console.log(blocks.map((block) => block.deref() !== undefined).join(), paragraphs.length);
+  paragraphs.pop();
+  console.log(blocks[0].deref() !== undefined);
+  canvas.restore();
+}
+
 async function drawsOnALaterFrame() {
   globalThis.requestAnimationFrame = (callback) => Number(setTimeout(callback));
   const schedule = (done: (pixel: string) => void, once: boolean) => {
@@ -164,6 +189,7 @@ const cases = [
   pixelsAreReadIntoABlock,
   shaderNeedsItsUniforms,
   pictureNeedsItsUniforms,
+  paragraphsAndLayersKeepTheirUniforms,
   drawsOnALaterFrame,
   emulatedCanvas,
   frames,
