@@ -1,10 +1,10 @@
 // Changes to arrays, Maps, Sets and records. The common ones cost O(1); the rest rescan.
+import { wrapCallback } from "./callbacks.ts";
 import { call, type Callable, calleeOf } from "./calls.ts";
 import { contentsOf, isEdgeOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
 import { type Frame, given, put, RESULT, take } from "./frame.ts";
 import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
-import { wrapCallback } from "./noted.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { restoreWeak } from "./weak.ts";
 import { Entry } from "./weak.ts";
@@ -129,7 +129,7 @@ export function mutate(frame: Frame, slot: number, fn: Callable, array: unknown[
   try {
     if (fn === Array.prototype.sort) {
       scanArray(before, array);
-      args[0] = wrapCallback(args[0], { result: "ignored" }, [], before);
+      args[0] = wrapCallback(args[0], { result: "ignored" }, before);
     }
     const result = fn.apply(array, args);
     scanArray(contentsOf(array), array);
@@ -181,7 +181,7 @@ export function clear(_frame: Frame, _slot: number, fn: Callable, collection: ob
 export function upsert(frame: Frame, slot: number, fn: Callable, map: object, key: unknown, value: unknown): unknown {
   const keeper = createBare(BOX);
   try {
-    const result = fn.call(map, key, fn.name === "getOrInsert" ? value : wrapCallback(value, {}, [], keeper));
+    const result = fn.call(map, key, fn.name === "getOrInsert" ? value : wrapCallback(value, {}, keeper));
     if (map instanceof WeakMap) setWeakEntry(map, key as object, result);
     else setEntry(contentsOf(map), key, result);
     put(frame, slot, retainValue(result));

@@ -1,4 +1,5 @@
 // The platform's own methods, when they are reached through `call`, `bind`, a callback or the program's own interface.
+import { wrapCallback } from "./callbacks.ts";
 import { call, type Callable } from "./calls.ts";
 import { clear, discard, insert, mutate, push, remove, splice, unshift, weakInsert } from "./collections.ts";
 import { type Frame, put } from "./frame.ts";
@@ -6,7 +7,6 @@ import { BOX, createBare, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { iteratorOf } from "./iteration.ts";
 import { addListener, addTargetListener, removeListener, removeTargetListener } from "./listeners.ts";
-import { wrapCallback } from "./noted.ts";
 import { promiseCatch, promiseFinally, promiseThen } from "./promises.ts";
 import { drop } from "./release.ts";
 
@@ -16,7 +16,7 @@ type EntryPoint = (frame: Frame, slot: number, fn: Callable, receiver: unknown, 
 function copyArray(frame: Frame, slot: number, fn: Callable, array: unknown, ...args: unknown[]): unknown {
   const keeper = createBare(BOX);
   try {
-    if (fn !== Array.prototype.concat) args[0] = wrapCallback(args[0], { args: "held" }, [], keeper);
+    if (fn !== Array.prototype.concat) args[0] = wrapCallback(args[0], { args: "held" }, keeper);
     const result = fn.apply(array, args);
     put(frame, slot, adopt(result));
     return result;

@@ -94,3 +94,4 @@ export { bornAs } from "./subclass.ts";
 export * from "./timers.ts";
 export { convertible, prepareKind } from "./unseen.ts";
 export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./weak.ts";
+export { visit } from "./visits.ts";

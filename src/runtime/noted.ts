@@ -1,26 +1,14 @@
 // Calls whose API notes say more than "arguments borrowed": this file applies the words of a note.
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
-import { dispatch } from "./dispatch.ts";
-import { addEdge, isEdgeOf, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
+import { addEdge, ownerOf, setEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { type Frame, move, put, RESULT, take } from "./frame.ts";
-import { gcOwn, type Job, releaseWith, watchJob } from "./gc-owned.ts";
-import { disown, forget } from "./hand-over.ts";
-import {
-  BOX,
-  COLLECTION,
-  createBare,
-  type Header,
-  headerOf,
-  isObject,
-  type Kind,
-  LIBRARY,
-  OPAQUE,
-  recreate,
-} from "./header.ts";
+import { type Frame, move, put, RESULT } from "./frame.ts";
+import { gcOwn, releaseWith } from "./gc-owned.ts";
+import { disown } from "./hand-over.ts";
+import { BOX, createBare, type Header, headerOf, isObject, type Kind, LIBRARY, OPAQUE, recreate } from "./header.ts";
 import { adopt, isRecord } from "./holders.ts";
-import { iterateInto, step } from "./iteration.ts";
+import { iterateInto } from "./iteration.ts";
 import {
   borrowResult,
   cede,
@@ -33,6 +21,7 @@ import {
   ownResult,
   viewResult,
 } from "./library.ts";
+import { libraryCallback } from "./library-callbacks.ts";
 import { watch } from "./promises.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { receive, send } from "./transit.ts";
@@ -51,110 +40,6 @@ export interface Site {
   forwards?: boolean;
   /** Nothing needs the receiver, an array, after the call. */
   drains?: boolean;
-}
-
-/** Wraps `fn` for a library to call. The results that it holds are edges of `keeper`. */
-export function wrapCallback(
-  fn: unknown,
-  note: CallbackNote,
-  kinds: Kind[],
-  keeper: Header,
-  drained?: Header,
-): unknown {
-  if (typeof fn !== "function") return fn;
-  let latest: Header | undefined;
-  const wrapper = function (this: unknown, ...args: unknown[]): unknown {
-    // The callback may remove itself, or its arguments, from whatever holds them.
-    const frame: Frame = [undefined, undefined, retainValue(fn)];
-    try {
-      for (let index = 0; index < args.length; index++) {
-        const arg = args[index];
-        if (!isObject(arg)) continue;
-        if (note.args === "duplicated") args[index] = duplicated(arg, kinds, frame);
-        const header = note.args === "owned" ? ownResult(arg, kinds, [], true) : retainValue(arg);
-        if (note.args === "held") addEdge(keeper, header);
-        else if (header !== undefined) frame.push(header);
-      }
-      if (drained !== undefined) setEdgeAt(drained, args[note.indexAt!] as number, undefined);
-      const result = this === undefined ? call(frame, 1, fn, this, args) : dispatch(frame, 1, fn, this, ...args);
-      if (note.result === "consumed") {
-        dropAll(frame.splice(2));
-        return giveUp(result, take(frame, 1), kinds);
-      }
-      if (note.result === "iterated") {
-        addEdge(keeper, take(frame, 1));
-        return result instanceof Promise ? result.then((each) => yielding(each, kinds)) : yielding(result, kinds);
-      }
-      if (note.result === "ignored" || keeper.count === 0) return result;
-      if (note.result !== "latest") addEdge(keeper, take(frame, 1));
-      else {
-        if (latest === undefined) addEdge(keeper, (latest = createBare(BOX)));
-        setEdgeAt(latest, 0, take(frame, 1));
-      }
-      return result;
-    } finally {
-      dropAll(frame);
-    }
-  };
-  // Some libraries look at how many parameters a callback declares.
-  return kinds.length > 0 ? Object.defineProperty(wrapper, "length", { value: fn.length }) : wrapper;
-}
-
-/** `value`, with a duplicate that `frame` owns in place of each handle that is not counted. */
-function duplicated(value: unknown, kinds: Kind[], frame: Frame): unknown {
-  const copy = mapHandles(value, kinds, (handle, kind) =>
-    headerOf(handle) === undefined && kind.duplicate !== undefined ? kind.duplicate(handle) : handle,
-  );
-  if (copy === value) return value;
-  const others: unknown[] = [];
-  mapHandles(value, kinds, (handle) => (others.push(handle), handle));
-  frame.push(ownResult(copy, kinds, others));
-  return copy;
-}
-
-/** An iterator for a library that takes over each value of `iterator`. */
-function yielding(iterator: unknown, kinds: Kind[]): object {
-  const next = (): unknown => {
-    const frame: Frame = [undefined, undefined];
-    const result = step(frame, 1, (iterator as { next: Callable }).next, iterator as object);
-    return giveUp(result, take(frame, 1), kinds);
-  };
-  return { next };
-}
-
-/** A callback's result that the library takes over: a handle that nothing else owns is moved, any other duplicated. */
-function giveUp(result: unknown, reference: Header | undefined, kinds: Kind[]): unknown {
-  if (result instanceof Promise) {
-    if (reference === undefined) return result;
-    // Only once it has settled can a shared handle be duplicated.
-    const job = watchJob<Job>({ slots: [reference], done: false });
-    const settled = (value: unknown): unknown => {
-      const inner = retainValue(value);
-      job.done = true;
-      dropAll(job.slots);
-      return giveUp(value, inner, kinds);
-    };
-    return result.then(settled, (error: unknown) => Promise.reject(settled(error)));
-  }
-  const held: Header[] = [];
-  const handles = new Map<object, number>();
-  mapHandles(result, kinds, (handle) => {
-    const header = retainValue(handle);
-    if (header !== undefined) held.push(header);
-    handles.set(handle, (handles.get(handle) ?? 0) + 1);
-    return handle;
-  });
-  drop(reference);
-  try {
-    return mapHandles(result, kinds, (handle, kind) => {
-      const header = headerOf(handle);
-      if (header?.kind === undefined || header.count > handles.get(handle)!) return consume(handle, [kind], 1);
-      disown(header);
-      return handle;
-    });
-  } finally {
-    for (const header of held) (header.kind === undefined && header.edges === undefined ? forget : drop)(header);
-  }
 }
 
 /** One call in progress. */
@@ -201,10 +86,10 @@ class NotedCall implements Call {
     }
     this.lent.push(value);
     if (note.callback !== undefined && isFunction) {
-      if (keep === "borrowed") return wrapCallback(value, note.callback, kinds, this.scope, this.drained());
+      if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope);
       const keeper = createBare(BOX);
       addEdge(keeper, retainValue(value));
-      const wrapper = wrapCallback(value, note.callback, kinds, keeper) as object;
+      const wrapper = libraryCallback(value, note.callback, kinds, keeper) as object;
       if (keep === "collected") releaseWith(wrapper, [keeper]);
       else this.keepReference(keep, keeper);
       return wrapper;
@@ -221,14 +106,6 @@ class NotedCall implements Call {
       if (!Object.is(prepared, options[key])) options = { ...options, [key]: prepared };
     }
     return options;
-  }
-
-  /** The receiver's header, if its elements can go as they are visited. */
-  drained(): Header | undefined {
-    const array = this.receiver as unknown[];
-    const header = this.site.drains ? headerOf(array) : undefined;
-    const inStep = (edge: Header | undefined, index: number): boolean => isEdgeOf(edge, array[index]);
-    return header?.count === 1 && header.flags & COLLECTION && header.edges?.every(inStep) ? header : undefined;
   }
 
   keepReference(keep: Keep, header: Header | undefined): void {
@@ -307,7 +184,7 @@ class NotedCall implements Call {
   }
 
   callback(fn: unknown, note: CallbackNote, owner?: unknown): unknown {
-    return wrapCallback(fn, note, this.site.kinds, isObject(owner) ? ownerOf(owner) : this.scope);
+    return libraryCallback(fn, note, this.site.kinds, isObject(owner) ? ownerOf(owner) : this.scope);
   }
 
   run<T>(fn: unknown, args: unknown[], use: (result: unknown) => T): T {

@@ -3,7 +3,8 @@ import type { CallbackNote } from "../notes/define.ts";
 import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
 import { createBare, BOX, headerOf, isObject, type Kind, shared } from "./header.ts";
 import { hoisted, type Hoisted, kindOf } from "./library.ts";
-import { lend, wrapCallback } from "./noted.ts";
+import { libraryCallback } from "./library-callbacks.ts";
+import { lend } from "./noted.ts";
 import { drop } from "./release.ts";
 
 const state = shared("unseen", {
@@ -70,7 +71,7 @@ function overriding(method: Callable, note: CallbackNote, kinds: Kind[]): Callab
     if (caller !== undefined) return method.apply(this, expect(caller, args)!);
     const keeper = createBare(BOX);
     try {
-      return (wrapCallback(method, note, kinds, keeper) as Callable).apply(this, args);
+      return (libraryCallback(method, note, kinds, keeper) as Callable).apply(this, args);
     } finally {
       drop(keeper);
     }

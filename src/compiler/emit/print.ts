@@ -14,7 +14,9 @@ type Piece = string | Span;
 
 function flatten(root: Code, marks: Mark[]): Piece[] {
   const pieces: Piece[] = [];
-  const insert = (inserted: string): void => void (inserted !== "" && pieces.push(inserted));
+  const insert = (inserted: string): void => {
+    if (inserted !== "") pieces.push(inserted);
+  };
   const late: [number, () => string][] = [];
   let insertions = 0;
   // A long chain nests its code too deeply for recursion.
@@ -27,8 +29,9 @@ function flatten(root: Code, marks: Mark[]): Piece[] {
     } else if (typeof code === "function") stack.push(code());
     else if (Array.isArray(code))
       for (let index = code.length - 1; index >= 0; index--) stack.push(code[index] as Code);
-    else if ("start" in code) void (code.end > code.start && pieces.push(code));
-    else if ("last" in code) late.push([pieces.push("") - 1, code.last]);
+    else if ("start" in code) {
+      if (code.end > code.start) pieces.push(code);
+    } else if ("last" in code) late.push([pieces.push("") - 1, code.last]);
     else if ("comma" in code) stack.push(code.comma);
     else if ("mark" in code) {
       const { mark } = code;

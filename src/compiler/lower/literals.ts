@@ -14,9 +14,9 @@ import { copyOf } from "./stores.ts";
 import { captured, capturesAt } from "./variables.ts";
 
 /** Whether iterating a value of this type runs none of the program's code and makes no holders. */
-export function isArrayLike(b: Builder, type: TypeInfo | undefined): boolean {
+export function isArrayLike(type: TypeInfo | undefined): boolean {
   if (type === undefined || type.shape === "primitive" || type.isTuple) return true;
-  if (type.shape === "union") return type.parts.every((part) => isArrayLike(b, part));
+  if (type.shape === "union") return type.parts.every((part) => isArrayLike(part));
   return (
     type.declared?.origin.package === "standard" && /^((Readonly)?(Array|Set)|\w+\d+\w*Array)$/.test(type.declared.name)
   );
@@ -26,7 +26,7 @@ export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
   const { expression } = node;
   let value = lower(b, expression);
   const bits = b.analysis.bitsOf(expression);
-  const simple = isArrayLike(b, b.analysis.types.typeOf(expression));
+  const simple = isArrayLike(b.analysis.types.typeOf(expression));
   if (!simple) b.use([value], true);
   if (bits & COUNTED && !b.analysis.views.expressions.has(expression)) {
     const source = value;

@@ -179,6 +179,23 @@ function isHandledAtOnce(node: Node): boolean {
   return ts.isCallExpression(call) && call.expression === parent && call.arguments.every(cannotThrow);
 }
 
+/** Whether it is a call of the standard library that does no more than run a callback, with no `this` for it. */
+function onlyVisits({ node, args }: CallSite, { notes, note }: Noted): boolean {
+  const [first, ...others] = note.args ?? [];
+  if (notes.name !== "standard" || node.kind !== K.CallExpression || typeof first !== "object") return false;
+  const words = Object.entries({ ...note, ...first }).flatMap(([word, value]) => (value === undefined ? [] : [word]));
+  return (
+    words.every((word) => ["result", "args", "callback"].includes(word)) &&
+    /^(fresh|borrowed|undefined) (borrowed|held|undefined) (held|latest|ignored|undefined)$/.test(
+      `${note.result} ${first.callback?.args} ${first.callback?.result}`,
+    ) &&
+    first.callback !== undefined &&
+    others.length === 0 &&
+    args.length === (first.callback.result === "latest" ? Math.min(args.length, 2) : 1) &&
+    !args.some((each) => ts.isSpreadElement(each.node))
+  );
+}
+
 /** Whether the call's callback is given each element of an array, and takes no parameter for the array itself. */
 function seesOnlyElements({ args }: CallSite, note: MemberNote): boolean {
   const position = typeof note.args?.[0] === "object" ? note.args[0].callback?.indexAt : undefined;
@@ -197,6 +214,7 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
   const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
+  const visits = onlyVisits(site, noted);
   let last: Step | undefined;
   const print = (frame: Code, slot: Code): Code => {
     if (
@@ -213,7 +231,7 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
         ...operands,
       );
     return b.runtime(
-      "noted",
+      visits ? "visit" : "noted",
       frame,
       slot,
       b.file.site(note, siteKinds(noted, kinds), { ...facts, drains: last?.drains || undefined }),
@@ -225,7 +243,7 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
   const discarded = note.via === "insert" && ts.isExpressionStatement(node.parent);
   const value = bits & COUNTED && !discarded ? site.owned(bits, print) : site.plain(() => print(b.frame, "0"));
   const array = site.receiver?.slot;
-  if (array !== undefined && seesOnlyElements(site, note)) {
+  if (array !== undefined && visits && seesOnlyElements(site, note)) {
     last = b.graph.steps.findLast((step) => step.reads.includes(array));
     if (last !== undefined) last.visits = array;
   }

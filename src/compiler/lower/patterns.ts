@@ -70,7 +70,7 @@ export function readsThroughCode(b: Builder, pattern: Node): boolean {
     if (each === undefined || !syntax.isPattern(each)) return false;
     const type = analysis.types.typeOf(each);
     return isArrayPattern(each)
-      ? (analysis.counted.bits(type) & COUNTED) !== 0 && !isArrayLike(b, type)
+      ? (analysis.counted.bits(type) & COUNTED) !== 0 && !isArrayLike(type)
       : analysis.hasGetters(type);
   });
 }
@@ -280,7 +280,7 @@ export function declarePattern(
     readsLibrary ? { ...source, code: [stash, " = ", source.code] } : source,
     careful,
   );
-  b.use([given], isArrayPattern(pattern) && !isArrayLike(b, b.analysis.types.typeOf(pattern)));
+  b.use([given], isArrayPattern(pattern) && !isArrayLike(b.analysis.types.typeOf(pattern)));
   const bound = bindNames(b, pattern, { code: stash, keepers: given.keepers });
   const needed = bound.length > 0 || given.keepers.length > 0 || b.graph.slots.length > count;
   return [code, given.code, needed ? ["(", operations(bound, ", "), "0)"] : undefined];

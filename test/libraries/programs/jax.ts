@@ -1,3 +1,4 @@
+// oxlint-disable restrict-template-expressions, no-unsafe-unary-minus, const-comparisons -- these conversions are the traps
 import { run, staysFlat } from "./cases.ts";
 import assert from "node:assert/strict";
 import {

@@ -103,7 +103,9 @@ function callbacksOwnTheirArguments() {
     page.run(device, identity);
     device.close();
     page.toStructuredText("").walk({ onChar: (_text, _origin, font) => void fonts.add(font) });
-    page.getObject().forEach((value, key) => void (key === "MediaBox" && entries.push(value)));
+    page.getObject().forEach((value, key) => {
+      if (key === "MediaBox") entries.push(value);
+    });
     page.getObject().forEach(() => {});
   };
   visit();
