@@ -1,7 +1,17 @@
 // Judges each conversion from a counted type to an uncounted one. Safety rests on this, not on countedness being complete.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { argumentsOf, calleeOf, isAccess, isCall, isLiteralHolder, leavesOf, rewrap, unwrap } from "../syntax.ts";
+import {
+  argumentsOf,
+  calleeOf,
+  isAccess,
+  isCall,
+  isLiteralHolder,
+  leavesOf,
+  memberName,
+  rewrap,
+  unwrap,
+} from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
 import { hasForeignRoot } from "./bases.ts";
 import { COUNTED, EXPOSES } from "./counted.ts";
@@ -132,7 +142,9 @@ export function hasCountedOperand(analysis: Analysis, call: Parameters<typeof ar
   const callee = unwrap(calleeOf(call));
   if (isAccess(callee) && analysis.isCounted(callee.expression)) return true;
   const { types, counted } = analysis;
-  return argumentsOf(call).some((argument) => {
+  // `bind`, `call` and `apply` are given their function as the receiver.
+  const isFunction = isAccess(callee) && /^(bind|call|apply)$/.test(memberName(callee) ?? "");
+  return [...(isFunction ? [callee.expression] : []), ...argumentsOf(call)].some((argument) => {
     if (analysis.isCounted(ts.isSpreadElement(argument) ? argument.expression : argument)) return true;
     const type = types.typeOf(argument);
     if (type === undefined || type.shape === "primitive" || type.target !== undefined) return false;
