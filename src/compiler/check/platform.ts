@@ -3,9 +3,10 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
 import { outsideBases } from "../classify/bases.ts";
+import { EXPOSES } from "../classify/counted.ts";
 import { anyIn, typesOf } from "../classify/erasure.ts";
 import { eventCells, receivedTypes, storingBase } from "../classify/platform.ts";
-import { argumentsOf, type CallNode, isCall, isClosure, keyOf, unwrap } from "../syntax.ts";
+import { argumentsOf, calleeOf, type CallNode, isAccess, isCall, isClosure, keyOf, unwrap } from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Reporter } from "./report.ts";
 
@@ -47,6 +48,8 @@ function checkCall(analysis: Analysis, call: CallNode, refuse: (construct: strin
       `\`events.${declared.name}\`, for an event that carries a counted value`,
       "Listen with `emitter.on` or `emitter.once`.",
     );
+  else if (callee.kind === "foreign" && losesResults(analysis, call))
+    refuse("a callback that gives a counted value to a method of `any`", "Give the method's object a type.");
   else if (ts.isNewExpression(call) && isCountedPromiseSubclass(analysis, types.typeOf(call)))
     refuse("a subclass of Promise", "Keep a plain promise in a field.");
   else if (
@@ -54,6 +57,13 @@ function checkCall(analysis: Analysis, call: CallNode, refuse: (construct: strin
     args.some((each) => analysis.isCounted(each) && !isCollection(types.typeOf(each)))
   )
     refuse("an iterator that is given to a built-in base class", "Spread it into an array first.");
+}
+
+/** `parsed.map(() => new Mat())`: what the callback makes would be left to code that frees nothing. */
+function losesResults({ types, counted }: Analysis, call: CallNode): boolean {
+  const callee = unwrap(calleeOf(call));
+  if (!isAccess(callee) || types.typeOf(callee.expression)?.shape !== "any") return false;
+  return argumentsOf(call).some((each) => isClosure(each) && counted.bits(types.signatureOf(each).result) & EXPOSES);
 }
 
 function isCollection(type: TypeInfo | undefined): boolean {

@@ -24,7 +24,17 @@ const isStandard = ({ declared }: TypeInfo): boolean =>
   declared === undefined || declared.origin.package === "standard";
 const isOwn = ({ declared }: TypeInfo): boolean => declared !== undefined && declared.origin.kind !== "outside";
 
+/** Whether the type is made of nothing but type parameters, primitives and generics of them. */
+function saysNothing(type: TypeInfo): boolean {
+  if (type.shape === "object")
+    return type.target !== undefined && type.parts.every((part) => part.shape !== "object" && saysNothing(part));
+  return type.shape !== "union" || type.parts.every(saysNothing);
+}
+
 export class Conversions {
+  /** Pairs of generics whose members are being connected, and all whose members have been. */
+  readonly #expanding = new Set<string>();
+  readonly #expanded = new Set<string>();
   readonly #types: Types;
   readonly #counted: Countedness;
   readonly #notebook: Notebook;
@@ -119,8 +129,16 @@ export class Conversions {
     // Two types of other people's, or a collection and anything else, have no members of ours to connect.
     const mapped = source.type.isMappedType() || target.type.isMappedType();
     if (!isOwn(source) && !isOwn(target) && !mapped && source.declared !== undefined) return;
-    if (!target.isTuple && !/^(Readonly)?Array$/.test(target.declared?.name ?? ""))
-      this.#convertMembers(conversion, also);
+    if (target.isTuple || /^(Readonly)?Array$/.test(target.declared?.name ?? "")) return;
+    if (source.target === undefined && target.target === undefined) return this.#convertMembers(conversion, also);
+    // A generic's methods mention ever new instances of it, which have nothing to add to the first.
+    const pair = `${generic.type.id} ${(target.target ?? target).type.id}`;
+    const isAbstract = [...source.parts, ...target.parts].every(saysNothing);
+    if (this.#expanding.has(pair) || (depth > 0 && isAbstract && this.#expanded.has(pair))) return;
+    this.#expanded.add(pair);
+    this.#expanding.add(pair);
+    this.#convertMembers(conversion, also);
+    this.#expanding.delete(pair);
   }
 
   #convertMembers(conversion: Conversion, also: (from: TypeInfo | undefined, to: TypeInfo | undefined) => void): void {
@@ -171,6 +189,13 @@ export class Conversions {
     also = (from: TypeInfo, to: TypeInfo): void => void this.convert(from, to),
   ): void {
     if (actual === declared) return;
+    if (
+      declared.origin.kind === "compiled" &&
+      declared.arity === 1 &&
+      actual.arity === 1 &&
+      declared.parameter(0).shape === "any"
+    )
+      this.#counted.cell(`${isOpaque(actual.parameter(0)) ? "untyped" : "typed"} ${declared.id}`).add(COUNTED);
     this.#counted
       .typeArguments(declared)
       .forEach((cell, index) => cell.feeds(this.#counted.typeArguments(actual)[index] ?? cell));

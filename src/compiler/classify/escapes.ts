@@ -64,6 +64,12 @@ function exposes(analysis: Analysis, node: Node, behindGenerics = true): boolean
 function isGivenToInspect(analysis: Analysis, node: Node): boolean {
   const call = (ts.isSpreadElement(node.parent) ? node.parent : rewrap(node)).parent;
   if (!isCall(call) || analysis.members.callee(call).kind !== "project") return false;
+  // `resolve: (value: any) => void` may only ever hold functions that do know their parameter's type.
+  const [typed, untyped] = ["typed", "untyped"].map(
+    (fact) => analysis.counted.cell(`${fact} ${analysis.types.signatureOf(call).id}`).bits,
+  );
+  const isType = analysis.types.signatureOf(call).node()?.kind === ts.SyntaxKind.FunctionType;
+  if (analysis.types.typeOf(node)?.shape === "unknown" && isType && typed && !untyped) return true;
   // The answer depends on the body of a function that may be in another file.
   analysis.current = node.getSourceFile();
   const inspected = isOnlyInspected(analysis, node);

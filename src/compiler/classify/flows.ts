@@ -504,8 +504,9 @@ export class Flows {
       typeof via === "string" &&
       /^(push|unshift|splice|mutate|insert|upsert|weakInsert|promiseOf)$/.test(via) &&
       untyped;
+    const adds = typeof via === "string" && /^(push|unshift|splice|insert|weakInsert)$/.test(via);
     const trust: Trust =
-      (callee.kind === "project" && !callsTypeArgument(analysis, call)) || stores ? "checked" : "trusted";
+      (callee.kind === "project" && !callsTypeArgument(analysis, call)) || stores || adds ? "checked" : "trusted";
     // The platform puts nothing into a literal that it only reads, whatever the parameter's type could hold.
     const onlyReads =
       callee.kind === "noted" &&

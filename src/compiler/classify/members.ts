@@ -173,6 +173,9 @@ export class Members {
   #constructorOf(call: CallNode, name: string, callee: TypeInfo): Callee {
     const made = call.kind === K.NewExpression ? this.#types.typeOf(call) : callee;
     const { declared } = callee;
+    // A Proxy has the type of its target.
+    if (declared?.name === "ProxyConstructor")
+      return this.noteFor("call", declared, "constructor", callee) ?? { kind: "foreign", name };
     const instance = made?.shape === "parameter" ? made.parts.at(0) : made;
     const home =
       declared?.origin.kind === "outside" || declared === undefined ? (instance?.declared ?? declared) : declared;

@@ -62,6 +62,17 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
   const passesOn = (isUsed && result?.startsWith("fresh") === true) || (typeof via === "string" && PASSES_ON.test(via));
   if (lost !== undefined && passesOn && destinations.length === 0)
     for (const node of args) flows.sites.push({ node, target: lost, conversion: undefined });
+  const kept = types.typeOf(call)?.parts.find(({ shape }) => shape === "unknown");
+  if (kept !== undefined && name === "constructor" && result === "fresh")
+    for (const node of args) flows.sites.push({ node, target: kept, conversion: undefined });
+  if ((lost ?? kept) !== undefined && result?.startsWith("fresh")) {
+    for (const node of args.filter(syntax.isClosure))
+      flows.sites.push({
+        node,
+        target: undefined,
+        conversion: analysis.conversions.convert(types.signatureOf(node).result, (lost ?? kept)!),
+      });
+  }
   return false;
 }
 

@@ -63,6 +63,7 @@ const standard: Notes = {
     ...each("AggregateError", "constructor", { result: "fresh", args: ["keptByResult", "borrowed", "keptByResult"] }),
     ...each("ErrorConstructor", "captureStackTrace isError", {}),
     ...each("String", "replace replaceAll", { args: ["borrowed", visits] }),
+    ...each("URLSearchParams Headers FormData NodeList NodeListOf DOMTokenList", "forEach", { args: [visits] }),
     ...each("JSON", "stringify parse", { args: ["borrowed", visits] }),
     ...each("Console assert", "*", {}),
     ...each("assert", "throws doesNotThrow rejects doesNotReject", { args: [visits] }),
