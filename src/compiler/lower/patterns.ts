@@ -115,6 +115,13 @@ export function readEachProperty(b: Builder, node: Node, value: Value): Value {
   return b.analysis.hasGetters(b.analysis.types.typeOf(node)) ? standIn(b, node, value, '["object"]') : value;
 }
 
+/** Whether it is a call that gives something counted, and that the checker gave up on to avoid a circular inference. */
+function hasLostResult({ analysis: { types, counted } }: Builder, node: Node): boolean {
+  const callee = syntax.isCall(node) && types.typeOf(node)?.shape === "any" && types.typeOf(syntax.calleeOf(node));
+  const signatures = callee ? types.signatures(callee) : [];
+  return signatures.length > 0 && signatures.every(({ result }) => counted.bits(result) & COUNTED);
+}
+
 /** The pattern's own code. `lowerInner` lowers each computed key and default. Their values are added to `values`. */
 export function patternCode(
   b: Builder,
@@ -128,6 +135,12 @@ export function patternCode(
     if (key !== undefined && ts.isComputedPropertyName(key))
       children.push([key.expression, lowerInner(key.expression).code]);
     if (target === undefined) continue;
+    if (fallback !== undefined && syntax.contains(fallback, (each) => hasLostResult(b, each))) {
+      b.file.reporter.report("unsupported", fallback, {
+        construct: "a default that TypeScript takes to be `any`, because it uses an earlier name of its pattern",
+        advice: "Give the pattern a type annotation.",
+      });
+    }
     // The default is evaluated before its target is given a value, though it is written after.
     const value = fallback && b.maybe(() => lowerInner(fallback, target));
     if (value !== undefined) values.push(value);

@@ -1,7 +1,7 @@
 // Promises, async functions and generators, timers and listeners.
 import { define, statements } from "./rule.ts";
 
-define("Promise", ["(async (): Promise<H> => { $Body{arrow:H async} })()", "$Task($H)"]);
+define("Promise", ["(async (): Promise<H> => { $Body{arrow:H async} })()", "$Task($H)"], { weight: 3 });
 define("Promise", [
   "load(0)",
   "load(3)",
@@ -36,7 +36,7 @@ define("Task", ["((%h: H): Promise<H> => { $Body{arrow:Promise %h=H} })"]);
 define("Stream", [
   "(async function* (): Stream { $Body{fn:Maybe async gen} })()",
   "(async function* (%h: H): Stream { yield %h; $Body{fn:Maybe async gen %h=H!} })($H)",
-]);
+], { weight: 3 });
 
 const when = "async";
 define("H", ["(await $Promise)"], { when, weight: 15 });

@@ -71,7 +71,7 @@ statements([
   "const [%a, %b] = $Pair; $Next{%a=H %b=H}",
   "let [, %a] = $Pair; $Next{%a=H!}",
   "const [%a = $H, ...%r] = $List; $Next{%a=H %r=List}",
-  "const [%a = $H, %b = $H{%a=H}] = $Items; $Next{%a=H %b=H}",
+  "const [%a = $H, %b = $H{%a=H}]: Iterable<H> = $Items; $Next{%a=H %b=H}",
   "const [[%a = $H] = $List] = $Grid; $Next{%a=H}",
   "const { a: %a, b: %b } = $Rec; $Next{%a=H %b=Maybe}",
   "let { b: %b = $H } = $Rec; $Next{%b=H!}",
@@ -135,8 +135,8 @@ statements([
   "enum %Mode { On, Off } const %t = { [%Mode.On]: $H, [%Mode.Off]: $H }; $Next{%t[%Mode.Off]=H!}",
 ]);
 
-define("Gen", ["(function* (): Gen { $Body{fn:Maybe gen} })()"]);
-define("Gen", ["(function* (%h: H): Gen { yield %h; $Body{fn:Maybe gen %h=H!} })($H)"]);
+define("Gen", ["(function* (): Gen { $Body{fn:Maybe gen} })()"], { weight: 3 });
+define("Gen", ["(function* (%h: H): Gen { yield %h; $Body{fn:Maybe gen %h=H!} })($H)"], { weight: 3 });
 define("Maybe", [
   "$Gen.next().value",
   "$Gen.next($H).value",
