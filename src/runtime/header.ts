@@ -165,6 +165,8 @@ export function shared<T>(name: string, initial: T): T {
 }
 
 const { read, write, rewrite } = shared("stamp", Stamp);
+/** The last header found that knows its value. Most lookups follow another of the same object. */
+const recent = shared("recent", { header: new Header(0, {}) });
 export const debug = shared<{ observer: Observer | undefined }>("debug", { observer: undefined });
 
 export function isObject(value: unknown): value is object {
@@ -173,7 +175,10 @@ export function isObject(value: unknown): value is object {
 
 /** The header of `value`, dead or alive. */
 export function anyHeaderOf(value: unknown): Header | undefined {
-  return isObject(value) ? read(value) : undefined;
+  if (recent.header.value === value) return recent.header;
+  const header = isObject(value) ? read(value) : undefined;
+  if (header?.value !== undefined) recent.header = header;
+  return header;
 }
 
 /** The header of `value`, if it is counted now. */
@@ -183,19 +188,17 @@ export function headerOf(value: unknown): Header | undefined {
 }
 
 /** Starts the count of an object that has never had one. */
-export function create(value: object, flags: number, kind?: Kind): Header {
+export function create(value: object, flags: number, kind?: Kind, stamp = write): Header {
   const header = new Header(flags, flags & (MANAGED | LIBRARY) ? value : undefined, kind);
-  write(value, header);
+  stamp(value, header);
+  if (recent.header.value === value) recent.header = new Header(0, {});
   debug.observer?.created(header, value);
   return header;
 }
 
 /** Starts the count of an object that may carry a dead header. */
 export function recreate(value: object, flags: number, kind?: Kind): Header {
-  const header = new Header(flags, flags & (MANAGED | LIBRARY) ? value : undefined, kind);
-  rewrite(value, header);
-  debug.observer?.created(header, value);
-  return header;
+  return create(value, flags, kind, rewrite);
 }
 
 /** Starts a count that has no object, or none yet. */

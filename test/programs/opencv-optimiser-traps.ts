@@ -137,7 +137,7 @@ await t(function drainDup() {
   return [m, m, make(1)].map((x) => tag(x)).join();
 });
 await t(function moveThrow() {
-  let m = make(1);
+  const m = make(1);
   const l: Mat[] = Object.freeze([]) as unknown as Mat[];
   try {
     l.push(m);
@@ -174,7 +174,7 @@ await t(function cursorAlloc() {
 await t(async function drainAsync() {
   const r = await Promise.all(
     [make(1), make(2)].map(async (m) => {
-      await null;
+      await Promise.resolve();
       make(9);
       return tag(m);
     }),

@@ -295,7 +295,11 @@ export class Builder {
         "try { ",
         body,
         " } finally { ",
-        this.atScopeEnd(node, needed ?? slots, this.runtime("leave", this.frame, ...range.map(String))),
+        this.atScopeEnd(
+          node,
+          needed ?? slots,
+          this.runtime(range[0] < range[1] ? "leave" : "release", this.frame, ...new Set(range.map(String))),
+        ),
         "; }",
       ];
     };
