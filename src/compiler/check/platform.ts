@@ -5,6 +5,8 @@ import type { Analysis } from "../classify/analysis.ts";
 import { outsideBases } from "../classify/bases.ts";
 import { EXPOSES } from "../classify/counted.ts";
 import { anyIn, typesOf } from "../classify/erasure.ts";
+import { hasCountedOperand } from "../classify/escapes.ts";
+import { keepsOperands } from "../classify/platform-functions.ts";
 import { eventCells, receivedTypes, storingBase } from "../classify/platform.ts";
 import { argumentsOf, calleeOf, type CallNode, isAccess, isCall, isClosure, keyOf, unwrap } from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
@@ -48,6 +50,13 @@ function checkCall(analysis: Analysis, call: CallNode, refuse: (construct: strin
       `\`events.${declared.name}\`, for an event that carries a counted value`,
       "Listen with `emitter.on` or `emitter.once`.",
     );
+  else if (
+    callee.kind === "noted" &&
+    hasCountedOperand(analysis, call) &&
+    callee.note.via === undefined &&
+    args.some((each) => isKeepingFunction(analysis, each))
+  )
+    refuse("a built-in function that is given as a callback", "Wrap it in an arrow function.");
   else if (callee.kind === "foreign" && losesResults(analysis, call))
     refuse("a callback that gives a counted value to a method of `any`", "Give the method's object a type.");
   else if (ts.isNewExpression(call) && isCountedPromiseSubclass(analysis, types.typeOf(call)))
@@ -64,6 +73,11 @@ function losesResults({ types, counted }: Analysis, call: CallNode): boolean {
   const callee = unwrap(calleeOf(call));
   if (!isAccess(callee) || types.typeOf(callee.expression)?.shape !== "any") return false;
   return argumentsOf(call).some((each) => isClosure(each) && counted.bits(types.signatureOf(each).result) & EXPOSES);
+}
+
+function isKeepingFunction({ types }: Analysis, node: Node): boolean {
+  const type = types.typeOf(node);
+  return type?.declared?.isMethod === true && types.signatures(type).some(keepsOperands);
 }
 
 function isCollection(type: TypeInfo | undefined): boolean {

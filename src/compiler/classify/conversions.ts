@@ -3,6 +3,7 @@ import type { Types } from "../types/queries.ts";
 import type { Declared, SignatureInfo, TypeInfo } from "../types/table.ts";
 import { type Cell, type Countedness, COUNTED, EXPOSES, HIDDEN } from "./counted.ts";
 import type { Notebook } from "./notebook.ts";
+import { keepsOperands } from "./platform-functions.ts";
 
 /** A value of one type used as another. */
 export interface Conversion {
@@ -25,10 +26,10 @@ const isStandard = ({ declared }: TypeInfo): boolean =>
 const isOwn = ({ declared }: TypeInfo): boolean => declared !== undefined && declared.origin.kind !== "outside";
 
 /** Whether the type is made of nothing but type parameters, primitives and generics of them. */
-function saysNothing(type: TypeInfo): boolean {
-  if (type.shape === "object")
-    return type.target !== undefined && type.parts.every((part) => part.shape !== "object" && saysNothing(part));
-  return type.shape !== "union" || type.parts.every(saysNothing);
+function saysNothing(type: TypeInfo, depth = 3): boolean {
+  if (type.shape !== "object" && type.shape !== "union") return true;
+  if (depth === 0 || (type.shape === "object" && type.target === undefined)) return false;
+  return type.parts.every((part) => saysNothing(part, depth - 1));
 }
 
 export class Conversions {
@@ -133,7 +134,7 @@ export class Conversions {
     if (source.target === undefined && target.target === undefined) return this.#convertMembers(conversion, also);
     // A generic's methods mention ever new instances of it, which have nothing to add to the first.
     const pair = `${generic.type.id} ${(target.target ?? target).type.id}`;
-    const isAbstract = [...source.parts, ...target.parts].every(saysNothing);
+    const isAbstract = [...source.parts, ...target.parts].every((part) => saysNothing(part));
     if (this.#expanding.has(pair) || (depth > 0 && isAbstract && this.#expanded.has(pair))) return;
     this.#expanded.add(pair);
     this.#expanding.add(pair);
@@ -189,6 +190,11 @@ export class Conversions {
     also = (from: TypeInfo, to: TypeInfo): void => void this.convert(from, to),
   ): void {
     if (actual === declared) return;
+    if (declared.origin.kind === "compiled") {
+      const keeps = this.#counted.cell(`keeps ${declared.id}`);
+      if (keepsOperands(actual)) keeps.add(COUNTED);
+      else this.#counted.cell(`keeps ${actual.id}`).feeds(keeps);
+    }
     if (
       declared.origin.kind === "compiled" &&
       declared.arity === 1 &&

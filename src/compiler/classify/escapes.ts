@@ -127,6 +127,7 @@ function judge(analysis: Analysis, { node, target, conversion, foreign }: Site):
 
 export function findEscapes(analysis: Analysis, sites: readonly Site[]): void {
   for (const site of sites) {
+    if (site.when?.bits === 0) continue;
     analysis.current = site.node.getSourceFile();
     const escape = judge(analysis, site);
     if (escape !== undefined && (analysis.escapes.get(site.node)?.kind ?? "collected") === "collected")

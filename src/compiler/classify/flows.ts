@@ -9,7 +9,8 @@ import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
 import { decoratorSites } from "./decorators.ts";
 import { callsTypeArgument, connectArgument, connectGetters, constraintSites, countUnknown } from "./generics.ts";
 import { connectIterable } from "./iterables.ts";
-import { connectPlatformCall, retypeExpando } from "./platform.ts";
+import { keepsOperands } from "./platform-functions.ts";
+import { callbackSites, connectPlatformCall, retypeExpando, timerParameter } from "./platform.ts";
 import { Precision } from "./precision.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
@@ -20,6 +21,8 @@ export interface Site {
   conversion: Conversion | undefined;
   /** The value goes to code that is not compiled and has no notes. */
   foreign?: string;
+  /** It applies only if this has bits. */
+  when?: Cell;
 }
 
 /** `checked`: losing track of the value is an escape. `trusted`: notes say what happens to it. */
@@ -248,6 +251,8 @@ export class Flows {
           ? property.name
           : undefined;
       if (this.#typeOf(value) === undefined) continue;
+      // A literal that spreads an `any` is one itself.
+      if (target.shape === "any") this.flow(value, target, trust);
       const key = syntax.keyOf(property.name);
       this.flow(
         value,
@@ -505,6 +510,7 @@ export class Flows {
       /^(push|unshift|splice|mutate|insert|upsert|weakInsert|promiseOf)$/.test(via) &&
       untyped;
     const adds = typeof via === "string" && /^(push|unshift|splice|insert|weakInsert)$/.test(via);
+    const unnoted = callee.kind === "project" && callee.definition === undefined && keepsOperands(signature);
     const trust: Trust =
       (callee.kind === "project" && !callsTypeArgument(analysis, call)) || stores || adds ? "checked" : "trusted";
     // The platform puts nothing into a literal that it only reads, whatever the parameter's type could hold.
@@ -528,8 +534,19 @@ export class Flows {
         for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(evolving), HIDDEN | EXPOSES);
       else if (value !== argument) this.#flowElements(value, target, trust);
       else this.flow(isOpaque(target) ? syntax.unwrap(value) : value, target, trust);
-      if (callee.kind === "foreign")
+      if (callee.kind === "foreign" || unnoted)
         this.sites.push({ node: value, target, conversion: undefined, foreign: callee.name });
+      else if (callee.kind === "project" && callee.definition === undefined)
+        this.sites.push({
+          node: value,
+          target,
+          conversion: undefined,
+          foreign: callee.name,
+          when: analysis.counted.cell(`keeps ${signature.id}`),
+        });
+      else if (via === "timer" && isOpaque(target)) this.flow(value, timerParameter(analysis, call, index));
+      else if (callee.kind === "noted" && callee.notes.name === "standard")
+        this.sites.push(...callbackSites(analysis, value, target));
     });
   }
 

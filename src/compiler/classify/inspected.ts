@@ -21,12 +21,23 @@ export function isOnlyInspected(analysis: Analysis, argument: Node, seen = new S
     );
   }
   const definition = callee.kind === "project" && callee.exact ? callee.definition : undefined;
-  if (definition === undefined || syntax.isAsync(definition) || syntax.isGenerator(definition)) return false;
+  if (definition === undefined) return false;
+  if (ts.isSpreadElement(outer) && !syntax.parametersOf(definition).at(index)?.dotDotDotToken) return false;
+  return inspects(analysis, definition, index, seen);
+}
+
+/** Whether the function only looks at the argument in this position. */
+export function inspects(
+  analysis: Analysis,
+  definition: syntax.FunctionNode,
+  index: number,
+  seen = new Set<Node>(),
+): boolean {
+  if (syntax.isAsync(definition) || syntax.isGenerator(definition)) return false;
   const parameters = syntax.parametersOf(definition);
   const parameter =
     parameters.at(-1)?.dotDotDotToken && index >= parameters.length ? parameters.at(-1) : parameters.at(index);
-  if (parameter === undefined || (outer !== argument && ts.isSpreadElement(outer) && !parameter.dotDotDotToken))
-    return false;
+  if (parameter === undefined) return false;
   if (seen.has(parameter)) return true;
   seen.add(parameter);
   const binding = analysis.bindingOf(parameter.name);

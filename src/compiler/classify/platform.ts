@@ -7,7 +7,8 @@ import type { Analysis } from "./analysis.ts";
 import { outsideBases, storesArguments } from "./bases.ts";
 import { COUNTED } from "./counted.ts";
 import { anyIn, typesOf } from "./erasure.ts";
-import type { Flows } from "./flows.ts";
+import type { Flows, Site } from "./flows.ts";
+import { inspects } from "./inspected.ts";
 
 /** The entry points whose result is, or holds, what their operands held. */
 const PASSES_ON = /^(function(Call|Apply)|reflect(Get|Apply)|changeProperties)$/;
@@ -65,7 +66,10 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
   const kept = types.typeOf(call)?.parts.find(({ shape }) => shape === "unknown");
   if (kept !== undefined && name === "constructor" && result === "fresh")
     for (const node of args) flows.sites.push({ node, target: kept, conversion: undefined });
-  if ((lost ?? kept) !== undefined && result?.startsWith("fresh")) {
+  if (
+    (lost ?? (name === "map" ? kept : undefined)) !== undefined &&
+    (result !== undefined || /^promise(Then|Catch)$/.test(String(via)))
+  ) {
     for (const node of args.filter(syntax.isClosure))
       flows.sites.push({
         node,
@@ -74,6 +78,29 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
       });
   }
   return false;
+}
+
+/** Where the platform gives a callback's untyped parameter something that the callback does more than look at. */
+export function callbackSites(analysis: Analysis, node: Node, target: TypeInfo | undefined): Site[] {
+  const { types, conversions } = analysis;
+  const type = types.typeOf(node);
+  if (target === undefined || type?.declared?.origin.kind !== "compiled" || type.target !== undefined) return [];
+  const actual = types.signatures(type).at(-1);
+  const declared = actual && types.signatures(target).at(-1);
+  if (actual === undefined || declared === undefined) return [];
+  return typesOf(actual)
+    .slice(1)
+    .flatMap((wanted, index) => {
+      const isUntyped = wanted.shape === "any" || wanted.shape === "unknown";
+      const conversion =
+        isUntyped && (index < declared.arity || declared.hasRest)
+          ? conversions.convert(declared.parameter(index), wanted)
+          : undefined;
+      const definition = conversion && actual.node();
+      if (definition === undefined) return [];
+      const isDefined = syntax.isFunction(definition) && definition.body !== undefined;
+      return isDefined && inspects(analysis, definition, index) ? [] : [{ node, target: undefined, conversion }];
+    });
 }
 
 export function isEmitter({ notebook }: Analysis, type: TypeInfo | undefined): boolean {
@@ -152,4 +179,18 @@ export function retypeExpando(analysis: Analysis, node: Node): void {
   const holder = types.typeOf(node.expression);
   const type = holder && (types.member(holder, syntax.memberName(node) ?? "")?.type ?? holder.index.at(0));
   if (type !== undefined && type.shape !== "any") types.setType(node, type);
+}
+
+/** The parameter of a timer's callback that receives the timer's argument in this position. */
+export function timerParameter(
+  { types, members }: Analysis,
+  call: syntax.CallNode,
+  index: number,
+): TypeInfo | undefined {
+  const callback = types.typeOf(syntax.argumentsOf(call)[0]);
+  const signature = callback && types.signatures(callback).at(-1);
+  const position = index - (/set(Timeout|Interval)$/.test(members.callee(call).name) ? 2 : 1);
+  return signature && position >= 0 && (position < signature.arity || signature.hasRest)
+    ? signature.parameter(position)
+    : undefined;
 }
