@@ -51,7 +51,7 @@ export function readPage(path: string) {
         const wrapped = name === "main.ts" && !/\bfunction main\b/.test(code);
         const [, imports, body] = /^((?:import .*\n)*)([^]*)/.exec(code)!;
         const source = wrapped ? `${imports}export async function main() { ${body}}` : code;
-        const bare = /\.(d\.ts|c[jt]s)$/.test(name) || code.startsWith("// @tsarc manual");
+        const bare = /node_modules|\.(d\.ts|c[jt]s)$/.test(name) || code.startsWith("// @tsarc manual");
         return { name, uncompiled: uncompiled !== undefined, source: bare ? source : PRELUDE + source };
       },
     );

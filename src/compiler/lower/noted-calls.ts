@@ -59,7 +59,10 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   if (!builtIn && !noted.indirect && kinds.length === 0 && !JSON.stringify(noted.note).includes("keptByResult"))
     bits = 0;
   const counts = (bits & COUNTED) !== 0;
-  const note: MemberNote = counts ? noted.note : { ...noted.note, result: undefined };
+  let note: MemberNote = counts ? noted.note : { ...noted.note, result: undefined };
+  // Only a callback that is written in place can be wrapped: any other may be compared by identity.
+  if (note.lingers && syntax.argumentsOf(node).slice(0, 1).some(syntax.isClosure))
+    note = { ...note, args: [{ callback: { result: "ignored" } }] };
   const cancels = note.cancels !== undefined && analysis.used.has(note.cancels);
   const matters =
     counts ||
