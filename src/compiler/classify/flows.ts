@@ -2,15 +2,15 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
-import type { SignatureInfo, TypeInfo } from "../types/table.ts";
+import type { TypeInfo } from "../types/table.ts";
 import type { Analysis } from "./analysis.ts";
+import { CallFlows } from "./call-flows.ts";
 import type { Conversion } from "./conversions.ts";
 import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
 import { decoratorSites } from "./decorators.ts";
-import { callsTypeArgument, connectArgument, connectGetters, constraintSites, countUnknown } from "./generics.ts";
+import { connectArgument, connectGetters, countUnknown } from "./generics.ts";
 import { connectIterable } from "./iterables.ts";
-import { keepsOperands } from "./platform-functions.ts";
-import { callbackSites, connectPlatformCall, retypeExpando, timerParameter } from "./platform.ts";
+import { retypeExpando } from "./platform.ts";
 import { Precision } from "./precision.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
@@ -26,23 +26,25 @@ export interface Site {
 }
 
 /** `checked`: losing track of the value is an escape. `trusted`: notes say what happens to it. */
-type Trust = "checked" | "trusted";
+export type Trust = "checked" | "trusted";
 
-const isOpaque = (type: TypeInfo | undefined): boolean => type?.shape === "any" || type?.shape === "unknown";
+export const isOpaque = (type: TypeInfo | undefined): boolean => type?.shape === "any" || type?.shape === "unknown";
 
 export class Flows {
   readonly sites: Site[] = [];
   /** Every conversion, trusted or not, with the expression that it applies to. */
   readonly converted: [Node, Conversion | undefined][] = [];
   readonly #analysis: Analysis;
-  readonly #precision: Precision;
+  readonly #calls: CallFlows;
+  readonly precision: Precision;
 
   constructor(analysis: Analysis) {
     this.#analysis = analysis;
-    this.#precision = new Precision(analysis);
+    this.#calls = new CallFlows(analysis, this);
+    this.precision = new Precision(analysis);
   }
 
-  #typeOf(node: Node | undefined): TypeInfo | undefined {
+  typeOf(node: Node | undefined): TypeInfo | undefined {
     const type = node && this.#analysis.types.typeOf(node);
     return type?.shape === "primitive" ? undefined : type;
   }
@@ -56,25 +58,25 @@ export class Flows {
         if (syntax.isAccess(node) && syntax.isTarget(node)) retypeExpando(this.#analysis, node);
     const calls = files
       .flatMap((file) => [...file.nodes.keys()].filter(syntax.isCall))
-      .filter((call) => this.#needsSignature(call));
+      .filter((call) => this.#calls.needsSignature(call));
     types.askSignatures(calls);
     const given = calls.flatMap((call) =>
       syntax.argumentsOf(call).flatMap((argument, index) => {
-        const type = this.#typeOf(argument);
+        const type = this.typeOf(argument);
         return type === undefined ? [] : [{ argument, type, signature: types.signatureOf(call), index }];
       }),
     );
     types.askParameters(given.map(({ signature, index }) => [signature, index]));
     const callbacks = given.filter(({ argument }) => syntax.isClosure(argument));
     types.askCallables(
-      callbacks.flatMap(({ type, signature, index }) => [type, this.#parameter(signature, index) ?? type]),
+      callbacks.flatMap(({ type, signature, index }) => [type, this.#calls.parameter(signature, index) ?? type]),
     );
     // Converting to a function's result compares signatures too.
     const functions = files.flatMap(({ units }) => [...units.keys()].filter(syntax.isFunction));
     const results = functions
       .map((node) => types.signatureOf(node).result)
       .filter(({ declared }) => declared?.origin.kind === "compiled");
-    types.askCallables([...results, ...functions.filter(syntax.isClosure).flatMap((node) => this.#typeOf(node) ?? [])]);
+    types.askCallables([...results, ...functions.filter(syntax.isClosure).flatMap((node) => this.typeOf(node) ?? [])]);
   }
 
   connect(file: FileScopes): void {
@@ -83,7 +85,7 @@ export class Flows {
     for (const [node, unit] of file.nodes) this.#visit(node, unit);
     for (const binding of file.declared) this.#connectBinding(binding);
     for (const unit of file.units.values()) this.#connectUnit(unit);
-    for (const call of calls) if (members.callee(call).kind === "noted") this.#markResult(call);
+    for (const call of calls) if (members.callee(call).kind === "noted") this.#calls.markResult(call);
   }
 
   settle(): void {
@@ -104,7 +106,7 @@ export class Flows {
   #retypeCaught(binding: Binding): void {
     const { types, conversions, counted } = this.#analysis;
     const rejection = binding.kind === "parameter" && syntax.receivesRejection(binding.declaration.parent);
-    const type = this.#typeOf(binding.node);
+    const type = this.typeOf(binding.node);
     if ((binding.kind !== "catch" && !rejection) || type === undefined) return;
     if (type.shape !== "any") return conversions.spread(counted.thrown, type);
     for (const node of [binding.node, ...binding.references])
@@ -112,7 +114,7 @@ export class Flows {
   }
 
   /** Whether the variable has no type of its own, and takes that of what is put in it. */
-  #isInferred(binding: Binding | undefined): binding is Binding {
+  isInferred(binding: Binding | undefined): binding is Binding {
     if (
       binding === undefined ||
       !ts.isVariableDeclaration(binding.declaration) ||
@@ -120,7 +122,7 @@ export class Flows {
     )
       return false;
     const { initializer, name } = binding.declaration;
-    const type = this.#typeOf(binding.node);
+    const type = this.typeOf(binding.node);
     const evolving =
       initializer !== undefined && ts.isArrayLiteralExpression(initializer) && type?.parts[0]?.shape === "any";
     return name === binding.node && (type?.shape === "any" || evolving);
@@ -128,11 +130,11 @@ export class Flows {
 
   #connectBinding(binding: Binding): void {
     const analysis = this.#analysis;
-    const declared = this.#typeOf(binding.node);
-    const inferred = this.#isInferred(binding);
+    const declared = this.typeOf(binding.node);
+    const inferred = this.isInferred(binding);
     if (declared === undefined || binding.kind === "this") return;
     for (const reference of binding.references) {
-      const narrowed = this.#typeOf(reference);
+      const narrowed = this.typeOf(reference);
       if (narrowed === undefined || narrowed === declared) continue;
       if (inferred) analysis.counted.cell(narrowed).feeds(analysis.cellOf(binding));
       else if (declared.shape !== "union" && declared.shape !== "any")
@@ -155,7 +157,7 @@ export class Flows {
     if (ts.isMethodDeclaration(node) && ts.isObjectLiteralExpression(node.parent)) holders.push(node);
     const owners =
       unit.captures.size > 0
-        ? holders.flatMap((holder) => this.#typeOf(holder) ?? []).map((type) => counted.mark(type))
+        ? holders.flatMap((holder) => this.typeOf(holder) ?? []).map((type) => counted.mark(type))
         : [];
     if (unit.captures.size > 0 && syntax.isClass(node.parent) && !syntax.isClosure(node)) {
       const instance = analysis.instanceOf(node.parent);
@@ -168,7 +170,7 @@ export class Flows {
     if (syntax.isFunction(node)) connectIterable(analysis, node);
     if (!syntax.isFunction(node) || !syntax.isGenerator(node)) return;
     const frame = new Cell();
-    for (const type of new Set(unit.typed.flatMap((each) => this.#typeOf(each) ?? []))) counted.cell(type).feeds(frame);
+    for (const type of new Set(unit.typed.flatMap((each) => this.typeOf(each) ?? []))) counted.cell(type).feeds(frame);
     for (const binding of unit.captures) analysis.cellOf(binding).feeds(frame);
     if (unit.self !== undefined) analysis.cellOf(unit.self).feeds(frame);
     counted.thrown.feeds(frame);
@@ -179,10 +181,10 @@ export class Flows {
   cellsOf(node: Node): Cell[] {
     const analysis = this.#analysis;
     return syntax.leavesOf(node).flatMap((leaf) => {
-      const type = this.#typeOf(leaf);
+      const type = this.typeOf(leaf);
       const binding = analysis.bindingOf(leaf);
       if (type === undefined || analysis.views.expressions.has(leaf)) return [];
-      if (this.#isInferred(binding)) return [analysis.cellOf(binding)];
+      if (this.isInferred(binding)) return [analysis.cellOf(binding)];
       if (!analysis.correctedResult(leaf)) return [analysis.counted.cell(type)];
       const cell = new Cell();
       cell.add(analysis.bitsOf(leaf));
@@ -194,7 +196,7 @@ export class Flows {
   flow(node: Node | undefined, target: TypeInfo | undefined, trust: Trust = "checked"): void {
     if (node === undefined || target === undefined || target.shape === "primitive") return;
     const analysis = this.#analysis;
-    const source = this.#typeOf(node);
+    const source = this.typeOf(node);
     if (source === undefined) return;
     const isCast = node.kind === K.AsExpression || node.kind === K.TypeAssertionExpression;
     const branches = isCast || syntax.isAssignment(node) ? undefined : syntax.branchesOf(node);
@@ -225,7 +227,7 @@ export class Flows {
   ): void {
     if (target === undefined || this.#analysis.notebook.handleOf(target) !== undefined) return;
     if (target.shape === "union") {
-      const source = this.#typeOf(node)!;
+      const source = this.typeOf(node)!;
       const objects = target.parts.filter((part) => part.shape !== "primitive");
       const fitting =
         objects.length > 1 ? objects.filter((part) => this.#analysis.types.isAssignable(source, part)) : objects;
@@ -234,13 +236,13 @@ export class Flows {
     if (ts.isArrayLiteralExpression(node)) {
       return node.elements.forEach((element, index) => {
         const place = target.parts[target.isTuple ? Math.min(index, target.parts.length - 1) : 0];
-        if (ts.isSpreadElement(element)) this.#flowElements(element.expression, place, trust);
+        if (ts.isSpreadElement(element)) this.flowElements(element.expression, place, trust);
         else this.flow(element, place, trust);
       });
     }
     for (const property of node.properties) {
       if (ts.isSpreadAssignment(property)) {
-        const source = this.#typeOf(property.expression);
+        const source = this.typeOf(property.expression);
         const conversion = source && this.#analysis.conversions.convert(source, target);
         if (trust === "checked") this.sites.push({ node: property.expression, target, conversion });
         continue;
@@ -250,7 +252,7 @@ export class Flows {
         : ts.isShorthandPropertyAssignment(property)
           ? property.name
           : undefined;
-      if (this.#typeOf(value) === undefined) continue;
+      if (this.typeOf(value) === undefined) continue;
       // A literal that spreads an `any` is one itself.
       if (target.shape === "any") this.flow(value, target, trust);
       const key = syntax.keyOf(property.name);
@@ -262,8 +264,8 @@ export class Flows {
     }
   }
 
-  #flowElements(iterable: Node, target: TypeInfo | undefined, trust: Trust = "checked"): void {
-    const source = this.#typeOf(iterable);
+  flowElements(iterable: Node, target: TypeInfo | undefined, trust: Trust = "checked"): void {
+    const source = this.typeOf(iterable);
     if (source === undefined || target === undefined || target.shape === "primitive") return;
     for (const element of this.#elementsOf(source)) {
       const conversion = this.#analysis.conversions.convert(element, target);
@@ -295,15 +297,15 @@ export class Flows {
             this.#assign(syntax.isAssignment(each) ? each.left : each, source.elements[index]),
         );
       }
-      return this.#assignPattern(place, this.#typeOf(value), value);
+      return this.#assignPattern(place, this.typeOf(value), value);
     }
     const binding = analysis.bindingOf(ts.isElementAccessExpression(place) ? place.expression : place);
     const declaration =
       ts.isIdentifier(place) && binding !== undefined && binding.kind !== "import" ? binding.node : target;
-    this.#precision.store(value, this.#typeOf(declaration), ts.isIdentifier(place) ? binding : undefined);
-    if (this.#isInferred(binding))
+    this.precision.store(value, this.typeOf(declaration), ts.isIdentifier(place) ? binding : undefined);
+    if (this.isInferred(binding))
       for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
-    else this.flow(value, this.#typeOf(declaration));
+    else this.flow(value, this.typeOf(declaration));
   }
 
   #assignPattern(target: Node, source: TypeInfo | undefined, blame: Node): void {
@@ -326,8 +328,8 @@ export class Flows {
       }
     } else {
       const binding = analysis.bindingOf(place);
-      const type = this.#typeOf(binding?.node ?? place);
-      if (this.#isInferred(binding)) analysis.counted.cell(source).feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
+      const type = this.typeOf(binding?.node ?? place);
+      if (this.isInferred(binding)) analysis.counted.cell(source).feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
       else if (type !== undefined)
         this.sites.push({ node: blame, target: undefined, conversion: analysis.conversions.convert(source, type) });
     }
@@ -339,8 +341,8 @@ export class Flows {
     if (node === undefined || !syntax.isFunction(fn) || fn.kind === K.Constructor) return;
     const { result } = this.#analysis.types.signatureOf(fn);
     const target = syntax.isGenerator(fn) ? result.parts[index] : syntax.isAsync(fn) ? result.parts[0] : result;
-    const source = this.#typeOf(node);
-    this.#precision.store(node, target);
+    const source = this.typeOf(node);
+    this.precision.store(node, target);
     const promised =
       syntax.isAsync(fn) && source !== undefined
         ? [source, ...(source.shape === "union" ? source.parts : [])].filter((each) =>
@@ -357,37 +359,37 @@ export class Flows {
     }
   }
 
-  #throw(node: Node): void {
+  throw(node: Node): void {
     for (const cell of this.cellsOf(node)) cell.feeds(this.#analysis.counted.thrown);
   }
 
   #visit(node: Node, unit: Unit): void {
     const analysis = this.#analysis;
-    if (syntax.isCall(node)) this.#call(node);
+    if (syntax.isCall(node)) this.#calls.connect(node);
     else if (syntax.isAssignment(node)) {
       if (node.operatorToken.kind === K.EqualsToken || syntax.isLogicalAssignment(node))
         this.#assign(node.left, node.right);
     } else if (ts.isVariableDeclaration(node) || ts.isParameterDeclaration(node) || ts.isBindingElement(node)) {
       if (node.initializer !== undefined && node.name !== undefined) this.#assign(node.name, node.initializer);
     } else if (ts.isPropertyDeclaration(node)) {
-      this.#precision.store(node.initializer, this.#typeOf(node));
-      this.flow(node.initializer, this.#typeOf(node));
+      this.precision.store(node.initializer, this.typeOf(node));
+      this.flow(node.initializer, this.typeOf(node));
     } else if (ts.isShorthandPropertyAssignment(node)) {
       if (node.objectAssignmentInitializer !== undefined) this.#assign(node.name, node.objectAssignmentInitializer);
     } else if (ts.isAsExpression(node) || ts.isTypeAssertion(node)) this.#cast(node);
     else if (syntax.isLiteralHolder(node)) {
-      if (!syntax.isTarget(node)) this.#flowContents(node, this.#typeOf(node), "checked");
+      if (!syntax.isTarget(node)) this.#flowContents(node, this.typeOf(node), "checked");
     } else if (ts.isReturnStatement(node)) this.#returned(node.expression, unit);
-    else if (ts.isThrowStatement(node)) this.#throw(node.expression);
+    else if (ts.isThrowStatement(node)) this.throw(node.expression);
     else if (ts.isYieldExpression(node)) {
       if (node.asteriskToken === undefined) this.#returned(node.expression, unit, 0);
       else
-        this.#flowElements(
+        this.flowElements(
           node.expression!,
           analysis.types.signatureOf(unit.node as syntax.FunctionNode).result.parts[0],
         );
     } else if (ts.isForOfStatement(node)) {
-      const source = ts.isVariableDeclarationList(node.initializer) ? undefined : this.#typeOf(node.expression);
+      const source = ts.isVariableDeclarationList(node.initializer) ? undefined : this.typeOf(node.expression);
       for (const element of source === undefined ? [] : this.#elementsOf(source))
         this.#assignPattern(node.initializer, element, node.expression);
     } else if (syntax.isFunction(node)) this.#function(node);
@@ -407,18 +409,18 @@ export class Flows {
           branch === node.left &&
           node.operatorToken.kind === K.AmpersandAmpersandToken
         ))
-          this.flow(branch, this.#typeOf(node), "trusted");
+          this.flow(branch, this.typeOf(node), "trusted");
       }
     }
   }
 
   #cast(node: ts.AsExpression | ts.TypeAssertion): void {
-    const target = this.#typeOf(node);
+    const target = this.typeOf(node);
     const outer = syntax.rewrap(node);
     // `x as unknown as T` is one conversion.
-    if (isOpaque(target) && outer !== node && !isOpaque(this.#typeOf(outer))) return;
+    if (isOpaque(target) && outer !== node && !isOpaque(this.typeOf(outer))) return;
     let operand: Node = node.expression;
-    while (syntax.isTransparent(operand) && isOpaque(this.#typeOf(operand))) operand = operand.expression;
+    while (syntax.isTransparent(operand) && isOpaque(this.typeOf(operand))) operand = operand.expression;
     if (target?.shape === "parameter") this.#analysis.casts.push([operand, target]);
     // A cast to `any` that only quiets TypeScript for a call is judged by where the call takes it.
     const passed = isOpaque(target) && syntax.isCall(outer.parent) && !syntax.isCallee(outer);
@@ -471,103 +473,6 @@ export class Flows {
       // What the subclass stores in its base, as in a Map or an emitter, it holds.
       else if (base.parts.length === 0 && base.declared.origin.package === "standard")
         this.#analysis.counted.cell(base).feeds(this.#analysis.counted.mark(instance));
-    }
-  }
-
-  #needsSignature(call: syntax.CallNode): boolean {
-    const callee = this.#analysis.members.callee(call);
-    const types = syntax
-      .argumentsOf(call)
-      .flatMap((each) => this.#typeOf(ts.isSpreadElement(each) ? each.expression : each) ?? []);
-    if (callee.kind === "project") return types.length > 0 || this.#typeOf(call) !== undefined;
-    if (callee.kind === "foreign" || callee.notes.name === "standard") return types.length > 0;
-    return syntax.argumentsOf(call).some(syntax.isClosure);
-  }
-
-  #call(call: syntax.CallNode): void {
-    if (connectPlatformCall(this.#analysis, this, call) || !this.#needsSignature(call)) return;
-    const analysis = this.#analysis;
-    const callee = analysis.members.callee(call);
-    const signature = analysis.types.signatureOf(call);
-    const access = syntax.unwrap(syntax.calleeOf(call));
-    const receiver = syntax.isAccess(access) ? access.expression : undefined;
-    const evolving = receiver && analysis.bindingOf(receiver);
-    const pairs = callee.kind === "project" ? signature.instantiation() : [];
-    for (const pair of pairs) analysis.counted.instantiate(...pair);
-    this.sites.push(...constraintSites(analysis, call, pairs));
-    for (const [{ parts }, argument] of pairs)
-      if (parts.length > 0) this.converted.push([call, analysis.conversions.convert(argument, parts[0])]);
-    const via = callee.kind === "noted" ? callee.note.via : undefined;
-    // The standard library stores what it is given under the type that its receiver or its result has.
-    const untyped = [this.#typeOf(receiver), this.#typeOf(call)].some(
-      (type) =>
-        type?.target !== undefined &&
-        type.parts.some(isOpaque) &&
-        !/Generator|Iterator/.test(type.declared?.name ?? ""),
-    );
-    const stores =
-      typeof via === "string" &&
-      /^(push|unshift|splice|mutate|insert|upsert|weakInsert|promiseOf)$/.test(via) &&
-      untyped;
-    const adds = typeof via === "string" && /^(push|unshift|splice|insert|weakInsert)$/.test(via);
-    const unnoted = callee.kind === "project" && callee.definition === undefined && keepsOperands(signature);
-    const trust: Trust =
-      (callee.kind === "project" && !callsTypeArgument(analysis, call)) || stores || adds ? "checked" : "trusted";
-    // The platform puts nothing into a literal that it only reads, whatever the parameter's type could hold.
-    const onlyReads =
-      callee.kind === "noted" &&
-      callee.notes.name === "standard" &&
-      Object.entries(callee.note).every(([key, word]) => key === "result" && word === "owned");
-    const offset = call.kind === K.TaggedTemplateExpression ? 1 : 0;
-    syntax.argumentsOf(call).forEach((argument, index) => {
-      const value = ts.isSpreadElement(argument) ? argument.expression : argument;
-      if (this.#typeOf(value) === undefined || (onlyReads && syntax.isLiteralHolder(value))) return;
-      const target = this.#parameter(signature, index + offset);
-      // Any other call borrows from a variable, which goes on keeping the value.
-      const keeps = call.kind === K.NewExpression || typeof via === "string" || syntax.isCall(syntax.unwrap(value));
-      if (keeps && (callee.kind === "project" || typeof via === "string")) this.#precision.store(value, target);
-      const rejects =
-        target?.shape === "any" &&
-        (callee.kind === "project" ? signature.origin.package === "standard" : via === "promiseOf" || via === "step");
-      if (rejects) this.#throw(value);
-      else if (this.#isInferred(evolving) && stores)
-        for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(evolving), HIDDEN | EXPOSES);
-      else if (value !== argument) this.#flowElements(value, target, trust);
-      else this.flow(isOpaque(target) ? syntax.unwrap(value) : value, target, trust);
-      if (callee.kind === "foreign" || unnoted)
-        this.sites.push({ node: value, target, conversion: undefined, foreign: callee.name });
-      else if (callee.kind === "project" && callee.definition === undefined)
-        this.sites.push({
-          node: value,
-          target,
-          conversion: undefined,
-          foreign: callee.name,
-          when: analysis.counted.cell(`keeps ${signature.id}`),
-        });
-      else if (via === "timer" && isOpaque(target)) this.flow(value, timerParameter(analysis, call, index));
-      else if (callee.kind === "noted" && callee.notes.name === "standard")
-        this.sites.push(...callbackSites(analysis, value, target));
-    });
-  }
-
-  #parameter(signature: SignatureInfo, index: number): TypeInfo | undefined {
-    return index < signature.arity || signature.hasRest ? signature.parameter(index) : undefined;
-  }
-
-  /** What a noted call keeps makes its keeper counted. */
-  #markResult(call: syntax.CallNode): void {
-    const analysis = this.#analysis;
-    const { note } = analysis.notedAt(call)!;
-    const access = syntax.unwrap(syntax.calleeOf(call));
-    const receiver = syntax.isAccess(access) ? access.expression : undefined;
-    const operands = [
-      ...(receiver === undefined ? [] : [[receiver, note.receiver] as const]),
-      ...syntax.argumentsOf(call).map((each, index) => [each, note.args?.[index] ?? note.rest] as const),
-    ];
-    for (const [operand, argument] of operands) {
-      const keep = typeof argument === "object" ? argument.keep : argument;
-      const keeper = this.#typeOf(keep === "keptByResult" ? call : keep === "keptByReceiver" ? receiver : undefined);
-      if (keeper !== undefined) for (const cell of this.cellsOf(operand)) analysis.conversions.spread(cell, keeper);
     }
   }
 }
