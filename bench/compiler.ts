@@ -6,9 +6,8 @@ import { fileURLToPath } from "node:url";
 import { largeProject, writeProject } from "./compiler/large-project.ts";
 import { longFunction, SHAPES } from "./compiler/long-functions.ts";
 import type { Timings } from "./compiler/measure.ts";
-import type { Row } from "./row.ts";
+import { median, root, type Row } from "./row.ts";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
 /** Inside the checkout, so that the generated projects find its packages. */
 const scratch = join(root, ".scratch/bench-compiler");
 const tsarc = join(root, "dist/cli/main.js");
@@ -29,10 +28,6 @@ function timed(cwd: string, ...args: string[]): number {
 
 function measured(directory: string, ...edited: string[]): Timings {
   return JSON.parse(node(root, "--import=tsx", "bench/compiler/measure.ts", directory, ...edited)) as Timings;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
 /** `pair` measures our side and then theirs, so that the two alternate. */
