@@ -194,8 +194,10 @@ export function patternNote(
   pattern: Node,
   key: string | undefined,
 ): ReturnType<Analysis["notedAt"]> {
-  const source = pattern.kind === K.ObjectBindingPattern ? analysis.types.typeOf(pattern) : undefined;
-  if (source === undefined || key === undefined || analysis.notebook.handleOf(source) === undefined) return undefined;
+  const type = pattern.kind === K.ObjectBindingPattern ? analysis.types.typeOf(pattern) : undefined;
+  const alternatives = type === undefined ? [] : type.shape === "union" ? [type, ...type.parts] : [type];
+  const source = alternatives.find((each) => analysis.notebook.handleOf(each) !== undefined);
+  if (source === undefined || key === undefined) return undefined;
   const member = analysis.types.member(source, key);
   return member && member.type.shape !== "primitive"
     ? analysis.members.noteFor("read", member.declared, key, source)
