@@ -43,7 +43,7 @@ test.for([
 
 test.for([
   ["a sum", sum(100), "100", 100],
-  ["a method chain", chain(100), "object", 101],
+  ["a method chain", chain(1200), "object", 1201],
   ["a row of fallbacks", `(${"maybe() ?? ".repeat(100)}make()).name`, "a", 1],
 ] as const)(
   "%s that is lowered in stretches evaluates each term once, and frees it",

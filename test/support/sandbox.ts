@@ -31,6 +31,7 @@ export class Sandbox {
       cwd: this.folder,
       encoding: "utf8",
       timeout: 120_000,
+      maxBuffer: Infinity,
     });
     return { status, stdout, stderr };
   }

@@ -4,12 +4,13 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Analysis } from "./analysis.ts";
+import { assignPattern, flowAssignment } from "./assignments.ts";
 import { CallFlows } from "./call-flows.ts";
+import { connectCaptures, connectHeritage } from "./captures.ts";
 import type { Conversion } from "./conversions.ts";
-import { Cell, EXPOSES, HIDDEN } from "./counted.ts";
+import { Cell } from "./counted.ts";
 import { decoratorSites } from "./decorators.ts";
 import { connectArgument, connectGetters, countUnknown } from "./generics.ts";
-import { connectIterable } from "./iterables.ts";
 import { retypeExpando } from "./platform.ts";
 import { Precision } from "./precision.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
@@ -84,7 +85,7 @@ export class Flows {
     const calls = [...file.nodes.keys()].filter(syntax.isCall);
     for (const [node, unit] of file.nodes) this.#visit(node, unit);
     for (const binding of file.declared) this.#connectBinding(binding);
-    for (const unit of file.units.values()) this.#connectUnit(unit);
+    for (const unit of file.units.values()) connectCaptures(this.#analysis, this, unit);
     for (const call of calls) if (members.callee(call).kind === "noted") this.#calls.markResult(call);
   }
 
@@ -142,39 +143,6 @@ export class Flows {
     }
     const { initializer } = binding.declaration as ts.VariableDeclaration;
     if (inferred && initializer !== undefined && declared.shape !== "any") analysis.evolving.set(initializer, binding);
-  }
-
-  /** A closure holds what it captures, and a generator what its frame does. */
-  #connectUnit(unit: Unit): void {
-    const analysis = this.#analysis;
-    const { conversions, counted, types } = analysis;
-    const { node } = unit;
-    const holders: (Node | undefined)[] = ts.isFunctionDeclaration(node)
-      ? [node.name]
-      : syntax.isClosure(node)
-        ? [node]
-        : [node.parent];
-    if (ts.isMethodDeclaration(node) && ts.isObjectLiteralExpression(node.parent)) holders.push(node);
-    const owners =
-      unit.captures.size > 0
-        ? holders.flatMap((holder) => this.typeOf(holder) ?? []).map((type) => counted.mark(type))
-        : [];
-    if (unit.captures.size > 0 && syntax.isClass(node.parent) && !syntax.isClosure(node)) {
-      const instance = analysis.instanceOf(node.parent);
-      owners.push(counted.mark(instance), counted.constructorOf(instance));
-    }
-    for (const binding of unit.captures) {
-      if ((analysis.qualifier(binding) ?? "Strong") !== "Strong") continue;
-      for (const owner of owners) analysis.cellOf(binding).feeds(owner);
-    }
-    if (syntax.isFunction(node)) connectIterable(analysis, node);
-    if (!syntax.isFunction(node) || !syntax.isGenerator(node)) return;
-    const frame = new Cell();
-    for (const type of new Set(unit.typed.flatMap((each) => this.typeOf(each) ?? []))) counted.cell(type).feeds(frame);
-    for (const binding of unit.captures) analysis.cellOf(binding).feeds(frame);
-    if (unit.self !== undefined) analysis.cellOf(unit.self).feeds(frame);
-    counted.thrown.feeds(frame);
-    conversions.spread(frame, types.signatureOf(node).result);
   }
 
   /** The cells whose facts an expression's value has. */
@@ -267,7 +235,7 @@ export class Flows {
   flowElements(iterable: Node, target: TypeInfo | undefined, trust: Trust = "checked"): void {
     const source = this.typeOf(iterable);
     if (source === undefined || target === undefined || target.shape === "primitive") return;
-    for (const element of this.#elementsOf(source)) {
+    for (const element of this.elementsOf(source)) {
       const conversion = this.#analysis.conversions.convert(element, target);
       if (trust === "checked" && conversion !== undefined)
         this.sites.push({ node: iterable, target: undefined, conversion });
@@ -275,64 +243,9 @@ export class Flows {
   }
 
   /** The types that iterating may give, as far as the type's arguments show. */
-  #elementsOf(type: TypeInfo): TypeInfo[] {
-    if (type.shape !== "object") return type.parts.flatMap((part) => this.#elementsOf(part));
+  elementsOf(type: TypeInfo): TypeInfo[] {
+    if (type.shape !== "object") return type.parts.flatMap((part) => this.elementsOf(part));
     return type.isTuple ? type.parts : type.declared?.name.endsWith("Map") ? [] : type.parts.slice(0, 1);
-  }
-
-  /** A store into a variable, a property, or each target of a pattern. */
-  #assign(target: Node, value: Node): void {
-    const analysis = this.#analysis;
-    const place = syntax.unwrap(target);
-    if (syntax.isLiteralHolder(place)) {
-      const source = syntax.unwrap(value);
-      if (
-        ts.isArrayLiteralExpression(place) &&
-        ts.isArrayLiteralExpression(source) &&
-        ![...place.elements, ...source.elements].some(ts.isSpreadElement)
-      ) {
-        return place.elements.forEach(
-          (each, index) =>
-            source.elements[index] &&
-            this.#assign(syntax.isAssignment(each) ? each.left : each, source.elements[index]),
-        );
-      }
-      return this.#assignPattern(place, this.typeOf(value), value);
-    }
-    const binding = analysis.bindingOf(ts.isElementAccessExpression(place) ? place.expression : place);
-    const declaration =
-      ts.isIdentifier(place) && binding !== undefined && binding.kind !== "import" ? binding.node : target;
-    this.precision.store(value, this.typeOf(declaration), ts.isIdentifier(place) ? binding : undefined);
-    if (this.isInferred(binding))
-      for (const cell of this.cellsOf(value)) cell.feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
-    else this.flow(value, this.typeOf(declaration));
-  }
-
-  #assignPattern(target: Node, source: TypeInfo | undefined, blame: Node): void {
-    const analysis = this.#analysis;
-    const place = syntax.unwrap(syntax.isAssignment(target) ? target.left : target);
-    if (source === undefined || source.shape === "primitive") return;
-    if (ts.isArrayLiteralExpression(place)) {
-      place.elements.forEach((element, index) => {
-        if (ts.isSpreadElement(element)) return this.#assignPattern(element.expression, source, blame);
-        for (const each of source.isTuple ? source.parts.slice(index, index + 1) : this.#elementsOf(source))
-          this.#assignPattern(element, each, blame);
-      });
-    } else if (ts.isObjectLiteralExpression(place)) {
-      for (const property of place.properties) {
-        if (ts.isSpreadAssignment(property)) this.#assignPattern(property.expression, source, blame);
-        else {
-          const type = analysis.types.member(source, syntax.keyOf(property.name) ?? "")?.type ?? source.index[0];
-          this.#assignPattern(ts.isPropertyAssignment(property) ? property.initializer : property.name, type, blame);
-        }
-      }
-    } else {
-      const binding = analysis.bindingOf(place);
-      const type = this.typeOf(binding?.node ?? place);
-      if (this.isInferred(binding)) analysis.counted.cell(source).feeds(analysis.cellOf(binding), HIDDEN | EXPOSES);
-      else if (type !== undefined)
-        this.sites.push({ node: blame, target: undefined, conversion: analysis.conversions.convert(source, type) });
-    }
   }
 
   /** The type that a function's `return` (or with `index` 0, its `yield`) gives its operand to. */
@@ -368,14 +281,16 @@ export class Flows {
     if (syntax.isCall(node)) this.#calls.connect(node);
     else if (syntax.isAssignment(node)) {
       if (node.operatorToken.kind === K.EqualsToken || syntax.isLogicalAssignment(node))
-        this.#assign(node.left, node.right);
+        flowAssignment(this.#analysis, this, node.left, node.right);
     } else if (ts.isVariableDeclaration(node) || ts.isParameterDeclaration(node) || ts.isBindingElement(node)) {
-      if (node.initializer !== undefined && node.name !== undefined) this.#assign(node.name, node.initializer);
+      if (node.initializer !== undefined && node.name !== undefined)
+        flowAssignment(this.#analysis, this, node.name, node.initializer);
     } else if (ts.isPropertyDeclaration(node)) {
       this.precision.store(node.initializer, this.typeOf(node));
       this.flow(node.initializer, this.typeOf(node));
     } else if (ts.isShorthandPropertyAssignment(node)) {
-      if (node.objectAssignmentInitializer !== undefined) this.#assign(node.name, node.objectAssignmentInitializer);
+      if (node.objectAssignmentInitializer !== undefined)
+        flowAssignment(this.#analysis, this, node.name, node.objectAssignmentInitializer);
     } else if (ts.isAsExpression(node) || ts.isTypeAssertion(node)) this.#cast(node);
     else if (syntax.isLiteralHolder(node)) {
       if (!syntax.isTarget(node)) this.#flowContents(node, this.typeOf(node), "checked");
@@ -390,10 +305,10 @@ export class Flows {
         );
     } else if (ts.isForOfStatement(node)) {
       const source = ts.isVariableDeclarationList(node.initializer) ? undefined : this.typeOf(node.expression);
-      for (const element of source === undefined ? [] : this.#elementsOf(source))
-        this.#assignPattern(node.initializer, element, node.expression);
+      for (const element of source === undefined ? [] : this.elementsOf(source))
+        assignPattern(this.#analysis, this, node.initializer, element, node.expression);
     } else if (syntax.isFunction(node)) this.#function(node);
-    else if (syntax.isClass(node)) this.#heritage(node);
+    else if (syntax.isClass(node)) connectHeritage(this.#analysis, this, node);
     else if (ts.isDecorator(node)) this.sites.push(...decoratorSites(analysis, node));
     else if (ts.isJsxExpression(node) || ts.isJsxSpreadAttribute(node)) {
       if (node.expression !== undefined)
@@ -451,28 +366,6 @@ export class Flows {
           conversion: conversions.convert(from, to),
         });
       });
-    }
-  }
-
-  /** An instance is used as its base class by that class's own methods. */
-  #heritage(node: syntax.ClassNode): void {
-    if (node.heritageClauses === undefined) return;
-    const { counted } = this.#analysis;
-    const instance = this.#analysis.instanceOf(node);
-    // A class owns its base class, if that is a closure.
-    const extended = node.heritageClauses.find((clause) => clause.token === K.ExtendsKeyword)?.types[0] as
-      | ts.ExpressionWithTypeArguments
-      | undefined;
-    const named = extended && this.#analysis.bindingOf(extended.expression);
-    const cells =
-      named === undefined ? (extended ? this.cellsOf(extended.expression) : []) : [this.#analysis.cellOf(named)];
-    for (const cell of cells)
-      for (const side of [counted.constructorOf(instance), counted.mark(instance)]) cell.feeds(side);
-    for (const base of instance.bases) {
-      if (base.declared?.origin.kind !== "outside") this.#analysis.conversions.convert(instance, base);
-      // What the subclass stores in its base, as in a Map or an emitter, it holds.
-      else if (base.parts.length === 0 && base.declared.origin.package === "standard")
-        this.#analysis.counted.cell(base).feeds(this.#analysis.counted.mark(instance));
     }
   }
 }

@@ -22,8 +22,16 @@ export function lower(b: Builder, node: Node, chain?: Chain): Value {
     b.ahead = undefined;
     return value;
   }
-  if (b.ahead === undefined) for (const start of startsOf(node)) b.ahead = { node: start, value: lowerWhole(b, start) };
-  return lowerWhole(b, node, chain);
+  const earlier: Code[] = [];
+  for (const start of b.ahead === undefined ? startsOf(node) : []) {
+    const value = lowerWhole(b, start);
+    // Output nests for each counted call, and engines parse by recursion, so a long chain is cut into a sequence.
+    const stash = ts.isCallExpression(start) && value.keepers.length > 0 ? b.stash() : undefined;
+    if (stash !== undefined) earlier.push([stash, " = ", value.code, ", "]);
+    b.ahead = { node: start, value: { ...value, code: stash ?? value.code } };
+  }
+  const value = lowerWhole(b, node, chain);
+  return earlier.length === 0 ? value : { ...value, code: ["(", earlier, value.code, ")"] };
 }
 
 /** How many links of a chain are lowered by recursion. */

@@ -6,6 +6,7 @@ import { at, type Code, type Span, splice } from "../emit/code.ts";
 import type { Slot } from "../ir.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
+import { lowerDeclarations } from "./declarations.ts";
 import { lower, lowerFull } from "./expressions.ts";
 import { isArrayLike } from "./literals.ts";
 import {
@@ -20,7 +21,7 @@ import {
   readsThroughCode,
   statementOnly,
 } from "./patterns.ts";
-import { lowerBody, lowerDeclarations, scoped } from "./statements.ts";
+import { lowerBody, scoped } from "./statements.ts";
 import { isCountedPlace, storeInto } from "./stores.ts";
 import { boxDeclarations } from "./variables.ts";
 import { asyncSource } from "./noted-calls.ts";

@@ -1,0 +1,89 @@
+// `try`, `catch` and `finally`.
+import * as ts from "typescript/ast";
+import { type Node } from "typescript/ast";
+import { HIDDEN } from "../classify/counted.ts";
+import { type Code, splice } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import { type Builder } from "./builder.ts";
+import { movedDeclaration } from "./patterns.ts";
+import { writeVariable } from "./variables.ts";
+import { lowerBlock, scoped } from "./statements.ts";
+
+export function lowerTry(b: Builder, node: ts.TryStatement): Code {
+  const { tryBlock, catchClause, finallyBlock } = node;
+  const protectedPart = (): [Node, Code][] => {
+    if (catchClause === undefined) return [[tryBlock, lowerBlock(b, tryBlock, true)]];
+    const [body, throwing] = b.jumps.catching(() => lowerBlock(b, tryBlock, true));
+    const ends = b.ends;
+    b.ends = [];
+    b.jumps.handler(throwing);
+    const handler = lowerCatch(b, catchClause, finallyBlock !== undefined);
+    b.merge(ends);
+    return [
+      [tryBlock, body],
+      [catchClause, handler],
+    ];
+  };
+  if (finallyBlock === undefined) return splice(node, protectedPart());
+
+  const lowerWhole = (): Code => {
+    // While the block runs, it owns what is being thrown: it may never go on to rethrow it.
+    const held = b.analysis.throwsCounted
+      ? { slot: b.slot("variable", "the thrown value", HIDDEN), stash: b.stash() }
+      : undefined;
+    const [[children, throwing], { breaks, onward }] = b.jumps.inside("finally", undefined, () =>
+      b.jumps.catching(protectedPart),
+    );
+    const completes = b.ends.length > 0;
+    b.ends = [...b.ends, ...breaks];
+    b.jumps.handler(throwing);
+    let cleanup = lowerBlock(b, finallyBlock);
+    const ends = b.ends;
+    for (const resume of onward.values()) {
+      b.ends = ends;
+      resume();
+    }
+    b.ends = completes ? ends : [];
+    if (held === undefined) return splice(node, [...children, [finallyBlock, cleanup]]);
+    const error = b.name("error");
+    const index = String(held.slot.index);
+    const intercept = [
+      ` catch (${error}) { throw ${held.stash} = `,
+      b.runtime("caught", b.frame, index, error, ...(b.suspends ? ["true"] : [])),
+      "; }",
+    ];
+    cleanup = ["{ ", cleanup, " ", b.runtime("rethrown", b.frame, index, held.stash), "; }"];
+    const last = children.at(-1)!;
+    last[1] = catchClause === undefined ? [last[1], intercept] : [last[1], " }", intercept];
+    return [catchClause === undefined ? "" : "try { ", splice(node, [...children, [finallyBlock, cleanup]])];
+  };
+  return b.analysis.throwsCounted ? scoped(b, [node], true, lowerWhole) : lowerWhole();
+}
+
+function lowerCatch(b: Builder, node: ts.CatchClause, forced: boolean): Code {
+  const { analysis } = b;
+  const name = node.variableDeclaration?.name;
+  if (!analysis.throwsCounted) return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
+  const binding = name && ts.isIdentifier(name) ? analysis.bindingOf(name) : undefined;
+  const error = binding?.name ?? b.name("error");
+  const take = (frame: Code, slot: Code): Code =>
+    b.runtime("caught", frame, slot, error, ...(b.suspends ? ["true"] : []));
+  const block = lowerBlock(b, node.block, true, [node], () => {
+    if (binding !== undefined && analysis.owns(binding)) {
+      const code = b.full(name!, () => {
+        const value = b.own(name!, HIDDEN, [], take, "the thrown value");
+        return writeVariable(b, name!, binding, value, value.code, true);
+      });
+      return [code, "; "];
+    }
+    const slot = b.slot("variable", "the thrown value", name === undefined ? 0 : HIDDEN);
+    b.step({ op: "own", fills: slot });
+    const moved =
+      name !== undefined && syntax.isPattern(name)
+        ? movedDeclaration(b, "let", name, { code: error, keepers: [slot] })
+        : "";
+    return [take(b.frame, String(slot.index)), "; ", moved];
+  });
+  if (name === undefined) return splice(node, [[node.block, [`(${error}) `, block]]]);
+  return splice(node, [...(binding === undefined ? [[name, error] as const] : []), [node.block, block]]);
+}
