@@ -51,7 +51,7 @@ const files = {
       const run = task();
       const { size } = sized;
       const frozen = freeze();
-      try { run(); } catch (error) { const kept = error; return [kept]; }
+      try { run(); } catch (error) { const kept = error; return { kept }; }
       return [a, b, size, frozen];
     }
     export function cancel(id: number) { clearTimeout(id); }

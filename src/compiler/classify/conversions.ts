@@ -37,6 +37,7 @@ export class Conversions {
   readonly #expanding = new Set<string>();
   readonly #expanded = new Set<string>();
   readonly #types: Types;
+  #hiding: Set<TypeInfo> | undefined;
   readonly #counted: Countedness;
   readonly #notebook: Notebook;
   readonly #known = new Map<TypeInfo, Map<TypeInfo, Conversion>>();
@@ -235,6 +236,24 @@ export class Conversions {
         changed = true;
       }
     }
+  }
+
+  /** Whether a value of this type may itself be a library object. The collector could never free one of those. */
+  hidesHandle(type: TypeInfo): boolean {
+    if (this.#hiding === undefined) {
+      const sources = new Set(
+        [...this.#known.keys()].filter((source) => this.#notebook.handleOf(source) !== undefined),
+      );
+      this.#hiding = new Set();
+      for (const source of sources) {
+        for (const target of this.#known.get(source)?.keys() ?? []) {
+          if (target.shape !== "object" || target.declared?.origin.kind === "outside" || sources.has(target)) continue;
+          this.#hiding.add(target);
+          sources.add(target);
+        }
+      }
+    }
+    return this.#hiding.has(type) || (type.shape === "union" && type.parts.some((part) => this.#hiding!.has(part)));
   }
 
   /** The first conversion inside this one that loses track of a counted value. */

@@ -92,6 +92,7 @@ function judge(analysis: Analysis, { node, target, conversion, foreign }: Site):
   const type = (): string => types.text(types.typeOf(unwrap(node)) ?? source);
   if (foreign !== undefined) {
     if ((bits & COUNTED) === 0) return undefined;
+    if (analysis.conversions.hidesHandle(source)) return { kind: "to-foreign", type: type(), callee: foreign };
     // Behind an interface that shows nothing counted, foreign code cannot reach what an instance holds.
     const isHandle = analysis.notebook.handleOf(source) !== undefined || counted.isManaged(source);
     const hidden =
@@ -106,7 +107,9 @@ function judge(analysis: Analysis, { node, target, conversion, foreign }: Site):
   }
   if (opaque) {
     if ((bits & COUNTED) === 0 || isGivenToInspect(analysis, node)) return undefined;
-    if (exposes(analysis, node, target.shape === "any")) return { kind: "to-any", type: type(), target: target.shape };
+    const lost = counted.bits(target) === 0 && analysis.conversions.hidesHandle(source);
+    if (lost || exposes(analysis, node, target.shape === "any"))
+      return { kind: "to-any", type: type(), target: target.shape };
     return bits & COUNTED && counted.bits(target) === 0 ? { kind: "collected" } : undefined;
   }
   if (source.shape === "any" && target !== undefined && bits & EXPOSES) return undefined;
