@@ -6,16 +6,16 @@ import { programsIn } from "./programs.ts";
 import { figures, root, type Row } from "./row.ts";
 
 /** A count starts at 1 and ends at 0; every other change is a retain or a release. */
-const WATCHED = `#count = 1;
+const WATCHED = `#count;
   get count() { return this.#count; }
-  set count(value) { if (value !== 0) globalThis.operations++; this.#count = value; }`;
+  set count(value) { if (value !== 0 && this.#count !== undefined) globalThis.operations++; this.#count = value; }`;
 const REPORT = `globalThis.operations = 0; process.on("exit", () => console.error("operations", globalThis.operations));`;
 
 export async function countingRows(): Promise<Row[]> {
   const dist = join(output, "watched");
   cpSync(join(root, "dist"), dist, { recursive: true });
   const header = join(dist, "runtime/header.js");
-  writeFileSync(header, readFileSync(header, "utf8").replace("count = 1;", WATCHED) + REPORT);
+  writeFileSync(header, readFileSync(header, "utf8").replace(/class Header \{/, `$& ${WATCHED}`) + REPORT);
 
   const rows: Row[] = [];
   const row = (name: string, ours: number, theirs: number): Row => ({

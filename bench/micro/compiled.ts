@@ -31,10 +31,11 @@ function warmUp(): void {
 }
 warmUp();
 
+/** It stays a small integer: a sum would have the engine allocate a number at each step. */
 let total = 0;
 function unshared(size: number): void {
   const thing = new Thing(size);
-  total += thing.size;
+  total ^= thing.size;
 }
 time("create and free, never shared", 1, (count) => {
   for (let index = 0; index < count; index++) unshared(index);
@@ -44,7 +45,7 @@ time("create and free, through an array", 1, (count) => {
   const things: Thing[] = [];
   for (let index = 0; index < count; index++) {
     things.push(new Thing(index));
-    total += things.pop()!.size;
+    total ^= things.pop()!.size;
   }
 });
 
@@ -52,7 +53,7 @@ time("create and free, through a field", 1, (count) => {
   const shelf = new Shelf();
   for (let index = 0; index < count; index++) {
     shelf.item = new Thing(index);
-    total += shelf.item.size;
+    total ^= shelf.item.size;
   }
 });
 
@@ -67,13 +68,13 @@ time("weak store", 0, (count) => {
 time("weak load", 0, (count) => {
   const node = new Node();
   node.peer = first;
-  for (let index = 0; index < count; index++) total += node.peer!.size;
+  for (let index = 0; index < count; index++) total ^= node.peer!.size;
 });
 
 function lend(): Node {
   return first;
 }
 time("hand-off", 0, (count) => {
-  for (let index = 0; index < count; index++) total += lend().size;
+  for (let index = 0; index < count; index++) total ^= lend().size;
 });
 console.log(total);

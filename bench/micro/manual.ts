@@ -3,10 +3,11 @@
 import { autorelease, AutoreleasePool, Managed, release, retain } from "tsarc";
 import { makeOther, Thing, time } from "./library/index.js";
 
+/** It stays a small integer: a sum would have the engine allocate a number at each step. */
 let total = 0;
 class Quiet extends Managed {
   dealloc(): void {
-    total++;
+    total ^= 1;
   }
 }
 
@@ -21,7 +22,7 @@ for (let index = 0; index < 60_000; index++) {
 
 function scoped(size: number): void {
   using thing = new Thing(size);
-  total += thing.size;
+  total ^= thing.size;
 }
 time("using", 1, (count) => {
   for (let index = 0; index < count; index++) scoped(index);
@@ -30,7 +31,7 @@ time("using", 1, (count) => {
 time("DisposableStack", 1, (count) => {
   for (let index = 0; index < count; index++) {
     const stack = new DisposableStack();
-    total += stack.use(new Thing(index)).size;
+    total ^= stack.use(new Thing(index)).size;
     stack.dispose();
   }
 });

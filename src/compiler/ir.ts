@@ -1,5 +1,6 @@
 // The ownership IR: each unit is a control-flow graph of operations on its frame's slots.
 import type { Node } from "typescript/ast";
+import type { Code } from "./emit/code.ts";
 
 export interface Slot {
   /** Its place in the frame. Slots that are never in use together share one. */
@@ -18,6 +19,8 @@ export interface Slot {
   mergedInto?: Slot;
   /** Set by the optimiser: every path releases the variable before its scope ends. */
   releasedEarly?: boolean;
+  /** Set by the optimiser: a hidden variable holds the value itself, which has no header. */
+  direct?: boolean;
   /** A parameter's slot is empty for as long as the parameter has its argument. */
   startsBorrowed?: boolean;
 }
@@ -62,8 +65,18 @@ export interface Step {
   offered?: Slot;
   /** It reads its operands' data, and neither keeps them nor looks for their headers. */
   inspects?: boolean;
+  /** It is a library's call, and only compares its operands with its result. */
+  compares?: boolean;
+  /** What it counts comes from a library: from a constructor, which gives a new one, or from a call, which may not. */
+  makes?: "new" | "result";
+  /** The function that frees what it makes, if that needs no header. */
+  frees?: Code;
   /** Set by the optimiser: nothing ever looks for the header of what it makes. */
   unshared?: boolean;
+  /** The arrow function that it calls for each element. */
+  callback?: Node;
+  /** Set by the optimiser: that function can release nothing. */
+  quiet?: boolean;
   /** For a `point`, the only kind of step at which slots are released. */
   releases?: Slot[];
   /** Variables that a call frees here, with the operands that name them. */
@@ -76,6 +89,8 @@ export interface Step {
 
 export interface Graph {
   node: Node;
+  /** Its frame outlives the running code, and must own all that the unit does. */
+  suspends: boolean;
   steps: Step[];
   slots: Slot[];
 }

@@ -2,21 +2,19 @@
 // the callee takes the announcement as its first act. So the callee knows who gets its result, even through wrappers.
 import { type Frame, put, RESULT, take } from "./frame.ts";
 import { handOver } from "./hand-over.ts";
-import { attach, type Header, headerOf, MANAGED, shared, UNATTACHED } from "./header.ts";
+import { attach, type Header, headerOf, MANAGED, UNATTACHED } from "./header.ts";
 import { poolHeight, takeFromPool } from "./pool.ts";
 import { drop, dropAll, dropRange, retainValue } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
+import { shared } from "./shared.ts";
+import { Target } from "./stamp.ts";
 
 export type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
 const state = shared("calls", { caller: undefined as Frame | undefined, poolFloor: 0, parked: [] as Frame });
 
-function Target(fn: object): object {
-  return fn;
-}
-
 /** Says how to call a function value: as it is, because it is compiled, or through a compiled adapter. */
-class Mark extends (Target as unknown as new (fn: object) => object) {
+class Mark extends Target {
   #callee: Callable;
 
   constructor(fn: object, callee: Callable) {
@@ -60,7 +58,7 @@ export function markDecorated(): (
 }
 
 /** Announces a call to a function known to be compiled. It wraps the last operand, so that nothing runs in between. */
-export function expect<T>(frame: Frame, operand?: T): T | undefined {
+export function expect<T>(frame: Frame | undefined, operand?: T): T | undefined {
   state.caller = frame;
   return operand;
 }
@@ -100,10 +98,12 @@ export function claim<T>(frame: Frame, slot: number, value: T): T {
 
 function claimed(frame: Frame, value: unknown): Header | undefined {
   const given = take(frame, RESULT);
-  if (given !== undefined) {
-    if (given.flags & UNATTACHED) attach(value as object, given);
-    return given;
-  }
+  if (given === undefined) return claimedFromOther(value);
+  if (given.flags & UNATTACHED) attach(value as object, given);
+  return given;
+}
+
+function claimedFromOther(value: unknown): Header | undefined {
   const header = headerOf(value);
   if (header !== undefined && !(header.flags & MANAGED && takeFromPool(header, state.poolFloor))) header.count++;
   return header;
@@ -141,15 +141,19 @@ export function enter(): Frame | undefined {
 export function exit(frame: Frame, caller: Frame | undefined, value: unknown, retained?: boolean): void {
   state.caller = undefined;
   const result = frame[RESULT];
+  for (let slot = frame.length - 1; slot > RESULT; slot--) if (frame[slot] !== undefined) releaseBefore(frame, result);
+  if (result === undefined) return;
+  if (caller !== undefined) caller[RESULT] = result;
+  else if (!(retained && result.flags & MANAGED)) handOver(value, result);
+}
+
+function releaseBefore(frame: Frame, result: Header | undefined): void {
   try {
     dropRange(frame, RESULT + 1, frame.length);
   } catch (error) {
     dropQuietly(result);
     throw error;
   }
-  if (result === undefined) return;
-  if (caller !== undefined) caller[RESULT] = result;
-  else if (!(retained && result.flags & MANAGED)) handOver(value, result);
 }
 
 /** For a release made while an earlier error is on its way out: the first error wins. */

@@ -1,13 +1,13 @@
 // Changes to arrays, Maps, Sets and records. The common ones cost O(1); the rest rescan.
 import { wrapCallback } from "./callbacks.ts";
 import { call, type Callable, calleeOf } from "./calls.ts";
-import { contentsOf, isEdgeOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
+import { contentsOf, elementsOf, isEdgeOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
 import { type Frame, given, put, RESULT, take } from "./frame.ts";
 import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
-import { restoreWeak } from "./weak.ts";
-import { Entry } from "./weak.ts";
+import { readArrayStamp } from "./stamp.ts";
+import { Entry, restoreWeak } from "./weak.ts";
 
 /** The edges of an array, brought back in step if uncompiled code has changed its length. */
 function edgesOf(header: Header, array: unknown[]): Slots {
@@ -34,7 +34,7 @@ export function setElement<T>(
     restoreWeak(holder, name);
     return value;
   }
-  const header = contentsOf(holder);
+  const header = elementsOf(holder);
   const edges = edgesOf(header, holder);
   const inStep = (key === (key as number) >>> 0 || isIndex(key)) && edges[key as number] === headerOf(holder[key]);
   holder[key] = value;
@@ -67,7 +67,7 @@ export function append(fn: Callable, array: unknown[], value: unknown, frame?: F
     if (from) drop(take(frame!, from));
     return length;
   }
-  const header = contentsOf(array);
+  const header = elementsOf(array);
   const edges = edgesOf(header, array);
   const length = array.push(value);
   edges.push(linked(header, given(value, frame, from)));
@@ -78,7 +78,7 @@ export function append(fn: Callable, array: unknown[], value: unknown, frame?: F
 
 export function push(_frame: Frame, _slot: number, fn: Callable, array: unknown[], ...values: unknown[]): unknown {
   if (fn !== Array.prototype.push) return mutate(_frame, _slot, fn, array, ...values);
-  const header = contentsOf(array);
+  const header = elementsOf(array);
   const edges = edgesOf(header, array);
   const length = array.push(...values);
   for (const value of values) edges.push(linked(header, retainValue(value)));
@@ -88,8 +88,8 @@ export function push(_frame: Frame, _slot: number, fn: Callable, array: unknown[
 /** `pop` and `shift`: the array's reference moves to the caller. */
 export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[]): unknown {
   const isPop = fn === Array.prototype.pop;
-  const own = headerOf(array);
-  if (own === undefined || !(isPop || fn === Array.prototype.shift)) return call(frame, slot, fn, array, []);
+  const own = readArrayStamp(array);
+  if (!own?.count || !(isPop || fn === Array.prototype.shift)) return call(frame, slot, fn, array, []);
   const header = own.flags & COLLECTION ? own : contentsOf(array);
   const index = isPop ? array.length - 1 : 0;
   if (index >= 0 && !isEdgeOf(edgesOf(header, array)[index], array[index])) scanArray(header, array);
@@ -100,7 +100,7 @@ export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[
 
 export function unshift(frame: Frame, slot: number, fn: Callable, array: unknown[], ...values: unknown[]): unknown {
   if (fn !== Array.prototype.unshift) return mutate(frame, slot, fn, array, ...values);
-  const header = contentsOf(array);
+  const header = elementsOf(array);
   const edges = edgesOf(header, array);
   const length = array.unshift(...values);
   edges.unshift(...values.map((value) => linked(header, retainValue(value))));
@@ -109,7 +109,7 @@ export function unshift(frame: Frame, slot: number, fn: Callable, array: unknown
 
 export function splice(frame: Frame, slot: number, fn: Callable, array: unknown[], ...args: unknown[]): unknown {
   if (fn !== Array.prototype.splice) return mutate(frame, slot, fn, array, ...args);
-  const header = contentsOf(array);
+  const header = elementsOf(array);
   const edges = edgesOf(header, array);
   const removed = fn.apply(array, args) as unknown[];
   const added = args.slice(2).map((value) => linked(header, retainValue(value)));
@@ -143,23 +143,27 @@ export function mutate(frame: Frame, slot: number, fn: Callable, array: unknown[
 /** `Map.set` and `Set.add`. */
 export function insert(frame: Frame, slot: number, fn: Callable, collection: object, ...args: unknown[]): unknown {
   if (fn !== Map.prototype.set && fn !== Set.prototype.add) return call(frame, slot, fn, collection, args);
-  fn.call(collection, args[0], args[1]);
+  const key = args[0];
+  const value = args[1];
+  fn.call(collection, key, value);
   if (slot !== RESULT) frame[slot] = retainValue(collection);
-  setEntry(contentsOf(collection), args[0], args[1]);
+  setEntry(contentsOf(collection), key, value);
   return collection;
 }
 
 /** A subclass's own method does its counting when it calls `super`. */
 function isNative(fn: unknown): boolean {
-  const [map, set] = [Map.prototype, Set.prototype];
+  const map = Map.prototype;
+  const set = Set.prototype;
   return fn === map.delete || fn === set.delete || fn === map.clear || fn === set.clear;
 }
 
 /** `Map.delete` and `Set.delete`. */
 export function discard(_frame: Frame, _slot: number, fn: Callable, collection: object, key: unknown): unknown {
   const result = fn.call(collection, key);
-  if (result === true && headerOf(collection) !== undefined && isNative(fn)) {
-    const header = contentsOf(collection);
+  const own = result === true && isNative(fn) ? headerOf(collection) : undefined;
+  if (own !== undefined) {
+    const header = own.flags & COLLECTION ? own : contentsOf(collection);
     const keyHeader = headerOf(key);
     setEdge(header, key, undefined);
     if (keyHeader !== undefined) setEdge(header, keyHeader, undefined);

@@ -1,17 +1,21 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
 import { gcOwn } from "./gc-owned.ts";
-import { DEAD, debug, type Header, MANAGED, MAY_CYCLE, OLD, shared, SUSPECT } from "./header.ts";
+import { DEAD, debug, type Header, MANAGED, MAY_CYCLE, OLD, SUSPECT } from "./header.ts";
 import { bury, dropAll, free, markDead, misuse, runDealloc } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
+import { shared } from "./shared.ts";
 
 /** A live graph of this size is not scanned again every turn. */
 const LARGE = 1000;
 /** A deferred scan waits this many times as long as the last one took. */
 const REST = 10;
 
+/** Dead suspects are let go this often. Kept longer, they survive the JavaScript collector and make its heap grow. */
+const FEW_SUSPECTS = 32;
+
 const state = shared("cycles", {
   suspects: [] as Header[],
-  compactAt: 4096,
+  compactAt: FEW_SUSPECTS,
   deferred: new Set<Header>(),
   timerSet: false,
   lastScanMs: 0,
@@ -23,7 +27,7 @@ export function suspect(header: Header): void {
   if (length === 1) atTaskEnd("cycles", collectYoung);
   else if (length >= state.compactAt) {
     state.suspects = state.suspects.filter((each) => each.count > 0 || each === header);
-    state.compactAt = Math.max(4096, state.suspects.length * 2);
+    state.compactAt = Math.max(FEW_SUSPECTS, state.suspects.length * 2);
   }
 }
 

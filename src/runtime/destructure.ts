@@ -4,13 +4,17 @@ import { addEdge } from "./edges.ts";
 import type { Frame } from "./frame.ts";
 import { BOX, createBare, type Header, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
-import { each } from "./iteration.ts";
+import { each, isSimple } from "./iteration.ts";
 
 /** An array or object pattern, followed by the nested pattern, if any, for each thing that it reads in turn. */
 export type Shape = ["array" | "object", ...(Shape | 0)[]];
 
-/** A stand-in for `source`, for the engine to destructure. All that is read from it lasts as long as `frame[slot]`. */
-export function destructure(frame: Frame, slot: number, source: unknown, shape: Shape): unknown {
+/**
+ * A stand-in for `source`, for the engine to destructure. All that is read from it lasts as long as `frame[slot]`.
+ * With `quiet`, the pattern itself runs no code.
+ */
+export function destructure(frame: Frame, slot: number, source: unknown, shape: Shape, quiet?: boolean): unknown {
+  if (quiet && shape.length === 1 && shape[0] === "array" && isSimple(source)) return source;
   return standIn((frame[slot] = createBare(BOX)), source, shape);
 }
 

@@ -14,6 +14,7 @@ import {
   STORED,
 } from "./header.ts";
 import { drop } from "./release.ts";
+import { readArrayStamp } from "./stamp.ts";
 import { Entry } from "./weak.ts";
 
 /** Keyed edges are searched in a list up to this many, and then in a Map. */
@@ -39,7 +40,9 @@ export function linked(owner: Header, edge: Header | undefined): Header | undefi
 /** Gives `owner` one more edge, taking over the reference. */
 export function addEdge(owner: Header, edge: Header | undefined): void {
   if (edge === undefined) return;
-  const length = (owner.edges ??= []).push(linked(owner, edge));
+  linked(owner, edge);
+  // The first push onto an empty array makes room for many.
+  const length = owner.edges === undefined ? (owner.edges = [edge]).length : owner.edges.push(edge);
   if (Array.isArray(owner.keys)) owner.keys = length > FEW ? indexed(owner.keys) : [...owner.keys, undefined];
 }
 
@@ -86,7 +89,8 @@ export function isEdgeOf(edge: Header | undefined, value: unknown): boolean {
 }
 
 export function edgeOf({ keys, edges }: Header, key: unknown): Header | undefined {
-  return edges?.[(Array.isArray(keys) ? keys.indexOf(key) : keys?.get(key)) ?? -1];
+  const index = Array.isArray(keys) ? keys.indexOf(key) : keys?.get(key);
+  return index === undefined || index < 0 ? undefined : edges?.[index];
 }
 
 /** The header through which `holder` owns things. One that compiled code did not create becomes GC-owned. */
@@ -105,10 +109,16 @@ export function contentsOf(collection: object): Header {
   return contents;
 }
 
-/** Records a store that has just been made to `holder[key]`. */
-export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, from?: number): T {
+/** As `contentsOf`, and quicker for an ordinary array. */
+export function elementsOf(array: unknown[]): Header {
+  const header = readArrayStamp(array);
+  return header !== undefined && header.count > 0 && header.flags & COLLECTION ? header : contentsOf(array);
+}
+
+/** Records a store that has just been made to `holder[key]`. `known` is the holder's header, if a slot has it. */
+export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, from?: number, known?: Header): T {
   const edge = given(value, frame, from);
-  const owner = edge === undefined ? headerOf(holder) : ownerOf(holder);
+  const owner = known ?? (edge === undefined ? headerOf(holder) : ownerOf(holder));
   if (owner !== undefined)
     setEdge(owner.flags & COLLECTION && Array.isArray(holder) ? namedOf(owner) : owner, key, edge);
   return value;

@@ -1,9 +1,10 @@
 // A thrown value travels with one reference, which the `catch` that receives it takes.
 import { AWAITED, type Frame, release, replace, take } from "./frame.ts";
 import { handOver } from "./hand-over.ts";
-import { type Header, headerOf, shared } from "./header.ts";
+import { type Header, headerOf } from "./header.ts";
 import { retainValue } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
+import { shared } from "./shared.ts";
 
 const inFlight = shared("thrown", [] as [unknown, Header][]);
 

@@ -12,10 +12,6 @@ export const AWAITED = 1;
 /** In a generator: what it has yielded and its consumer has not yet retained. */
 export const YIELDED = 2;
 
-export function frame(size: number): Frame {
-  return new Array<undefined>(size).fill(undefined);
-}
-
 /** Gives a reference to an empty slot. */
 export function put(frame: Frame, slot: number, header: Header | undefined): void {
   if (slot === RESULT) drop(header);

@@ -1,8 +1,9 @@
 // References that last until the JavaScript collector drops an object.
-import { GC_OWNED, type Header, headerOf, shared, type Slots } from "./header.ts";
+import { GC_OWNED, type Header, headerOf, type Slots } from "./header.ts";
 import { contentsIn, isRecord } from "./holders.ts";
 import { dropAll } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
+import { shared } from "./shared.ts";
 
 /** Something in progress that owns `slots`, and that may be abandoned: a suspended function, a promise reaction. */
 export interface Job {
@@ -10,8 +11,11 @@ export interface Job {
   done: boolean;
 }
 
+/** Finished jobs are let go this often, before they survive the JavaScript collector. */
+const FEW_JOBS = 32;
+
 const registry = shared("gc-owned", new FinalizationRegistry<Slots>(dropAll));
-const watch = shared("watch", { jobs: [] as Job[], compactAt: 1024 });
+const watch = shared("watch", { jobs: [] as Job[], compactAt: FEW_JOBS });
 
 /** Releases `slots` when `target` is collected. They must not reach `target`. */
 export function releaseWith(target: object, slots: Slots): void {
@@ -59,7 +63,7 @@ export function watchJob<J extends Job>(job: J): J {
   if (length === 1) atTaskEnd("watch", registerJobs);
   else if (length >= watch.compactAt) {
     watch.jobs = watch.jobs.filter((each) => !each.done);
-    watch.compactAt = Math.max(1024, watch.jobs.length * 2);
+    watch.compactAt = Math.max(FEW_JOBS, watch.jobs.length * 2);
   }
   return job;
 }

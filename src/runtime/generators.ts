@@ -2,7 +2,7 @@
 import { enter } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { AWAITED, type Frame, given, persist, replace, RESULT, YIELDED } from "./frame.ts";
+import { assign, AWAITED, type Frame, given, persist, release, replace, RESULT, take, YIELDED } from "./frame.ts";
 import { releaseWith } from "./gc-owned.ts";
 import { disown, handOver } from "./hand-over.ts";
 import {
@@ -12,11 +12,12 @@ import {
   HANDED_OVER,
   type Header,
   LIBRARY,
+  LOOPED,
   MAY_CYCLE,
   OPAQUE,
   UNATTACHED,
 } from "./header.ts";
-import { drop, dropRange } from "./release.ts";
+import { dropRange } from "./release.ts";
 
 /** A call of a generator function. Only the running generator refers to it. */
 export interface GeneratorJob {
@@ -24,6 +25,9 @@ export interface GeneratorJob {
   header: Header;
   /** Its frame is never watched as an async function's is: its header does that. */
   suspended: true;
+  /** What it has returned, and the slot that owns that while `finally` blocks run. */
+  result: unknown;
+  resultSlot: number;
 }
 
 /** Runs at the call, from a hidden parameter, once the arguments are in `frame`. */
@@ -31,7 +35,7 @@ export function generator(frame: Frame): GeneratorJob {
   const header = createBare(OPAQUE | GENERATOR | MAY_CYCLE | UNATTACHED);
   header.edges = frame;
   persist(frame);
-  const job: GeneratorJob = { slots: frame, header, suspended: true };
+  const job: GeneratorJob = { slots: frame, header, suspended: true, result: undefined, resultSlot: RESULT };
   const caller = enter();
   if (caller !== undefined) caller[RESULT] = header;
   else {
@@ -41,9 +45,19 @@ export function generator(frame: Frame): GeneratorJob {
   return job;
 }
 
-function send({ slots, header }: GeneratorJob, value: unknown, reference: Header | undefined): void {
+function send(job: GeneratorJob, value: unknown, reference: Header | undefined): void {
   if (reference === undefined) return;
-  if ((header.flags & HANDED_OVER) === 0) return addEdge((slots[YIELDED] ??= createBare(BOX)), reference);
+  const { slots, header } = job;
+  if (header.flags & HANDED_OVER) return sendOut(job, value, reference);
+  if (slots[YIELDED] === undefined || header.flags & LOOPED) return replace(slots, YIELDED, reference);
+  // The consumer has not yet taken the earlier value.
+  const both = createBare(BOX);
+  addEdge(both, slots[YIELDED]);
+  addEdge(both, reference);
+  slots[YIELDED] = both;
+}
+
+function sendOut({ slots }: GeneratorJob, value: unknown, reference: Header): void {
   // For a consumer that does not count, a handle that only this frame owns is fresh.
   const inFrame = slots.filter((each) => each === reference).length;
   if (reference.flags & LIBRARY && reference.kind !== undefined && reference.count === inFrame + 1) disown(reference);
@@ -53,10 +67,23 @@ function send({ slots, header }: GeneratorJob, value: unknown, reference: Header
 /** Values for a consumer that does not count, waiting for the temporaries of their `yield` to go. */
 const unsent: [unknown, Header][] = [];
 
-/** Wraps a value that is yielded or returned. It lasts until the consumer has retained it. */
+/** Wraps a value that is yielded. It lasts until the consumer has retained it. */
 export function yielded<T>(job: GeneratorJob, value: T, frame?: Frame, from?: number): T {
   send(job, value, given(value, frame, from));
   return value;
+}
+
+/** Wraps a value that is returned. A `finally` may yield others first. */
+export function returned<T>(job: GeneratorJob, value: T): T {
+  if (job.resultSlot === RESULT) job.resultSlot = job.slots.push(undefined) - 1;
+  assign(job.slots, job.resultSlot, (job.result = value));
+  persist(job.slots);
+  return value;
+}
+
+/** Wraps a `yield`. A loop is done with a value once it asks for the next. */
+export function resumed<T>({ slots, header }: GeneratorJob, sent?: T): T | undefined {
+  return header.flags & LOOPED ? release(slots, YIELDED, sent) : sent;
 }
 
 /** The last thing before a `yield` suspends. */
@@ -74,6 +101,16 @@ export function failed<T>(job: GeneratorJob, error: T): T {
 
 /** The generator's body has ended. */
 export function finished(job: GeneratorJob): void {
+  const { slots, resultSlot } = job;
+  try {
+    resumed(job);
+    if (resultSlot !== RESULT) send(job, job.result, take(slots, resultSlot));
+  } finally {
+    closeFrame(job);
+  }
+}
+
+function closeFrame(job: GeneratorJob): void {
   const { slots } = job;
   try {
     dropRange(slots, YIELDED + 1, slots.length);
@@ -90,8 +127,5 @@ export function stepTaken(iterator: Header | undefined, done: boolean): void {
   if (frame === undefined || iterator.extra?.pending) return;
   // One that is closed before it starts never runs its body.
   if (done) dropRange(frame, 0, frame.length);
-  else {
-    const sent = frame[YIELDED]?.edges;
-    while (sent !== undefined && sent.length > 0) drop(sent.pop());
-  }
+  else release(frame, YIELDED);
 }

@@ -1,25 +1,31 @@
 // One header per counted value. Headers and their edges are the ownership graph.
 import type { CallbackNote, MemberNote } from "../notes/define.ts";
+import { shared } from "./shared.ts";
+import { readStamp, writeStamp } from "./stamp.ts";
 
 /** How to treat one type of library object: the run-time part of its API note. */
-export interface Kind {
-  name: string;
-  is(value: object): boolean;
-  free?(value: object): void;
-  freed?(value: object): boolean;
+export class Kind {
+  name!: string;
+  is!: (value: object) => boolean;
+  free?: (value: object) => void;
+  freed?: (value: object) => boolean;
   plain?: boolean;
-  stored?(value: object): void;
-  handedOver?(value: object): void;
-  duplicate?(value: object): object;
-  owner?(value: object): unknown;
+  stored?: (value: object) => void;
+  handedOver?: (value: object) => void;
+  duplicate?: (value: object) => object;
+  owner?: (value: object) => unknown;
   /** `prepareKind`, where the note needs it. Output names it, so that bundles of other programs leave it out. */
-  prepare?(value: object, kind: Kind, kinds: readonly Kind[]): void;
-  parts?(value: object): unknown[];
-  references?(value: object): number | undefined;
-  elements?(value: object): object[];
+  prepare?: (value: object, kind: Kind, kinds: readonly Kind[]) => void;
+  parts?: (value: object) => unknown[];
+  references?: (value: object) => number | undefined;
+  elements?: (value: object) => object[];
   consumedByConversion?: boolean;
   called?: MemberNote;
   overrides?: Record<string, CallbackNote>;
+  /** Set by the runtime: a new one needs nothing but a header. */
+  simple?: boolean;
+  /** Set by the runtime: one that was said to be new had been counted before. */
+  repeats?: boolean;
 }
 
 // What a header stands for: exactly one of these is set.
@@ -47,7 +53,7 @@ export const SUSPECT = 1024;
 export const OLD = 2048;
 /** Its kind's `stored` has run. */
 export const STORED = 4096;
-/** The promise or generator that it stands for does not exist yet. */
+/** Its value has no stamp: a promise or generator that does not exist yet, or a handle that is not shared. */
 export const UNATTACHED = 8192;
 /** An iterator whose values are new `[key, value]` arrays. */
 export const PAIRS = 16384;
@@ -56,55 +62,76 @@ export const ROOT = 32768;
 /** Its edges are a generator's frame. */
 export const GENERATOR = 65536;
 
+/** An iterator that only reads its collection, which owns the values. */
+export const READER = 131072;
+/** A generator that a `for…of` is running, which needs each value only until it asks for the next. */
+export const LOOPED = 262144;
+
 /** Each is empty or holds one reference. */
 export type Slots = (Header | undefined)[];
+
+const EMPTY: Slots = [...Array<undefined>(64)];
+
+/** An array with holes has another hidden class, which would slow every function that takes slots. */
+export function emptySlots(length: number): Slots {
+  if (length === 1) return [undefined];
+  if (length === 2) return [undefined, undefined];
+  const slots = EMPTY.slice(0, length);
+  while (slots.length < length) slots.push(undefined);
+  return slots;
+}
 
 /** An entry of a weak table. */
 export interface WeakEntry {
   previous: WeakEntry | undefined;
   next: WeakEntry | undefined;
   target: Header | undefined;
+  /** The field that it clears, if it is for one. */
+  key: PropertyKey | undefined;
   /** Its target has died: unlinks, then zeroes the reference. */
   clear(): void;
   unlink(): void;
 }
 
+// With `declare`, the constructor is the only function that runs, and is small enough to be inlined.
 export class Header {
-  count = 1;
-  flags: number;
+  declare count: number;
+  declare flags: number;
   /** Only for Managed and library objects: a finalizer whose held value reaches its target never runs. */
-  value: object | undefined;
+  declare value: object | undefined;
   /** Absent from a dependent, which is not ours to free. */
-  kind: Kind | undefined;
+  declare kind: Kind | undefined;
   /** What it owns. The last is released first. */
-  edges: Slots | undefined = undefined;
+  declare edges: Slots | undefined;
   /** Where each keyed edge is: a list beside `edges` while there are few. An array's edges follow its indices. */
-  keys: unknown[] | Map<unknown, number> | undefined = undefined;
+  declare keys: unknown[] | Map<unknown, number> | undefined;
   /** Parts that few headers need. */
-  extra: Extra | undefined = undefined;
+  declare extra: Extra | undefined;
 
   constructor(flags: number, value?: object, kind?: Kind) {
+    this.count = 1;
     this.flags = flags;
     this.value = value;
     this.kind = kind;
+    this.edges = this.keys = this.extra = undefined;
   }
 }
 
-export interface Extra {
+class Extra {
   /** The first entry of its weak table. */
-  weak?: WeakEntry;
-  /** Its own weak fields, by key. */
-  weakFields?: Map<unknown, WeakEntry>;
+  weak: WeakEntry | undefined;
+  /** Its own weak fields. */
+  weakFields: WeakEntry[] | undefined;
   /** Places in `edges` that deleted keys left. */
-  vacant?: number[];
+  vacant: number[] | undefined;
   /** What owns an array's named properties. */
-  named?: Header;
+  named: Header | undefined;
   /** Set once uncompiled code has borrowed this collection. */
-  lent?: WeakRef<object>;
+  lent: WeakRef<object> | undefined;
   /** A promise's counted result or rejection. */
-  outcome?: unknown;
+  outcome: unknown;
   /** How many of a promise's references are pending reactions, or how many steps a generator has in progress. */
-  pending?: number;
+  pending = 0;
 }
 
 /** Debug mode's view of the graph. Release builds never set one. */
@@ -122,51 +149,6 @@ export interface Observer {
   describe(header: Header): string;
 }
 
-/** Returning an object from a base constructor makes the subclass put its private fields on that object. */
-function Target(value: object): object {
-  return value;
-}
-
-class Stamp extends (Target as unknown as new (value: object) => object) {
-  #header: Header;
-
-  constructor(value: object, header: Header) {
-    super(value);
-    this.#header = header;
-  }
-
-  /** For objects that refuse private fields, as non-extensible ones do in newer engines. */
-  static side: WeakMap<object, Header> | undefined;
-
-  static read(this: void, value: object): Header | undefined {
-    return #header in value ? value.#header : Stamp.side?.get(value);
-  }
-
-  static write(this: void, value: object, header: Header): void {
-    try {
-      new Stamp(value, header);
-    } catch {
-      if (#header in value) value.#header = header;
-      else (Stamp.side ??= new WeakMap()).set(value, header);
-    }
-  }
-
-  static rewrite(this: void, value: object, header: Header): void {
-    if (#header in value) value.#header = header;
-    else Stamp.write(value, header);
-  }
-}
-
-/** Keeps a module's state in one place per thread, so that two installed copies of tsarc act as one. */
-export function shared<T>(name: string, initial: T): T {
-  const key = Symbol.for(`tsarc.1.${name}`);
-  if (!(key in globalThis)) Object.defineProperty(globalThis, key, { value: initial });
-  return (globalThis as unknown as Record<symbol, T>)[key];
-}
-
-const { read, write, rewrite } = shared("stamp", Stamp);
-/** The last header found that knows its value. Most lookups follow another of the same object. */
-const recent = shared("recent", { header: new Header(0, {}) });
 export const debug = shared<{ observer: Observer | undefined }>("debug", { observer: undefined });
 
 export function isObject(value: unknown): value is object {
@@ -175,10 +157,7 @@ export function isObject(value: unknown): value is object {
 
 /** The header of `value`, dead or alive. */
 export function anyHeaderOf(value: unknown): Header | undefined {
-  if (recent.header.value === value) return recent.header;
-  const header = isObject(value) ? read(value) : undefined;
-  if (header?.value !== undefined) recent.header = header;
-  return header;
+  return isObject(value) ? readStamp(value) : undefined;
 }
 
 /** The header of `value`, if it is counted now. */
@@ -187,18 +166,29 @@ export function headerOf(value: unknown): Header | undefined {
   return header !== undefined && header.count > 0 ? header : undefined;
 }
 
+/** Manual counting and weak references tend to look a Managed object up twice in a row. */
+const recent = { header: new Header(0, {}) };
+
+/** As `anyHeaderOf`, for such uses. */
+export function recentHeaderOf(value: unknown): Header | undefined {
+  if (recent.header.value === value) return recent.header;
+  const header = anyHeaderOf(value);
+  if (header !== undefined && header.flags & MANAGED) recent.header = header;
+  return header;
+}
+
 /** Starts the count of an object that has never had one. */
-export function create(value: object, flags: number, kind?: Kind, stamp = write): Header {
+export function create(value: object, flags: number, kind?: Kind, stale?: boolean): Header {
   const header = new Header(flags, flags & (MANAGED | LIBRARY) ? value : undefined, kind);
-  stamp(value, header);
-  if (recent.header.value === value) recent.header = new Header(0, {});
+  writeStamp(value, header, stale);
+
   debug.observer?.created(header, value);
   return header;
 }
 
 /** Starts the count of an object that may carry a dead header. */
 export function recreate(value: object, flags: number, kind?: Kind): Header {
-  return create(value, flags, kind, rewrite);
+  return create(value, flags, kind, true);
 }
 
 /** Starts a count that has no object, or none yet. */
@@ -210,10 +200,10 @@ export function createBare(flags: number): Header {
 
 export function attach(value: object, header: Header): void {
   header.flags &= ~UNATTACHED;
-  write(value, header);
+  writeStamp(value, header);
   debug.observer?.attached(header, value);
 }
 
 export function extraOf(header: Header): Extra {
-  return (header.extra ??= {});
+  return (header.extra ??= new Extra());
 }

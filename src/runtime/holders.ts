@@ -7,6 +7,7 @@ import {
   COLLECTION,
   create,
   createBare,
+  emptySlots,
   GC_OWNED,
   Header,
   headerOf,
@@ -14,15 +15,15 @@ import {
   MANAGED,
   OPAQUE,
   ROOT,
-  shared,
   type Slots,
 } from "./header.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
+import { shared } from "./shared.ts";
 
 /** Makes the edges of an array follow its elements again. */
 export function scanArray(header: Header, array: readonly unknown[]): void {
   const old = header.edges;
-  const edges = new Array<Header | undefined>(array.length);
+  const edges = emptySlots(array.length);
   for (let index = 0; index < array.length; index++) edges[index] = linked(header, retainValue(array[index]));
   header.edges = edges;
   dropAll(old);
@@ -110,7 +111,7 @@ export function record<T extends Record<string, unknown>>(
 ): T {
   const header = create(object, COLLECTION);
   header.keys = keys;
-  const edges = (header.edges = new Array<Header | undefined>(keys.length));
+  const edges = (header.edges = emptySlots(keys.length));
   for (let index = 0; index < keys.length; index++) {
     edges[index] = linked(
       header,
@@ -258,7 +259,7 @@ export function born(instance: object, fields: PropertyKey[], ...captures: unkno
   }
   if (header.edges === undefined) {
     header.keys = fields;
-    header.edges = fields.map(() => undefined);
+    header.edges = emptySlots(fields.length);
   } else if (Array.isArray(header.keys)) {
     for (const key of fields) {
       if (header.keys.includes(key)) continue;

@@ -22,7 +22,7 @@ export { destructure, fresh, target } from "./destructure.ts";
 export { dispatch } from "./dispatch.ts";
 export { store } from "./edges.ts";
 export { caught, rethrown, thrown } from "./exceptions.ts";
-export { accept, assign, frame, offer, leave, move, release, retain } from "./frame.ts";
+export { accept, assign, offer, leave, move, release, retain } from "./frame.ts";
 export {
   compiledCall,
   functionApply,
@@ -33,8 +33,9 @@ export {
   reflectConstruct,
   reflectGet,
 } from "./functions.ts";
+export { emptySlots as frame } from "./header.ts";
 export { gcOwn } from "./gc-owned.ts";
-export { failed, finished, generator, pause, yielded } from "./generators.ts";
+export { failed, finished, generator, pause, resumed, returned, yielded } from "./generators.ts";
 export {
   assignBox,
   born,
@@ -61,20 +62,9 @@ export {
   step,
   stepAwaited,
 } from "./iteration.ts";
-export {
-  depend,
-  iterates,
-  lendClass,
-  made,
-  madeUnshared,
-  own,
-  sole,
-  subclassed,
-  transfer,
-  unalias,
-  view,
-} from "./library.ts";
+export { depend, iterates, lendClass, sole, subclassed, transfer, unalias, view } from "./library.ts";
 export * from "./listeners.ts";
+export * from "./own.ts";
 export { lend, noted, notedIterable } from "./noted.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
 export {

@@ -5,15 +5,31 @@ import { addEdge, setEdgeAt } from "./edges.ts";
 import { thrown } from "./exceptions.ts";
 import { type Frame, put } from "./frame.ts";
 import { type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
-import { BOX, createBare, extraOf, type Header, headerOf, isObject, OPAQUE, PAIRS, recreate } from "./header.ts";
+import {
+  BOX,
+  create,
+  createBare,
+  extraOf,
+  type Header,
+  GENERATOR,
+  headerOf,
+  isObject,
+  LOOPED,
+  OPAQUE,
+  PAIRS,
+  READER,
+  recreate,
+} from "./header.ts";
 import { adopt, list } from "./holders.ts";
 import { watch } from "./promises.ts";
 import { drop, retainValue } from "./release.ts";
 
-/** Iterating these runs no compiled code and makes no holders. */
-function isSimple(source: unknown): boolean {
-  const method = (source as Methods | undefined)?.[Symbol.iterator];
-  return method === (Array.prototype.values as unknown) || method === (Set.prototype.values as unknown);
+/** Iterating these runs no compiled code, and makes no holders but, with `unpacked`, pairs that need no header. */
+export function isSimple(source: unknown, unpacked?: boolean): boolean {
+  const method: unknown = (source as Methods | undefined)?.[Symbol.iterator];
+  if (method === Array.prototype.values || method === Set.prototype.values) return true;
+  if (method === Map.prototype.entries) return unpacked === true;
+  return ((headerOf(source)?.flags ?? 0) & (unpacked ? READER : READER | PAIRS)) === READER;
 }
 
 /** A box whose first edge is the latest value. */
@@ -23,9 +39,20 @@ function latestKeeper(): Header {
   return keeper;
 }
 
-/** The source of a `for…of` or, with `awaits`, a `for await`. Each value lasts until the next. */
-export function iterate(frame: Frame, slot: number, source: unknown, awaits?: boolean): unknown {
-  if (!awaits && isSimple(source)) return source;
+/**
+ * The source of a `for…of` or, with `awaits`, a `for await`. Each value lasts until the next. With `unpacked`, the
+ * loop keeps only the elements of each value.
+ */
+export function iterate(frame: Frame, slot: number, source: unknown, awaits?: boolean, unpacked?: boolean): unknown {
+  if (!awaits) {
+    if (isSimple(source, unpacked)) return source;
+    // A generator keeps its own latest value.
+    const header = headerOf(source);
+    if (header !== undefined && header.flags & GENERATOR) {
+      header.flags |= LOOPED;
+      return source;
+    }
+  }
   const keeper = (frame[slot] = latestKeeper());
   return open(keeper, source, (_, reference) => setEdgeAt(keeper, 0, reference), awaits ? frame : undefined);
 }
@@ -115,7 +142,8 @@ export function iteratorOf(frame: Frame, slot: number, method: Callable, collect
   const own: Frame = [undefined, undefined];
   const iterator = call(own, 1, method, collection, []) as object;
   if (own[1] === undefined) {
-    own[1] = recreate(iterator, method.name === "entries" ? OPAQUE | PAIRS : OPAQUE);
+    const reads = Array.isArray(collection) || collection instanceof Map || collection instanceof Set;
+    own[1] = create(iterator, OPAQUE | (reads ? READER : 0) | (method.name === "entries" ? PAIRS : 0));
     addEdge(own[1], retainValue(collection));
   }
   put(frame, slot, own[1]);

@@ -8,18 +8,18 @@ import {
   debug,
   GC_OWNED,
   HANDED_OVER,
-  Header,
+  type Header,
   headerOf,
   isObject,
-  type Kind,
+  Kind,
   LIBRARY,
   OPAQUE,
   recreate,
-  shared,
 } from "./header.ts";
 import { adopt, contentsIn, isRecord, lentClasses } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
 import { takeOverInstance } from "./subclass.ts";
+import { shared } from "./shared.ts";
 
 /** Data that the compiler wrote into a module. It is a function so that it is hoisted, and works in import cycles. */
 export interface Hoisted<T> {
@@ -27,8 +27,19 @@ export interface Hoisted<T> {
   value?: T;
 }
 
-export function hoisted<T>(source: Hoisted<T>): T {
-  return (source.value ??= source());
+export function hoisted<T extends Kind[] | { kinds: Kind[] }>(source: Hoisted<T>): T {
+  return source.value ?? evaluate(source);
+}
+
+/** Gives all kinds one hidden class, so that reading them stays fast however many a program has. */
+function evaluate<T extends Kind[] | { kinds: Kind[] }>(source: Hoisted<T>): T {
+  const value = (source.value = source());
+  const kinds = Array.isArray(value) ? value : value.kinds;
+  kinds.forEach((kind, index) => {
+    const simple = kind.free !== undefined && !kind.owner && !kind.parts && !kind.prepare;
+    kinds[index] = Object.assign(new Kind(), kind, { simple });
+  });
+  return value;
 }
 
 export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
@@ -54,8 +65,6 @@ function isContainer(value: object): boolean {
 
 /** Deeper than any library nests its results; it also ends a cycle. */
 const MAX_DEPTH = 16;
-
-const NOTHING: unknown[] = [];
 
 function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: number): boolean {
   for (const each of lent) {
@@ -132,28 +141,6 @@ export function ownResult(
   const kind = kindOf(value, kinds);
   if (kind !== undefined) return ownHandle(value, kind, kinds, lent, consuming);
   return countResult(value, kinds, lent, (handle, each) => ownHandle(handle, each, kinds, lent, consuming));
-}
-
-/** The owned result of a call that borrowed `lent`. */
-export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, ...lent: unknown[]): T {
-  put(frame, slot, ownResult(value, hoisted(kinds), lent));
-  return value;
-}
-
-/** The result of a library's constructor, which is always new. */
-export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
-  const kind = kindOf(value, hoisted(kinds));
-  if (kind !== undefined) put(frame, slot, ownHandle(value, kind, hoisted(kinds), NOTHING, false));
-  return value;
-}
-
-/** The same, for one that nothing will look up. Its header is only how its slot frees it. */
-export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
-  const [kind] = hoisted(kinds);
-  const simple = kind.owner === undefined && kind.parts === undefined && kind.prepare === undefined;
-  if (!simple || debug.observer !== undefined) return made(frame, slot, kinds, value);
-  frame[slot] = new Header(LIBRARY, value, kind);
-  return value;
 }
 
 /** A library's class is used as a value: what it makes is counted, through whatever type it is constructed. */

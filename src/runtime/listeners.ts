@@ -2,9 +2,10 @@
 import { call, type Callable } from "./calls.ts";
 import { ownerOf, setEdge } from "./edges.ts";
 import { type Frame, put, RESULT } from "./frame.ts";
-import { type Header, headerOf, isObject, shared } from "./header.ts";
+import { type Header, headerOf, isObject } from "./header.ts";
 import { addToPool } from "./pool.ts";
 import { dropAll, retainValue } from "./release.ts";
+import { shared } from "./shared.ts";
 
 interface Registration {
   /** Names the owner's edge to the listener. */

@@ -2,7 +2,7 @@
 import { type Callable, claimRetained, dropQuietly, expectOf } from "./calls.ts";
 import { store } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
-import { anyHeaderOf, create, DEAD, type Header, headerOf, MANAGED } from "./header.ts";
+import { anyHeaderOf, create, DEAD, type Header, headerOf, MANAGED, recentHeaderOf } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { addToPool } from "./pool.ts";
 import { drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
@@ -29,11 +29,10 @@ export interface MutableCopying<T = unknown> {
 
 /** The header on which to count by hand: none for a value that is not counted. */
 function counted(value: unknown, verb: string, least: number): Header | undefined {
-  const header = anyHeaderOf(value);
-  if (header === undefined || (header.flags & DEAD) === 0)
-    return header !== undefined && header.count > 0 ? header : undefined;
-  if (header.count > least) return header;
-  throw misuse(verb, header);
+  const header = recentHeaderOf(value);
+  if (header === undefined) return undefined;
+  if (header.flags & DEAD && header.count <= least) throw misuse(verb, header);
+  return header.count > 0 ? header : undefined;
 }
 
 /** Adds a reference. For manual code only. */

@@ -40,6 +40,10 @@ export interface Site {
   forwards?: boolean;
   /** Nothing needs the receiver, an array, after the call. */
   drains?: boolean;
+  /** The callback is written in place, and can release nothing. */
+  quiet?: boolean;
+  /** The callback is written in place, and takes part in the hand-off, though it has no mark. */
+  gives?: boolean;
 }
 
 /** One call in progress. */

@@ -1,7 +1,8 @@
 // Autorelease pools: one stack of pending releases per thread, and a mark in it for each open pool.
-import { type Header, shared } from "./header.ts";
+import { type Header } from "./header.ts";
 import { drop } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
+import { shared } from "./shared.ts";
 
 export interface PoolMark {
   /** Where its entries start. */

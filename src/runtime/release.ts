@@ -3,20 +3,21 @@ import { suspect } from "./cycles.ts";
 import {
   DEAD,
   debug,
+  emptySlots,
   type Header,
   headerOf,
   type Kind,
   MANAGED,
   MAY_CYCLE,
-  shared,
   type Slots,
   SUSPECT,
 } from "./header.ts";
+import { shared } from "./shared.ts";
 
 /** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
 const MAX_NESTING = 100;
 
-const state = shared("release", { nesting: 0, waiting: [] as Header[] });
+const state = shared("release", { nesting: 0, waiting: undefined as Slots | undefined });
 
 export function retainValue(value: unknown): Header | undefined {
   const header = headerOf(value);
@@ -26,8 +27,7 @@ export function retainValue(value: unknown): Header | undefined {
 
 export function drop(header: Header | undefined): void {
   if (header === undefined) return;
-  if (--header.count === 0) destroy(header);
-  else if (header.count < 0) overReleased(header);
+  if (--header.count <= 0) destroy(header);
   else if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
 }
 
@@ -115,7 +115,7 @@ export function free({ kind, value }: Header): void {
 
 export function bury(header: Header): void {
   const fields = header.extra?.weakFields;
-  if (fields !== undefined) for (const entry of fields.values()) entry.unlink();
+  if (fields !== undefined) for (const entry of fields) entry.unlink();
   debug.observer?.destroyed(header);
 }
 
@@ -145,58 +145,66 @@ function finalise(header: Header): void {
   if (survivors > 0) throw misuse("was resurrected: its dealloc left a reference to it. Do not keep `this`.", header);
 }
 
-function isWatched({ extra }: Header): boolean {
-  return debug.observer !== undefined || (extra !== undefined && (extra.weak ?? extra.weakFields) !== undefined);
-}
-
-function freeUnwatched(header: Header): void {
+/** Frees it at once if it is the common case, a header that nothing else knows of. */
+function end(header: Header): void {
+  if (header.count < 0) return overReleased(header);
+  if (header.flags & MANAGED || header.extra !== undefined || debug.observer !== undefined) return finalise(header);
   header.flags |= DEAD;
   free(header);
 }
 
-/** Small, so that the engine can inline the common case: a library object that nothing else knows of. */
 function destroy(header: Header): void {
   if (header.edges !== undefined || header.flags & MANAGED) destroyGraph(header);
-  else if (isWatched(header)) finalise(header);
-  else freeUnwatched(header);
+  else end(header);
 }
 
+/** Edges whose release has been put off, while those of one of their targets are released. */
+interface Interrupted {
+  edges: Slots;
+  remaining: number;
+  outer: Interrupted | undefined;
+}
+
+const NONE: Slots = emptySlots(0);
+
+/** Depth-first, with no recursion. */
 function destroyGraph(root: Header): void {
-  const { waiting } = state;
-  if (state.nesting >= MAX_NESTING) {
+  if (state.nesting >= MAX_NESTING && root.count === 0) {
     root.count = 1;
-    waiting.push(root);
+    (state.waiting ??= []).push(root);
     return;
   }
-  const base = waiting.length;
   let errors: unknown[] | undefined;
-  // `waiting` holds references still to release. Taking from its end makes the walk depth-first.
-  for (let header: Header | undefined = root; header !== undefined; header = nextToDie(waiting, base)) {
+  let outer: Interrupted | undefined;
+  let edges = NONE;
+  let remaining = 0;
+  for (let header: Header | undefined = root; header !== undefined;) {
     try {
-      if (header.count < 0) overReleased(header);
-      else if (header.flags & MANAGED || isWatched(header)) finalise(header);
-      else freeUnwatched(header);
+      end(header);
     } catch (error) {
       (errors ??= []).push(error);
     }
-    const edges = header.edges;
-    if (edges === undefined) continue;
-    header.edges = header.keys = undefined;
-    for (let index = 0; index < edges.length; index++) {
-      const edge = edges[index];
+    let inner = header.edges;
+    if (state.waiting !== undefined && state.nesting < MAX_NESTING) {
+      inner = state.waiting.concat(inner?.splice(0));
+      state.waiting = undefined;
+    }
+    if (inner !== undefined) {
+      if (remaining > 0) outer = { edges, remaining, outer };
+      header.edges = header.keys = undefined;
+      remaining = (edges = inner).length;
+    }
+    for (header = undefined; header === undefined;) {
+      if (remaining === 0) {
+        if (outer === undefined) break;
+        ({ edges, remaining, outer } = outer);
+      }
+      const edge = edges[--remaining];
       if (edge === undefined) continue;
-      edges[index] = undefined;
-      waiting.push(edge);
+      edges[remaining] = undefined;
+      if (--edge.count <= 0) header = edge;
+      else if ((edge.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(edge);
     }
   }
   if (errors !== undefined) throw errors[0];
-}
-
-function nextToDie(waiting: Header[], base: number): Header | undefined {
-  while (waiting.length > base) {
-    const header = waiting.pop()!;
-    if (--header.count <= 0) return header;
-    if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
-  }
-  return undefined;
 }

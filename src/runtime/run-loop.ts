@@ -1,5 +1,5 @@
 // The event loop is the run loop: this work runs after the current task's promise jobs, never inside user code.
-import { shared } from "./header.ts";
+import { shared } from "./shared.ts";
 
 /** In the order in which they run: each can make work for the later ones. */
 const PHASES = ["thrown", "parked", "pool", "cycles", "watch"] as const;

@@ -1,10 +1,11 @@
 // Instances of compiled classes that extend a library's counted type: library objects whose fields are ours.
 import { addEdge } from "./edges.ts";
 import { releaseWith } from "./gc-owned.ts";
-import { create, GC_OWNED, type Header, headerOf, type Kind, LIBRARY, OPAQUE, shared, type Slots } from "./header.ts";
+import { create, GC_OWNED, type Header, headerOf, type Kind, LIBRARY, OPAQUE, type Slots } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { retainValue } from "./release.ts";
+import { shared } from "./shared.ts";
 
 /** The collector's reference to each instance that uncompiled code made. */
 const unclaimed = shared("unclaimed", new WeakMap<Header, Slots>());

@@ -1,8 +1,9 @@
 // Timers and queued callbacks: each owns its callback and arguments until it has run or is cancelled.
 import { call, type Callable } from "./calls.ts";
 import { type Frame, RESULT } from "./frame.ts";
-import { isObject, shared, type Slots } from "./header.ts";
+import { isObject, type Slots } from "./header.ts";
 import { dropAll, retainValue } from "./release.ts";
+import { shared } from "./shared.ts";
 
 /** By the scheduler's handle. Browsers number each kind of timer apart, so the kind is part of the key. */
 const pending = shared("timers", new Map<unknown, Slots>());

@@ -1,6 +1,7 @@
 // References that travel with a value through a queue which the platform owns, such as a stream.
-import { type Header, headerOf, shared } from "./header.ts";
+import { type Header, headerOf } from "./header.ts";
 import { retainValue } from "./release.ts";
+import { shared } from "./shared.ts";
 
 /** How many each value has. If code that does not count reads the queue, the value is that code's to free. */
 const travelling = shared("transit", new WeakMap<Header, number>());

@@ -1,11 +1,12 @@
 // Calls on a library's objects that no compiled call site makes: the engine or the library makes them.
 import type { CallbackNote } from "../notes/define.ts";
 import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
-import { createBare, BOX, headerOf, isObject, type Kind, shared } from "./header.ts";
+import { createBare, BOX, headerOf, isObject, type Kind } from "./header.ts";
 import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { libraryCallback } from "./library-callbacks.ts";
 import { lend } from "./noted.ts";
 import { drop } from "./release.ts";
+import { shared } from "./shared.ts";
 
 const state = shared("unseen", {
   prepared: new WeakSet<object>(),

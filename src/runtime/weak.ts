@@ -1,12 +1,12 @@
 // Zeroing weak references. A variable is checked when it is read; a field is in its target's weak table.
 import { edgeOf, ownerOf, setEdge, store } from "./edges.ts";
-import { anyHeaderOf, DEAD, extraOf, type Header, headerOf, isObject, MANAGED, type WeakEntry } from "./header.ts";
+import { DEAD, extraOf, type Header, headerOf, isObject, MANAGED, recentHeaderOf, type WeakEntry } from "./header.ts";
 import { born } from "./holders.ts";
 import { type Copying, storeCopy } from "./managed.ts";
 
 /** `value`, or `undefined` once it has started to die. */
 export function loadWeak<T>(value: T): T | undefined {
-  const header = anyHeaderOf(value);
+  const header = recentHeaderOf(value);
   return header !== undefined && header.flags & DEAD ? undefined : value;
 }
 
@@ -26,9 +26,11 @@ export class Entry implements WeakEntry {
   next: WeakEntry | undefined = undefined;
   target: Header | undefined = undefined;
   readonly zero: () => void;
+  readonly key: PropertyKey | undefined;
 
-  constructor(zero: () => void) {
+  constructor(zero: () => void, key?: PropertyKey) {
     this.zero = zero;
+    this.key = key;
   }
 
   link(target: Header): void {
@@ -56,26 +58,34 @@ export class Entry implements WeakEntry {
 
 type Zero = (holder: object, key: PropertyKey) => void;
 
-function fieldEntry(holder: object, owner: Header, key: PropertyKey, zero: Zero): Entry {
+function newEntry(holder: object, owner: Header, key: PropertyKey, zero: Zero): Entry {
   // Only a Managed object's header may reach its value.
-  if (owner.flags & MANAGED) return new Entry(() => zero(owner.value!, key));
+  if (owner.flags & MANAGED) return new Entry(() => zero(owner.value!, key), key);
   const reference = new WeakRef(holder);
   return new Entry(() => {
     const alive = reference.deref();
     if (alive !== undefined) zero(alive, key);
-  });
+  }, key);
+}
+
+function fieldEntry(holder: object, owner: Header, key: PropertyKey, zero: Zero): Entry {
+  const fields = (extraOf(owner).weakFields ??= []) as Entry[];
+  for (let index = 0; index < fields.length; index++) if (fields[index].key === key) return fields[index];
+  return fields[fields.push(newEntry(holder, owner, key, zero)) - 1];
 }
 
 const zeroProperty: Zero = (holder, key) => void Reflect.set(holder, key, undefined);
 
-/** Records a store that has just been made to a weak field. `zero` clears a field that has no public name. */
-export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Zero = zeroProperty): T {
-  const target = headerOf(value);
-  const owner = target === undefined ? headerOf(holder) : ownerOf(holder);
+/**
+ * Records a store that has just been made to a weak field. `zero` clears a field that has no public name, and `known`
+ * is the holder's header, if a slot has it.
+ */
+export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Zero = zeroProperty, known?: Header): T {
+  const found = recentHeaderOf(value);
+  const target = found !== undefined && found.count > 0 ? found : undefined;
+  const owner = known ?? (target === undefined ? headerOf(holder) : ownerOf(holder));
   if (owner === undefined) return value;
-  const fields = (extraOf(owner).weakFields ??= new Map<unknown, WeakEntry>());
-  let entry = fields.get(key) as Entry | undefined;
-  if (entry === undefined) fields.set(key, (entry = fieldEntry(holder, owner, key, zero)));
+  const entry = fieldEntry(holder, owner, key, zero);
   entry.unlink();
   if (target !== undefined) entry.link(target);
   // A literal, or a store that could not see the qualifier, has made the field strong.
@@ -87,14 +97,13 @@ export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Z
 export function withWeakFields<T>(holder: T, ...keys: string[]): T {
   if (!isObject(holder)) return holder;
   const owner = ownerOf(holder);
-  const fields = (extraOf(owner).weakFields ??= new Map<unknown, WeakEntry>());
-  for (const key of keys) if (!fields.has(key)) fields.set(key, fieldEntry(holder, owner, key, zeroProperty));
+  for (const key of keys) fieldEntry(holder, owner, key, zeroProperty);
   return holder;
 }
 
 /** After such a store, which was recorded as strong: makes it weak, if the field is. */
 export function restoreWeak(holder: object, key: PropertyKey): void {
-  if (headerOf(holder)?.extra?.weakFields?.has(key) !== true) return;
+  if (!headerOf(holder)?.extra?.weakFields?.some((entry) => entry.key === key)) return;
   const value: unknown = Reflect.get(holder, key);
   if (loadWeak(value) === undefined && isObject(value)) zeroProperty(holder, key);
   storeWeak(holder, key, loadWeak(value));

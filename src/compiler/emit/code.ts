@@ -90,6 +90,11 @@ export function join(items: readonly Code[], separator = ", "): Code {
   return items.flatMap((item, index) => (index > 0 ? [separator, { operand: item }] : [{ operand: item }]));
 }
 
+/** The last operands of a call, of which any may be left out. */
+export function optional(...operands: (Code | undefined)[]): Code[] {
+  return operands.slice(0, operands.findLastIndex((each) => each !== undefined) + 1).map((each) => each ?? "void 0");
+}
+
 export function quote(text: string): string {
   return JSON.stringify(text);
 }

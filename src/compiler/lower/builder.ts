@@ -4,7 +4,7 @@ import type { Mark } from "../api.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import { PRECISE } from "../classify/counted.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
-import type { Code, Span } from "../emit/code.ts";
+import { type Code, join, optional, type Span } from "../emit/code.ts";
 import type { Graph, Hazard, Slot, Step } from "../ir.ts";
 import { isAssignment, keyOf, rewrap, unwrap } from "../syntax.ts";
 import type { FileLowering } from "./file.ts";
@@ -52,7 +52,7 @@ export class Builder {
     this.analysis = file.analysis;
     this.unit = unit;
     this.suspends = suspends;
-    this.graph = { node: unit.node, steps: [], slots: [] };
+    this.graph = { node: unit.node, suspends, steps: [], slots: [] };
     file.graphs.push(this.graph);
     this.#nextIndex = 0;
     this.result = this.slot("result", "the result", PRECISE);
@@ -141,7 +141,27 @@ export class Builder {
   }
 
   get stashes(): string[] {
-    return Array.from({ length: this.#maxStashes }, (_, index) => this.name(`t${index + 1}`));
+    const direct = this.graph.slots.filter((slot) => slot.direct).map((slot) => this.directName(slot));
+    return [...Array.from({ length: this.#maxStashes }, (_, index) => this.name(`t${index + 1}`)), ...direct];
+  }
+
+  directName(slot: Slot): string {
+    return this.name(`u${this.graph.slots.indexOf(slot)}`);
+  }
+
+  /** Frees the value of a direct slot, after `code`. Its variable is emptied first, in case the free throws. */
+  #freeDirect(slot: Slot, code: Code = "void 0"): Code {
+    const name = this.directName(slot);
+    const { frees } = this.graph.steps.find((step) => step.fills === slot)!;
+    return [frees!, "(", join([code, name, `${name} = void 0`]), ")"];
+  }
+
+  /** `body`, in a `try` for each of the slots that is direct. */
+  guardDirect(body: Code, slots: readonly Slot[]): Code {
+    return slots.reduceRight(
+      (inner, slot) => (slot.direct ? ["try { ", inner, " } finally { ", this.#freeDirect(slot), "; }"] : inner),
+      body,
+    );
   }
 
   /** The values must still be alive here. */
@@ -150,12 +170,23 @@ export class Builder {
     return reads.length > 0 || effect ? this.step({ op: "use", reads, effect }) : undefined;
   }
 
-  /** `value` is given to a holder, which `others` keep alive. Returns the operands that say where to take it from. */
-  give(value: Value, others: readonly Value[] = [], effect = false): () => Code[] {
+  /**
+   * `value` is given to a holder, which `others` keep alive. Returns the operands that say where to take it from, and
+   * with `names`, where the header of the first of `others` is.
+   */
+  give(value: Value, others: readonly Value[] = [], effect = false, names = false): () => Code[] {
     const step = this.use([...others, value], effect);
     const { slot } = value;
     if (step !== undefined && slot !== undefined && !effect) step.offers = [slot];
-    return () => (step?.gives?.length ? [this.frame, String(slot!.index)] : []);
+    return () => {
+      const from = step?.gives?.length ? [this.frame, String(slot!.index)] : [undefined, undefined];
+      return optional(...from, names ? this.headerOf(others[0]) : undefined);
+    };
+  }
+
+  /** The header of a holder, if a slot of this frame has it. */
+  headerOf({ slot }: Value): Code | undefined {
+    return slot !== undefined && inUse(slot) ? `${this.frame}[${slot.index}]` : undefined;
   }
 
   /** A call of the runtime that stores a value given by `give`. */
@@ -165,7 +196,7 @@ export class Builder {
     const clears = stored?.kind === K.NullKeyword || (stored?.kind === K.Identifier && keyOf(stored) === "undefined");
     return () =>
       this.marked(
-        clears ? "release" : from().length > 0 ? "move" : "retain",
+        clears ? "release" : from()[0] === this.frame ? "move" : "retain",
         node,
         clears ? "what it held before" : "its holder owns it",
         this.runtime(name, ...operands, ...from()),
@@ -243,14 +274,16 @@ export class Builder {
       const slots = step.releases!.toSorted((a, b) => b.index - a.index);
       let result = code;
       for (let start = 0, end = 0; start < slots.length; start = ++end) {
-        while (slots[end + 1]?.index === slots[end].index - 1) end++;
+        while (slots[end + 1]?.index === slots[end].index - 1 && !slots[end].direct && !slots[end + 1].direct) end++;
         const range = end > start ? [slots[end].index, slots[start].index] : [slots[start].index];
-        result = this.runtime(
-          end > start ? "leave" : "release",
-          this.frame,
-          ...range.map(String),
-          ...(result === undefined ? [] : [result]),
-        );
+        result = slots[start].direct
+          ? this.#freeDirect(slots[start], result)
+          : this.runtime(
+              end > start ? "leave" : "release",
+              this.frame,
+              ...range.map(String),
+              ...(result === undefined ? [] : [result]),
+            );
         for (const { name, plain } of slots.slice(start, end + 1)) {
           const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
           result = {
@@ -288,12 +321,14 @@ export class Builder {
   /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` can still be full. */
   guarded(node: Node, body: Code, slots: readonly Slot[], needed?: readonly Slot[]): Code {
     return () => {
-      if (!(needed?.filter((slot) => !slot.releasedEarly) ?? slots).some(inUse)) return body;
+      const full = needed?.filter((slot) => !slot.releasedEarly) ?? slots;
+      const inner = this.guardDirect(body, full);
+      if (!full.some(inUse)) return inner;
       const indices = slots.filter(inUse).map((slot) => slot.index);
       const range = [indices.reduce((a, b) => Math.min(a, b)), indices.reduce((a, b) => Math.max(a, b))];
       return [
         "try { ",
-        body,
+        inner,
         " } finally { ",
         this.atScopeEnd(
           node,
@@ -327,10 +362,12 @@ export class Builder {
 
   newFrame(): Code {
     const size = this.frameSize();
-    return size <= 8 ? `[${",".repeat(size)}]` : this.runtime("frame", String(size));
+    // Holes would be shorter, but the engine copies such an array at its first store.
+    return size <= 6 ? `[${Array(size).fill("void 0").join(", ")}]` : this.runtime("frame", String(size));
   }
 }
 
+/** Whether it takes a place in the frame. */
 function inUse(slot: Slot): boolean {
-  return !slot.unused && slot.kind !== "borrowed";
+  return !slot.unused && !slot.direct && slot.kind !== "borrowed";
 }

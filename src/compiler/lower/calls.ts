@@ -147,10 +147,17 @@ export class CallSite {
   }
 
   /** The call's value, when `print` leaves a reference to it in a slot. */
-  owned(bits: number, print: (frame: Code, slot: Code, step: Step) => Code, reason?: string): Value {
+  owned(
+    bits: number,
+    print: (frame: Code, slot: Code, step: Step) => Code,
+    reason?: string,
+    facts?: Partial<Step>,
+  ): Value {
     // The result may be one of the operands, so they last until it is counted. A moved one is gone.
     const operands = this.operands.filter((each) => !this.moved.includes((each as Operand).node));
-    return this.b.after(this.node, this.b.own(this.node, bits, operands, print, reason));
+    const value = this.b.own(this.node, bits, operands, print, reason);
+    Object.assign(this.b.ends[0], facts);
+    return this.b.after(this.node, value);
   }
 
   /** Whether a moved operand is a parameter, whose owners the caller has checked. */

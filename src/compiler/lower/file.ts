@@ -1,4 +1,5 @@
 // What the units of one file share: hidden names, hoisted notes, and the list of graphs.
+import type { Node } from "typescript/ast";
 import type { MemberNote } from "../../notes/define.ts";
 import type { Reporter } from "../check/report.ts";
 import type { Analysis } from "../classify/analysis.ts";
@@ -8,7 +9,7 @@ import { type Code, join, quote } from "../emit/code.ts";
 import type { Graph } from "../ir.ts";
 
 /** The names that output declares, after its prefix. */
-const HIDDEN = "arc|s|job|caller|result|error|body|value|default|[tbnp]\\d+";
+const HIDDEN = "arc|s|job|caller|result|error|body|value|default|[tbnpu]\\d+";
 
 /** A note as source text. Its functions use nothing but their parameters. */
 function serialise(value: unknown): string {
@@ -33,6 +34,8 @@ export class FileLowering {
   readonly graphs: Graph[] = [];
   /** Starts every hidden name. It is longer than `$` where the source has names like the compiler's own. */
   readonly prefix: string;
+  /** Callbacks that need no mark, because their call says that they are compiled. */
+  readonly unmarked = new Set<Node>();
   usesRuntime = false;
   readonly #boxes = new Map<Binding, string>();
   readonly #hoisted = new Map<string, string>();
@@ -63,7 +66,8 @@ export class FileLowering {
     return [...this.#boxes].flatMap(([binding, name]) => (binding.scope.isModule ? [name] : []));
   }
 
-  #hoist(text: string): string {
+  #hoist(value: string, parameters = ""): string {
+    const text = `(${parameters}) { return ${value}; }`;
     if (!this.#hoisted.has(text)) this.#hoisted.set(text, `${this.prefix}n${this.#hoisted.size + 1}`);
     return this.#hoisted.get(text)!;
   }
@@ -88,6 +92,26 @@ export class FileLowering {
     return () => (handles.length === 1 ? this.#kind(handles[0]) : this.#hoist(this.#list(handles)));
   }
 
+  /**
+   * The name of a function that frees its second argument and gives back its first, if one of this kind needs no header.
+   * It has its own copy of the note, which the engine specialises and inlines.
+   */
+  freeFunction({ note }: Handle): Code | undefined {
+    const needsHeader = note.owner ?? note.parts ?? note.called ?? note.overrides ?? note.consumedByConversion;
+    if (note.free === undefined || needsHeader) return undefined;
+    const apply = (key: "is" | "freed" | "free"): string =>
+      serialise(note[key]).startsWith(`${key}(`)
+        ? `${serialise({ [key]: note[key] })}.${key}(value)`
+        : `(${serialise(note[key])})(value)`;
+    const steps = [
+      `${this.prefix}arc.freesDirectly(value)`,
+      apply("is"),
+      ...(note.freed ? [`!${apply("freed")}`] : []),
+      apply("free"),
+    ];
+    return () => this.#hoist(`${steps.join(" && ")}, result`, "result, value");
+  }
+
   /** The name of a function that gives a note, for the runtime to apply. */
   site(note: MemberNote, handles: readonly Handle[], facts: Record<string, true | undefined> = {}): Code {
     const text = serialise({ note: { ...note, resultType: undefined, cancels: undefined }, ...facts });
@@ -102,6 +126,6 @@ export class FileLowering {
 
   /** The declarations that follow the source's last line. */
   hoistedDeclarations(): string {
-    return [...this.#hoisted].map(([text, name]) => `\nfunction ${name}() { return ${text}; }`).join("");
+    return [...this.#hoisted].map(([text, name]) => `\nfunction ${name}${text}`).join("");
   }
 }

@@ -50,7 +50,7 @@ export function lowerResult(b: Builder, statement: Node, expression: Node | unde
       if (counted && ts.isConstructorDeclaration(fn)) return lowerSubstitute(b, fn, expression, value);
       if (!counted || !isGenerator) return value.code;
       b.forcesFrame = true;
-      return b.runtime("yielded", b.name("job"), value.code);
+      return b.runtime("returned", b.name("job"), value.code);
     },
     !delayed,
   );
@@ -72,7 +72,7 @@ function declarations(b: Builder, constants: Code[], variables: string[]): Code 
 /** `body`, with the frame of a unit that has no result to hand off and cannot suspend. */
 export function withFrame(b: Builder, body: Code): Code {
   return () => {
-    if (b.frameSize() === 0) return [declarations(b, [], []), body];
+    if (b.frameSize() === 0) return [declarations(b, [], []), b.guardDirect(body, b.graph.slots)];
     const slots = b.graph.slots.filter((slot) => slot !== b.result);
     return [declarations(b, [[b.frame, " = ", b.newFrame()]], []), b.guarded(b.unit.node, body, slots)];
   };
@@ -192,5 +192,14 @@ function frameFor(b: Builder, node: syntax.FunctionNode, inner: Code): Code {
     binding.scope.node === node || binding.scope.node === node.body ? [slot] : [],
   );
   const hidden = declarations(b, constants, hands && !syntax.isGenerator(node) ? [result] : []);
-  return [hidden, "try { ", body, " }", handler, " finally { ", b.atScopeEnd(node, variables, end), "; }"];
+  return [
+    hidden,
+    "try { ",
+    b.guardDirect(body, b.graph.slots),
+    " }",
+    handler,
+    " finally { ",
+    b.atScopeEnd(node, variables, end),
+    "; }",
+  ];
 }

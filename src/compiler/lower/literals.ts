@@ -221,7 +221,9 @@ export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExp
   const captures = capturesAt(b, node).map((binding) => captured(b, binding));
   const written = lowerFunction(b.file, node);
   const marks = analysis.returnsCounted(node) && isUsedAsValue(b.file, node);
-  const code = marks ? b.runtime("compiled", named(node, written)) : written;
+  const code: Code = marks
+    ? () => (b.file.unmarked.has(node) ? written : b.runtime("compiled", named(node, written)))
+    : written;
   if (captures.length === 0) return uncounted(code);
   const operands = [marks ? code : named(node, written), ...captures.map((each) => each.code)];
   const value = b.own(

@@ -16,6 +16,7 @@ import {
   hasCode,
   mentionsCounted,
   movedDeclaration,
+  onlyUnpacks,
   operations,
   readsLibraryObject,
   readsThroughCode,
@@ -130,6 +131,7 @@ function lowerEach(
             frame,
             slot,
             ...(awaits ? [asyncSource(b, expression, iterable), "true"] : [iterable.code]),
+            ...(!awaits && onlyUnpacks(initializer) ? ["false", "true"] : []),
           ),
         "the iterator",
       );

@@ -20,7 +20,7 @@ export function lowerModule(file: FileLowering, runtime: string): Code {
   const body = lowerStatements(b, statements, start, source.text.length);
   const preamble = (): string => {
     const frame =
-      b.frameSize() > 0 ? [`${b.frame} = []`, `${b.name("job")} = { slots: ${b.frame}, suspended: true }`] : [];
+      b.frameSize() > 0 ? [`${b.frame} = [void 0]`, `${b.name("job")} = { slots: ${b.frame}, suspended: true }`] : [];
     const variables = [...frame, ...b.stashes, ...file.moduleBoxes];
     const text =
       (file.usesRuntime ? importOf(source, b.name("arc"), runtime) + file.iteratedKinds() : "") +

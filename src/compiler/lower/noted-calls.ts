@@ -9,6 +9,7 @@ import type { Handle } from "../classify/notebook.ts";
 import type { Code } from "../emit/code.ts";
 import type { Step } from "../ir.ts";
 import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
 import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless, type Operand } from "./calls.ts";
 import { assigns, twice } from "./expressions.ts";
@@ -116,7 +117,10 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     return site.plain(b.storing(args[0], from, "append", site.fn.code, site.self!, site.args[0].code));
   }
   const step = site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))));
-  if (step !== undefined) step.inspects = plainMemory && !counts;
+  const onlyViews = site.operands.every(
+    (each) => each.keepers.length === 0 || analysis.views.expressions.has((each as Operand).node),
+  );
+  if (step !== undefined) step.inspects = !counts && (plainMemory || (!general && onlyViews && isHarmless(site)));
 
   if (note.via === "transfer")
     return site.owned(
@@ -124,7 +128,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       (frame, slot) => b.runtime("transfer", frame, slot, b.file.kinds(kinds), site.code()),
       "taken over",
     );
-  if (apart) return callApart(site, { ...noted, note }, kinds, bits);
+  if (apart) return callApart(site, { ...noted, note }, kinds, bits, step);
   if (!counts) return site.plain();
   if (note.result === "fresh")
     return site.owned(bits, (frame, slot) => b.runtime("fresh", frame, slot, site.code()), "a new holder");
@@ -143,10 +147,27 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       b.retain(node, bits, { code: site.code(), keepers: site.operands.flatMap((each) => each.keepers) }, "effects"),
     );
   }
-  if (node.kind === K.NewExpression)
-    return site.owned(bits, (frame, slot, { unshared }) =>
-      b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.kinds(kinds), site.code()),
-    );
+  return node.kind === K.NewExpression
+    ? ownNew(site, kinds, bits)
+    : ownResult(site, kinds, bits, plainMemory ? step : undefined, plainMemory);
+}
+
+function ownNew(site: CallSite, kinds: Handle[], bits: number): Value {
+  const { b } = site;
+  const print = (frame: Code, slot: Code, { unshared, fills }: Step): Code =>
+    fills!.direct
+      ? ["(", b.directName(fills!), " = ", b.runtime("madeDirect", b.file.kinds(kinds), site.code()), ")"]
+      : b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.kinds(kinds), site.code());
+  return site.owned(bits, print, undefined, {
+    makes: "new",
+    frees: kinds.length === 1 ? b.file.freeFunction(kinds[0]) : undefined,
+  });
+}
+
+/** `run` is the step at which the call runs, if it touches only plain memory and has counted operands. */
+function ownResult(site: CallSite, kinds: Handle[], bits: number, run: Step | undefined, plainMemory: boolean): Value {
+  const { b } = site;
+  const { analysis } = b;
   // Only what can be the result is worth comparing with it.
   const candidates = [site.receiver ?? [], site.args]
     .flat()
@@ -155,8 +176,36 @@ export function callNoted(site: CallSite, noted: Noted): Value {
         analysis.bitsOf(ts.isSpreadElement(each.node) ? each.node.expression : each.node) & COUNTED &&
         !analysis.views.expressions.has(each.node),
     );
+  const simple =
+    candidates.length <= 2 &&
+    candidates.every(({ node: each }) => isHandle(b, analysis.types.typeOf(each)) && !ts.isSpreadElement(each));
   const lent = candidates.map((operand) => again(site, operand));
-  return site.owned(bits, (frame, slot) => b.runtime("own", frame, slot, b.file.kinds(kinds), site.code(), ...lent));
+  // An operand's keepers may also be those of a view, or of the holder that it was read from.
+  const compares =
+    simple &&
+    plainMemory &&
+    site.operands.every(
+      (each) => each.keepers.length === 0 || (candidates.includes(each as Operand) && each.slot !== undefined),
+    );
+  if (run !== undefined) run.compares = compares;
+  const print = (frame: Code, slot: Code, { unshared }: Step): Code =>
+    b.runtime(
+      !simple ? "own" : unshared ? "resultUnshared" : "result",
+      frame,
+      slot,
+      b.file.kinds(kinds),
+      site.code(),
+      ...lent,
+    );
+  return site.owned(bits, print, undefined, simple ? { makes: "result", compares } : {});
+}
+
+/** Whether a value of this type is a library object or a primitive, and never a container of them. */
+function isHandle(b: Builder, type: TypeInfo | undefined): boolean {
+  if (type === undefined || type.shape === "primitive") return true;
+  return type.shape === "union"
+    ? type.parts.every((part) => isHandle(b, part))
+    : b.analysis.notebook.handleOf(type) !== undefined;
 }
 
 /** Code for an operand's value once the call has run. */
@@ -209,7 +258,7 @@ function seesOnlyElements({ args }: CallSite, note: MemberNote): boolean {
 }
 
 /** Gives the receiver, the function and the arguments to the runtime, which makes the call. */
-function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number): Value {
+function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number, run: Step | undefined): Value {
   const { b, node } = site;
   const { note } = noted;
   const awaited = isHandledAtOnce(node) || undefined;
@@ -218,6 +267,11 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
   const visits = onlyVisits(site, noted);
+  const callback = visits && site.args.length > 0 ? syntax.unwrap(site.args[0].node) : undefined;
+  const inPlace = callback !== undefined && ts.isArrowFunction(callback) && !syntax.isAsync(callback);
+  const gives = (inPlace && b.analysis.returnsCounted(callback)) || undefined;
+  if (gives) b.file.unmarked.add(callback!);
+  if (inPlace && run !== undefined) run.callback = callback;
   let last: Step | undefined;
   const print = (frame: Code, slot: Code): Code => {
     if (
@@ -237,7 +291,12 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number):
       visits ? "visit" : "noted",
       frame,
       slot,
-      b.file.site(note, siteKinds(noted, kinds), { ...facts, drains: last?.drains || undefined }),
+      b.file.site(note, siteKinds(noted, kinds), {
+        ...facts,
+        gives,
+        drains: last?.drains || undefined,
+        quiet: run?.quiet || undefined,
+      }),
       ...operands,
     );
   };

@@ -75,6 +75,13 @@ export function readsThroughCode(b: Builder, pattern: Node): boolean {
   });
 }
 
+/** Whether it declares an array pattern, which takes all that it needs of its source before anything else runs. */
+export function onlyUnpacks(head: Node): boolean {
+  const name = ts.isVariableDeclarationList(head) ? head.declarations[0].name : head;
+  if (!ts.isArrayBindingPattern(name) || head.flags & ts.NodeFlags.Using) return false;
+  return elementsOf(name).every(({ target, fallback }) => fallback === undefined && !isAnyPattern(target));
+}
+
 /** Whether a default or a computed key may run code. */
 export function hasCode(pattern: Node): boolean {
   const runs = (node: Node | undefined): boolean =>
@@ -98,13 +105,13 @@ export function bindsCounted(b: Builder, pattern: Node): boolean {
 }
 
 /** A stand-in for `source`, from which everything that `shape` reads lasts to the end of the expression. */
-function standIn(b: Builder, node: Node, source: Value, shape: string): Value {
+function standIn(b: Builder, node: Node, source: Value, shape: string, quiet = false): Value {
   b.use([source], true);
   const value = b.own(
     node,
     b.analysis.bitsOf(node) | COUNTED,
     [source],
-    (frame, slot) => b.runtime("destructure", frame, slot, source.code, shape),
+    (frame, slot) => b.runtime("destructure", frame, slot, source.code, shape, ...(quiet ? ["true"] : [])),
     "what the pattern reads",
   );
   return { code: value.code, keepers: [...source.keepers, ...value.keepers] };
@@ -163,7 +170,9 @@ export function patternCode(
 
 /** Lowers a pattern that is given `source`. Returns its code, the source's, and what keeps all that it reads alive. */
 function destructure(b: Builder, pattern: Node, node: Node, source: Value, careful: boolean): [Code, Value] {
-  const given = careful ? standIn(b, node, source, shapeOf(pattern)) : source;
+  const given = careful
+    ? standIn(b, node, source, shapeOf(pattern), syntax.isPattern(pattern) && !hasCode(pattern))
+    : source;
   const values = [given];
   const code = patternCode(b, pattern, values, (inner, target) => {
     const value = lower(b, inner);

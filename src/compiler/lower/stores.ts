@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, HIDDEN } from "../classify/counted.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
-import { type Code, quote, span, splice } from "../emit/code.ts";
+import { type Code, optional, quote, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { accessCode, type Chain, edgeKey, lowerBase, lowerChain, mayRunCode, readMember } from "./access.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -153,15 +153,16 @@ export function storeField(
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak")
-    return b.storing(node, b.give(value, [holder], runsCode), "store", holder.code, key, assignment(value.code));
+    return b.storing(node, b.give(value, [holder], runsCode, true), "store", holder.code, key, assignment(value.code));
   b.use([holder, value], runsCode);
   if (qualifier === "Unretained") return assignment(value.code);
   if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));
 
   const zero = ts.isPrivateIdentifier(name)
-    ? [`(${b.name("value")}) => { ${b.name("value")}.${name.text} = undefined; }`]
-    : [];
-  return b.runtime("storeWeak", holder.code, key, assignment(b.runtime("loadWeak", value.code)), ...zero);
+    ? `(${b.name("value")}) => { ${b.name("value")}.${name.text} = undefined; }`
+    : undefined;
+  const stored = assignment(b.runtime("loadWeak", value.code));
+  return () => b.runtime("storeWeak", holder.code, key, stored, ...optional(zero, b.headerOf(holder)));
 }
 
 function sequence(setup: readonly Code[], code: Code): Code {

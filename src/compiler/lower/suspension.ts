@@ -57,6 +57,7 @@ export function lowerYield(b: Builder, node: ts.YieldExpression): Value {
       b.use([operand, cursor], true);
     } else b.use([], true);
     code = splice(node, [[expression, given]]);
+    if (counted && node.asteriskToken === undefined && !isAsync(b.unit.node)) code = b.runtime("resumed", job, code);
   }
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return uncounted(code);

@@ -1,5 +1,6 @@
 // Drops a retain, and its release, where something else provably keeps the value alive for as long as it is needed.
 import { accessesOf, type Graph, liveRange, movesOut, type Slot, type Step } from "../ir.ts";
+import { Liveness } from "../liveness.ts";
 
 /** A longer range nearly always has an effect in it, and looking costs time. */
 export const MAX_RANGE = 400;
@@ -32,13 +33,20 @@ export function borrowLocals(graph: Graph): void {
 export function borrowRetains(graph: Graph, considers: (step: Step) => boolean = () => true): void {
   const accesses = accessesOf(graph);
   const moved = new Set(graph.steps.flatMap((step) => (step.moves ? [step.from!] : (step.gives ?? []))));
+  const ranges = new Map<Slot, Liveness>();
+  const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean => {
+    if (source.kind !== "variable") return false;
+    if (!ranges.has(source)) ranges.set(source, new Liveness(graph, source, accesses.get(source)!));
+    return steps.every((step) => ranges.get(source)!.has(step));
+  };
   // Last first, so that a value's source learns how long it is really needed before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const slot = step.fills;
     if (slot === undefined || step.hazard === undefined || step.moves || moved.has(slot) || !considers(step)) continue;
     const { readers, writers } = accesses.get(slot)!;
     if (writers.length > 1 || (readers.at(-1)?.id ?? 0) - step.id > MAX_RANGE) continue;
-    if (slot.kind === "variable" && !(slot.plain && step.reads.every((source) => outlasts(source, step)))) continue;
+    const costsNothing = (source: Slot): boolean => outlasts(source, step) || isNeededAnyway(source, readers);
+    if (slot.kind === "variable" && !(slot.plain && step.reads.every(costsNothing))) continue;
     const range = [...liveRange(slot, readers)].filter((each) => each.id > step.id || slot.kind === "variable");
     // A temporary that is not plain memory lasts to the end of its expression, however soon it was last needed.
     if (!slot.plain && step.hazard === "effects") {
@@ -47,7 +55,7 @@ export function borrowRetains(graph: Graph, considers: (step: Step) => boolean =
     }
     const unsafe = (each: Step): boolean =>
       (step.hazard === "effects" ? mayRelease(each) : endangers(each, step.hazard)) ||
-      step.reads.some((source) => movesOut(each, source)) ||
+      step.reads.some((source) => movesOut(each, source) || (slot.kind === "variable" && each.fills === source)) ||
       each.consumes !== undefined;
     if (range.some(unsafe)) continue;
     slot.unused = step.dropped = true;

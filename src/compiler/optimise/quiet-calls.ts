@@ -22,4 +22,6 @@ export function findQuietCalls(graphs: readonly Graph[]): void {
   }
   for (const node of loud) for (const caller of callers.get(node) ?? []) loud.add(caller);
   for (const step of calls) step.effect = loud.has(step.calls!);
+  for (const step of graphs.flatMap(({ steps }) => steps.filter(({ callback }) => callback !== undefined)))
+    step.quiet = known.has(step.callback!) && !loud.has(step.callback!);
 }

@@ -1,0 +1,96 @@
+// The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
+import { type Frame, put } from "./frame.ts";
+import { attach, debug, Header, headerOf, isObject, type Kind, LIBRARY, UNATTACHED } from "./header.ts";
+import { hoisted, type Hoisted, kindOf, ownResult } from "./library.ts";
+import { drop } from "./release.ts";
+import { attemptStamp, readStamp } from "./stamp.ts";
+
+/** The owned result of a call that borrowed `lent`. */
+export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, ...lent: unknown[]): T {
+  put(frame, slot, ownResult(value, hoisted(kinds), lent));
+  return value;
+}
+
+/** The kind of `value`, if it is the expected one and has the short way. */
+function simpleKind(kinds: Hoisted<Kind[]>, value: unknown): Kind | undefined {
+  const kind = hoisted(kinds)[0] as Kind | undefined;
+  return kind?.simple && debug.observer === undefined && isObject(value) && kind.is(value) ? kind : undefined;
+}
+
+/** Starts the count of a handle, unless it has had one. */
+function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
+  if (kind === undefined || (kind.repeats && readStamp(value) !== undefined)) return false;
+  const header = new Header(LIBRARY, value, kind);
+  const stamped = attemptStamp(value, header);
+  if (stamped) frame[slot] = header;
+  else kind.repeats = true;
+  return stamped;
+}
+
+/** A result that is not new may be, or hold, an operand that has no stamp yet. */
+function ownOther<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, first: unknown, second: unknown): T {
+  for (const header of frame)
+    if (header?.value !== undefined && header.flags & UNATTACHED) attach(header.value, header);
+  return own(frame, slot, kinds, value, first, second);
+}
+
+/** As `own`, for a call whose counted operands are at most two handles. */
+export function result<T>(
+  frame: Frame,
+  slot: number,
+  kinds: Hoisted<Kind[]>,
+  value: T,
+  first?: unknown,
+  second?: unknown,
+): T {
+  if (value !== first && value !== second && startNew(frame, slot, value as object, simpleKind(kinds, value)))
+    return value;
+  return ownOther(frame, slot, kinds, value, first, second);
+}
+
+/** The same, for one that nothing will look up. Its header is only how its slot frees it. */
+export function resultUnshared<T>(
+  frame: Frame,
+  slot: number,
+  kinds: Hoisted<Kind[]>,
+  value: T,
+  first?: unknown,
+  second?: unknown,
+): T {
+  const kind = value !== first && value !== second ? simpleKind(kinds, value) : undefined;
+  if (kind === undefined || readStamp(value as object) !== undefined)
+    return ownOther(frame, slot, kinds, value, first, second);
+  frame[slot] = new Header(LIBRARY | UNATTACHED, value as object, kind);
+  return value;
+}
+
+/** The result of a library's constructor, which is always new. */
+export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  if (startNew(frame, slot, value, simpleKind(kinds, value)) || kindOf(value, hoisted(kinds)) === undefined)
+    return value;
+  return own(frame, slot, kinds, value);
+}
+
+/** The same, for one that nothing will look up. */
+export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  const kind = simpleKind(kinds, value);
+  if (kind === undefined) return made(frame, slot, kinds, value);
+  frame[slot] = new Header(LIBRARY | UNATTACHED, value, kind);
+  return value;
+}
+
+/** The same, for one that compiled code keeps in a variable and frees by itself. Only debug mode counts it. */
+export function madeDirect<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
+  return debug.observer === undefined ? value : made([undefined, undefined], 1, kinds, value);
+}
+
+/** Whether compiled code must free such a value now. One that is counted is released here. */
+export function freesDirectly(value: unknown): boolean {
+  return value !== undefined && (debug.observer === undefined || !releaseCounted(value));
+}
+
+function releaseCounted(value: unknown): boolean {
+  const header = headerOf(value);
+  drop(header);
+  return header !== undefined;
+}

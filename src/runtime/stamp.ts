@@ -1,0 +1,55 @@
+// Where a header lives: in a private field on the counted object itself, which no other code can see.
+import type { Header } from "./header.ts";
+import { shared } from "./shared.ts";
+
+/** A subclass puts its private fields on the object that this is given. With no base, no object is made first. */
+export class Target extends null {
+  constructor(value: object) {
+    return value;
+  }
+}
+
+class Stamp extends Target {
+  #header: Header;
+
+  constructor(value: object, header: Header) {
+    super(value);
+    this.#header = header;
+  }
+
+  /** For objects that refuse private fields, as non-extensible ones do in newer engines. */
+  static side: WeakMap<object, Header> | undefined;
+
+  static read(this: void, value: object): Header | undefined {
+    return #header in value ? value.#header : Stamp.side?.get(value);
+  }
+
+  /** The same. The engine specialises each copy to the shapes that it sees, and arrays have few. */
+  static readArray(this: void, value: unknown[]): Header | undefined {
+    return #header in value ? value.#header : Stamp.side?.get(value);
+  }
+
+  /** Fails, slowly, if `value` has a stamp or refuses one. Success saves asking first. */
+  static attempt(this: void, value: object, header: Header): boolean {
+    try {
+      new Stamp(value, header);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** `stale` says that `value` may have a stamp. */
+  static write(this: void, value: object, header: Header, stale?: boolean): void {
+    if (!(stale && #header in value) && Stamp.attempt(value, header)) return;
+    if (#header in value) value.#header = header;
+    else (Stamp.side ??= new WeakMap()).set(value, header);
+  }
+}
+
+export const {
+  read: readStamp,
+  readArray: readArrayStamp,
+  attempt: attemptStamp,
+  write: writeStamp,
+} = shared("stamp", Stamp);
