@@ -1,6 +1,7 @@
 // Writes a project of many files that import each other: classes, closures, generics and async code, all on tensors.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { root } from "../row.ts";
 
 const OPERATIONS = ["relu", "tanh", "sigmoid", "abs", "square", "neg", "softplus"];
 
@@ -183,18 +184,7 @@ export class Trainer${n} {
 `;
 }
 
-export const TSCONFIG = JSON.stringify({
-  compilerOptions: {
-    strict: true,
-    skipLibCheck: true,
-    module: "nodenext",
-    target: "es2022",
-    lib: ["esnext", "dom"],
-    types: ["node"],
-    allowImportingTsExtensions: true,
-    noEmit: true,
-  },
-});
+const TSCONFIG = JSON.stringify({ extends: join(root, "test/corpus/tsconfig.json") });
 
 /** Replaces `directory` with a project of these files. */
 export function writeProject(directory: string, files: Record<string, string>): void {

@@ -12,6 +12,8 @@ export interface ProjectOptions {
   notes?: Notes[];
   /** On by default. Off, the output is naive and right. */
   optimise?: boolean;
+  /** `diagnostics()` stops after the check pass, and keeps nothing for `compile`. */
+  checkOnly?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
   /** Texts, by absolute path, to compile in place of what is on disk. */

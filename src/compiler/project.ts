@@ -9,18 +9,25 @@ import { checkNotes } from "./check/notes.ts";
 import { checkArcRules } from "./check/arc-rules.ts";
 import { checkMoves, checkOwnership } from "./check/ownership.ts";
 import { Reporter } from "./check/report.ts";
-import { Analysis } from "./classify/analysis.ts";
+import type { Analysis } from "./classify/analysis.ts";
+import { classify } from "./classify/index.ts";
 import type { Code } from "./emit/code.ts";
 import { print } from "./emit/print.ts";
 import { type Facts, factsOf } from "./incremental/facts.ts";
 import { startRevision } from "./incremental/revision.ts";
+import type { Graph } from "./ir.ts";
 import { FileLowering } from "./lower/file.ts";
 import { lowerManualFile } from "./lower/manual.ts";
 import { lowerModule } from "./lower/module.ts";
 import { optimise } from "./optimise/index.ts";
-import { unresolvedImports } from "./types/imports.ts";
 import { type OpenProgram, openProgram } from "./types/program.ts";
 import { verify } from "./verify.ts";
+
+interface Checked {
+  code: Code;
+  graphs: Graph[];
+  reporter: Reporter;
+}
 
 /** A file that has been checked, and is ready to emit. */
 interface Lowered {
@@ -58,11 +65,13 @@ export class Project {
   }
 
   get analysis(): Analysis {
-    return (this.#analysis ??= new Analysis(this.program, this.#notes));
+    return (this.#analysis ??= classify(this.program, this.#notes));
   }
 
   diagnostics(): Diagnostic[] {
-    return this.program.sources.flatMap((source) => this.#lower(source).diagnostics);
+    return this.program.sources.flatMap((source) =>
+      this.#options.checkOnly ? this.#check(source).reporter.diagnostics : this.#lower(source).diagnostics,
+    );
   }
 
   compile(file: string): CompiledFile {
@@ -124,37 +133,39 @@ export class Project {
   #lower(source: SourceFile): Lowered {
     let lowered = this.#lowered.get(source);
     if (lowered === undefined) {
-      const reporter = new Reporter(source);
-      const code = this.#runPasses(source, reporter);
+      const { code, graphs, reporter } = this.#check(source);
+      const counting = graphs.filter((graph) => graph.slots.length > 1);
+      for (const graph of counting) {
+        if (this.analysis.takesUnownedReference(graph.node)) for (const slot of graph.slots) slot.plain = false;
+      }
+      optimise(graphs, this.#options.optimise !== false);
+      for (const graph of counting) {
+        const fault = verify(graph);
+        if (fault !== undefined) reporter.report("internal", graph.node, { fault });
+      }
       this.#lowered.set(source, (lowered = { code, diagnostics: reporter.diagnostics }));
     }
     return lowered;
   }
 
-  #runPasses(source: SourceFile, reporter: Reporter): Code {
+  /** The passes that can find fault with a user's code. */
+  #check(source: SourceFile): Checked {
     const { analysis } = this;
     analysis.current = source;
+    const reporter = new Reporter(source);
     const runtime = this.#options.runtime ?? "tsarc/runtime";
-    for (const name of unresolvedImports(this.program, source))
+    for (const name of analysis.unresolvedImports.get(source) ?? [])
       reporter.report("unresolved-import", name, { module: name.getText() });
     checkArcRules(analysis, source, reporter);
     const scopes = analysis.files.get(source);
-    if (scopes === undefined) return lowerManualFile(source, analysis.qualifiers, runtime);
-    if (!analysis.counted.found) return { start: 0, end: source.text.length };
+    if (scopes === undefined)
+      return { code: lowerManualFile(source, analysis.qualifiers, runtime), graphs: [], reporter };
+    if (!analysis.counted.found) return { code: { start: 0, end: source.text.length }, graphs: [], reporter };
 
     const file = new FileLowering(analysis, scopes, reporter);
     const code = lowerModule(file, runtime);
     checkOwnership(analysis, scopes, reporter);
-    const counting = file.graphs.filter((graph) => graph.slots.length > 1);
-    for (const graph of counting) {
-      checkMoves(graph, reporter);
-      if (analysis.takesUnownedReference(graph.node)) for (const slot of graph.slots) slot.plain = false;
-    }
-    optimise(file.graphs, this.#options.optimise !== false);
-    for (const graph of counting) {
-      const fault = verify(graph);
-      if (fault !== undefined) reporter.report("internal", graph.node, { fault });
-    }
-    return code;
+    for (const graph of file.graphs) if (graph.slots.length > 1) checkMoves(graph, reporter);
+    return { code, graphs: file.graphs, reporter };
   }
 }

@@ -65,6 +65,11 @@ export const isLogical = (node: ts.BinaryExpression): boolean => LOGICAL.has(nod
 export const isLogicalAssignment = (node: ts.BinaryExpression): boolean =>
   LOGICAL_ASSIGNMENT.has(node.operatorToken.kind);
 
+/** `a ?? b` or `a || b`. */
+export function isFallback(node: Node): boolean {
+  return ts.isBinaryExpression(node) && isLogical(node) && node.operatorToken.kind !== K.AmpersandAmpersandToken;
+}
+
 export function isAssignment(node: Node): node is ts.BinaryExpression {
   return ts.isBinaryExpression(node) && ts.isAssignmentOperator(node.operatorToken.kind);
 }

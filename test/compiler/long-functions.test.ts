@@ -14,7 +14,7 @@ const notes: Notes = {
 const sandbox = new Sandbox({ "tsconfig.json": `{ "compilerOptions": { "lib": ["esnext"], "types": ["node"] } }` });
 cpSync(join(import.meta.dirname, "../fixtures/library"), sandbox.path("node_modules/pictures"), { recursive: true });
 
-function compile(expression: string) {
+function open(expression: string, options = {}) {
   sandbox.write(
     "long.ts",
     `import { Image } from "pictures";
@@ -23,7 +23,11 @@ function compile(expression: string) {
     const maybe = (): Image | undefined => undefined;
     console.log("result", ${expression});`,
   );
-  const project = new Project({ files: [sandbox.path("long.ts")], notes: [notes] });
+  return new Project({ files: [sandbox.path("long.ts")], notes: [notes], ...options });
+}
+
+function compile(expression: string) {
+  const project = open(expression);
   const compiled = project.compile(sandbox.path("long.ts"));
   project.close();
   expect(compiled.diagnostics).toEqual([]);
@@ -42,9 +46,24 @@ test.for([
 });
 
 test.for([
+  ["counted", "maybe() ?? ", "(make().free(), make())", ["manual-free"]],
+  ["uncounted", "/a/.exec('b') ?? ", "[]", []],
+] as const)("a row of thousands of %s fallbacks is checked to its end", ([, term, last, codes]) => {
+  const project = open(`() => { const value: object = ${term.repeat(4000)}${last}; }`, { checkOnly: true });
+  expect(project.diagnostics().map(({ code }) => code)).toEqual(codes);
+  project.close();
+});
+
+test.for([
   ["a sum", sum(100), "100", 100],
   ["a method chain", chain(1200), "object", 1201],
   ["a row of fallbacks", `(${"maybe() ?? ".repeat(100)}make()).name`, "a", 1],
+  [
+    "a row of fallbacks that has one type",
+    `(${"maybe() ?? ".repeat(150)}make().blur() ?? maybe() ?? make()).name.length > 0`,
+    "true",
+    2,
+  ],
 ] as const)(
   "%s that is lowered in stretches evaluates each term once, and frees it",
   ([, expression, result, made]) => {

@@ -1,23 +1,12 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { transformSync } from "esbuild";
 import type { Diagnostic } from "../../dist/compiler/api.js";
 import { Project } from "../../dist/compiler/index.js";
 import type { Sandbox } from "./sandbox.ts";
 
-const compilerOptions = {
-  strict: true,
-  skipLibCheck: true,
-  module: "nodenext",
-  target: "es2022",
-  lib: ["esnext", "dom"],
-  types: ["node"],
-  allowImportingTsExtensions: true,
-  noEmit: true,
-};
-
 /** Compiles a sandbox as one project, and writes `NAME.js` beside each `NAME.ts`. Returns each file's diagnostics. */
 export function compileSandbox(sandbox: Sandbox, optimise = true): Map<string, Diagnostic[]> {
-  sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
+  sandbox.write("tsconfig.json", JSON.stringify({ extends: join(import.meta.dirname, "../corpus/tsconfig.json") }));
   const project = new Project({ tsconfig: sandbox.path("tsconfig.json"), optimise });
   try {
     return new Map(

@@ -24,7 +24,10 @@ function open(files: Files, entries?: string[], packages?: string[]) {
         .map((statement) => statement.expression);
       return nodes.map((node) => checker.typeToString(checker.getTypeAtLocation(node)!));
     },
-    unresolved: () => unresolvedImports(program, main()).map((node) => node.getText()),
+    unresolved: () =>
+      unresolvedImports(program, [main()])
+        .get(main())!
+        .map((node) => node.getText()),
   };
 }
 

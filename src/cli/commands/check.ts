@@ -10,7 +10,11 @@ export interface CheckOptions {
 }
 
 export function check(files: string[], options: CheckOptions): void {
-  const project = openProject({ tsconfig: options.project, files: files.length > 0 ? files : undefined });
+  const project = openProject({
+    tsconfig: options.project,
+    files: files.length > 0 ? files : undefined,
+    checkOnly: true,
+  });
   const diagnostics = [...project.diagnostics(), ...unnotedWarnings(project.program, project.analysis)];
   const checked = project.files.length;
   project.close();

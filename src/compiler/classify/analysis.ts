@@ -1,42 +1,36 @@
-// The classify pass: what is counted, project-wide, and the questions that later passes ask about it.
+// What the classify pass has found, project-wide, and the questions that later passes ask about it.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import type { MemberNote, Notes } from "../../notes/define.ts";
+import type { MemberNote } from "../../notes/define.ts";
 import {
   branchesOf,
   type CallNode,
   type ClassNode,
   type FunctionNode,
   isAccess,
-  isAssignment,
   isCall,
   isCallee,
   isClass,
   isFunction,
-  isManualFile,
   isTarget,
   keyOf,
   memberName,
   rewrap,
-  unwrap,
 } from "../syntax.ts";
+import { unresolvedImports } from "../types/imports.ts";
 import { NodeMap } from "../types/node-map.ts";
 import type { OpenProgram } from "../types/program.ts";
-import { Types } from "../types/queries.ts";
+import type { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
-import { findHiddenConsumers, inferConsumes } from "./consumes.ts";
 import { Conversions } from "./conversions.ts";
-import { Cell, COUNTED, Countedness, EXPOSES, HIDDEN, PRECISE, type Seed } from "./counted.ts";
-import { eraseGenerics, typesOf } from "./erasure.ts";
-import { type Escape, findEscapes } from "./escapes.ts";
-import { Flows } from "./flows.ts";
+import { Cell, COUNTED, type Countedness, EXPOSES, HIDDEN, PRECISE, type Seed } from "./counted.ts";
+import { typesOf } from "./erasure.ts";
+import type { Escape } from "./escapes.ts";
 import { Members, type Noted } from "./members.ts";
-import { undoEmptyNarrowing } from "./narrowing.ts";
-import { type Handle, Notebook } from "./notebook.ts";
-import { askTypes } from "./questions.ts";
+import type { Handle, Notebook } from "./notebook.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
-import { type Binding, type FileScopes, resolveScopes, type Unit } from "./scopes.ts";
-import { type Views, traceViews } from "./views.ts";
+import type { Binding, FileScopes, Unit } from "./scopes.ts";
+import type { Views } from "./views.ts";
 
 /** Some of a project's files, with what an earlier analysis found in the others. */
 export interface Part {
@@ -45,6 +39,9 @@ export interface Part {
   consumes: ReadonlyMap<Node, Set<number>>;
   seed: Seed;
 }
+
+/** The files' variables and types, from which an analysis starts. */
+export type Typed = Pick<Analysis, "types" | "notebook" | "counted" | "files">;
 
 /** Thrown where the analysis of a part cannot stand in for that of the whole. */
 export class WholeProjectNeeded extends Error {}
@@ -56,7 +53,7 @@ export class Analysis {
   readonly counted: Countedness;
   readonly conversions: Conversions;
   readonly members: Members;
-  readonly files = new Map<ts.SourceFile, FileScopes>();
+  readonly files: ReadonlyMap<ts.SourceFile, FileScopes>;
   /** The types that a literal or a `new` is headed for, which may be counted where its own is not. */
   readonly destinations = new Map<Node, TypeInfo[]>();
   /** The `[]` of each array whose type is taken from what is later put in it. */
@@ -78,6 +75,8 @@ export class Analysis {
   readonly entangled = new Set<ts.SourceFile>();
   /** The file being worked on, in the steps that can stray into another. */
   current: ts.SourceFile | undefined;
+  /** For each file, the specifiers that lead nowhere. */
+  readonly unresolvedImports: ReadonlyMap<ts.SourceFile, Node[]>;
   /** Whether any file imports from tsarc, or from a package that has counted types. */
   readonly importsCounted: boolean;
   /** The names of the project's getters and setters. */
@@ -87,97 +86,30 @@ export class Analysis {
   readonly qualifiers: Qualifiers;
   /** Whether any file has a `@consumes` tag. */
   readonly tagsConsumes: boolean;
+  /** The `unknown` variables that only bridge casts fill. Each is a `void *`. */
+  readonly bridged = new Set<Binding>();
   readonly #isPart: boolean;
-  readonly #bridged = new Set<Binding>();
   readonly #bindings = new Map<Binding, Cell>();
   readonly #reads = new NodeMap<Noted | null>();
 
-  constructor(program: OpenProgram, notes: readonly Notes[], part?: Part) {
+  constructor(program: OpenProgram, { types, notebook, counted, files }: Typed, part?: Part) {
     const { sources } = part ?? program;
     this.#isPart = part !== undefined;
     this.consumes = new Map(part?.consumes);
-    const types = (this.types = new Types(program));
-    this.notebook = new Notebook(notes);
-    this.counted = new Countedness(types, this.notebook, part?.seed);
-    this.conversions = new Conversions(types, this.counted, this.notebook);
-    this.members = new Members(types, this.notebook);
-    for (const source of sources) {
-      if (!isManualFile(source)) this.files.set(source, resolveScopes(source));
-    }
-    askTypes(types, [...this.files.values()]);
-    this.importsCounted = program.sources.some((source) =>
-      source.imports.some(
-        (name) =>
-          ts.isStringLiteral(name) &&
-          (name.text === "tsarc" ||
-            this.notebook.packageOf({ origin: { kind: "outside", package: name.text } })?.handles.size),
-      ),
-    );
-    this.usesQualifiers = program.sources.some((source) => source.imports.some((name) => keyOf(name) === "tsarc"));
-    this.qualifiers = new Qualifiers(types, this.notebook, this.usesQualifiers ? sources : []);
+    this.types = types;
+    this.notebook = notebook;
+    this.counted = counted;
+    this.files = files;
+    this.conversions = new Conversions(types, counted, notebook);
+    this.members = new Members(types, notebook);
+    const imported = new Set(program.sources.flatMap((source) => source.imports.map((name) => keyOf(name))));
+    this.usesQualifiers = imported.has("tsarc");
+    this.importsCounted =
+      this.usesQualifiers ||
+      [...imported].some((name) => notebook.packageOf({ origin: { kind: "outside", package: name } })?.handles.size);
+    this.qualifiers = new Qualifiers(types, notebook, this.usesQualifiers ? sources : []);
+    this.unresolvedImports = unresolvedImports(program, sources);
     this.tagsConsumes = program.sources.some(({ text }) => text.includes("@consumes"));
-    this.counted.found ||= this.importsCounted || part?.found === true;
-    if (!this.counted.found) return;
-
-    for (const file of this.files.values()) undoEmptyNarrowing(types, file);
-    this.#ask();
-    for (const file of this.files.values()) eraseGenerics(this, file);
-    if (this.usesQualifiers) for (const file of this.files.values()) this.#followCalls(file);
-    const flows = new Flows(this);
-    this.#forEachFile((file) => traceViews(this, file));
-    flows.prepare([...this.files.values()]);
-    this.#forEachFile((file) => flows.connect(file));
-    flows.settle();
-    findEscapes(this, flows.sites);
-    inferConsumes(this);
-    findHiddenConsumers(this, flows);
-  }
-
-  #forEachFile(step: (file: FileScopes) => void): void {
-    for (const file of this.files.values()) {
-      this.current = file.source;
-      step(file);
-    }
-    this.current = undefined;
-  }
-
-  #ask(): void {
-    const { types } = this;
-    const names: Node[] = [];
-    const functions: FunctionNode[] = [];
-    for (const node of [...this.files.values()].flatMap((file) => [...file.nodes.keys()])) {
-      if (ts.isGetAccessorDeclaration(node) || ts.isSetAccessorDeclaration(node))
-        this.accessorNames.add(keyOf(node.name) ?? "");
-      if (isFunction(node)) functions.push(node);
-      else if (ts.isPropertyAccessExpression(node)) {
-        if (types.matters(node)) names.push(node.name);
-      } else if (ts.isIdentifier(node) && isCallee(node)) names.push(node);
-    }
-    types.askSymbols(names);
-    types.askSignatures(functions);
-  }
-
-  /** What tsarc's own functions mean for variables: `out(x)` assigns `x`, and one that only bridges fill is a `void *`. */
-  #followCalls(file: FileScopes): void {
-    const isBridge = (node: Node): boolean =>
-      ["bridge", "bridgeRetained"].some((name) => this.isCallOf(name, unwrap(node)));
-    for (const binding of file.declared) {
-      const { declaration, references } = binding;
-      if (references.some((each) => this.isCallOf("out", rewrap(each).parent) && !isCallee(each)))
-        binding.reassigned = true;
-      if (
-        !ts.isVariableDeclaration(declaration) ||
-        declaration.type?.kind !== K.UnknownKeyword ||
-        binding.kind === "catch"
-      )
-        continue;
-      const stores = references.filter(isTarget).map((each) => rewrap(each).parent);
-      const values = [
-        declaration.initializer ?? [],
-        stores.map((each) => (isAssignment(each) ? each.right : each)),
-      ].flat();
-      if (values.length > 0 && values.every(isBridge)) this.#bridged.add(binding);
-    }
   }
 
   /** Whether the node calls the function that tsarc exports as `name`. */
@@ -234,6 +166,21 @@ export class Analysis {
 
   /** The facts about an expression's value. */
   bitsOf(node: Node): number {
+    let bits = this.#ownBits(node);
+    if (bits !== undefined) return bits;
+    bits = 0;
+    // A row of fallbacks is a deep tree.
+    for (const pending = branchesOf(node) ?? []; pending.length > 0;) {
+      const branch = pending.pop()!;
+      const own = this.#ownBits(branch);
+      if (own === undefined) pending.push(...(branchesOf(branch) ?? []));
+      else bits |= own;
+    }
+    return bits;
+  }
+
+  /** Nothing, if they are those of the operands whose value it may take. */
+  #ownBits(node: Node): number | undefined {
     const type = this.types.typeOf(node);
     if (type === undefined || type.shape === "primitive") return 0;
     // The checker gives a base class's name the type of its instances.
@@ -250,8 +197,7 @@ export class Analysis {
     if (corrected !== undefined)
       return corrected === null ? 0 : COUNTED | EXPOSES | (corrected.note.plain ? 0 : PRECISE);
     for (const destination of this.destinations.get(node) ?? []) bits |= this.counted.bits(destination) & HIDDEN;
-    if (bits === 0) for (const branch of branchesOf(node) ?? []) bits |= this.bitsOf(branch);
-    return bits;
+    return bits === 0 ? undefined : bits;
   }
 
   isCounted(node: Node): boolean {
@@ -323,7 +269,7 @@ export class Analysis {
 
   qualifier(binding: Binding): Qualifier | undefined {
     const { declaration } = binding;
-    if (this.#bridged.has(binding)) return "Unretained";
+    if (this.bridged.has(binding)) return "Unretained";
     const isNamed = (declaration as { name?: Node }).name === binding.node && !isFunction(declaration);
     return isNamed ? this.qualifiers.of(declaration) : undefined;
   }

@@ -56,7 +56,7 @@ export function movedVariables(analysis: Analysis, leaf: Node): Binding[] {
 }
 
 export function inferConsumes(analysis: Analysis): void {
-  const calls = [...analysis.files.values()].flatMap((file) => [...file.nodes.keys()].filter(isCall));
+  const calls = [...analysis.files.values()].flatMap((file) => file.calls);
   for (let changed = true; changed;) {
     changed = false;
     for (const leaf of calls.flatMap((call) => movedOperands(analysis, call)).flatMap(leavesOf)) {

@@ -13,14 +13,30 @@ export const EXPOSES = 4;
 export const HIDDEN = COUNTED | PRECISE;
 const ALL = HIDDEN | EXPOSES;
 
+/** Whichever of `mask` one cell has, the other has too. Most cells have few, so they are chained and not listed. */
+interface Edge {
+  from: Cell;
+  to: Cell;
+  mask: number;
+  nextOut: Edge | undefined;
+  nextIn: Edge | undefined;
+}
+
 export class Cell {
   bits = 0;
   /** The bits that it was given outright, and not along an edge. */
   given = 0;
   /** Code feeds it, so its bits do not follow from the structure of a type. */
   isInput = false;
-  readonly sources: [Cell, number][] = [];
-  readonly #edges: [Cell, number][] = [];
+  #out: Edge | undefined;
+  #in: Edge | undefined;
+
+  /** The cells that feed it, each with its mask. */
+  get sources(): [Cell, number][] {
+    const sources: [Cell, number][] = [];
+    for (let edge = this.#in; edge !== undefined; edge = edge.nextIn) sources.push([edge.from, edge.mask]);
+    return sources;
+  }
 
   add(bits: number): void {
     this.given |= bits;
@@ -29,18 +45,22 @@ export class Cell {
 
   receive(bits: number): void {
     if ((bits & ~this.bits) === 0) return;
-    const work: [Cell, number][] = [[this, bits]];
-    for (const [cell, incoming] of work) {
-      if ((incoming & ~cell.bits) === 0) continue;
-      cell.bits |= incoming;
-      for (const [next, mask] of cell.#edges) work.push([next, cell.bits & mask]);
+    this.bits |= bits;
+    if (this.#out === undefined) return;
+    const grown: Cell[] = [this];
+    for (const cell of grown) {
+      for (let edge = cell.#out; edge !== undefined; edge = edge.nextOut) {
+        const missing = cell.bits & edge.mask & ~edge.to.bits;
+        if (missing === 0) continue;
+        edge.to.bits |= missing;
+        grown.push(edge.to);
+      }
     }
   }
 
   /** From now on, `next` has whichever of `mask` this has. */
   feeds(next: Cell, mask = HIDDEN): void {
-    this.#edges.push([next, mask]);
-    next.sources.push([this, mask]);
+    this.#out = next.#in = { from: this, to: next, mask, nextOut: this.#out, nextIn: next.#in };
     next.receive(this.bits & mask);
   }
 }
@@ -131,14 +151,17 @@ export class Countedness {
 
   /** The library types that a type mentions, outermost first. */
   handlesIn(type: TypeInfo | undefined): Handle[] {
+    if (type === undefined || (this.bits(type) & EXPOSES) === 0) return [];
+    const own = type.shape === "object" ? this.#notebook.handleOf(type) : undefined;
+    if (own !== undefined) return [own];
     const handles = new Set<Handle>();
-    const seen = new Set(type === undefined ? [] : [type]);
+    const seen = new Set([type]);
     for (const each of seen) {
       if ((this.bits(each) & EXPOSES) === 0) continue;
       const handle = this.#notebook.handleOf(each);
       if (handle !== undefined) handles.add(handle);
       if (handle !== undefined && each.shape === "object") continue;
-      for (const inner of [each.parts, each.fields, each.index, each.target ?? []].flat()) seen.add(inner);
+      for (const inner of each.parts.concat(each.fields, each.index, each.target ?? [])) seen.add(inner);
     }
     return [...handles];
   }
@@ -157,7 +180,7 @@ export class Countedness {
     // A project's generic is compiled once, for every argument that it is given.
     if (target !== undefined && own) type.parts.forEach((part, index) => this.instantiate(target.parts[index], part));
     if (handle !== undefined && !own) return;
-    for (const inner of [type.parts, type.fields, type.index, target ?? [], own ? type.bases : []].flat()) {
+    for (const inner of type.parts.concat(type.fields, type.index, target ?? [], own ? type.bases : [])) {
       if (inner.shape !== "primitive") this.cell(inner).feeds(cell, ALL);
     }
     if (type.shape !== "object") return;

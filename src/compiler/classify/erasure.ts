@@ -94,9 +94,7 @@ class Erasure {
     const { types } = this.#analysis;
     const type = syntax.isClosure(node) ? types.typeOf(node) : undefined;
     for (const signature of new Set([types.signatureOf(node), ...(type ? types.signatures(type) : [])])) {
-      const original = { ...signature };
-      Object.defineProperty(signature, "result", { value: this.#erase(original.result) });
-      signature.parameter = (index) => this.#erase(original.parameter(index));
+      signature.retype((each) => this.#erase(each));
     }
   }
 

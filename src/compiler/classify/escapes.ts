@@ -139,9 +139,9 @@ export function findEscapes(analysis: Analysis, sites: readonly Site[]): void {
   analysis.current = undefined;
   // A call that cancels something matters only once something counted can be waiting.
   for (const file of analysis.files.values()) {
-    for (const node of file.nodes.keys()) {
-      const via = isCall(node) ? analysis.notedAt(node)?.note.via : undefined;
-      if (typeof via === "string" && isCall(node) && hasCountedOperand(analysis, node))
+    for (const node of file.calls) {
+      const via = analysis.notedAt(node)?.note.via;
+      if (typeof via === "string" && hasCountedOperand(analysis, node))
         analysis.used.set(via, (analysis.used.get(via) ?? new Set<string>()).add(file.source.path));
     }
   }

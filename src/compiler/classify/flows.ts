@@ -13,6 +13,7 @@ import { decoratorSites } from "./decorators.ts";
 import { connectArgument, connectGetters, countUnknown } from "./generics.ts";
 import { retypeExpando } from "./platform.ts";
 import { Precision } from "./precision.ts";
+import { askAboutCalls, askAboutFunctions } from "./prefetch.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 
 /** A place where an expression's value is given to a type, to be judged once countedness has settled. */
@@ -52,41 +53,21 @@ export class Flows {
 
   /** Asks in a few batches what `connect` would otherwise ask call by call. */
   prepare(files: readonly FileScopes[]): void {
-    const { types } = this.#analysis;
     for (const file of files) for (const binding of file.declared) this.#retypeCaught(binding);
     for (const file of files)
       for (const node of file.nodes.keys())
         if (syntax.isAccess(node) && syntax.isTarget(node)) retypeExpando(this.#analysis, node);
-    const calls = files
-      .flatMap((file) => [...file.nodes.keys()].filter(syntax.isCall))
-      .filter((call) => this.#calls.needsSignature(call));
-    types.askSignatures(calls);
-    const given = calls.flatMap((call) =>
-      syntax.argumentsOf(call).flatMap((argument, index) => {
-        const type = this.typeOf(argument);
-        return type === undefined ? [] : [{ argument, type, signature: types.signatureOf(call), index }];
-      }),
-    );
-    types.askParameters(given.map(({ signature, index }) => [signature, index]));
-    const callbacks = given.filter(({ argument }) => syntax.isClosure(argument));
-    types.askCallables(
-      callbacks.flatMap(({ type, signature, index }) => [type, this.#calls.parameter(signature, index) ?? type]),
-    );
-    // Converting to a function's result compares signatures too.
-    const functions = files.flatMap(({ units }) => [...units.keys()].filter(syntax.isFunction));
-    const results = functions
-      .map((node) => types.signatureOf(node).result)
-      .filter(({ declared }) => declared?.origin.kind === "compiled");
-    types.askCallables([...results, ...functions.filter(syntax.isClosure).flatMap((node) => this.typeOf(node) ?? [])]);
+    const calls = files.flatMap((file) => file.calls.filter((call) => this.#calls.needsSignature(call)));
+    askAboutCalls(this.#analysis, calls);
+    askAboutFunctions(this.#analysis, files);
   }
 
   connect(file: FileScopes): void {
     const { members } = this.#analysis;
-    const calls = [...file.nodes.keys()].filter(syntax.isCall);
-    for (const [node, unit] of file.nodes) this.#visit(node, unit);
+    for (const node of file.nodes.keys()) if (node.kind !== K.Identifier) this.#visit(node, file.nodes.get(node)!);
     for (const binding of file.declared) this.#connectBinding(binding);
     for (const unit of file.units.values()) connectCaptures(this.#analysis, this, unit);
-    for (const call of calls) if (members.callee(call).kind === "noted") this.#calls.markResult(call);
+    for (const call of file.calls) if (members.callee(call).kind === "noted") this.#calls.markResult(call);
   }
 
   settle(): void {
@@ -163,12 +144,20 @@ export class Flows {
   /** The value of `node` is given to a place of type `target`. */
   flow(node: Node | undefined, target: TypeInfo | undefined, trust: Trust = "checked"): void {
     if (node === undefined || target === undefined || target.shape === "primitive") return;
+    // A row of fallbacks is a deep tree.
+    const pending = [node];
+    for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+      const source = this.typeOf(next);
+      if (source === undefined) continue;
+      const isCast = next.kind === K.AsExpression || next.kind === K.TypeAssertionExpression;
+      const branches = isCast || syntax.isAssignment(next) ? undefined : syntax.branchesOf(next);
+      if (branches === undefined) this.#flowLeaf(next, source, target, trust);
+      else pending.push(...branches.reverse());
+    }
+  }
+
+  #flowLeaf(node: Node, source: TypeInfo, target: TypeInfo, trust: Trust): void {
     const analysis = this.#analysis;
-    const source = this.typeOf(node);
-    if (source === undefined) return;
-    const isCast = node.kind === K.AsExpression || node.kind === K.TypeAssertionExpression;
-    const branches = isCast || syntax.isAssignment(node) ? undefined : syntax.branchesOf(node);
-    if (branches !== undefined) return branches.forEach((branch) => this.flow(branch, target, trust));
     const conversion = analysis.conversions.convert(source, target);
     if (conversion !== undefined) this.converted.push([node, conversion]);
     const literal = syntax.isLiteralHolder(node) && !isOpaque(target);
@@ -316,17 +305,18 @@ export class Flows {
     } else if (ts.isPropertyAccessExpression(node)) {
       if (node.name.text === "reason" && analysis.members.declaredAt(node)?.parentName() === "PromiseRejectedResult")
         analysis.types.setType(node, analysis.types.unknown);
-    } else if (ts.isConditionalExpression(node) || (ts.isBinaryExpression(node) && syntax.isLogical(node))) {
-      // TypeScript gives the whole the widest of its operands' types.
-      for (const branch of syntax.branchesOf(node)!) {
-        if (!(
-          ts.isBinaryExpression(node) &&
-          branch === node.left &&
-          node.operatorToken.kind === K.AmpersandAmpersandToken
-        ))
-          this.flow(branch, this.typeOf(node), "trusted");
-      }
-    }
+    } else if (ts.isConditionalExpression(node) || (ts.isBinaryExpression(node) && syntax.isLogical(node)))
+      this.#choice(node);
+  }
+
+  /** TypeScript gives the whole the widest of its operands' types. */
+  #choice(node: Node): void {
+    const { parent } = node;
+    const type = this.typeOf(node);
+    // The choice around it has taken these operands to the same type.
+    if (syntax.isFallback(parent) && this.typeOf(parent) === type) return;
+    const isGuard = ts.isBinaryExpression(node) && !syntax.isFallback(node);
+    for (const branch of syntax.branchesOf(node)!.slice(isGuard ? 1 : 0)) this.flow(branch, type, "trusted");
   }
 
   #cast(node: ts.AsExpression | ts.TypeAssertion): void {

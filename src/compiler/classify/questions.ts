@@ -1,6 +1,7 @@
 // Asks the checker for the types of all files at once, and only once where many nodes are bound to have the same.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { calleeOf, isCallee, isFallback, isFunction } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Binding, FileScopes } from "./scopes.ts";
@@ -50,10 +51,34 @@ function askMethods(types: Types, calls: ts.PropertyAccessExpression[]): void {
   types.askTypes(unknown);
 }
 
+/** The checker goes over a row of fallbacks again for each of its links. Past this many, it is asked only once. */
+const LONG_ROW = 100;
+
+/** The `a ?? b` and `a ?? b ?? c` of a long `a ?? b ?? c ?? …`. */
+function linksOf(row: Node): Node[] {
+  if (!isFallback(row) || isFallback(row.parent)) return [];
+  const links: Node[] = [];
+  const leftOf = (node: Node): Node => (node as ts.BinaryExpression).left;
+  for (let link = leftOf(row); isFallback(link); link = leftOf(link)) links.push(link);
+  return links.length > LONG_ROW ? links : [];
+}
+
+/** Any object that a link gives, the row gives too, so the row's type will do if it says what that object is. */
+function askLinks(types: Types, links: Map<Node, Node>): void {
+  const unknown: Node[] = [];
+  for (const [link, row] of links) {
+    const type = types.typeOf(row)!;
+    if (type.shape === "any" || type.shape === "unknown") unknown.push(link);
+    else types.setType(link, type);
+  }
+  types.askTypes(unknown);
+}
+
 export function askTypes(types: Types, files: readonly FileScopes[]): void {
   const first: Node[] = [];
   const uses: [Node, Binding][] = [];
   const calls: ts.PropertyAccessExpression[] = [];
+  const links = new Map<Node, Node>();
   for (const { units, bindings, declared } of files) {
     for (const { node, declaration } of declared) if (declaration.kind === K.NamespaceImport) first.push(node);
     for (const { typed } of units.values()) {
@@ -61,11 +86,16 @@ export function askTypes(types: Types, files: readonly FileScopes[]): void {
         const binding = node.kind === K.Identifier ? bindings.get(node) : undefined;
         if (binding !== undefined && binding.node !== node) uses.push([node, binding]);
         else if (isPlainMethodCall(node)) calls.push(node);
-        else first.push(node);
+        else if (node.kind !== K.BinaryExpression) first.push(node);
+        else if (!links.has(node)) {
+          first.push(node);
+          for (const link of linksOf(node)) links.set(link, node);
+        }
       }
     }
   }
   types.askTypes(first);
+  askLinks(types, links);
   const narrowable: Node[] = [];
   for (const [node, binding] of uses) {
     const type = fixedType(binding, types);
@@ -74,4 +104,27 @@ export function askTypes(types: Types, files: readonly FileScopes[]): void {
   }
   types.askTypes(narrowable);
   askMethods(types, calls);
+}
+
+/** What names refer to, and the signatures of functions. Only a project that counts something needs them. */
+export function askDeclarations(types: Types, files: readonly FileScopes[]): void {
+  const names: Node[] = [];
+  for (const file of files) {
+    for (const node of file.nodes.keys()) {
+      if (ts.isPropertyAccessExpression(node)) {
+        if (types.matters(node)) names.push(node.name);
+      } else if (ts.isIdentifier(node) && isCallee(node)) names.push(node);
+    }
+  }
+  types.askSymbols(names);
+  types.askSignatures(files.flatMap(({ units }) => [...units.keys()].filter(isFunction)));
+  // These say whose function a variable holds, and what a call with a plain result may still leave to be claimed.
+  const callees = files.flatMap(({ calls }) =>
+    calls.flatMap((call) => {
+      const type = types.typeOf(calleeOf(call));
+      if (type?.declared?.origin.kind !== "compiled" || type.shape !== "object" || ts.isNewExpression(call)) return [];
+      return !type.declared.isMethod || types.typeOf(call)?.shape === "primitive" ? [type.type] : [];
+    }),
+  );
+  types.answers.fetchSignatures(callees);
 }

@@ -4,7 +4,9 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import {
   boundNames,
   branchesOf,
+  type CallNode,
   hasModifier,
+  isCall,
   isClass,
   isClosure,
   isErased,
@@ -14,6 +16,7 @@ import {
   unwrap,
   walk,
 } from "../syntax.ts";
+import { FileMap } from "../types/node-map.ts";
 
 export interface Binding {
   name: string;
@@ -53,10 +56,12 @@ export interface FileScopes {
   scopes: Map<Node, Scope>;
   units: Map<Node, Unit>;
   /** For each declared name, each reference and each `this`. */
-  bindings: Map<Node, Binding>;
+  bindings: FileMap<Binding>;
   declared: Binding[];
   /** Every node that runs, in source order, with its unit. */
-  nodes: Map<Node, Unit>;
+  nodes: FileMap<Unit>;
+  /** The calls among them. */
+  calls: CallNode[];
 }
 
 const BLOCKS = new Set([
@@ -138,11 +143,12 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     source,
     scopes: new Map(),
     units: new Map(),
-    bindings: new Map(),
+    bindings: new FileMap(source),
     declared: [],
-    nodes: new Map(),
+    nodes: new FileMap(source),
+    calls: [],
   };
-  const references: [Node, Scope, Unit][] = [];
+  const references: { node: Node; scope: Scope }[] = [];
 
   const openScope = (node: Node, parent: Scope | undefined, unit: Unit, isModule = false): Scope => {
     const scope: Scope = { node, parent, unit, bindings: new Map(), isModule };
@@ -194,11 +200,12 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     if (isErased(node)) return;
     if (kind === K.Identifier) {
       if (!isReference(node)) return;
-      references.push([node, scope, unit]);
+      references.push({ node, scope });
       unit.typed.push(node);
-    } else if (kind === K.ThisKeyword || kind === K.SuperKeyword) references.push([node, scope, unit]);
+    } else if (kind === K.ThisKeyword || kind === K.SuperKeyword) references.push({ node, scope });
     if (TYPED.has(kind) && !givesPrimitive(node)) unit.typed.push(node);
     file.nodes.set(node, unit);
+    if (isCall(node)) file.calls.push(node);
 
     let inner = scope;
     if (ts.isVariableDeclaration(node)) {
@@ -237,7 +244,8 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
   });
 
   const resolved: [Binding, Unit][] = [];
-  for (const [node, scope, unit] of references) {
+  for (const { node, scope } of references) {
+    const { unit } = scope;
     let binding: Binding | undefined;
     if (ts.isIdentifier(node)) {
       const { text } = node;

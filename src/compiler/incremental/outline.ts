@@ -2,8 +2,9 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { boundNames, type FunctionNode, hasModifier, isClosure, isFunction, isTarget, walk } from "../syntax.ts";
+import { declarationId } from "../types/declared.ts";
 import type { Types } from "../types/queries.ts";
-import { declarationId, type Declared, type TypeInfo } from "../types/table.ts";
+import { type Declared, type TypeInfo } from "../types/table.ts";
 
 export interface Outline {
   text: string;

@@ -2,8 +2,9 @@
 // the files' outlines as they were, makes nothing shared counted that was not, and removes no reason why something is.
 import type { SourceFile } from "typescript/ast";
 import type { Notes } from "../../notes/define.ts";
-import { Analysis, WholeProjectNeeded } from "../classify/analysis.ts";
+import { type Analysis, WholeProjectNeeded } from "../classify/analysis.ts";
 import { type Cell, HIDDEN } from "../classify/counted.ts";
+import { classify } from "../classify/index.ts";
 import type { OpenProgram } from "../types/program.ts";
 import { Types } from "../types/queries.ts";
 import { AMBIGUOUS, type Facts, genericUses, renamedFacts, type Support, supportsOf, switchesOf } from "./facts.ts";
@@ -50,7 +51,7 @@ class Version {
   constructor(program: OpenProgram, notes: Notes[], sources: SourceFile[], outlines: Outline[], facts: Facts) {
     this.#keepShared = renaming(sources, outlines, outlines);
     const { bits } = (this.#facts = renamedFacts(facts, this.#keepShared));
-    this.analysis = new Analysis(program, notes, {
+    this.analysis = classify(program, notes, {
       sources,
       found: facts.found,
       consumes: facts.consumes,

@@ -14,6 +14,7 @@ import {
   type StringLiteralLikeNode,
 } from "typescript/ast";
 import type { API, Program } from "typescript/sync";
+import { batch } from "./batch.ts";
 import type { OpenProgram } from "./program.ts";
 
 /** What bundlers load as data, text or an address. */
@@ -23,24 +24,33 @@ const asset =
 /** From each specifier in `source` that resolves to its file, which for a package is a declaration file. */
 export function resolvedImports(api: API, program: Program, source: SourceFile): Map<string, string> {
   const nodes = specifiers(source);
-  const modules = api.batch(
-    ...nodes.map((node) => program.getResolvedModuleFromModuleSpecifier.gen(node, source.fileName)),
+  const files = resolveAll(api, program, nodes);
+  return new Map(nodes.flatMap(({ text }, index) => (files[index] ? [[text, files[index]]] : [])));
+}
+
+/** For each file, the specifiers that bind something and name neither a file nor a declared module. */
+export function unresolvedImports(program: OpenProgram, sources: readonly SourceFile[]): Map<SourceFile, Node[]> {
+  const nodes = sources.flatMap(specifiers);
+  const files = resolveAll(program.api, program.project.program, nodes);
+  const keyOf = (node: StringLiteralLikeNode): string => `${node.getSourceFile().path}\0${node.text}`;
+  const resolved = new Set(nodes.filter((_, index) => files[index]).map(keyOf));
+  const missing = nodes.filter(
+    (node) =>
+      !resolved.has(keyOf(node)) && !isBuiltin(node.text) && !asset.test(node.text) && bindsSomething(node.parent),
   );
-  const result = new Map<string, string>();
-  modules.forEach((module, i) => module?.resolvedFileName && result.set(nodes[i].text, module.resolvedFileName));
+  const declared = missing.length > 0 ? program.project.checker.getSymbolAtLocation(missing) : [];
+  const result = new Map(sources.map((source): [SourceFile, Node[]] => [source, []]));
+  missing.forEach((node, index) => {
+    if (!declared[index] && !node.text.startsWith("node:")) result.get(node.getSourceFile())!.push(node);
+  });
   return result;
 }
 
-/** The specifiers that bind something and name neither a file nor a declared module. */
-export function unresolvedImports(program: OpenProgram, source: SourceFile): Node[] {
-  const resolved = resolvedImports(program.api, program.project.program, source);
-  const missing = specifiers(source).filter(
-    (node) =>
-      !resolved.has(node.text) && !isBuiltin(node.text) && !asset.test(node.text) && bindsSomething(node.parent),
+function resolveAll(api: API, program: Program, nodes: StringLiteralLikeNode[]): (string | undefined)[] {
+  const requests = nodes.map((node) =>
+    program.getResolvedModuleFromModuleSpecifier.gen(node, node.getSourceFile().fileName),
   );
-  if (missing.length === 0) return [];
-  const declared = program.project.checker.getSymbolAtLocation(missing);
-  return missing.filter((node, i) => !declared[i] && !node.text.startsWith("node:"));
+  return batch(api, requests).map((module) => module?.resolvedFileName);
 }
 
 /** TypeScript also lists imports that it invents, such as the JSX runtime's. They have no place in the text. */

@@ -1,11 +1,6 @@
-// A map from nodes that is an array for each file. With an entry for most nodes, it is far faster than a `Map`.
+// Maps from nodes that are an array for each file. With an entry for most nodes, they are far faster than a `Map`.
 import type { Node, SourceFile } from "typescript/ast";
-import type { NodeHandle } from "typescript/sync";
-
-/** A node's place among those of its file. */
-export function indexOf(node: Node): number {
-  return (node as Node & Pick<NodeHandle, "index">).index;
-}
+import { indexOf, sizeOf } from "./trees.ts";
 
 export class NodeMap<T> {
   readonly #files = new Map<SourceFile, (T | undefined)[]>();
@@ -15,9 +10,10 @@ export class NodeMap<T> {
   #valuesAround(node: Node): (T | undefined)[] {
     const file = node.getSourceFile();
     if (file !== this.#lastFile) {
-      if (!this.#files.has(file)) this.#files.set(file, []);
+      let values = this.#files.get(file);
+      if (values === undefined) this.#files.set(file, (values = slotsFor(file)));
       this.#lastFile = file;
-      this.#last = this.#files.get(file)!;
+      this.#last = values;
     }
     return this.#last;
   }
@@ -31,9 +27,40 @@ export class NodeMap<T> {
   }
 
   set(node: Node, value: T): void {
-    const values = this.#valuesAround(node);
-    // An array with wide gaps turns into a hash table.
-    while (values.length < indexOf(node)) values.push(undefined);
-    values[indexOf(node)] = value;
+    this.#valuesAround(node)[indexOf(node)] = value;
   }
+}
+
+/** Holds the nodes of one file, and knows the order in which they came. */
+export class FileMap<T> {
+  readonly #file: SourceFile;
+  readonly #values: (T | undefined)[];
+  readonly #keys: Node[] = [];
+
+  constructor(file: SourceFile) {
+    this.#file = file;
+    this.#values = slotsFor(file);
+  }
+
+  get(node: Node): T | undefined {
+    return node.getSourceFile() === this.#file ? this.#values[indexOf(node)] : undefined;
+  }
+
+  has(node: Node): boolean {
+    return this.get(node) !== undefined;
+  }
+
+  set(node: Node, value: T): void {
+    if (!this.has(node)) this.#keys.push(node);
+    this.#values[indexOf(node)] = value;
+  }
+
+  keys(): readonly Node[] {
+    return this.#keys;
+  }
+}
+
+function slotsFor<T>(file: SourceFile): (T | undefined)[] {
+  // oxlint-disable-next-line no-new-array -- `Array.from` fills it slowly, and holes read as undefined
+  return new Array<T | undefined>(sizeOf(file));
 }

@@ -7,6 +7,7 @@ import { API, type Program, type Project, type Snapshot, type SyntheticProjectId
 import { type PathUse, type ProjectOptions, UsageError } from "../api.ts";
 import { resolvedImports } from "./imports.ts";
 import { declarationName, findRoots, type Roots } from "./roots.ts";
+import { decodeTree } from "./trees.ts";
 import { describeError, ownerOf, type Tsconfig } from "./tsconfig.ts";
 
 export interface OpenProgram {
@@ -106,7 +107,9 @@ function ownSources(api: API, program: Program, roots: Roots, options: ProjectOp
     return !existsSync(declarations);
   };
   const names = program.getSourceFileNames().filter(isOwn);
-  const sources = api.batch(...names.map((name) => program.getSourceFile.gen(name))).flatMap((source) => source ?? []);
+  // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
+  const sources = names.flatMap((name) => program.getSourceFile(name) ?? []);
+  sources.forEach(decodeTree);
   if (!roots.hasBystanders) return sources;
 
   const byName = new Map<string, SourceFile>(sources.map((source) => [source.fileName, source]));

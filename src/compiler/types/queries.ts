@@ -3,24 +3,18 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { SymbolFlags } from "typescript/sync";
 import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
+import { chunks } from "./batch.ts";
 import { NodeMap } from "./node-map.ts";
-import type { OpenProgram } from "./program.ts";
-import { chunks, type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
+import { type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
 
 export class Types extends TypeTable {
-  readonly #open: OpenProgram;
   readonly #ofNode = new NodeMap<TypeInfo>();
   readonly #symbols = new NodeMap<Declared | null>();
   readonly #signatures = new NodeMap<SignatureInfo>();
 
-  constructor(program: OpenProgram) {
-    super(program);
-    this.#open = program;
-  }
-
   askTypes(nodes: Node[]): void {
     for (const some of chunks(nodes)) {
-      const types = this.#open.project.checker.getTypeAtLocation(some);
+      const types = this.project.checker.getTypeAtLocation(some);
       some.forEach((node, index) => this.#ofNode.set(node, this.intern(types[index])));
     }
     this.describeAll();
@@ -29,7 +23,7 @@ export class Types extends TypeTable {
   /** `names` are identifiers and property names. Imports are followed to what they name. */
   askSymbols(all: Node[]): void {
     const names = all.filter((name) => !this.#symbols.has(name));
-    const { checker } = this.#open.project;
+    const { checker } = this.project;
     const symbols = chunks(names).flatMap((some) => checker.getSymbolAtLocation(some));
     const aliases = [...new Set(symbols)].flatMap((symbol) =>
       symbol !== undefined && symbol.flags & SymbolFlags.Alias ? [symbol] : [],
@@ -43,7 +37,7 @@ export class Types extends TypeTable {
   }
 
   askSignatures(nodes: (CallNode | FunctionNode)[]): void {
-    const { checker } = this.#open.project;
+    const { checker } = this.project;
     const signatures = this.batch(
       nodes.map((node) =>
         ts.isFunctionLikeDeclaration(node)
@@ -52,8 +46,8 @@ export class Types extends TypeTable {
       ),
     );
     nodes.forEach((node, index) => this.#signatures.set(node, this.signature(signatures[index])));
-    // Fetching the results together fills the checker client's cache.
-    for (const type of this.batch([...new Set(signatures)].map((each) => each.getReturnType.gen()))) this.intern(type);
+    this.answers.fetchResults(signatures);
+    for (const signature of signatures) this.intern(this.answers.resultOf(signature));
     this.describeAll();
   }
 

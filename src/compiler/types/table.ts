@@ -1,45 +1,18 @@
 // The checker's types, described once each and in batches, in the terms that classification needs.
-import type { Node } from "typescript/ast";
-import * as api from "typescript/sync";
+import type * as api from "typescript/sync";
 import { ObjectFlags, SymbolFlags, TypeFlags } from "typescript/sync";
-import { indexOf } from "./node-map.ts";
-import { type Origin, Origins } from "./origins.ts";
+import { Answers } from "./answers.ts";
+import { batch, type Request } from "./batch.ts";
+import { Declared } from "./declared.ts";
+import { Origins } from "./origins.ts";
 import type { OpenProgram } from "./program.ts";
+import { SignatureInfo } from "./signature.ts";
 
-/** A named thing: a type's symbol, a member, a function. */
-export interface Declared {
-  name: string;
-  origin: Origin;
-  isMethod: boolean;
-  isAccessor: boolean;
-  /** A function, class, method or variable of a module, as opposed to a property. */
-  isStandalone: boolean;
-  /** The same for every instantiation of one declaration. */
-  id: string;
-  /** Its declarations, in any file. */
-  nodes(): Node[];
-  /** The name of the class, interface or namespace that declares it. */
-  parentName(): string | undefined;
-}
+export type { Declared, SignatureInfo };
 
 export interface Member {
   declared: Declared;
   type: TypeInfo;
-}
-
-export interface SignatureInfo {
-  /** The same for every instantiation of one declaration. */
-  id: string;
-  origin: Origin;
-  result: TypeInfo;
-  arity: number;
-  hasRest: boolean;
-  /** Its own type parameters, as they are declared. */
-  typeParameters(): TypeInfo[];
-  parameter(index: number): TypeInfo;
-  /** Each type parameter with its argument at this call. */
-  instantiation(): [TypeInfo, TypeInfo][];
-  node(): Node | undefined;
 }
 
 export type Shape = "primitive" | "any" | "unknown" | "union" | "intersection" | "parameter" | "object";
@@ -80,11 +53,6 @@ export class TypeInfo {
   }
 }
 
-/** The id that `Declared` and `SignatureInfo` give to what this node declares. */
-export function declarationId(node: Node): string {
-  return `${indexOf(node)} ${node.getSourceFile().path}`;
-}
-
 const DEFERRED = TypeFlags.TypeParameter | TypeFlags.IndexedAccess | TypeFlags.Conditional | TypeFlags.Substitution;
 
 function shapeOf({ flags }: api.Type): Shape {
@@ -102,38 +70,27 @@ const DEPTH = { own: 24, outside: 4 };
 const NO_FIELDS = SymbolFlags.Function | SymbolFlags.Method | SymbolFlags.Module | SymbolFlags.Enum;
 const NOT_DATA = SymbolFlags.Method | SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Prototype;
 
-type Request<T> = Generator<api.APIRequestGeneratorYield, T, never>;
-
-/** Spread arguments live on the stack, and a small answer is garbage before the collector has to move it. */
-export function chunks<T>(items: T[], size = 1000): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}
-
-function* fetchSignatures(type: api.Type): Request<readonly api.Signature[]> {
-  const calls = yield* type.getCallSignatures.gen();
-  return calls.length > 0 ? calls : yield* type.getConstructSignatures.gen();
-}
-
 export class TypeTable {
   readonly origins: Origins;
+  readonly project: api.Project;
+  readonly answers: Answers;
   readonly unknown: TypeInfo;
   /** Called with each type once it and all that it mentions are described. */
   onDescribed: (type: TypeInfo) => void = () => {};
-  readonly #program: OpenProgram;
+  readonly #api: api.API;
   readonly #checker: api.Checker;
   readonly #types = new Map<number, TypeInfo>();
   readonly #declared = new Map<api.Symbol, Declared>();
   readonly #members = new Map<TypeInfo, Map<string, Member>>();
   readonly #signatures = new Map<api.Signature, SignatureInfo>();
   readonly #callable = new Map<TypeInfo, SignatureInfo[]>();
-  readonly #fetched = new Map<SignatureInfo, { signature: api.Signature; parameters: (api.Type | undefined)[] }>();
   readonly #single = new Map<TypeInfo, Map<string, Member | undefined>>();
   #waiting: TypeInfo[] = [];
 
   constructor(program: OpenProgram) {
-    this.#program = program;
+    this.#api = program.api;
+    this.project = program.project;
+    this.answers = new Answers(program.api, program.project.checker);
     this.#checker = program.project.checker;
     this.origins = new Origins(program);
     this.unknown = this.intern(this.#checker.getUnknownType());
@@ -149,54 +106,26 @@ export class TypeTable {
     return info;
   }
 
+  described(type: api.Type): TypeInfo {
+    const info = this.intern(type);
+    this.describeAll();
+    return info;
+  }
+
   batch<T>(requests: Request<T>[]): T[] {
-    return chunks(requests as api.AnyAPIRequestGenerator[]).flatMap((some) => this.#program.api.batch(...some) as T[]);
+    return batch(this.#api, requests);
   }
 
   /** Fetches together what `parameter` would fetch one at a time. */
   askParameters(places: [SignatureInfo, number][]): void {
-    const requests: Request<void>[] = [];
-    for (const [info, index] of places) {
-      const { signature, parameters } = this.#fetched.get(info)!;
-      if (index in parameters || (index >= info.arity && !info.hasRest)) continue;
-      parameters[index] = undefined;
-      requests.push(this.#fetchParameter(signature, parameters, index));
-    }
-    this.batch(requests);
-  }
-
-  *#fetchParameter(signature: api.Signature, into: (api.Type | undefined)[], index: number): Request<void> {
-    into[index] = yield* this.#checker.getParameterType.gen(signature, index);
+    this.answers.fetchParameters(places.map(([{ signature }, index]) => [signature, index]));
   }
 
   /** Fetches together the signatures of function types, with their parameters and results. */
   askCallables(types: TypeInfo[]): void {
     const parts = new Set(types.flatMap((type) => (type.shape === "union" ? type.parts : [type])));
     const wanted = [...parts].filter((info) => info.shape === "object" && !this.#callable.has(info));
-    const signatures = this.batch(wanted.map(({ type }) => fetchSignatures(type))).flatMap((all) => all.at(-1) ?? []);
-    this.batch([...new Set(signatures)].map((each) => each.getReturnType.gen()));
-    this.askParameters(
-      signatures.flatMap((each) =>
-        each.parameters.map((_, index): [SignatureInfo, number] => [this.signature(each), index]),
-      ),
-    );
-  }
-
-  /** Fetches together the properties of object types. */
-  askMembers(types: TypeInfo[]): void {
-    const wanted = [...new Set(types)].filter((info) => !this.#members.has(info));
-    this.batch(wanted.map((info) => this.#fetchMembers(info)));
-    this.describeAll();
-  }
-
-  *#fetchMembers(info: TypeInfo): Request<void> {
-    const symbols = yield* info.type.getProperties.gen();
-    const types = symbols.length > 0 ? yield* this.#checker.getTypeOfSymbol.gen(symbols) : [];
-    const member = (symbol: api.Symbol, index: number): Member => ({
-      declared: this.declared(symbol)!,
-      type: this.intern(types[index], info.depth + 1),
-    });
-    this.#members.set(info, new Map(symbols.map((symbol, index) => [symbol.name, member(symbol, index)])));
+    this.answers.fetchCallables(wanted.map(({ type }) => type));
   }
 
   describeAll(): void {
@@ -250,7 +179,7 @@ export class TypeTable {
     if ((symbol?.flags ?? 0) & SymbolFlags.Class && !(named && own)) return;
     if (!own && standard && !mapped && !(type.objectFlags & ObjectFlags.Instantiated)) return;
     const properties = (yield* type.getProperties.gen()).filter((each) => !(each.flags & NOT_DATA));
-    if (properties.length > 0) info.fields = all(yield* this.#checker.getTypeOfSymbol.gen(properties), 1);
+    if (properties.length > 0) info.fields = all(yield* this.answers.requestTypesOf(properties), 1);
     info.index = all(
       (yield* type.getIndexInfos.gen()).map((each) => each.valueType),
       1,
@@ -260,29 +189,28 @@ export class TypeTable {
   declared(symbol: api.Symbol | undefined): Declared | undefined {
     if (symbol === undefined) return undefined;
     let declared = this.#declared.get(symbol);
-    if (declared === undefined) {
-      const { flags, declarations } = symbol;
-      const first = symbol.valueDeclaration ?? declarations.at(0);
-      let parent: { name: string | undefined } | undefined;
-      declared = {
-        name: symbol.name,
-        origin: this.origins.of(first?.path),
-        isMethod: (flags & (SymbolFlags.Method | SymbolFlags.Function)) !== 0,
-        isAccessor: (flags & SymbolFlags.Accessor) !== 0,
-        isStandalone: (flags & (SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Variable)) !== 0,
-        id: first === undefined ? `symbol ${symbol.id}` : `${first.index} ${first.path}`,
-        nodes: () => declarations.flatMap((each) => each.resolve(this.#program.project) ?? []),
-        parentName: () => (parent ??= { name: symbol.getParent()?.name }).name,
-      };
-      this.#declared.set(symbol, declared);
-    }
+    if (declared === undefined)
+      this.#declared.set(symbol, (declared = new Declared(symbol, this.project, this.origins)));
     return declared;
   }
 
   /** Every property, methods included. */
   members(info: TypeInfo): Map<string, Member> {
-    if (!this.#members.has(info)) this.askMembers([info]);
-    return this.#members.get(info)!;
+    let members = this.#members.get(info);
+    if (members === undefined) {
+      const symbols = info.type.getProperties();
+      const types = this.answers.typesOf(symbols);
+      const member = (symbol: api.Symbol, index: number): Member => ({
+        declared: this.declared(symbol)!,
+        type: this.intern(types[index], info.depth + 1),
+      });
+      this.#members.set(
+        info,
+        (members = new Map(symbols.map((symbol, index) => [symbol.name, member(symbol, index)]))),
+      );
+      this.describeAll();
+    }
+    return members;
   }
 
   member(info: TypeInfo, name: string): Member | undefined {
@@ -298,8 +226,7 @@ export class TypeTable {
   #fetchMember(info: TypeInfo, name: string): Member | undefined {
     const symbol = info.type.getApparentType().getProperty(name);
     if (symbol === undefined) return undefined;
-    const type = this.intern(this.#checker.getTypeOfSymbol(symbol));
-    this.describeAll();
+    const type = this.described(this.answers.typesOf([symbol])[0]);
     return { declared: this.declared(symbol)!, type };
   }
 
@@ -309,8 +236,7 @@ export class TypeTable {
     if (list === undefined) {
       if (info.shape !== "object") list = info.parts.flatMap((part) => this.signatures(part));
       else {
-        const calls = info.type.getCallSignatures();
-        list = (calls.length > 0 ? calls : info.type.getConstructSignatures()).map((each) => this.signature(each));
+        list = this.answers.signaturesOf(info.type).map((each) => this.signature(each));
         this.describeAll();
       }
       this.#callable.set(info, list);
@@ -320,41 +246,7 @@ export class TypeTable {
 
   signature(signature: api.Signature): SignatureInfo {
     let info = this.#signatures.get(signature);
-    if (info !== undefined) return info;
-    const { declaration } = signature;
-    const parameters: (api.Type | undefined)[] = [];
-    const described = (type: api.Type): TypeInfo => {
-      const result = this.intern(type);
-      this.describeAll();
-      return result;
-    };
-    let result: TypeInfo | undefined;
-    info = {
-      id: declaration === undefined ? `signature ${signature.id}` : `${declaration.index} ${declaration.path}`,
-      origin: this.origins.of(declaration?.path),
-      get result(): TypeInfo {
-        return (result ??= described(signature.getReturnType()));
-      },
-      arity: signature.parameters.length,
-      hasRest: signature.hasRestParameter,
-      parameter: (index) => described((parameters[index] ??= this.#checker.getParameterType(signature, index))),
-      typeParameters: () => {
-        let original = signature;
-        while (original.target !== undefined) original = original.getTarget()!;
-        return original.getTypeParameters().map(described);
-      },
-      instantiation: () => {
-        // A generic method of a generic class is instantiated twice, and its body knows only the original parameters.
-        let original = signature;
-        while (original.target !== undefined) original = original.getTarget()!;
-        const declared = original === signature ? [] : original.getTypeParameters();
-        const actual = declared.length > 0 ? this.#checker.getTypeArgumentsForResolvedSignature(signature) : [];
-        return actual.slice(0, declared.length).map((type, index) => [described(declared[index]), described(type)]);
-      },
-      node: () => declaration?.resolve(this.#program.project),
-    };
-    this.#signatures.set(signature, info);
-    this.#fetched.set(info, { signature, parameters });
+    if (info === undefined) this.#signatures.set(signature, (info = new SignatureInfo(signature, this)));
     return info;
   }
 

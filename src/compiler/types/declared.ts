@@ -1,0 +1,53 @@
+// A named thing: a type's symbol, a member, a function.
+import type { Node } from "typescript/ast";
+import { type NodeHandle, type Project, type Symbol, SymbolFlags } from "typescript/sync";
+import type { Origin, Origins } from "./origins.ts";
+import { indexOf } from "./trees.ts";
+
+/** The id that `Declared` and `SignatureInfo` give to what this node declares. */
+export function declarationId(node: Node): string {
+  return `${indexOf(node)} ${node.getSourceFile().path}`;
+}
+
+export function idOfHandle({ index, path }: NodeHandle): string {
+  return `${index} ${path}`;
+}
+
+export class Declared {
+  readonly name: string;
+  readonly origin: Origin;
+  readonly isMethod: boolean;
+  readonly isAccessor: boolean;
+  /** A function, class, method or variable of a module, as opposed to a property. */
+  readonly isStandalone: boolean;
+  /** The same for every instantiation of one declaration. */
+  readonly id: string;
+  readonly #symbol: Symbol;
+  readonly #project: Project;
+  #nodes: readonly Node[] | undefined;
+  #parent: { name: string | undefined } | undefined;
+
+  constructor(symbol: Symbol, project: Project, origins: Origins) {
+    const { flags } = symbol;
+    const first = symbol.valueDeclaration ?? symbol.declarations.at(0);
+    this.#symbol = symbol;
+    this.#project = project;
+    this.name = symbol.name;
+    this.origin = origins.of(first?.path);
+    this.isMethod = (flags & (SymbolFlags.Method | SymbolFlags.Function)) !== 0;
+    this.isAccessor = (flags & SymbolFlags.Accessor) !== 0;
+    this.isStandalone = (flags & (SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Variable)) !== 0;
+    this.id = first === undefined ? `symbol ${symbol.id}` : idOfHandle(first);
+  }
+
+  /** Its declarations, in any file. */
+  nodes(): Node[] {
+    this.#nodes ??= this.#symbol.declarations.flatMap((each) => each.resolve(this.#project) ?? []);
+    return this.#nodes.slice();
+  }
+
+  /** The name of the class, interface or namespace that declares it. */
+  parentName(): string | undefined {
+    return (this.#parent ??= { name: this.#symbol.getParent()?.name }).name;
+  }
+}
