@@ -23,10 +23,13 @@ function warmUp(): void {
     new Node(),
     () => shelf,
   ];
+  const nodes = Array.from({ length: 12 }, () => new (class extends Node {})());
+  const shelves = Array.from({ length: 12 }, () => new (class extends Shelf {})());
   for (let index = 0; index < 60_000; index++) {
     const things: object[] = [];
-    things.push((shelf.item = makeOther(index)), shapes[index % shapes.length]);
+    things.push((shelves[index % 12].item = makeOther(index)), shapes[index % shapes.length]);
     things.pop();
+    nodes[index % 12].peer = nodes[index % 11];
   }
 }
 warmUp();

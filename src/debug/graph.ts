@@ -1,5 +1,5 @@
 // Reading the ownership graph, with a name on each edge.
-import { COLLECTION, type Header } from "../runtime/header.ts";
+import { Flag, type Header } from "../runtime/header.ts";
 import type { Origin } from "./origins.ts";
 
 export interface Edge {
@@ -45,7 +45,7 @@ export function edgesOf(owner: Header, table: Table): Edge[] {
     found.push({
       owner,
       target,
-      label: labelOf(keys === undefined && flags & COLLECTION ? index : names[index], keyed),
+      label: labelOf(keys === undefined && flags & Flag.COLLECTION ? index : names[index], keyed),
     });
   });
   return found;

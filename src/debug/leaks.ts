@@ -1,6 +1,6 @@
 // A leak is a live Managed or library object that no module-level variable or static field reaches.
 import { collectCycles } from "../runtime/cycles.ts";
-import { GC_OWNED, type Header, MANAGED } from "../runtime/header.ts";
+import { Flag, type Header } from "../runtime/header.ts";
 import { finishTask } from "../runtime/run-loop.ts";
 import { type Cycle, formatPath } from "./cycles.ts";
 import { type Edge, edgesOf, reachableFrom, type Table } from "./graph.ts";
@@ -32,7 +32,7 @@ export function settle(): void {
 
 /** Its library may have freed it behind our back, and a dependent is not ours to free. */
 export function needsFreeing({ flags, kind, value, count }: Header): boolean {
-  return count > 0 && (flags & MANAGED ? true : kind !== undefined && kind.freed?.(value!) !== true);
+  return count > 0 && (flags & Flag.MANAGED ? true : kind !== undefined && kind.freed?.(value!) !== true);
 }
 
 /** The headers that no root reaches. */
@@ -67,7 +67,7 @@ function explain(headers: Header[], table: Table): Map<Header, Kept> {
     }
   };
   const held = headers.filter((header) => outside.get(header)! > 0);
-  spread(held, (top) => (top.flags & GC_OWNED ? CAUSES.collector : CAUSES.reference));
+  spread(held, (top) => (top.flags & Flag.GC_OWNED ? CAUSES.collector : CAUSES.reference));
   for (const header of headers) if (!kept.has(header)) spread([header], () => CAUSES.cycle);
   return kept;
 }

@@ -1,5 +1,5 @@
 // Objects are grouped by origin: one type, made at one site.
-import { BOX, COLLECTION, GENERATOR, type Header, LIBRARY, MANAGED, PROMISE, ROOT } from "../runtime/header.ts";
+import { Flag, type Header } from "../runtime/header.ts";
 import { nameOf } from "../runtime/release.ts";
 import { formatSite, NOWHERE, type Site } from "./sites.ts";
 
@@ -20,18 +20,18 @@ function isClass(value: object | undefined): value is Function {
 }
 
 export function roleOf({ flags }: Header, value: object | undefined): Origin["role"] {
-  if (flags & (MANAGED | LIBRARY)) return "resource";
-  if (flags & ROOT || isClass(value)) return "root";
-  return flags & BOX ? "box" : "holder";
+  if (flags & (Flag.MANAGED | Flag.LIBRARY)) return "resource";
+  if (flags & Flag.ROOT || isClass(value)) return "root";
+  return flags & Flag.BOX ? "box" : "holder";
 }
 
 export function typeOf({ flags, kind }: Header, value: object | undefined): string {
-  if (flags & BOX) return flags & ROOT ? "module-level variable" : "shared variable";
-  if (flags & PROMISE) return "Promise";
-  if (flags & GENERATOR) return "generator";
+  if (flags & Flag.BOX) return flags & Flag.ROOT ? "module-level variable" : "shared variable";
+  if (flags & Flag.PROMISE) return "Promise";
+  if (flags & Flag.GENERATOR) return "generator";
   if (isClass(value)) return `class ${value.name}`;
   if (typeof value === "function" && kind === undefined) return "closure";
-  return nameOf(value, kind) ?? (flags & COLLECTION ? "record" : "object");
+  return nameOf(value, kind) ?? (flags & Flag.COLLECTION ? "record" : "object");
 }
 
 export function formatOrigin({ type, site }: Origin): string {

@@ -1,5 +1,5 @@
 // The table of live objects: debug mode's observer of the runtime.
-import { debug, type Header, LIBRARY, MANAGED, type Observer, OPAQUE } from "../runtime/header.ts";
+import { debug, Flag, type Header, type Observer } from "../runtime/header.ts";
 import { CycleLog } from "./cycles.ts";
 import type { Tracked } from "./graph.ts";
 import { type Origin, roleOf, typeOf } from "./origins.ts";
@@ -19,9 +19,9 @@ export class Tracker implements Observer {
   readonly #graves = new WeakMap<Header, { made: Site; released: Site }>();
 
   created(header: Header, value: object | undefined): void {
-    if (header.flags & LIBRARY) revive(value!);
+    if (header.flags & Flag.LIBRARY) revive(value!);
     const role = roleOf(header, value);
-    const constructed = header.flags & (MANAGED | OPAQUE) && typeof value === "object" ? value : undefined;
+    const constructed = header.flags & (Flag.MANAGED | Flag.OPAQUE) && typeof value === "object" ? value : undefined;
     const site = role === "box" ? NOWHERE : currentSite(this.created, constructed);
     const origin = this.#origin(typeOf(header, value), site, role);
     this.live.set(header, { origin, serial: this.serial++ });
@@ -36,7 +36,7 @@ export class Tracker implements Observer {
   destroyed(header: Header): void {
     const made = this.#remove(header)?.site ?? NOWHERE;
     // A library object with no kind has been given away, and lives on.
-    if ((header.flags & MANAGED) === 0 && header.kind === undefined) return;
+    if ((header.flags & Flag.MANAGED) === 0 && header.kind === undefined) return;
     this.#graves.set(header, { made, released: currentSite(this.destroyed) });
     makeZombie(header);
   }

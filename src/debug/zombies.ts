@@ -1,5 +1,5 @@
 // A dead object gets a prototype that reports each use of it.
-import { anyHeaderOf, DEAD, type Header, MANAGED } from "../runtime/header.ts";
+import { anyHeaderOf, Flag, type Header } from "../runtime/header.ts";
 import { misuse } from "../runtime/release.ts";
 import { currentSite, isInLibrary } from "./sites.ts";
 
@@ -14,7 +14,7 @@ const realPrototypes = new WeakMap<object, object>();
 let questions: Set<PropertyKey> | undefined;
 
 function isMisuse(header: Header, key: string, trap: Function): boolean {
-  if (header.flags & MANAGED) return true;
+  if (header.flags & Flag.MANAGED) return true;
   const { kind, value } = header;
   if (questions !== undefined) {
     questions.add(key);
@@ -34,7 +34,7 @@ function isMisuse(header: Header, key: string, trap: Function): boolean {
 function touch(receiver: unknown, key: string | symbol, action: string, trap: Function): void {
   if (typeof key === "symbol" || HARMLESS.has(key)) return;
   const header = anyHeaderOf(receiver);
-  if (header === undefined || (header.flags & DEAD) === 0 || !isMisuse(header, key, trap)) return;
+  if (header === undefined || (header.flags & Flag.DEAD) === 0 || !isMisuse(header, key, trap)) return;
   const error = misuse(`was used after it was deallocated: .${key} was ${action}.`, header);
   Error.captureStackTrace(error, trap);
   throw error;
@@ -59,7 +59,7 @@ export function makeZombie({ flags, value }: Header): void {
     zombiePrototypes.set(real, (zombie = new Proxy(Object.create(real) as object, { get, set })));
     realPrototypes.set(zombie, real);
   }
-  if (!Reflect.setPrototypeOf(value!, zombie) || (flags & MANAGED) === 0) return;
+  if (!Reflect.setPrototypeOf(value!, zombie) || (flags & Flag.MANAGED) === 0) return;
   for (const key of Object.keys(value!).reverse()) Reflect.deleteProperty(value!, key);
 }
 

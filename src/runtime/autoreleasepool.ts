@@ -2,7 +2,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { call, type Callable, compiled, dropQuietly, enter, exit } from "./calls.ts";
 import { thrown } from "./exceptions.ts";
-import { type Frame, move, RESULT } from "./frame.ts";
+import { type Frame, move, Slot } from "./frame.ts";
 import { closePools, isOpen, openPool } from "./pool.ts";
 
 /** A pool for manual code. It collects what is autoreleased until it is drained, which must be before any `await`. */
@@ -47,7 +47,7 @@ export function autoreleasepool<T>(body: () => T): T {
   }
   try {
     if (isOpen(mark)) closePools(mark);
-    return move(frame, RESULT, 1, result as T);
+    return move(frame, Slot.RESULT, 1, result as T);
   } finally {
     exit(frame, caller, result);
   }

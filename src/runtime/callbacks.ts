@@ -3,7 +3,7 @@ import type { CallbackNote } from "../notes/define.ts";
 import { call } from "./calls.ts";
 import { addEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, take } from "./frame.ts";
-import { BOX, createBare, type Header } from "./header.ts";
+import { createBare, Flag, type Header } from "./header.ts";
 import { dropAll, retainValue } from "./release.ts";
 
 /** Makes the call, and leaves a reference to its result in `frame[1]`. It may add what must last for it to `frame`. */
@@ -26,7 +26,7 @@ export function wrapCallback(fn: unknown, note: CallbackNote, keeper: Header, in
       if (note.result === "ignored" || keeper.count === 0) return result;
       if (note.result !== "latest") addEdge(keeper, take(frame, 1));
       else {
-        if (latest === undefined) addEdge(keeper, (latest = createBare(BOX)));
+        if (latest === undefined) addEdge(keeper, (latest = createBare(Flag.BOX)));
         setEdgeAt(latest, 0, take(frame, 1));
       }
       return result;

@@ -1,8 +1,8 @@
 // The return hand-off. A compiled caller announces itself just before it calls a function known to be compiled, and
 // the callee takes the announcement as its first act. So the callee knows who gets its result, even through wrappers.
-import { type Frame, put, RESULT, take } from "./frame.ts";
+import { type Frame, put, Slot, take } from "./frame.ts";
 import { handOver } from "./hand-over.ts";
-import { attach, type Header, headerOf, MANAGED, UNATTACHED } from "./header.ts";
+import { attach, Flag, type Header, headerOf } from "./header.ts";
 import { poolHeight, takeFromPool } from "./pool.ts";
 import { drop, dropAll, dropRange, retainValue } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
@@ -97,22 +97,22 @@ export function claim<T>(frame: Frame, slot: number, value: T): T {
 }
 
 function claimed(frame: Frame, value: unknown): Header | undefined {
-  const given = take(frame, RESULT);
+  const given = take(frame, Slot.RESULT);
   if (given === undefined) return claimedFromOther(value);
-  if (given.flags & UNATTACHED) attach(value as object, given);
+  if (given.flags & Flag.UNATTACHED) attach(value as object, given);
   return given;
 }
 
 function claimedFromOther(value: unknown): Header | undefined {
   const header = headerOf(value);
-  if (header !== undefined && !(header.flags & MANAGED && takeFromPool(header, state.poolFloor))) header.count++;
+  if (header !== undefined && !(header.flags & Flag.MANAGED && takeFromPool(header, state.poolFloor))) header.count++;
   return header;
 }
 
 /** Takes a result that comes with a reference even from manual code: one of an owning family. */
 export function claimRetained<T>(frame: Frame, slot: number, value: T): T {
   const header = headerOf(value);
-  const manual = frame[RESULT] === undefined && header !== undefined && header.flags & MANAGED;
+  const manual = frame[Slot.RESULT] === undefined && header !== undefined && header.flags & Flag.MANAGED;
   put(frame, slot, manual ? header : claimed(frame, value));
   return value;
 }
@@ -140,16 +140,17 @@ export function enter(): Frame | undefined {
 /** The last act of such a function: releases its slots, then passes on the result. */
 export function exit(frame: Frame, caller: Frame | undefined, value: unknown, retained?: boolean): void {
   state.caller = undefined;
-  const result = frame[RESULT];
-  for (let slot = frame.length - 1; slot > RESULT; slot--) if (frame[slot] !== undefined) releaseBefore(frame, result);
+  const result = frame[Slot.RESULT];
+  for (let slot = frame.length - 1; slot > Slot.RESULT; slot--)
+    if (frame[slot] !== undefined) releaseBefore(frame, result);
   if (result === undefined) return;
-  if (caller !== undefined) caller[RESULT] = result;
-  else if (!(retained && result.flags & MANAGED)) handOver(value, result);
+  if (caller !== undefined) caller[Slot.RESULT] = result;
+  else if (!(retained && result.flags & Flag.MANAGED)) handOver(value, result);
 }
 
 function releaseBefore(frame: Frame, result: Header | undefined): void {
   try {
-    dropRange(frame, RESULT + 1, frame.length);
+    dropRange(frame, Slot.RESULT + 1, frame.length);
   } catch (error) {
     dropQuietly(result);
     throw error;

@@ -2,8 +2,8 @@
 import { wrapCallback } from "./callbacks.ts";
 import { call, type Callable, calleeOf } from "./calls.ts";
 import { contentsOf, elementsOf, isEdgeOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
-import { type Frame, given, put, RESULT, take } from "./frame.ts";
-import { BOX, COLLECTION, createBare, type Header, headerOf, isObject, type Slots } from "./header.ts";
+import { type Frame, given, put, Slot, take } from "./frame.ts";
+import { createBare, Flag, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { readArrayStamp } from "./stamp.ts";
@@ -63,7 +63,7 @@ export function erase(holder: Record<PropertyKey, unknown>, key: PropertyKey): b
 /** `array.push(value)`. */
 export function append(fn: Callable, array: unknown[], value: unknown, frame?: Frame, from?: number): unknown {
   if (fn !== Array.prototype.push) {
-    const length = mutate([], RESULT, fn, array, value);
+    const length = mutate([undefined], Slot.RESULT, fn, array, value);
     if (from) drop(take(frame!, from));
     return length;
   }
@@ -90,7 +90,7 @@ export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[
   const isPop = fn === Array.prototype.pop;
   const own = readArrayStamp(array);
   if (!own?.count || !(isPop || fn === Array.prototype.shift)) return call(frame, slot, fn, array, []);
-  const header = own.flags & COLLECTION ? own : contentsOf(array);
+  const header = own.flags & Flag.COLLECTION ? own : contentsOf(array);
   const index = isPop ? array.length - 1 : 0;
   if (index >= 0 && !isEdgeOf(edgesOf(header, array)[index], array[index])) scanArray(header, array);
   const value = isPop ? array.pop() : array.shift();
@@ -125,7 +125,7 @@ export function splice(frame: Frame, slot: number, fn: Callable, array: unknown[
 export function mutate(frame: Frame, slot: number, fn: Callable, array: unknown[], ...args: unknown[]): unknown {
   if (calleeOf(fn) !== undefined) return call(frame, slot, fn, array, args);
   // A comparator may change the array, while the sort still holds the elements that it started with.
-  const before = createBare(BOX);
+  const before = createBare(Flag.BOX);
   try {
     if (fn === Array.prototype.sort) {
       scanArray(before, array);
@@ -146,7 +146,7 @@ export function insert(frame: Frame, slot: number, fn: Callable, collection: obj
   const key = args[0];
   const value = args[1];
   fn.call(collection, key, value);
-  if (slot !== RESULT) frame[slot] = retainValue(collection);
+  if (slot !== Slot.RESULT) frame[slot] = retainValue(collection);
   setEntry(contentsOf(collection), key, value);
   return collection;
 }
@@ -163,7 +163,7 @@ export function discard(_frame: Frame, _slot: number, fn: Callable, collection: 
   const result = fn.call(collection, key);
   const own = result === true && isNative(fn) ? headerOf(collection) : undefined;
   if (own !== undefined) {
-    const header = own.flags & COLLECTION ? own : contentsOf(collection);
+    const header = own.flags & Flag.COLLECTION ? own : contentsOf(collection);
     const keyHeader = headerOf(key);
     setEdge(header, key, undefined);
     if (keyHeader !== undefined) setEdge(header, keyHeader, undefined);
@@ -183,7 +183,7 @@ export function clear(_frame: Frame, _slot: number, fn: Callable, collection: ob
 
 /** `getOrInsert` and `getOrInsertComputed`. */
 export function upsert(frame: Frame, slot: number, fn: Callable, map: object, key: unknown, value: unknown): unknown {
-  const keeper = createBare(BOX);
+  const keeper = createBare(Flag.BOX);
   try {
     const result = fn.call(map, key, fn.name === "getOrInsert" ? value : wrapCallback(value, {}, keeper));
     if (map instanceof WeakMap) setWeakEntry(map, key as object, result);

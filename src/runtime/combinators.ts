@@ -5,7 +5,7 @@ import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, put } from "./frame.ts";
 import { watchJob } from "./gc-owned.ts";
-import { BOX, createBare, type Header } from "./header.ts";
+import { createBare, Flag, type Header } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { iterateInto } from "./iteration.ts";
 import { deliver, finish, promiseHeader, withResolvers } from "./promises.ts";
@@ -23,7 +23,7 @@ export function promiseCombine(
 ): unknown {
   const mode = fn.name as Mode;
   const header = promiseHeader();
-  const held = createBare(BOX);
+  const held = createBare(Flag.BOX);
   const job = watchJob({ slots: [held], done: false });
   const promise = new Class((resolve, reject) => {
     const results: unknown[] = [];

@@ -2,9 +2,9 @@
 import { call, type Callable, read } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { AWAITED, type Frame, replace, take } from "./frame.ts";
+import { type Frame, replace, Slot, take } from "./frame.ts";
 import { stepTaken } from "./generators.ts";
-import { GENERATOR, type Header, headerOf, isObject, PAIRS } from "./header.ts";
+import { Flag, type Header, headerOf, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { iteratedKindOf, ownResult } from "./library.ts";
 import { dropAll, retainValue } from "./release.ts";
@@ -32,14 +32,14 @@ export class Cursor {
     this.#iterator = iterator;
     this.#next = iterator.next!;
     this.#header = headerOf(iterator);
-    this.#flags = (this.#header?.flags ?? 0) | (pairs ? PAIRS : 0);
+    this.#flags = (this.#header?.flags ?? 0) | (pairs ? Flag.PAIRS : 0);
     this.#sink = sink;
     this.#awaiting = awaiting;
   }
 
   next(...args: unknown[]): unknown {
     // A generator's steps are the engine's own records, with nothing to claim.
-    const direct = this.#flags & GENERATOR && this.#awaiting === undefined;
+    const direct = this.#flags & Flag.GENERATOR && this.#awaiting === undefined;
     return direct ? this.#accept(this.#next.call(this.#iterator, args[0]) as Step) : this.#forward(this.#next, args);
   }
 
@@ -58,13 +58,13 @@ export class Cursor {
     const { done } = step;
     let value: unknown;
     let reference: Header | undefined;
-    if (this.#header === undefined || this.#flags & GENERATOR) reference = retainValue((value = step.value));
+    if (this.#header === undefined || this.#flags & Flag.GENERATOR) reference = retainValue((value = step.value));
     else {
       const frame: Frame = [undefined, undefined];
       value = read(frame, 1, step, "value");
       reference = frame[1];
     }
-    if (this.#flags & PAIRS && !done) reference ??= adopt(value);
+    if (this.#flags & Flag.PAIRS && !done) reference ??= adopt(value);
     stepTaken(this.#header, done === true);
     this.#sink(value, reference);
     return { done, value } as Step;
@@ -90,7 +90,7 @@ export class Cursor {
         dropAll(held);
       },
       (error: unknown) => {
-        replace(awaiting, AWAITED, catchValue(error));
+        replace(awaiting, Slot.AWAITED, catchValue(error));
         stepTaken(this.#header, true);
         dropAll(held);
       },
@@ -135,7 +135,7 @@ export function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Fra
     awaiting === undefined || isAsync
       ? sink
       : (value, reference) => {
-          replace(awaiting, AWAITED, value instanceof Promise ? retainValue(value) : undefined);
+          replace(awaiting, Slot.AWAITED, value instanceof Promise ? retainValue(value) : undefined);
           sink(value, reference);
         };
   const start = (): Cursor => {

@@ -1,6 +1,6 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
 import { gcOwn } from "./gc-owned.ts";
-import { DEAD, debug, type Header, MANAGED, MAY_CYCLE, OLD, SUSPECT } from "./header.ts";
+import { debug, Flag, type Header } from "./header.ts";
 import { bury, dropAll, free, markDead, misuse, runDealloc } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
@@ -22,7 +22,7 @@ const state = shared("cycles", {
 });
 
 export function suspect(header: Header): void {
-  header.flags |= SUSPECT;
+  header.flags |= Flag.SUSPECT;
   const length = state.suspects.push(header);
   if (length === 1) atTaskEnd("cycles", collectYoung);
   else if (length >= state.compactAt) {
@@ -34,7 +34,7 @@ export function suspect(header: Header): void {
 function takeSuspects(): Header[] {
   const { suspects } = state;
   state.suspects = [];
-  for (const header of suspects) header.flags &= ~SUSPECT;
+  for (const header of suspects) header.flags &= ~Flag.SUSPECT;
   return suspects.filter((header) => header.count > 0);
 }
 
@@ -48,7 +48,7 @@ export function collectCycles(): void {
 }
 
 function collectYoung(): void {
-  scan(takeSuspects(), OLD);
+  scan(takeSuspects(), Flag.OLD);
   if (state.deferred.size === 0 || state.timerSet) return;
   state.timerSet = true;
   const timer: unknown = setTimeout(() => {
@@ -88,7 +88,7 @@ function scan(roots: Header[], skip: number): void {
   }
   if (metOld) for (const root of roots) if (root.count > 0 && !outside.has(root)) state.deferred.add(root);
   if (alive.length >= LARGE) {
-    for (const header of alive) if (header.flags & MAY_CYCLE) header.flags |= OLD;
+    for (const header of alive) if (header.flags & Flag.MAY_CYCLE) header.flags |= Flag.OLD;
     state.lastScanMs = performance.now() - start;
   }
   if (outside.size > 0) freeGarbage([...outside.keys()]);
@@ -107,24 +107,24 @@ function freeGarbage(garbage: Header[]): void {
     }
   };
   // The extra reference keeps what a `dealloc` or a weak table unlinks from dying by its count as well.
-  const runsCode = garbage.some((header) => header.flags & MANAGED || header.extra?.weak !== undefined);
+  const runsCode = garbage.some((header) => header.flags & Flag.MANAGED || header.extra?.weak !== undefined);
   if (runsCode) for (const header of garbage) header.count++;
-  for (const header of garbage) header.flags |= DEAD;
+  for (const header of garbage) header.flags |= Flag.DEAD;
   each(garbage, markDead);
   each(
-    garbage.filter((header) => header.flags & MANAGED),
+    garbage.filter((header) => header.flags & Flag.MANAGED),
     (header) => runDealloc(header.value!),
   );
   each(dependentsFirst(garbage), free);
   each(garbage, (header) => {
     const { edges } = header;
-    header.flags &= ~MAY_CYCLE;
+    header.flags &= ~Flag.MAY_CYCLE;
     header.edges = header.keys = undefined;
     // Only a `dealloc` can resurrect, so without one the references among the garbage need no undoing.
-    dropAll(runsCode ? edges : edges?.filter((edge) => edge !== undefined && (edge.flags & DEAD) === 0));
+    dropAll(runsCode ? edges : edges?.filter((edge) => edge !== undefined && (edge.flags & Flag.DEAD) === 0));
   });
   each(garbage, (header) => {
-    const resurrected = header.count > 1 && header.flags & MANAGED;
+    const resurrected = header.count > 1 && header.flags & Flag.MANAGED;
     header.count = 0;
     bury(header);
     if (resurrected) throw misuse("was resurrected: a dealloc left a reference to it.", header);

@@ -2,7 +2,7 @@
 import { read } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import type { Frame } from "./frame.ts";
-import { BOX, createBare, type Header, isObject } from "./header.ts";
+import { createBare, Flag, type Header, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { each, isSimple } from "./iteration.ts";
 
@@ -15,7 +15,7 @@ export type Shape = ["array" | "object", ...(Shape | 0)[]];
  */
 export function destructure(frame: Frame, slot: number, source: unknown, shape: Shape, quiet?: boolean): unknown {
   if (quiet && shape.length === 1 && shape[0] === "array" && isSimple(source)) return source;
-  return standIn((frame[slot] = createBare(BOX)), source, shape);
+  return standIn((frame[slot] = createBare(Flag.BOX)), source, shape);
 }
 
 function standIn(keeper: Header, source: unknown, shape: Shape | 0 | undefined): unknown {

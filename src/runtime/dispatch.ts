@@ -3,7 +3,7 @@ import { wrapCallback } from "./callbacks.ts";
 import { call, type Callable } from "./calls.ts";
 import { clear, discard, insert, mutate, push, remove, splice, unshift, weakInsert } from "./collections.ts";
 import { type Frame, put } from "./frame.ts";
-import { BOX, createBare, isObject } from "./header.ts";
+import { createBare, Flag, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { iteratorOf } from "./iteration.ts";
 import { addListener, addTargetListener, removeListener, removeTargetListener } from "./listeners.ts";
@@ -14,7 +14,7 @@ type EntryPoint = (frame: Frame, slot: number, fn: Callable, receiver: unknown, 
 
 /** A method that gives a new array. */
 function copyArray(frame: Frame, slot: number, fn: Callable, array: unknown, ...args: unknown[]): unknown {
-  const keeper = createBare(BOX);
+  const keeper = createBare(Flag.BOX);
   try {
     if (fn !== Array.prototype.concat) args[0] = wrapCallback(args[0], { args: "held" }, keeper);
     const result = fn.apply(array, args);

@@ -1,18 +1,7 @@
 // What a header owns, and stores into holders.
 import { type Frame, given } from "./frame.ts";
 import { giveToCollector } from "./gc-owned.ts";
-import {
-  BOX,
-  COLLECTION,
-  createBare,
-  extraOf,
-  type Header,
-  headerOf,
-  MAY_CYCLE,
-  OPAQUE,
-  recreate,
-  STORED,
-} from "./header.ts";
+import { createBare, extraOf, Flag, type Header, headerOf, recreate } from "./header.ts";
 import { drop } from "./release.ts";
 import { readArrayStamp } from "./stamp.ts";
 import { Entry } from "./weak.ts";
@@ -24,15 +13,15 @@ const CONTENTS = Symbol.for("tsarc.contents");
 /** Tells a library object's kind that it outlives the running call. */
 export function markStored(header: Header): void {
   const { kind } = header;
-  if (kind?.stored === undefined || header.flags & STORED) return;
-  header.flags |= STORED;
+  if (kind?.stored === undefined || header.flags & Flag.STORED) return;
+  header.flags |= Flag.STORED;
   kind.stored(header.value!);
 }
 
 /** Prepares a reference to become an edge of `owner`. */
 export function linked(owner: Header, edge: Header | undefined): Header | undefined {
   if (edge === undefined) return undefined;
-  if (edge.kind?.plain !== true || edge.edges !== undefined) owner.flags |= MAY_CYCLE;
+  if (edge.kind?.plain !== true || edge.edges !== undefined) owner.flags |= Flag.MAY_CYCLE;
   markStored(edge);
   return edge;
 }
@@ -44,6 +33,12 @@ export function addEdge(owner: Header, edge: Header | undefined): void {
   // The first push onto an empty array makes room for many.
   const length = owner.edges === undefined ? (owner.edges = [edge]).length : owner.edges.push(edge);
   if (Array.isArray(owner.keys)) owner.keys = length > FEW ? indexed(owner.keys) : [...owner.keys, undefined];
+}
+
+/** For so few keys, a loop is quicker than calling the array's own method. */
+function indexOf(keys: unknown[], key: unknown): number | undefined {
+  for (let index = 0; index < keys.length; index++) if (keys[index] === key) return index;
+  return undefined;
 }
 
 function indexed(keys: unknown[]): Map<unknown, number> {
@@ -63,9 +58,9 @@ export function setEdge(owner: Header, key: unknown, edge: Header | undefined): 
   let keys = (owner.keys ??= owner.edges === undefined ? [] : new Map<unknown, number>());
   if (Array.isArray(keys)) {
     if (keys.length <= FEW) {
-      for (let index = 0; index < keys.length; index++) if (keys[index] === key) return setEdgeAt(owner, index, edge);
-      if (edge === undefined) return;
-      return setEdgeAt(owner, keys.push(key) - 1, edge);
+      const index = indexOf(keys, key);
+      if (index !== undefined || edge !== undefined) setEdgeAt(owner, index ?? keys.push(key) - 1, edge);
+      return;
     }
     keys = owner.keys = indexed(keys);
   }
@@ -73,7 +68,7 @@ export function setEdge(owner: Header, key: unknown, edge: Header | undefined): 
   if (edge === undefined) {
     if (index === undefined) return;
     // An instance's fields keep their places, which give the order of release.
-    if (owner.flags & (COLLECTION | BOX)) {
+    if (owner.flags & (Flag.COLLECTION | Flag.BOX)) {
       keys.delete(key);
       (extraOf(owner).vacant ??= []).push(index);
     }
@@ -89,30 +84,30 @@ export function isEdgeOf(edge: Header | undefined, value: unknown): boolean {
 }
 
 export function edgeOf({ keys, edges }: Header, key: unknown): Header | undefined {
-  const index = Array.isArray(keys) ? keys.indexOf(key) : keys?.get(key);
-  return index === undefined || index < 0 ? undefined : edges?.[index];
+  const index = Array.isArray(keys) ? indexOf(keys, key) : keys?.get(key);
+  return index === undefined ? undefined : edges?.[index];
 }
 
 /** The header through which `holder` owns things. One that compiled code did not create becomes GC-owned. */
 export function ownerOf(holder: object): Header {
   let header = headerOf(holder);
-  if (header === undefined) giveToCollector(holder, (header = recreate(holder, OPAQUE)));
+  if (header === undefined) giveToCollector(holder, (header = recreate(holder, Flag.OPAQUE)));
   return header;
 }
 
 /** The header that owns the elements of an array, Map or Set: a subclass keeps them apart from its fields. */
 export function contentsOf(collection: object): Header {
   const header = ownerOf(collection);
-  if (header.flags & COLLECTION) return header;
+  if (header.flags & Flag.COLLECTION) return header;
   let contents = edgeOf(header, CONTENTS);
-  if (contents === undefined) setEdge(header, CONTENTS, (contents = createBare(BOX)));
+  if (contents === undefined) setEdge(header, CONTENTS, (contents = createBare(Flag.BOX)));
   return contents;
 }
 
 /** As `contentsOf`, and quicker for an ordinary array. */
 export function elementsOf(array: unknown[]): Header {
   const header = readArrayStamp(array);
-  return header !== undefined && header.count > 0 && header.flags & COLLECTION ? header : contentsOf(array);
+  return header !== undefined && header.count > 0 && header.flags & Flag.COLLECTION ? header : contentsOf(array);
 }
 
 /** Records a store that has just been made to `holder[key]`. `known` is the holder's header, if a slot has it. */
@@ -120,7 +115,7 @@ export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, 
   const edge = given(value, frame, from);
   const owner = known ?? (edge === undefined ? headerOf(holder) : ownerOf(holder));
   if (owner !== undefined)
-    setEdge(owner.flags & COLLECTION && Array.isArray(holder) ? namedOf(owner) : owner, key, edge);
+    setEdge(owner.flags & Flag.COLLECTION && Array.isArray(holder) ? namedOf(owner) : owner, key, edge);
   return value;
 }
 
@@ -128,7 +123,7 @@ export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, 
 function namedOf(array: Header): Header {
   const extra = extraOf(array);
   if (extra.named === undefined) {
-    const named = (extra.named = createBare(BOX));
+    const named = (extra.named = createBare(Flag.BOX));
     new Entry(() => drop(named)).link(array);
   }
   return extra.named;

@@ -1,5 +1,5 @@
 // A thrown value travels with one reference, which the `catch` that receives it takes.
-import { AWAITED, type Frame, release, replace, take } from "./frame.ts";
+import { type Frame, release, replace, Slot, take } from "./frame.ts";
 import { handOver } from "./hand-over.ts";
 import { type Header, headerOf } from "./header.ts";
 import { retainValue } from "./release.ts";
@@ -32,7 +32,7 @@ export function catchValue(value: unknown): Header | undefined {
 
 export function caught<T>(frame: Frame, slot: number, value: T, suspends?: boolean): T {
   replace(frame, slot, catchValue(value));
-  if (suspends) release(frame, AWAITED);
+  if (suspends) release(frame, Slot.AWAITED);
   return value;
 }
 

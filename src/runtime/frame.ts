@@ -5,16 +5,19 @@ import { drop, dropRange, retainValue } from "./release.ts";
 
 export type Frame = Slots;
 
-/** A result on its way in from a callee, or out to the caller. Named as a destination, it means "discard". */
-export const RESULT = 0;
-/** In a function that can suspend: the promise that it awaits. No inner scope releases it, so a `catch` finds it. */
-export const AWAITED = 1;
-/** In a generator: what it has yielded and its consumer has not yet retained. */
-export const YIELDED = 2;
+/** The slots that the runtime keeps for itself. */
+export const enum Slot {
+  /** A result on its way in from a callee, or out to the caller. Named as a destination, it means "discard". */
+  RESULT = 0,
+  /** In a function that can suspend: the promise that it awaits. No inner scope releases it, so a `catch` finds it. */
+  AWAITED = 1,
+  /** In a generator: what it has yielded and its consumer has not yet retained. */
+  YIELDED = 2,
+}
 
 /** Gives a reference to an empty slot. */
 export function put(frame: Frame, slot: number, header: Header | undefined): void {
-  if (slot === RESULT) drop(header);
+  if (slot === Slot.RESULT) drop(header);
   else frame[slot] = header;
 }
 

@@ -1,7 +1,7 @@
 // `bind`, `call` and `apply`.
 import { call, type Callable, callee, calleeOf, compiled, enter, exit, markCallee, read } from "./calls.ts";
 import { dispatch, entryPointOf } from "./dispatch.ts";
-import { type Frame, move, put, RESULT } from "./frame.ts";
+import { type Frame, move, put, Slot } from "./frame.ts";
 import { closure, construct } from "./holders.ts";
 import { spread } from "./iteration.ts";
 import { promiseNew } from "./promises.ts";
@@ -17,7 +17,7 @@ export function standingFor(
     const frame: Frame = [undefined, undefined];
     let result: unknown;
     try {
-      return move(frame, RESULT, 1, (result = body(frame, 1, this, args)));
+      return move(frame, Slot.RESULT, 1, (result = body(frame, 1, this, args)));
     } finally {
       exit(frame, caller, result);
     }
@@ -108,7 +108,7 @@ export function promisify(frame: Frame, slot: number, fn: Callable, receiver: un
   const promisified = standingFor(native, (inner, to, self, args) =>
     promiseNew(inner, to, Promise, undefined, (resolve: Callable, reject: Callable) => {
       const done = (error: unknown, value: unknown): unknown => (error ? reject(error) : resolve(value));
-      call([undefined], RESULT, original, self, [...args, done]);
+      call([undefined], Slot.RESULT, original, self, [...args, done]);
     }),
   );
   const own: Frame = [undefined];

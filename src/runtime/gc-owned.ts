@@ -1,5 +1,5 @@
 // References that last until the JavaScript collector drops an object.
-import { GC_OWNED, type Header, headerOf, type Slots } from "./header.ts";
+import { Flag, type Header, headerOf, type Slots } from "./header.ts";
 import { contentsIn, isRecord } from "./holders.ts";
 import { dropAll } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
@@ -25,7 +25,7 @@ export function releaseWith(target: object, slots: Slots): void {
 /** Makes `value` GC-owned, if it is counted. */
 export function gcOwn<T>(value: T): T {
   const header = headerOf(value);
-  if (header !== undefined && (header.flags & GC_OWNED) === 0) {
+  if (header !== undefined && (header.flags & Flag.GC_OWNED) === 0) {
     header.count++;
     giveToCollector(value as object, header);
     if (header.edges !== undefined) gcOwnContents(value as object);
@@ -41,7 +41,7 @@ function gcOwnContents(root: object): void {
     for (const each of contentsIn(holder)) {
       const header = headerOf(each);
       // The header of a Managed or library object reaches its value, which would never be collected.
-      if (header === undefined || header.value !== undefined || header.flags & GC_OWNED) continue;
+      if (header === undefined || header.value !== undefined || header.flags & Flag.GC_OWNED) continue;
       header.count++;
       giveToCollector(each as object, header);
       holders.push(each as object);
@@ -52,7 +52,7 @@ function gcOwnContents(root: object): void {
 /** The collector takes over one reference to `header`. Emptying the result takes it back. */
 export function giveToCollector(value: object, header: Header): Slots {
   const slots = [header];
-  header.flags |= GC_OWNED;
+  header.flags |= Flag.GC_OWNED;
   releaseWith(value, slots);
   return slots;
 }

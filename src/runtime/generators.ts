@@ -2,21 +2,10 @@
 import { enter } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { assign, AWAITED, type Frame, given, persist, release, replace, RESULT, take, YIELDED } from "./frame.ts";
+import { assign, type Frame, given, persist, release, replace, Slot, take } from "./frame.ts";
 import { releaseWith } from "./gc-owned.ts";
 import { disown, handOver } from "./hand-over.ts";
-import {
-  BOX,
-  createBare,
-  GENERATOR,
-  HANDED_OVER,
-  type Header,
-  LIBRARY,
-  LOOPED,
-  MAY_CYCLE,
-  OPAQUE,
-  UNATTACHED,
-} from "./header.ts";
+import { createBare, Flag, type Header } from "./header.ts";
 import { dropRange } from "./release.ts";
 
 /** A call of a generator function. Only the running generator refers to it. */
@@ -32,14 +21,14 @@ export interface GeneratorJob {
 
 /** Runs at the call, from a hidden parameter, once the arguments are in `frame`. */
 export function generator(frame: Frame): GeneratorJob {
-  const header = createBare(OPAQUE | GENERATOR | MAY_CYCLE | UNATTACHED);
+  const header = createBare(Flag.OPAQUE | Flag.GENERATOR | Flag.MAY_CYCLE | Flag.UNATTACHED);
   header.edges = frame;
   persist(frame);
-  const job: GeneratorJob = { slots: frame, header, suspended: true, result: undefined, resultSlot: RESULT };
+  const job: GeneratorJob = { slots: frame, header, suspended: true, result: undefined, resultSlot: Slot.RESULT };
   const caller = enter();
-  if (caller !== undefined) caller[RESULT] = header;
+  if (caller !== undefined) caller[Slot.RESULT] = header;
   else {
-    header.flags |= HANDED_OVER;
+    header.flags |= Flag.HANDED_OVER;
     releaseWith(job, [header]);
   }
   return job;
@@ -48,19 +37,20 @@ export function generator(frame: Frame): GeneratorJob {
 function send(job: GeneratorJob, value: unknown, reference: Header | undefined): void {
   if (reference === undefined) return;
   const { slots, header } = job;
-  if (header.flags & HANDED_OVER) return sendOut(job, value, reference);
-  if (slots[YIELDED] === undefined || header.flags & LOOPED) return replace(slots, YIELDED, reference);
+  if (header.flags & Flag.HANDED_OVER) return sendOut(job, value, reference);
+  if (slots[Slot.YIELDED] === undefined || header.flags & Flag.LOOPED) return replace(slots, Slot.YIELDED, reference);
   // The consumer has not yet taken the earlier value.
-  const both = createBare(BOX);
-  addEdge(both, slots[YIELDED]);
+  const both = createBare(Flag.BOX);
+  addEdge(both, slots[Slot.YIELDED]);
   addEdge(both, reference);
-  slots[YIELDED] = both;
+  slots[Slot.YIELDED] = both;
 }
 
 function sendOut({ slots }: GeneratorJob, value: unknown, reference: Header): void {
   // For a consumer that does not count, a handle that only this frame owns is fresh.
   const inFrame = slots.filter((each) => each === reference).length;
-  if (reference.flags & LIBRARY && reference.kind !== undefined && reference.count === inFrame + 1) disown(reference);
+  if (reference.flags & Flag.LIBRARY && reference.kind !== undefined && reference.count === inFrame + 1)
+    disown(reference);
   unsent.push([value, reference]);
 }
 
@@ -75,7 +65,7 @@ export function yielded<T>(job: GeneratorJob, value: T, frame?: Frame, from?: nu
 
 /** Wraps a value that is returned. A `finally` may yield others first. */
 export function returned<T>(job: GeneratorJob, value: T): T {
-  if (job.resultSlot === RESULT) job.resultSlot = job.slots.push(undefined) - 1;
+  if (job.resultSlot === Slot.RESULT) job.resultSlot = job.slots.push(undefined) - 1;
   assign(job.slots, job.resultSlot, (job.result = value));
   persist(job.slots);
   return value;
@@ -83,7 +73,7 @@ export function returned<T>(job: GeneratorJob, value: T): T {
 
 /** Wraps a `yield`. A loop is done with a value once it asks for the next. */
 export function resumed<T>({ slots, header }: GeneratorJob, sent?: T): T | undefined {
-  return header.flags & LOOPED ? release(slots, YIELDED, sent) : sent;
+  return header.flags & Flag.LOOPED ? release(slots, Slot.YIELDED, sent) : sent;
 }
 
 /** The last thing before a `yield` suspends. */
@@ -104,7 +94,7 @@ export function finished(job: GeneratorJob): void {
   const { slots, resultSlot } = job;
   try {
     resumed(job);
-    if (resultSlot !== RESULT) send(job, job.result, take(slots, resultSlot));
+    if (resultSlot !== Slot.RESULT) send(job, job.result, take(slots, resultSlot));
   } finally {
     closeFrame(job);
   }
@@ -113,19 +103,19 @@ export function finished(job: GeneratorJob): void {
 function closeFrame(job: GeneratorJob): void {
   const { slots } = job;
   try {
-    dropRange(slots, YIELDED + 1, slots.length);
+    dropRange(slots, Slot.YIELDED + 1, slots.length);
   } finally {
-    replace(slots, AWAITED, undefined);
+    replace(slots, Slot.AWAITED, undefined);
     pause(job);
   }
 }
 
 /** The consumer has retained what it wants of a step of this iterator, if it is a generator. */
 export function stepTaken(iterator: Header | undefined, done: boolean): void {
-  if (iterator === undefined || (iterator.flags & GENERATOR) === 0) return;
+  if (iterator === undefined || (iterator.flags & Flag.GENERATOR) === 0) return;
   const frame = iterator.edges;
   if (frame === undefined || iterator.extra?.pending) return;
   // One that is closed before it starts never runs its body.
   if (done) dropRange(frame, 0, frame.length);
-  else release(frame, YIELDED);
+  else release(frame, Slot.YIELDED);
 }

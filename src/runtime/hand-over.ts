@@ -1,26 +1,14 @@
 // Results that go to manual or uncompiled code, which must see what it would if the callee were not compiled.
 import { gcOwn, releaseWith } from "./gc-owned.ts";
-import {
-  COLLECTION,
-  debug,
-  extraOf,
-  GENERATOR,
-  HANDED_OVER,
-  type Header,
-  LIBRARY,
-  MANAGED,
-  MAY_CYCLE,
-  PROMISE,
-  STORED,
-} from "./header.ts";
+import { debug, extraOf, Flag, type Header } from "./header.ts";
 import { contentsIn } from "./holders.ts";
 import { addToPool } from "./pool.ts";
 import { drop, retainValue } from "./release.ts";
 
 /** Stops treating a library object as ours to free. What it needs stays alive, as it would with no compiler. */
 export function disown(header: Header): void {
-  if (header.flags & STORED) header.kind?.handedOver?.(header.value!);
-  header.flags = (header.flags | HANDED_OVER) & ~STORED;
+  if (header.flags & Flag.STORED) header.kind?.handedOver?.(header.value!);
+  header.flags = (header.flags | Flag.HANDED_OVER) & ~Flag.STORED;
   header.kind = header.edges = header.keys = undefined;
   debug.observer?.disowned(header);
 }
@@ -52,13 +40,13 @@ export function handOver(value: unknown, header: Header): void {
 
 function handOverOne(value: object, header: Header): [unknown, Header][] {
   const { flags } = header;
-  const fresh = header.count - (flags & PROMISE ? (header.extra?.pending ?? 0) : 0) === 1;
+  const fresh = header.count - (flags & Flag.PROMISE ? (header.extra?.pending ?? 0) : 0) === 1;
   let inner: unknown[] = [];
-  if (flags & MANAGED) {
+  if (flags & Flag.MANAGED) {
     addToPool(header);
     return [];
   }
-  if (flags & LIBRARY) {
+  if (flags & Flag.LIBRARY) {
     if (fresh && header.kind !== undefined) {
       // Nothing reaches a function's captures but by calling it, so they are GC-owned like any closure's.
       if (typeof value === "function" && header.edges !== undefined) releaseWith(value, header.edges);
@@ -69,16 +57,16 @@ function handOverOne(value: object, header: Header): [unknown, Header][] {
     }
     // A dependent that is all that keeps its owner must go on keeping it.
     if (fresh && header.edges !== undefined) return [];
-  } else if (flags & PROMISE) {
+  } else if (flags & Flag.PROMISE) {
     if (fresh) {
-      header.flags |= HANDED_OVER;
+      header.flags |= Flag.HANDED_OVER;
       inner = [header.extra?.outcome];
     }
-  } else if (flags & COLLECTION) {
+  } else if (flags & Flag.COLLECTION) {
     if (fresh) inner = value instanceof Map ? [...value.keys(), ...value.values()] : contentsIn(value);
-    else if (flags & MAY_CYCLE) extraOf(header).lent ??= new WeakRef(value);
+    else if (flags & Flag.MAY_CYCLE) extraOf(header).lent ??= new WeakRef(value);
   } else {
-    if (flags & GENERATOR) header.flags |= HANDED_OVER;
+    if (flags & Flag.GENERATOR) header.flags |= Flag.HANDED_OVER;
     gcOwn(value);
   }
   const references: [unknown, Header][] = [];

@@ -1,7 +1,7 @@
 // One header per counted value. Headers and their edges are the ownership graph.
 import type { CallbackNote, MemberNote } from "../notes/define.ts";
 import { shared } from "./shared.ts";
-import { readStamp, writeStamp } from "./stamp.ts";
+import { readStamp, readLikelyStamp, writeStamp } from "./stamp.ts";
 
 /** How to treat one type of library object: the run-time part of its API note. */
 export class Kind {
@@ -28,44 +28,47 @@ export class Kind {
   repeats?: boolean;
 }
 
-// What a header stands for: exactly one of these is set.
-export const MANAGED = 1;
-export const LIBRARY = 2;
-/** An array, record, Map or Set. */
-export const COLLECTION = 4;
-/** An instance, closure, iterator or generator: a holder whose contents cannot be passed on. */
-export const OPAQUE = 8;
-export const PROMISE = 16;
-/** Has no value of its own: a shared variable, or the runtime's own bookkeeping. */
-export const BOX = 32;
+/** A `const enum` is compiled to numbers. An exported constant would be loaded, and checked, at each use. */
+export const enum Flag {
+  // What a header stands for: exactly one of these is set.
+  MANAGED = 1,
+  LIBRARY = 2,
+  /** An array, record, Map or Set. */
+  COLLECTION = 4,
+  /** An instance, closure, iterator or generator: a holder whose contents cannot be passed on. */
+  OPAQUE = 8,
+  PROMISE = 16,
+  /** Has no value of its own: a shared variable, or the runtime's own bookkeeping. */
+  BOX = 32,
 
-/** Its count reached zero. It may still be running `dealloc`. */
-export const DEAD = 64;
-/** One of its references belongs to the JavaScript collector. */
-export const GC_OWNED = 128;
-/** Uncompiled code took it over, or receives what it produces. */
-export const HANDED_OVER = 256;
-/** It owns something that can own others, so it may be in a cycle. */
-export const MAY_CYCLE = 512;
-/** It is waiting for the cycle collector. */
-export const SUSPECT = 1024;
-/** It is part of a large graph that was found alive. */
-export const OLD = 2048;
-/** Its kind's `stored` has run. */
-export const STORED = 4096;
-/** Its value has no stamp: a promise or generator that does not exist yet, or a handle that is not shared. */
-export const UNATTACHED = 8192;
-/** An iterator whose values are new `[key, value]` arrays. */
-export const PAIRS = 16384;
-/** It is a module-level variable. */
-export const ROOT = 32768;
-/** Its edges are a generator's frame. */
-export const GENERATOR = 65536;
+  /** Its count reached zero. It may still be running `dealloc`. */
+  DEAD = 64,
+  /** One of its references belongs to the JavaScript collector. */
+  GC_OWNED = 128,
+  /** Uncompiled code took it over, or receives what it produces. */
+  HANDED_OVER = 256,
+  /** It owns something that can own others, so it may be in a cycle. */
+  MAY_CYCLE = 512,
+  /** It is waiting for the cycle collector. */
+  SUSPECT = 1024,
+  /** It is part of a large graph that was found alive. */
+  OLD = 2048,
+  /** Its kind's `stored` has run. */
+  STORED = 4096,
+  /** Its value has no stamp: a promise or generator that does not exist yet, or a handle that is not shared. */
+  UNATTACHED = 8192,
+  /** An iterator whose values are new `[key, value]` arrays. */
+  PAIRS = 16384,
+  /** It is a module-level variable. */
+  ROOT = 32768,
+  /** Its edges are a generator's frame. */
+  GENERATOR = 65536,
 
-/** An iterator that only reads its collection, which owns the values. */
-export const READER = 131072;
-/** A generator that a `for…of` is running, which needs each value only until it asks for the next. */
-export const LOOPED = 262144;
+  /** An iterator that only reads its collection, which owns the values. */
+  READER = 131072,
+  /** A generator that a `for…of` is running, which needs each value only until it asks for the next. */
+  LOOPED = 262144,
+}
 
 /** Each is empty or holds one reference. */
 export type Slots = (Header | undefined)[];
@@ -157,7 +160,22 @@ export function isObject(value: unknown): value is object {
 
 /** The header of `value`, dead or alive. */
 export function anyHeaderOf(value: unknown): Header | undefined {
-  return isObject(value) ? readStamp(value) : undefined;
+  if (!isObject(value)) return undefined;
+  return recent.header.value === value ? recent.header : remembered(readStamp(value));
+}
+
+/** The last Managed object that was looked up. Counting by hand and weak references mostly ask twice in a row. */
+const recent = { header: new Header(0, {}) };
+
+function remembered(header: Header | undefined): Header | undefined {
+  if (header !== undefined && header.flags & Flag.MANAGED) recent.header = header;
+  return header;
+}
+
+/** As `anyHeaderOf`, for manual counting and weak references, whose objects nearly always have headers. */
+export function likelyHeaderOf(value: unknown): Header | undefined {
+  if (!isObject(value)) return undefined;
+  return recent.header.value === value ? recent.header : remembered(readLikelyStamp(value));
 }
 
 /** The header of `value`, if it is counted now. */
@@ -166,20 +184,9 @@ export function headerOf(value: unknown): Header | undefined {
   return header !== undefined && header.count > 0 ? header : undefined;
 }
 
-/** Manual counting and weak references tend to look a Managed object up twice in a row. */
-const recent = { header: new Header(0, {}) };
-
-/** As `anyHeaderOf`, for such uses. */
-export function recentHeaderOf(value: unknown): Header | undefined {
-  if (recent.header.value === value) return recent.header;
-  const header = anyHeaderOf(value);
-  if (header !== undefined && header.flags & MANAGED) recent.header = header;
-  return header;
-}
-
 /** Starts the count of an object that has never had one. */
 export function create(value: object, flags: number, kind?: Kind, stale?: boolean): Header {
-  const header = new Header(flags, flags & (MANAGED | LIBRARY) ? value : undefined, kind);
+  const header = new Header(flags, flags & (Flag.MANAGED | Flag.LIBRARY) ? value : undefined, kind);
   writeStamp(value, header, stale);
 
   debug.observer?.created(header, value);
@@ -199,7 +206,7 @@ export function createBare(flags: number): Header {
 }
 
 export function attach(value: object, header: Header): void {
-  header.flags &= ~UNATTACHED;
+  header.flags &= ~Flag.UNATTACHED;
   writeStamp(value, header);
   debug.observer?.attached(header, value);
 }

@@ -2,21 +2,7 @@
 import { addEdge, contentsOf, linked, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, given, put, take } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
-import {
-  BOX,
-  COLLECTION,
-  create,
-  createBare,
-  emptySlots,
-  GC_OWNED,
-  Header,
-  headerOf,
-  isObject,
-  MANAGED,
-  OPAQUE,
-  ROOT,
-  type Slots,
-} from "./header.ts";
+import { create, createBare, emptySlots, Flag, Header, headerOf, isObject, type Slots } from "./header.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { shared } from "./shared.ts";
 
@@ -52,7 +38,7 @@ function reclaimArray(header: Header, value: object): void {
   if (reference === undefined) return;
   unclaimedArrays.delete(value);
   scanArray(contentsOf(value), value as unknown[]);
-  header.flags &= ~GC_OWNED;
+  header.flags &= ~Flag.GC_OWNED;
   dropAll(reference);
 }
 
@@ -61,17 +47,17 @@ export function adopt(value: unknown, depth = 1): Header | undefined {
   if (!isObject(value)) return undefined;
   const known = retainValue(value);
   if (known !== undefined) {
-    if (known.flags & GC_OWNED) reclaimArray(known, value);
+    if (known.flags & Flag.GC_OWNED) reclaimArray(known, value);
     return known;
   }
   const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
-  const header = create(value, COLLECTION);
+  const header = create(value, Flag.COLLECTION);
   if (Array.isArray(value)) scanArray(header, value);
   else if (value instanceof Map) value.forEach((each, key) => setEntry(header, key, each));
   else if (value instanceof Set) value.forEach((each) => setEntry(header, each));
   else if (isRecord(value)) scanProperties(header, value);
   else {
-    header.flags = OPAQUE;
+    header.flags = Flag.OPAQUE;
     scanProperties(header, value);
   }
   dropAll(inner);
@@ -92,7 +78,7 @@ export function contentsIn(value: object): unknown[] {
 
 /** An array literal. `sources` gives, for each element, the slot from which to take its reference, or 0. */
 export function list<T extends unknown[]>(frame: Frame, slot: number, array: T, ...sources: number[]): T {
-  const header = create(array, COLLECTION);
+  const header = create(array, Flag.COLLECTION);
   const edges: Slots = (header.edges = []);
   for (let index = 0; index < array.length; index++) {
     edges.push(linked(header, given(array[index], frame, index < sources.length ? sources[index] : 0)));
@@ -109,7 +95,7 @@ export function record<T extends Record<string, unknown>>(
   keys: string[],
   ...sources: number[]
 ): T {
-  const header = create(object, COLLECTION);
+  const header = create(object, Flag.COLLECTION);
   header.keys = keys;
   const edges = (header.edges = emptySlots(keys.length));
   for (let index = 0; index < keys.length; index++) {
@@ -124,13 +110,13 @@ export function record<T extends Record<string, unknown>>(
 
 /** Any other object literal. Each of `methods` is a key followed by what that method or accessor captures. */
 export function object<T extends object>(frame: Frame, slot: number, value: T, ...methods: unknown[][]): T {
-  const header = (frame[slot] = create(value, methods.length > 0 ? OPAQUE : COLLECTION));
+  const header = (frame[slot] = create(value, methods.length > 0 ? Flag.OPAQUE : Flag.COLLECTION));
   scanProperties(header, value);
   for (const [name, ...captures] of methods) {
     const key = typeof name === "symbol" ? name : String(name);
     const method: unknown = Object.getOwnPropertyDescriptor(value, key)?.value;
     if (typeof method !== "function") capture(header, captures);
-    else if (headerOf(method) === undefined) setEdge(header, key, capture(create(method, OPAQUE), captures));
+    else if (headerOf(method) === undefined) setEdge(header, key, capture(create(method, Flag.OPAQUE), captures));
   }
   return value;
 }
@@ -145,13 +131,13 @@ function capture(header: Header, captures: unknown[]): Header {
 }
 
 export function closure<T extends object>(frame: Frame, slot: number, fn: T, ...captures: unknown[]): T {
-  frame[slot] = capture(create(fn, OPAQUE), captures);
+  frame[slot] = capture(create(fn, Flag.OPAQUE), captures);
   return fn;
 }
 
 /** Makes a box, which takes over what `frame[slot]` holds and then takes its place. */
 export function box(frame: Frame, slot: number): Header {
-  const header = createBare(BOX);
+  const header = createBare(Flag.BOX);
   header.edges = [linked(header, frame[slot])];
   return (frame[slot] = header);
 }
@@ -168,7 +154,7 @@ export function rebox(frame: Frame, slot: number): Header {
 
 /** The box of a module-level variable, which is never released. */
 export function moduleBox(): Header {
-  return createBare(BOX | ROOT);
+  return createBare(Flag.BOX | Flag.ROOT);
 }
 
 /** A function that can suspend keeps the boxes that it captures. */
@@ -232,8 +218,8 @@ export function substitute<T>(
     return value;
   }
   // Manual code owns what `new` gives it, if that is Managed.
-  if (header !== undefined && header.flags & MANAGED) frame[slot] = header;
-  if ((headerOf(value)?.flags ?? 0) & MANAGED) retainValue(value);
+  if (header !== undefined && header.flags & Flag.MANAGED) frame[slot] = header;
+  if ((headerOf(value)?.flags ?? 0) & Flag.MANAGED) retainValue(value);
   else gcOwn(value);
   return value;
 }
@@ -251,7 +237,7 @@ export function claimInstance(instance: object, header: Header): boolean {
 export function born(instance: object, fields: PropertyKey[], ...captures: unknown[]): void {
   let header = headerOf(instance);
   if (header === undefined) {
-    header = create(instance, OPAQUE);
+    header = create(instance, Flag.OPAQUE);
     if (!claimInstance(instance, header)) {
       const reference = giveToCollector(instance, header);
       if (Array.isArray(instance)) unclaimedArrays.set(instance, reference);

@@ -5,21 +5,7 @@ import { addEdge, setEdgeAt } from "./edges.ts";
 import { thrown } from "./exceptions.ts";
 import { type Frame, put } from "./frame.ts";
 import { type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
-import {
-  BOX,
-  create,
-  createBare,
-  extraOf,
-  type Header,
-  GENERATOR,
-  headerOf,
-  isObject,
-  LOOPED,
-  OPAQUE,
-  PAIRS,
-  READER,
-  recreate,
-} from "./header.ts";
+import { create, createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
 import { adopt, list } from "./holders.ts";
 import { watch } from "./promises.ts";
 import { drop, retainValue } from "./release.ts";
@@ -29,12 +15,12 @@ export function isSimple(source: unknown, unpacked?: boolean): boolean {
   const method: unknown = (source as Methods | undefined)?.[Symbol.iterator];
   if (method === Array.prototype.values || method === Set.prototype.values) return true;
   if (method === Map.prototype.entries) return unpacked === true;
-  return ((headerOf(source)?.flags ?? 0) & (unpacked ? READER : READER | PAIRS)) === READER;
+  return ((headerOf(source)?.flags ?? 0) & (unpacked ? Flag.READER : Flag.READER | Flag.PAIRS)) === Flag.READER;
 }
 
 /** A box whose first edge is the latest value. */
 function latestKeeper(): Header {
-  const keeper = createBare(BOX);
+  const keeper = createBare(Flag.BOX);
   keeper.edges = [undefined];
   return keeper;
 }
@@ -48,8 +34,8 @@ export function iterate(frame: Frame, slot: number, source: unknown, awaits?: bo
     if (isSimple(source, unpacked)) return source;
     // A generator keeps its own latest value.
     const header = headerOf(source);
-    if (header !== undefined && header.flags & GENERATOR) {
-      header.flags |= LOOPED;
+    if (header !== undefined && header.flags & Flag.GENERATOR) {
+      header.flags |= Flag.LOOPED;
       return source;
     }
   }
@@ -81,7 +67,7 @@ export function iterateInto(keeper: Header, source: unknown): unknown {
 /** The operand of `...`: its values, in an array that owns them. */
 export function spread(frame: Frame, slot: number, source: Iterable<unknown>): unknown[] {
   if (isSimple(source)) return list(frame, slot, [...source]);
-  return [...each((frame[slot] = createBare(BOX)), source)];
+  return [...each((frame[slot] = createBare(Flag.BOX)), source)];
 }
 
 /** `iterator.next()`, `return()` or `throw()`, synchronous or not. */
@@ -118,7 +104,7 @@ function takeStep(
   }
   const count = (value: unknown): Header | undefined => {
     const { done, value: inner } = value as Step;
-    const pair = header !== undefined && header.flags & PAIRS && !done ? adopt(inner) : undefined;
+    const pair = header !== undefined && header.flags & Flag.PAIRS && !done ? adopt(inner) : undefined;
     const reference = adopt(value);
     drop(pair);
     stepTaken(header, done === true);
@@ -143,7 +129,7 @@ export function iteratorOf(frame: Frame, slot: number, method: Callable, collect
   const iterator = call(own, 1, method, collection, []) as object;
   if (own[1] === undefined) {
     const reads = Array.isArray(collection) || collection instanceof Map || collection instanceof Set;
-    own[1] = create(iterator, OPAQUE | (reads ? READER : 0) | (method.name === "entries" ? PAIRS : 0));
+    own[1] = create(iterator, Flag.OPAQUE | (reads ? Flag.READER : 0) | (method.name === "entries" ? Flag.PAIRS : 0));
     addEdge(own[1], retainValue(collection));
   }
   put(frame, slot, own[1]);
@@ -195,7 +181,11 @@ export function iteratorHelper(
       args,
     );
     const lazy = ["map", "filter", "take", "drop", "flatMap", "from"].includes(name);
-    const header = lazy ? recreate(result as object, OPAQUE) : name === "toArray" ? adopt(result) : retainValue(result);
+    const header = lazy
+      ? recreate(result as object, Flag.OPAQUE)
+      : name === "toArray"
+        ? adopt(result)
+        : retainValue(result);
     if (lazy) addEdge(header!, (keeper.count++, keeper));
     put(frame, slot, header);
     return result;
@@ -232,7 +222,7 @@ function collectAsync(
   [source, map, self]: unknown[],
   awaited: boolean,
 ): unknown {
-  const keeper = createBare(BOX);
+  const keeper = createBare(Flag.BOX);
   const held: Frame = [undefined, undefined, keeper, retainValue(source), retainValue(map), retainValue(self)];
   const mapper = (...values: unknown[]): unknown => {
     const own: Frame = [undefined, undefined];

@@ -2,20 +2,7 @@
 import { addEdge, setEdge } from "./edges.ts";
 import { type Frame, put, release } from "./frame.ts";
 import { disown } from "./hand-over.ts";
-import {
-  anyHeaderOf,
-  create,
-  debug,
-  GC_OWNED,
-  HANDED_OVER,
-  type Header,
-  headerOf,
-  isObject,
-  Kind,
-  LIBRARY,
-  OPAQUE,
-  recreate,
-} from "./header.ts";
+import { anyHeaderOf, create, debug, Flag, type Header, headerOf, isObject, Kind, recreate } from "./header.ts";
 import { adopt, contentsIn, isRecord, lentClasses } from "./holders.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
 import { takeOverInstance } from "./subclass.ts";
@@ -78,9 +65,9 @@ function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: num
 }
 
 function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number, stale: boolean): Header {
-  const header = (stale ? recreate : create)(value, flags, flags & LIBRARY ? kind : undefined);
+  const header = (stale ? recreate : create)(value, flags, flags & Flag.LIBRARY ? kind : undefined);
   if (kind.owner !== undefined) addEdge(header, retainValue(kind.owner(value)));
-  if (kind.parts !== undefined && flags & LIBRARY)
+  if (kind.parts !== undefined && flags & Flag.LIBRARY)
     for (const part of kind.parts(value)) addEdge(header, retainValue(part));
   kind.prepare?.(value, kind, kinds);
   return header;
@@ -115,13 +102,13 @@ function ownHandle(
   const header = anyHeaderOf(handle);
   if (header === undefined || header.count === 0) {
     if (isAmong(handle, kind, lent, 2)) return undefined;
-    return start(handle, kind, kinds, kind.free === undefined ? OPAQUE : LIBRARY, header !== undefined);
+    return start(handle, kind, kinds, kind.free === undefined ? Flag.OPAQUE : Flag.LIBRARY, header !== undefined);
   }
-  if (header.flags & GC_OWNED && !isAmong(handle, kind, lent, 2) && takeOverInstance(header, handle, kind))
+  if (header.flags & Flag.GC_OWNED && !isAmong(handle, kind, lent, 2) && takeOverInstance(header, handle, kind))
     return header;
   header.count++;
-  if (header.flags & HANDED_OVER && !isAmong(handle, kind, lent, 2)) {
-    header.flags &= ~HANDED_OVER;
+  if (header.flags & Flag.HANDED_OVER && !isAmong(handle, kind, lent, 2)) {
+    header.flags &= ~Flag.HANDED_OVER;
     header.kind = kind;
     debug.observer?.created(header, handle);
   } else if (consuming && kind.duplicate !== undefined && !isAmong(handle, kind, lent, 2)) {
@@ -152,9 +139,9 @@ export function lendClass<T>(Class: T, kinds: Hoisted<Kind[]>): T {
 /** A new instance of the program's subclass of a library's class, which is freed as the library's own are. */
 export function subclassed<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
   const header = headerOf(value);
-  if (header === undefined || header.flags & LIBRARY) return value;
+  if (header === undefined || header.flags & Flag.LIBRARY) return value;
   const [kind] = hoisted(kinds);
-  header.flags = (header.flags & ~OPAQUE) | LIBRARY;
+  header.flags = (header.flags & ~Flag.OPAQUE) | Flag.LIBRARY;
   header.value = value;
   header.kind = kind;
   kind.prepare?.(value, kind, hoisted(kinds));
@@ -167,7 +154,7 @@ export function transfer<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, 
   put(
     frame,
     slot,
-    header !== undefined && !(header.flags & HANDED_OVER) ? header : ownResult(value, hoisted(kinds), []),
+    header !== undefined && !(header.flags & Flag.HANDED_OVER) ? header : ownResult(value, hoisted(kinds), []),
   );
   return value;
 }
@@ -176,7 +163,7 @@ export function dependResult(value: unknown, kinds: readonly Kind[], owner: unkn
   return countResult(value, kinds, [owner], (handle, kind) => {
     const known = retainValue(handle);
     if (known !== undefined || handle === owner) return known;
-    const header = start(handle, kind, kinds, OPAQUE, true);
+    const header = start(handle, kind, kinds, Flag.OPAQUE, true);
     addEdge(header, retainValue(owner));
     return header;
   });
@@ -196,7 +183,7 @@ export function borrowResult(value: unknown, kinds: readonly Kind[]): Header | u
 export function viewResult(value: unknown, owner: unknown): Header | undefined {
   const known = retainValue(value);
   if (known !== undefined || !isObject(value) || headerOf(owner) === undefined) return known;
-  const header = recreate(value, OPAQUE);
+  const header = recreate(value, Flag.OPAQUE);
   addEdge(header, retainValue(owner));
   return header;
 }
@@ -251,7 +238,7 @@ export function consume(value: unknown, kinds: readonly Kind[], owners: number):
 export function unalias<T>(frame: Frame, value: T, ...dead: number[]): T {
   const header = headerOf(value);
   if (header === undefined) return value;
-  const moved = header.flags & LIBRARY ? [header] : [header, ...(header.edges ?? [])];
+  const moved = header.flags & Flag.LIBRARY ? [header] : [header, ...(header.edges ?? [])];
   for (const slot of dead) if ((frame[slot]?.count ?? 0) > 1 && moved.includes(frame[slot])) release(frame, slot);
   return value;
 }

@@ -1,7 +1,7 @@
 // Event listeners: the emitter or target owns each one until it is removed.
 import { call, type Callable } from "./calls.ts";
 import { ownerOf, setEdge } from "./edges.ts";
-import { type Frame, put, RESULT } from "./frame.ts";
+import { type Frame, put, Slot } from "./frame.ts";
 import { type Header, headerOf, isObject } from "./header.ts";
 import { addToPool } from "./pool.ts";
 import { dropAll, retainValue } from "./release.ts";
@@ -41,8 +41,8 @@ function register(
       const frame: Frame = [undefined, retainValue(listener)];
       try {
         before?.(entry);
-        if (typeof listener === "function") return call(frame, RESULT, listener, this, args);
-        return call(frame, RESULT, (listener as { handleEvent: unknown }).handleEvent, listener, args);
+        if (typeof listener === "function") return call(frame, Slot.RESULT, listener, this, args);
+        return call(frame, Slot.RESULT, (listener as { handleEvent: unknown }).handleEvent, listener, args);
       } finally {
         dropAll(frame);
       }

@@ -2,7 +2,7 @@
 import { type Callable, claimRetained, dropQuietly, expectOf } from "./calls.ts";
 import { store } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
-import { anyHeaderOf, create, DEAD, type Header, headerOf, MANAGED, recentHeaderOf } from "./header.ts";
+import { anyHeaderOf, create, Flag, type Header, headerOf, likelyHeaderOf } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { addToPool } from "./pool.ts";
 import { drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
@@ -13,7 +13,7 @@ import { drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
  */
 export class Managed {
   constructor() {
-    claimInstance(this, create(this, MANAGED));
+    claimInstance(this, create(this, Flag.MANAGED));
   }
 }
 
@@ -29,9 +29,9 @@ export interface MutableCopying<T = unknown> {
 
 /** The header on which to count by hand: none for a value that is not counted. */
 function counted(value: unknown, verb: string, least: number): Header | undefined {
-  const header = recentHeaderOf(value);
-  if (header === undefined) return undefined;
-  if (header.flags & DEAD && header.count <= least) throw misuse(verb, header);
+  const header = likelyHeaderOf(value);
+  if (header === undefined || header.count > least) return header;
+  if (header.flags & Flag.DEAD) throw misuse(verb, header);
   return header.count > 0 ? header : undefined;
 }
 
@@ -105,7 +105,7 @@ export function autoreleasing<T>(value: T): T {
 /** What an out-parameter holds when its call returns. */
 export function writtenBack<T>({ value }: { value: T }): T {
   const header = anyHeaderOf(value);
-  if (header?.value === undefined || (header.flags & DEAD) === 0) return value;
+  if (header?.value === undefined || (header.flags & Flag.DEAD) === 0) return value;
   throw misuse(
     "was deallocated before its out-parameter was written back. Set the parameter outside the inner pool.",
     header,

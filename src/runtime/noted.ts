@@ -3,10 +3,10 @@ import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } fro
 import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
 import { addEdge, ownerOf, setEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { type Frame, move, put, RESULT } from "./frame.ts";
+import { type Frame, move, put, Slot } from "./frame.ts";
 import { gcOwn, releaseWith } from "./gc-owned.ts";
 import { disown } from "./hand-over.ts";
-import { BOX, createBare, type Header, headerOf, isObject, type Kind, LIBRARY, OPAQUE, recreate } from "./header.ts";
+import { createBare, Flag, type Header, headerOf, isObject, type Kind, recreate } from "./header.ts";
 import { adopt, isRecord } from "./holders.ts";
 import { iterateInto } from "./iteration.ts";
 import {
@@ -53,7 +53,7 @@ class NotedCall implements Call {
   readonly site: Site;
   readonly fn: Callable;
   /** What lives until the call returns. */
-  readonly scope = createBare(BOX);
+  readonly scope = createBare(Flag.BOX);
   /** The operands that the call only borrows. */
   readonly lent: unknown[] = [];
   /** References for the result or its promise to keep, and steps that need the result. */
@@ -91,7 +91,7 @@ class NotedCall implements Call {
     this.lent.push(value);
     if (note.callback !== undefined && isFunction) {
       if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope);
-      const keeper = createBare(BOX);
+      const keeper = createBare(Flag.BOX);
       addEdge(keeper, retainValue(value));
       const wrapper = libraryCallback(value, note.callback, kinds, keeper) as object;
       if (keep === "collected") releaseWith(wrapper, [keeper]);
@@ -134,7 +134,7 @@ class NotedCall implements Call {
       lend(result, () => site);
     }
     if (this.kept !== undefined && isObject(result)) {
-      header ??= retainValue(result) ?? recreate(result, OPAQUE);
+      header ??= retainValue(result) ?? recreate(result, Flag.OPAQUE);
       for (const each of this.kept.splice(0)) addEdge(header, each);
     }
     this.afterwards?.forEach((step) => step(result));
@@ -155,7 +155,8 @@ class NotedCall implements Call {
     const { kinds } = this.site;
     mapHandles(value, kinds, (handle) => {
       const header = headerOf(handle);
-      const edge = header !== undefined && header.flags & LIBRARY && handle !== owner ? retainValue(owner) : undefined;
+      const edge =
+        header !== undefined && header.flags & Flag.LIBRARY && handle !== owner ? retainValue(owner) : undefined;
       if (edge !== undefined) setEdge(header!, edge, edge);
       return handle;
     });
@@ -285,7 +286,7 @@ export function lend<T>(fn: T, site: Hoisted<Site>): T {
     const frame: Frame = [undefined, undefined];
     let result: unknown;
     try {
-      return move(frame, RESULT, 1, (result = run(frame, 1, hoisted(site), this, fn as Callable, args)));
+      return move(frame, Slot.RESULT, 1, (result = run(frame, 1, hoisted(site), this, fn as Callable, args)));
     } finally {
       exit(frame, caller, result);
     }

@@ -1,6 +1,6 @@
 // The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
 import { type Frame, put } from "./frame.ts";
-import { attach, debug, Header, headerOf, isObject, type Kind, LIBRARY, UNATTACHED } from "./header.ts";
+import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "./header.ts";
 import { hoisted, type Hoisted, kindOf, ownResult } from "./library.ts";
 import { drop } from "./release.ts";
 import { attemptStamp, readStamp } from "./stamp.ts";
@@ -20,7 +20,7 @@ function simpleKind(kinds: Hoisted<Kind[]>, value: unknown): Kind | undefined {
 /** Starts the count of a handle, unless it has had one. */
 function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
   if (kind === undefined || (kind.repeats && readStamp(value) !== undefined)) return false;
-  const header = new Header(LIBRARY, value, kind);
+  const header = new Header(Flag.LIBRARY, value, kind);
   const stamped = attemptStamp(value, header);
   if (stamped) frame[slot] = header;
   else kind.repeats = true;
@@ -30,7 +30,7 @@ function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefi
 /** A result that is not new may be, or hold, an operand that has no stamp yet. */
 function ownOther<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, first: unknown, second: unknown): T {
   for (const header of frame)
-    if (header?.value !== undefined && header.flags & UNATTACHED) attach(header.value, header);
+    if (header?.value !== undefined && header.flags & Flag.UNATTACHED) attach(header.value, header);
   return own(frame, slot, kinds, value, first, second);
 }
 
@@ -60,7 +60,7 @@ export function resultUnshared<T>(
   const kind = value !== first && value !== second ? simpleKind(kinds, value) : undefined;
   if (kind === undefined || readStamp(value as object) !== undefined)
     return ownOther(frame, slot, kinds, value, first, second);
-  frame[slot] = new Header(LIBRARY | UNATTACHED, value as object, kind);
+  frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value as object, kind);
   return value;
 }
 
@@ -75,7 +75,7 @@ export function made<T extends object>(frame: Frame, slot: number, kinds: Hoiste
 export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   const kind = simpleKind(kinds, value);
   if (kind === undefined) return made(frame, slot, kinds, value);
-  frame[slot] = new Header(LIBRARY | UNATTACHED, value, kind);
+  frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value, kind);
   return value;
 }
 

@@ -2,20 +2,20 @@
 import { call, type Callable, dropQuietly, enter } from "./calls.ts";
 import { addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { AWAITED, type Frame, given, persist, put, replace, RESULT, take } from "./frame.ts";
+import { type Frame, given, persist, put, replace, Slot, take } from "./frame.ts";
 import { type Job, watchJob } from "./gc-owned.ts";
 import { handOver } from "./hand-over.ts";
-import { attach, createBare, extraOf, HANDED_OVER, type Header, PROMISE, type Slots, UNATTACHED } from "./header.ts";
+import { attach, createBare, extraOf, Flag, type Header, type Slots } from "./header.ts";
 import { drop, dropAll, dropRange, retainValue } from "./release.ts";
 
 export function promiseHeader(): Header {
-  return createBare(PROMISE | UNATTACHED);
+  return createBare(Flag.PROMISE | Flag.UNATTACHED);
 }
 
 /** Gives a promise the reference to its result or rejection. Whatever settles a promise does not own it. */
 export function settle(promise: Header, value: unknown, reference: Header | undefined): void {
   if (reference === undefined) return;
-  if (promise.flags & HANDED_OVER) handOver(value, reference);
+  if (promise.flags & Flag.HANDED_OVER) handOver(value, reference);
   else if (promise.count === 0) drop(reference);
   else {
     extraOf(promise).outcome = value;
@@ -52,18 +52,18 @@ export function begin(frame: Frame, counted?: boolean): AsyncJob {
   const promise = counted ? promiseHeader() : undefined;
   if (promise !== undefined) {
     const caller = enter();
-    if (caller !== undefined) caller[RESULT] = promise;
+    if (caller !== undefined) caller[Slot.RESULT] = promise;
     else {
-      promise.flags |= HANDED_OVER;
+      promise.flags |= Flag.HANDED_OVER;
       drop(promise);
     }
   }
   return { slots: frame, done: false, promise, suspended: false };
 }
 
-/** The last act of an async function. `frame[RESULT]` owns `value`, which it returned or threw. */
+/** The last act of an async function. `frame[Slot.RESULT]` owns `value`, which it returned or threw. */
 export function end(job: AsyncJob, value?: unknown): void {
-  if (job.promise !== undefined) return finish(job, job.promise, value, take(job.slots, RESULT));
+  if (job.promise !== undefined) return finish(job, job.promise, value, take(job.slots, Slot.RESULT));
   job.done = true;
   dropRange(job.slots, 0, job.slots.length);
 }
@@ -80,14 +80,14 @@ export function suspend<T>(job: AsyncJob, operand: T): T {
 
 /** The same, for a counted operand, which the frame owns while it waits. */
 export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: number): T {
-  replace(job.slots, AWAITED, given(operand, frame, from));
+  replace(job.slots, Slot.AWAITED, given(operand, frame, from));
   return suspend(job, operand);
 }
 
 /** Wraps an `await`. */
 export function resume<T>(frame: Frame, slot: number, value: T): T {
   put(frame, slot, retainValue(value));
-  replace(frame, AWAITED, undefined);
+  replace(frame, Slot.AWAITED, undefined);
   return value;
 }
 
@@ -217,7 +217,7 @@ function resolvers(header: Header, ...natives: Resolver[]): Resolver[] {
     const reference = settled ? undefined : retainValue(value);
     settled = true;
     // The resolver's caller still holds the value. Once it has let go, a fresh value can be told from a shared one.
-    if (reference !== undefined && header.flags & HANDED_OVER) queueMicrotask(() => handOver(value, reference));
+    if (reference !== undefined && header.flags & Flag.HANDED_OVER) queueMicrotask(() => handOver(value, reference));
     else settle(header, value, reference);
     native(value);
   });
@@ -234,7 +234,7 @@ export function promiseNew(
   const promise = new Class((...natives) => {
     const [resolve, reject] = resolvers(header, ...natives);
     try {
-      call([undefined], RESULT, executor, undefined, [resolve, reject]);
+      call([undefined], Slot.RESULT, executor, undefined, [resolve, reject]);
     } catch (error) {
       const reference = catchValue(error);
       reject(error);

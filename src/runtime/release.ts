@@ -1,17 +1,6 @@
 // Retain and release on headers, and what happens at count zero.
 import { suspect } from "./cycles.ts";
-import {
-  DEAD,
-  debug,
-  emptySlots,
-  type Header,
-  headerOf,
-  type Kind,
-  MANAGED,
-  MAY_CYCLE,
-  type Slots,
-  SUSPECT,
-} from "./header.ts";
+import { debug, emptySlots, Flag, type Header, headerOf, type Kind, type Slots } from "./header.ts";
 import { shared } from "./shared.ts";
 
 /** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
@@ -28,7 +17,7 @@ export function retainValue(value: unknown): Header | undefined {
 export function drop(header: Header | undefined): void {
   if (header === undefined) return;
   if (--header.count <= 0) destroy(header);
-  else if ((header.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(header);
+  else if ((header.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(header);
 }
 
 export const OVER_RELEASED = "was over-released: it has no reference left. Release once for each new, copy or retain.";
@@ -36,7 +25,7 @@ export const OVER_RELEASED = "was over-released: it has no reference left. Relea
 /** Manual code gave up a reference that belonged to a pool, a field or a compiled variable. */
 function overReleased(header: Header): void {
   header.count = 0;
-  if (header.value !== undefined && header.flags & DEAD) throw misuse(OVER_RELEASED, header);
+  if (header.value !== undefined && header.flags & Flag.DEAD) throw misuse(OVER_RELEASED, header);
 }
 
 /** Empties `slots[from..to)`, last first. A throw does not stop the rest; the first error is rethrown. */
@@ -72,7 +61,7 @@ export function misuse(message: string, header: Header): Error {
 
 /** Marks it dead, zeroes the weak references to it, and takes its own weak fields out of their tables. */
 export function markDead(header: Header): void {
-  header.flags |= DEAD;
+  header.flags |= Flag.DEAD;
   const extra = header.extra;
   if (extra !== undefined) while (extra.weak !== undefined) extra.weak.clear();
 }
@@ -122,7 +111,7 @@ export function bury(header: Header): void {
 /** Everything that count zero means, short of releasing the edges. */
 function finalise(header: Header): void {
   markDead(header);
-  if ((header.flags & MANAGED) === 0) {
+  if ((header.flags & Flag.MANAGED) === 0) {
     try {
       free(header);
     } finally {
@@ -148,13 +137,14 @@ function finalise(header: Header): void {
 /** Frees it at once if it is the common case, a header that nothing else knows of. */
 function end(header: Header): void {
   if (header.count < 0) return overReleased(header);
-  if (header.flags & MANAGED || header.extra !== undefined || debug.observer !== undefined) return finalise(header);
-  header.flags |= DEAD;
+  if (header.flags & Flag.MANAGED || header.extra !== undefined || debug.observer !== undefined)
+    return finalise(header);
+  header.flags |= Flag.DEAD;
   free(header);
 }
 
 function destroy(header: Header): void {
-  if (header.edges !== undefined || header.flags & MANAGED) destroyGraph(header);
+  if (header.edges !== undefined || header.flags & Flag.MANAGED) destroyGraph(header);
   else end(header);
 }
 
@@ -203,7 +193,7 @@ function destroyGraph(root: Header): void {
       if (edge === undefined) continue;
       edges[remaining] = undefined;
       if (--edge.count <= 0) header = edge;
-      else if ((edge.flags & (MAY_CYCLE | SUSPECT)) === MAY_CYCLE) suspect(edge);
+      else if ((edge.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(edge);
     }
   }
   if (errors !== undefined) throw errors[0];

@@ -9,6 +9,8 @@ export class Target extends null {
   }
 }
 
+const guess = { missed: false };
+
 class Stamp extends Target {
   #header: Header;
 
@@ -27,6 +29,16 @@ class Stamp extends Target {
   /** The same. The engine specialises each copy to the shapes that it sees, and arrays have few. */
   static readArray(this: void, value: unknown[]): Header | undefined {
     return #header in value ? value.#header : Stamp.side?.get(value);
+  }
+
+  /** The same, with no asking first. That is quicker, but a miss throws, so one miss ends it. */
+  static readLikely(this: void, value: object): Header | undefined {
+    try {
+      if (!guess.missed) return (value as Stamp).#header;
+    } catch {
+      guess.missed = true;
+    }
+    return Stamp.read(value);
   }
 
   /** Fails, slowly, if `value` has a stamp or refuses one. Success saves asking first. */
@@ -50,6 +62,7 @@ class Stamp extends Target {
 export const {
   read: readStamp,
   readArray: readArrayStamp,
+  readLikely: readLikelyStamp,
   attempt: attemptStamp,
   write: writeStamp,
 } = shared("stamp", Stamp);

@@ -1,6 +1,6 @@
 // Timers and queued callbacks: each owns its callback and arguments until it has run or is cancelled.
 import { call, type Callable } from "./calls.ts";
-import { type Frame, RESULT } from "./frame.ts";
+import { type Frame, Slot } from "./frame.ts";
 import { isObject, type Slots } from "./header.ts";
 import { dropAll, retainValue } from "./release.ts";
 import { shared } from "./shared.ts";
@@ -24,7 +24,7 @@ function schedule(receiver: unknown, fn: Callable, args: unknown[], repeats: boo
     const frame: Frame = [undefined, ...args.map(retainValue)];
     if (!repeats) cancel(key, held);
     try {
-      call(frame, RESULT, callback, this, values);
+      call(frame, Slot.RESULT, callback, this, values);
     } finally {
       dropAll(frame);
     }

@@ -1,7 +1,7 @@
 // Calls on a library's objects that no compiled call site makes: the engine or the library makes them.
 import type { CallbackNote } from "../notes/define.ts";
 import { type Callable, calleeOf, compiled, enter, expect } from "./calls.ts";
-import { createBare, BOX, headerOf, isObject, type Kind } from "./header.ts";
+import { createBare, Flag, headerOf, isObject, type Kind } from "./header.ts";
 import { hoisted, type Hoisted, kindOf } from "./library.ts";
 import { libraryCallback } from "./library-callbacks.ts";
 import { lend } from "./noted.ts";
@@ -70,7 +70,7 @@ function overriding(method: Callable, note: CallbackNote, kinds: Kind[]): Callab
   const wrapper = function (this: unknown, ...args: unknown[]): unknown {
     const caller = enter();
     if (caller !== undefined) return method.apply(this, expect(caller, args)!);
-    const keeper = createBare(BOX);
+    const keeper = createBare(Flag.BOX);
     try {
       return (libraryCallback(method, note, kinds, keeper) as Callable).apply(this, args);
     } finally {

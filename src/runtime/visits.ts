@@ -3,7 +3,7 @@ import type { ArgumentNote, CallbackNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, claim, compiled, expect, expectOf } from "./calls.ts";
 import { isEdgeOf, linked, markStored } from "./edges.ts";
 import { type Frame, put, replace, take } from "./frame.ts";
-import { COLLECTION, create, type Header, headerOf, type Slots } from "./header.ts";
+import { create, Flag, type Header, headerOf, type Slots } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { hoisted, type Hoisted } from "./library.ts";
 import type { Site } from "./noted.ts";
@@ -12,7 +12,7 @@ import { dropAll, retainValue } from "./release.ts";
 /** The edges of an array whose elements can each go once the callback has had it: nothing else owns the array. */
 function drainable(array: unknown): Slots | undefined {
   const header = headerOf(array);
-  return header?.count === 1 && header.flags & COLLECTION ? header.edges : undefined;
+  return header?.count === 1 && header.flags & Flag.COLLECTION ? header.edges : undefined;
 }
 
 /** One call in progress. */
@@ -56,7 +56,7 @@ function visitor({ site: { quiet, gives }, note, callback, held, drained }: Visi
 
 /** The array that `map` has made takes over the references to the callback's results. */
 function mapped(array: unknown[], results: Slots): Header {
-  const header = create(array, COLLECTION);
+  const header = create(array, Flag.COLLECTION);
   for (const edge of (header.edges = results)) linked(header, edge);
   return header;
 }

@@ -1,13 +1,13 @@
 // Zeroing weak references. A variable is checked when it is read; a field is in its target's weak table.
 import { edgeOf, ownerOf, setEdge, store } from "./edges.ts";
-import { DEAD, extraOf, type Header, headerOf, isObject, MANAGED, recentHeaderOf, type WeakEntry } from "./header.ts";
+import { extraOf, Flag, type Header, headerOf, isObject, likelyHeaderOf, type WeakEntry } from "./header.ts";
 import { born } from "./holders.ts";
 import { type Copying, storeCopy } from "./managed.ts";
 
 /** `value`, or `undefined` once it has started to die. */
 export function loadWeak<T>(value: T): T | undefined {
-  const header = recentHeaderOf(value);
-  return header !== undefined && header.flags & DEAD ? undefined : value;
+  const header = likelyHeaderOf(value);
+  return header !== undefined && header.flags & Flag.DEAD ? undefined : value;
 }
 
 /** A zeroing weak reference, for code that is not compiled. */
@@ -60,7 +60,7 @@ type Zero = (holder: object, key: PropertyKey) => void;
 
 function newEntry(holder: object, owner: Header, key: PropertyKey, zero: Zero): Entry {
   // Only a Managed object's header may reach its value.
-  if (owner.flags & MANAGED) return new Entry(() => zero(owner.value!, key), key);
+  if (owner.flags & Flag.MANAGED) return new Entry(() => zero(owner.value!, key), key);
   const reference = new WeakRef(holder);
   return new Entry(() => {
     const alive = reference.deref();
@@ -81,8 +81,7 @@ const zeroProperty: Zero = (holder, key) => void Reflect.set(holder, key, undefi
  * is the holder's header, if a slot has it.
  */
 export function storeWeak<T>(holder: object, key: PropertyKey, value: T, zero: Zero = zeroProperty, known?: Header): T {
-  const found = recentHeaderOf(value);
-  const target = found !== undefined && found.count > 0 ? found : undefined;
+  const target = headerOf(value);
   const owner = known ?? (target === undefined ? headerOf(holder) : ownerOf(holder));
   if (owner === undefined) return value;
   const entry = fieldEntry(holder, owner, key, zero);

@@ -19,8 +19,14 @@ export function lowerModule(file: FileLowering, runtime: string): Code {
   const [statements, start, separator] = afterDirectives(source.statements, source.statements[0]?.getStart() ?? 0);
   const body = lowerStatements(b, statements, start, source.text.length);
   const preamble = (): string => {
+    file.usesRuntime ||= b.frameSize() > 0;
     const frame =
-      b.frameSize() > 0 ? [`${b.frame} = [void 0]`, `${b.name("job")} = { slots: ${b.frame}, suspended: true }`] : [];
+      b.frameSize() > 0
+        ? [
+            `${b.frame} = ${b.name("arc")}.frame(${b.frameSize()})`,
+            `${b.name("job")} = { slots: ${b.frame}, suspended: true }`,
+          ]
+        : [];
     const variables = [...frame, ...b.stashes, ...file.moduleBoxes];
     const text =
       (file.usesRuntime ? importOf(source, b.name("arc"), runtime) + file.iteratedKinds() : "") +
