@@ -1,7 +1,7 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
 import { gcOwn } from "./gc-owned.ts";
 import { debug, Flag, type Header } from "./header.ts";
-import { bury, dropAll, free, markDead, misuse, runDealloc } from "./release.ts";
+import { bury, deallocation, dropAll, free, markDead, misuse } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
 
@@ -113,7 +113,7 @@ function freeGarbage(garbage: Header[]): void {
   each(garbage, markDead);
   each(
     garbage.filter((header) => header.flags & Flag.MANAGED),
-    (header) => runDealloc(header.value!),
+    (header) => deallocation.run!(header.value!),
   );
   each(dependentsFirst(garbage), free);
   each(garbage, (header) => {

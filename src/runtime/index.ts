@@ -56,6 +56,7 @@ export {
   fromAsync,
   fromAsyncAwaited,
   iterate,
+  iterateInto,
   iteratorHelper,
   iteratorOf,
   spread,

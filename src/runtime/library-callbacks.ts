@@ -1,8 +1,8 @@
 // Callbacks that a library calls, which may give it handles or be given them.
 import type { CallbackNote } from "../notes/define.ts";
 import { wrapCallback } from "./callbacks.ts";
-import type { Callable } from "./calls.ts";
-import { dispatch } from "./dispatch.ts";
+import { call, type Callable } from "./calls.ts";
+
 import { addEdge } from "./edges.ts";
 import { type Frame, take } from "./frame.ts";
 import { type Job, watchJob } from "./gc-owned.ts";
@@ -10,10 +10,17 @@ import { disown, forget } from "./hand-over.ts";
 import { type Header, headerOf, type Kind } from "./header.ts";
 import { step } from "./iteration.ts";
 import { consume, mapHandles, ownResult } from "./library.ts";
+import type { Site } from "./noted.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 
 /** Wraps `fn` for a library to call. The results that it holds are edges of `keeper`. */
-export function libraryCallback(fn: unknown, note: CallbackNote, kinds: Kind[], keeper: Header): unknown {
+export function libraryCallback(
+  fn: unknown,
+  note: CallbackNote,
+  kinds: Kind[],
+  keeper: Header,
+  dispatch?: Site["dispatch"],
+): unknown {
   if (typeof fn !== "function") return fn;
   const wrapper = wrapCallback(fn, note, keeper, (frame, receiver, args) => {
     // The callback may remove itself from whatever holds it.
@@ -22,7 +29,7 @@ export function libraryCallback(fn: unknown, note: CallbackNote, kinds: Kind[], 
       if (note.args === "duplicated") args[index] = duplicated(arg, kinds, frame);
       else if (note.args === "owned") frame.push(ownResult(arg, kinds, [], true));
     }
-    const result = dispatch(frame, 1, fn, receiver, ...args);
+    const result = dispatch ? dispatch(frame, 1, fn, receiver, ...args) : call(frame, 1, fn, receiver, args);
     if (note.result === "consumed") {
       dropAll(frame.splice(2));
       return giveUp(result, take(frame, 1), kinds);

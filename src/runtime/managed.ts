@@ -1,17 +1,23 @@
 // Managed objects, manual counting and the bridge casts.
 import { type Callable, claimRetained, dropQuietly, expectOf } from "./calls.ts";
+import { endManaged, runDealloc } from "./dealloc.ts";
 import { store } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
 import { anyHeaderOf, create, Flag, type Header, headerOf, likelyHeaderOf } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { addToPool } from "./pool.ts";
-import { drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
+import { deallocation, drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
 
 /**
  * The root of counted classes, as `NSObject` is. When the last owner lets go, weak references to the object clear,
  * each class's `dealloc` runs, subclass first, and its fields are released, last declared first.
  */
 export class Managed {
+  static {
+    deallocation.end = endManaged;
+    deallocation.run = runDealloc;
+  }
+
   constructor() {
     claimInstance(this, create(this, Flag.MANAGED));
   }

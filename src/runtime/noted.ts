@@ -8,7 +8,8 @@ import { gcOwn, releaseWith } from "./gc-owned.ts";
 import { disown } from "./hand-over.ts";
 import { createBare, Flag, type Header, headerOf, isObject, type Kind, recreate } from "./header.ts";
 import { adopt, isRecord } from "./holders.ts";
-import { iterateInto } from "./iteration.ts";
+import type { dispatch } from "./dispatch.ts";
+import type { iterateInto } from "./iteration.ts";
 import {
   borrowResult,
   cede,
@@ -44,6 +45,10 @@ export interface Site {
   quiet?: boolean;
   /** The callback is written in place, and takes part in the hand-off, though it has no mark. */
   gives?: boolean;
+  /** The callback's place among the arguments, if that is not the first. */
+  at?: number;
+  /** The callback may be one of the platform's own methods, as in `a.forEach(b.add, b)`. */
+  dispatch?: typeof dispatch;
 }
 
 /** One call in progress. */
@@ -90,7 +95,7 @@ class NotedCall implements Call {
     }
     this.lent.push(value);
     if (note.callback !== undefined && isFunction) {
-      if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope);
+      if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope, this.site.dispatch);
       const keeper = createBare(Flag.BOX);
       addEdge(keeper, retainValue(value));
       const wrapper = libraryCallback(value, note.callback, kinds, keeper) as object;
@@ -102,7 +107,8 @@ class NotedCall implements Call {
     else if (keep === "freedByReceiver") (this.afterwards ??= []).push(() => cede(value, kinds, this.receiver));
     else if (keep === "freedByResult") (this.afterwards ??= []).push((result) => cede(value, kinds, result));
     else if (keep !== "borrowed") this.keepReference(keep, retainValue(value));
-    if (note.iterated) return iterateInto(this.scope, value);
+    // The compiler writes this word as its entry point, so that other bundles leave that out.
+    if (note.iterated) return (note.iterated as unknown as typeof iterateInto)(this.scope, value);
     if (note.fields === undefined) return value;
     let options = value as Record<string, unknown>;
     for (const [key, field] of Object.entries(note.fields)) {

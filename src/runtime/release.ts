@@ -6,7 +6,13 @@ import { shared } from "./shared.ts";
 /** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
 const MAX_NESTING = 100;
 
-const state = shared("release", { nesting: 0, waiting: undefined as Slots | undefined });
+export const deallocation = shared("deallocation", {
+  nesting: 0,
+  waiting: undefined as Slots | undefined,
+  // `Managed` sets these, so that the bundle of a program without it leaves them out.
+  end: undefined as ((header: Header) => void) | undefined,
+  run: undefined as ((value: object) => void) | undefined,
+});
 
 export function retainValue(value: unknown): Header | undefined {
   const header = headerOf(value);
@@ -59,49 +65,18 @@ export function misuse(message: string, header: Header): Error {
   return new Error(`tsarc: ${name} ${message}${debug.observer?.describe(header) ?? ""}`);
 }
 
-/** Marks it dead, zeroes the weak references to it, and takes its own weak fields out of their tables. */
+/** Marks it dead, and zeroes the weak references to it. */
 export function markDead(header: Header): void {
   header.flags |= Flag.DEAD;
   const extra = header.extra;
   if (extra !== undefined) while (extra.weak !== undefined) extra.weak.clear();
 }
 
-/** Runs every `dealloc` body, subclass first. */
-export function runDealloc(value: object): void {
-  let errors: unknown[] | undefined;
-  const chain = deallocChain(Object.getPrototypeOf(value) as object);
-  if (chain.length === 1) return chain[0].call(value);
-  for (const dealloc of chain) {
-    try {
-      dealloc.call(value);
-    } catch (error) {
-      (errors ??= []).push(error);
-    }
-  }
-  if (errors !== undefined) throw errors[0];
-}
-
-const chains = new WeakMap<object, (() => void)[]>();
-let lastPrototype: object | undefined;
-let lastChain: (() => void)[] = [];
-
-function deallocChain(prototype: object): (() => void)[] {
-  if (prototype === lastPrototype) return lastChain;
-  let chain = chains.get(prototype);
-  if (chain === undefined) {
-    chains.set(prototype, (chain = []));
-    for (let level = prototype; level !== null; level = Object.getPrototypeOf(level) as object) {
-      if (Object.hasOwn(level, "dealloc")) chain.push((level as { dealloc: () => void }).dealloc);
-    }
-  }
-  lastPrototype = prototype;
-  return (lastChain = chain);
-}
-
 export function free({ kind, value }: Header): void {
   if (kind?.free !== undefined && !kind.freed?.(value!)) kind.free(value!);
 }
 
+/** Takes its own weak fields out of their tables. */
 export function bury(header: Header): void {
   const fields = header.extra?.weakFields;
   if (fields !== undefined) for (const entry of fields) entry.unlink();
@@ -109,38 +84,15 @@ export function bury(header: Header): void {
 }
 
 /** Everything that count zero means, short of releasing the edges. */
-function finalise(header: Header): void {
-  markDead(header);
-  if ((header.flags & Flag.MANAGED) === 0) {
-    try {
-      free(header);
-    } finally {
-      bury(header);
-    }
-    return;
-  }
-  // A `dealloc` may lend `this` out, so the object keeps one reference while it runs.
-  header.count = 1;
-  state.nesting++;
-  let survivors: number;
-  try {
-    runDealloc(header.value!);
-  } finally {
-    state.nesting--;
-    survivors = header.count - 1;
-    header.count = 0;
-    bury(header);
-  }
-  if (survivors > 0) throw misuse("was resurrected: its dealloc left a reference to it. Do not keep `this`.", header);
-}
-
-/** Frees it at once if it is the common case, a header that nothing else knows of. */
 function end(header: Header): void {
   if (header.count < 0) return overReleased(header);
-  if (header.flags & Flag.MANAGED || header.extra !== undefined || debug.observer !== undefined)
-    return finalise(header);
-  header.flags |= Flag.DEAD;
-  free(header);
+  if (header.flags & Flag.MANAGED) return deallocation.end!(header);
+  markDead(header);
+  try {
+    free(header);
+  } finally {
+    if (header.extra !== undefined || debug.observer !== undefined) bury(header);
+  }
 }
 
 function destroy(header: Header): void {
@@ -159,9 +111,9 @@ const NONE: Slots = emptySlots(0);
 
 /** Depth-first, with no recursion. */
 function destroyGraph(root: Header): void {
-  if (state.nesting >= MAX_NESTING && root.count === 0) {
+  if (deallocation.nesting >= MAX_NESTING && root.count === 0) {
     root.count = 1;
-    (state.waiting ??= []).push(root);
+    (deallocation.waiting ??= []).push(root);
     return;
   }
   let errors: unknown[] | undefined;
@@ -175,9 +127,9 @@ function destroyGraph(root: Header): void {
       (errors ??= []).push(error);
     }
     let inner = header.edges;
-    if (state.waiting !== undefined && state.nesting < MAX_NESTING) {
-      inner = state.waiting.concat(inner?.splice(0));
-      state.waiting = undefined;
+    if (deallocation.waiting !== undefined && deallocation.nesting < MAX_NESTING) {
+      inner = deallocation.waiting.concat(inner?.splice(0));
+      deallocation.waiting = undefined;
     }
     if (inner !== undefined) {
       if (remaining > 0) outer = { edges, remaining, outer };

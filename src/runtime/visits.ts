@@ -61,7 +61,7 @@ function mapped(array: unknown[], results: Slots): Header {
   return header;
 }
 
-/** As `noted`, for a note whose only words are a borrowed callback as first argument and a fresh or borrowed result. */
+/** As `noted`, for a note whose only words are a borrowed callback and a fresh or borrowed result. */
 export function visit(
   frame: Frame,
   slot: number,
@@ -71,17 +71,18 @@ export function visit(
   ...args: unknown[]
 ): unknown {
   const site = hoisted(source);
-  const given = args[0];
+  const at = site.at ?? 0;
+  const given = args[at];
   if (calleeOf(fn) === fn) {
     if (site.gives) compiled(given);
     return call(frame, slot, fn, receiver, args);
   }
-  const note = (site.note.args![0] as ArgumentNote).callback!;
+  const note = (site.note.args![at] as ArgumentNote).callback!;
   const drained = site.drains ? drainable(receiver) : undefined;
   let held: Slots | undefined;
   if (typeof given === "function" && (!site.quiet || site.gives || drained !== undefined)) {
     const callback = site.gives ? (given as Callable) : (calleeOf(given) ?? (given as Callable));
-    args[0] = visitor({ site, note, callback, held: (held = note.result === "latest" ? [undefined] : []), drained });
+    args[at] = visitor({ site, note, callback, held: (held = note.result === "latest" ? [undefined] : []), drained });
   }
   const maps = fn === Array.prototype.map && (receiver as unknown[]).constructor === Array;
   try {

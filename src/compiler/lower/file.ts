@@ -5,27 +5,12 @@ import type { Reporter } from "../check/report.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import type { Handle } from "../classify/notebook.ts";
 import type { Binding, FileScopes } from "../classify/scopes.ts";
-import { type Code, join, quote } from "../emit/code.ts";
+import { type Code, join } from "../emit/code.ts";
+import { serialise, serialiseFunction } from "../emit/notes.ts";
 import type { Graph } from "../ir.ts";
 
 /** The names that output declares, after its prefix. */
 const HIDDEN = "arc|s|job|caller|result|error|body|value|default|[tbnpu]\\d+";
-
-/** A note as source text. Its functions use nothing but their parameters. */
-function serialise(value: unknown): string {
-  if (typeof value === "function") return value.toString().replaceAll(/\r?\n\s*/g, "\n");
-  if (Array.isArray(value)) return `[${value.map(serialise).join(", ")}]`;
-  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "undefined";
-  const entries = Object.entries(value).filter(([, each]) => each !== undefined);
-  const property = ([key, each]: [string, unknown]): string => {
-    const text = serialise(each);
-    // A method's text starts with its own name.
-    return typeof each === "function" && text.startsWith(`${key}(`)
-      ? text
-      : `${/^[a-z]\w*$/i.test(key) ? key : quote(key)}: ${text}`;
-  };
-  return `{ ${entries.map(property).join(", ")} }`;
-}
 
 export class FileLowering {
   readonly analysis: Analysis;
@@ -73,9 +58,8 @@ export class FileLowering {
   }
 
   #kindText({ name, note }: Handle): string {
-    const text = serialise({ name, ...note, frees: undefined });
-    const prepares = note.called !== undefined || note.overrides !== undefined || note.consumedByConversion;
-    return `[${prepares ? `${text.slice(0, -2)}, prepare: ${this.prefix}arc.prepareKind }` : text}]`;
+    const prepare = note.called !== undefined || note.overrides !== undefined || note.consumedByConversion || undefined;
+    return serialise([{ name, ...note, frees: undefined, prepare }], `${this.prefix}arc`);
   }
 
   #kind(handle: Handle): string {
@@ -100,9 +84,7 @@ export class FileLowering {
     const needsHeader = note.owner ?? note.parts ?? note.called ?? note.overrides ?? note.consumedByConversion;
     if (note.free === undefined || needsHeader) return undefined;
     const apply = (key: "is" | "freed" | "free"): string =>
-      serialise(note[key]).startsWith(`${key}(`)
-        ? `${serialise({ [key]: note[key] })}.${key}(value)`
-        : `(${serialise(note[key])})(value)`;
+      `${serialiseFunction(key, note[key], `${this.prefix}arc`)}(value)`;
     const steps = [
       `${this.prefix}arc.freesDirectly(value)`,
       apply("is"),
@@ -113,8 +95,11 @@ export class FileLowering {
   }
 
   /** The name of a function that gives a note, for the runtime to apply. */
-  site(note: MemberNote, handles: readonly Handle[], facts: Record<string, true | undefined> = {}): Code {
-    const text = serialise({ note: { ...note, resultType: undefined, cancels: undefined }, ...facts });
+  site(note: MemberNote, handles: readonly Handle[], facts: Record<string, true | number | undefined> = {}): Code {
+    const text = serialise(
+      { note: { ...note, resultType: undefined, cancels: undefined }, ...facts },
+      `${this.prefix}arc`,
+    );
     return () => this.#hoist(`${text.slice(0, -2)}, kinds: ${this.#list(handles)} }`);
   }
 

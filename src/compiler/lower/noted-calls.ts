@@ -13,6 +13,7 @@ import type { TypeInfo } from "../types/table.ts";
 import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless, type Operand } from "./calls.ts";
 import { assigns, twice } from "./expressions.ts";
+import { isArrayLike } from "./literals.ts";
 import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 
@@ -50,6 +51,22 @@ function isCallable(b: Builder, node: Node): boolean {
   );
 }
 
+/** An array, a Set or a `{ length }` keeps its own values alive while a call reads them. */
+function withoutIterated({ analysis }: Builder, note: MemberNote, args: readonly Node[]): MemberNote {
+  const [first, ...others] = note.args ?? [];
+  if (typeof first !== "object" || !first.iterated || first.keep !== undefined || args.length === 0) return note;
+  const source = syntax.unwrap(args[0]);
+  const isLength =
+    ts.isObjectLiteralExpression(source) &&
+    source.properties.every((each) =>
+      ts.isPropertyAssignment(each) || ts.isShorthandPropertyAssignment(each)
+        ? syntax.keyOf(each.name) === "length"
+        : false,
+    );
+  const isArray = !ts.isSpreadElement(source) && isArrayLike(analysis.types.typeOf(args[0]));
+  return isLength || isArray ? { ...note, args: ["borrowed", ...others] } : note;
+}
+
 export function callNoted(site: CallSite, noted: Noted): Value {
   const { b, node } = site;
   const { analysis } = b;
@@ -76,6 +93,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     return callNoted(site, { ...noted, note: { ...note, via: undefined } });
 
   const args = syntax.argumentsOf(node);
+  if (builtIn) note = withoutIterated(b, note, args);
   const type = analysis.types.typeOf(node);
   const promised = (!builtIn || note.result === "owned") && counts && type?.declared?.name === "Promise";
   const worded =
@@ -231,21 +249,22 @@ function isHandledAtOnce(node: Node): boolean {
   return ts.isCallExpression(call) && call.expression === parent && call.arguments.every(cannotThrow);
 }
 
-/** Whether it is a call of the standard library that does no more than run a callback, with no `this` for it. */
-function onlyVisits({ node, args }: CallSite, { notes, note }: Noted): boolean {
-  const [first, ...others] = note.args ?? [];
-  if (notes.name !== "standard" || node.kind !== K.CallExpression || typeof first !== "object") return false;
+/** The place of the callback, if it is a call of the standard library that does no more than run one, with no `this`. */
+function visitorAt({ node, args }: CallSite, { notes, note }: Noted): number | undefined {
+  const at = note.args?.[0] === "borrowed" ? 1 : 0;
+  const [first, ...others] = note.args?.slice(at) ?? [];
+  if (notes.name !== "standard" || node.kind !== K.CallExpression || typeof first !== "object") return undefined;
   const words = Object.entries({ ...note, ...first }).flatMap(([word, value]) => (value === undefined ? [] : [word]));
-  return (
+  const onlyVisits =
     words.every((word) => ["result", "args", "callback"].includes(word)) &&
     /^(fresh|borrowed|undefined) (borrowed|held|undefined) (held|latest|ignored|undefined)$/.test(
       `${note.result} ${first.callback?.args} ${first.callback?.result}`,
     ) &&
     first.callback !== undefined &&
     others.length === 0 &&
-    args.length === (first.callback.result === "latest" ? Math.min(args.length, 2) : 1) &&
-    !args.some((each) => ts.isSpreadElement(each.node))
-  );
+    args.length === (first.callback.result === "latest" ? Math.min(args.length, 2) : at + 1) &&
+    !args.some((each) => ts.isSpreadElement(each.node));
+  return onlyVisits ? at : undefined;
 }
 
 /** Whether the call's callback is given each element of an array, and takes no parameter for the array itself. */
@@ -266,8 +285,12 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number, 
   const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
-  const visits = onlyVisits(site, noted);
-  const callback = visits && site.args.length > 0 ? syntax.unwrap(site.args[0].node) : undefined;
+  const at = visitorAt(site, noted);
+  const visits = at !== undefined;
+  const isOurs = ({ node: each }: Operand): boolean =>
+    !ts.isSpreadElement(each) && (syntax.isClosure(syntax.unwrap(each)) || !isCallable(b, each));
+  const dispatch = (!visits && noted.notes.name === "standard" && !site.args.every(isOurs)) || undefined;
+  const callback = visits && site.args.length > 0 ? syntax.unwrap(site.args[at].node) : undefined;
   const inPlace = callback !== undefined && ts.isArrowFunction(callback) && !syntax.isAsync(callback);
   const gives = (inPlace && b.analysis.returnsCounted(callback)) || undefined;
   if (gives) b.file.unmarked.add(callback!);
@@ -293,6 +316,8 @@ function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number, 
       slot,
       b.file.site(note, siteKinds(noted, kinds), {
         ...facts,
+        at: at || undefined,
+        dispatch,
         gives,
         drains: last?.drains || undefined,
         quiet: run?.quiet || undefined,
