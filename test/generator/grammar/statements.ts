@@ -165,3 +165,22 @@ statements([
   "const %b = { box: new Box($H) }; see(%b.box.map((%h) => { %b.box = new Box(make()); return %h; }).value.id);",
   "function %f(%h: H): H { const %all: H[] = [%h, %h]; $Body{fn:H %all=List} } $Next{%f=Op}",
 ]);
+
+// Values that nothing looks up, and so have no stamp or no header, around code that throws, jumps and suspends.
+statements([
+  "const %h = new H(); $S see(%h.id); $Next",
+  "{ const %h = new H(), %g = new H(); $S see(%h.id); if ($B) { $S see(%g.id); } }",
+  "for (let %i = 0; %i < 2; %i++) { const %h = new H(); try { $S{loop} see(%h.id); } catch (%e) { caught(%e); } }",
+  "const %h = new H(); try { $S } finally { see(%h.id); }",
+  "see(new H().id + $N + new H().id);",
+  "const %h = new H(); const %a = %h.self(); $S see(%h.id); $Next{%a=H}",
+  "const %a = $H.next().self().self().mix($H).self(); $Next{%a=H}",
+  "const %a = new H().next().split()[0].next().self(); $Next{%a=H}",
+  "const %l = $List; for (const %h of %l) see(%h.id); const %a = %l[0]; see(%a?.id, %l.length);",
+  "const %g = $Gen; for (const %h of %g) { tick(); const %r = %g.next(); $S{loop %h=H %r.value=Maybe} }",
+  "const %g = (function* (): Gen { try { return make(); } finally { yield make(); } })(); see(%g.next().value?.id, %g.next().value?.id);",
+  "const %m = $Map, [%a = $H] = %m.values(), [%b] = %m.values(); %m.clear(); $Next{%a=H %b=Maybe}",
+  "for (const [%k, ...%r] of $Keyed) { tick(); $S{loop %k=H %r=List} }",
+  "const %s = $Set; $List.forEach(%s.add, %s); $Next{%s=Set}",
+  "const %l = $List, %r = Array.from(%l, (%h) => { %l.length = 0; return %h.next().mix(%h); }); $Next{%r=List}",
+]);
