@@ -1,5 +1,6 @@
 // Compiles in a process of its own, so that a program never shares its heap or its modules with the compiler.
 import { readFileSync, writeFileSync } from "node:fs";
+import { tuneForOneRun } from "../engines.ts";
 import { UsageError } from "../compiler/api.ts";
 import type { BuildReply, BuildRequest } from "./build.ts";
 import { writeCache } from "./cache.ts";
@@ -10,6 +11,7 @@ import { Inputs } from "./inputs.ts";
 const replyDescriptor = 3;
 
 const { colour, ...request } = JSON.parse(readFileSync(0, "utf8")) as BuildRequest & { colour: boolean };
+tuneForOneRun();
 let reply: BuildReply;
 try {
   const inputs = new Inputs();

@@ -5,6 +5,7 @@ import { Builder } from "../../build/builder.ts";
 import { watchBuild } from "../../build/watch.ts";
 import { UsageError } from "../../compiler/api.ts";
 import { formatDiagnostic } from "../../compiler/check/format.ts";
+import { tuneForOneRun } from "../../engines.ts";
 import { count, exitCodes, hasColour } from "../output.ts";
 
 export interface BuildCommandOptions {
@@ -14,6 +15,7 @@ export interface BuildCommandOptions {
 }
 
 export async function build({ project, outDir, watch }: BuildCommandOptions): Promise<void> {
+  if (!watch) tuneForOneRun();
   const builder = new Builder({ cwd: process.cwd(), tsconfig: project, outDir });
   try {
     if (!watch) return await buildOnce(builder, "");

@@ -2,6 +2,7 @@
 import { formatDiagnostic } from "../../compiler/check/format.ts";
 import { unnotedWarnings } from "../../compiler/check/unnoted.ts";
 import { openProject } from "../../config/open.ts";
+import { tuneForOneRun } from "../../engines.ts";
 import { count, exitCodes, hasColour } from "../output.ts";
 
 export interface CheckOptions {
@@ -10,6 +11,7 @@ export interface CheckOptions {
 }
 
 export function check(files: string[], options: CheckOptions): void {
+  tuneForOneRun();
   const project = openProject({
     tsconfig: options.project,
     files: files.length > 0 ? files : undefined,

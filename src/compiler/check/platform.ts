@@ -13,14 +13,18 @@ import type { TypeInfo } from "../types/table.ts";
 import type { Reporter } from "./report.ts";
 
 export function checkPlatformUse(analysis: Analysis, node: Node, reporter: Reporter): void {
-  const refuse = (construct: string, advice: string): void =>
-    reporter.report("unsupported", node, { construct, advice });
-  if (isCall(node)) checkCall(analysis, node, refuse);
-  else if (isCountedThen(analysis, node))
-    refuse("a `then` method that gives a counted value", "Give the method another name, and return a promise from it.");
+  if (isCall(node)) checkCall(analysis, node, reporter);
+  else if (isCountedThen(analysis, node)) {
+    reporter.report("unsupported", node, {
+      construct: "a `then` method that gives a counted value",
+      advice: "Give the method another name, and return a promise from it.",
+    });
+  }
 }
 
-function checkCall(analysis: Analysis, call: CallNode, refuse: (construct: string, advice: string) => void): void {
+function checkCall(analysis: Analysis, call: CallNode, reporter: Reporter): void {
+  const refuse = (construct: string, advice: string): void =>
+    reporter.report("unsupported", call, { construct, advice });
   const { types, counted } = analysis;
   const args = argumentsOf(call);
   const isEmitted = (event: Node | undefined): boolean => eventCells(analysis, event).some(({ bits }) => bits !== 0);

@@ -30,7 +30,9 @@ export function returnsRetained(node: Node): boolean | undefined {
 
 /** The positions of the parameters that a function's `@consumes` tags name. */
 export function taggedConsumes(node: Node): number[] {
-  const names = [...commentsOf(node).matchAll(/@consumes\s+([\p{ID_Continue}$]+)/gu)].map((match) => match[1]);
+  const comments = commentsOf(node);
+  if (!comments.includes("@consumes")) return [];
+  const names = [...comments.matchAll(/@consumes\s+([\p{ID_Continue}$]+)/gu)].map((match) => match[1]);
   if (names.length === 0) return [];
   const parameters = [...((node as { parameters?: readonly ts.ParameterDeclaration[] }).parameters ?? [])].filter(
     ({ name }) => keyOf(name) !== "this",

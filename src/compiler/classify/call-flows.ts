@@ -21,11 +21,10 @@ export class CallFlows {
 
   needsSignature(call: syntax.CallNode): boolean {
     const callee = this.#analysis.members.callee(call);
-    const types = syntax
-      .argumentsOf(call)
-      .flatMap((each) => this.#flows.typeOf(ts.isSpreadElement(each) ? each.expression : each) ?? []);
-    if (callee.kind === "project") return types.length > 0 || this.#flows.typeOf(call) !== undefined;
-    if (callee.kind === "foreign" || callee.notes.name === "standard") return types.length > 0;
+    const isObject = (each: ts.Node): boolean =>
+      this.#flows.typeOf(ts.isSpreadElement(each) ? each.expression : each) !== undefined;
+    if (callee.kind === "project") return isObject(call) || syntax.argumentsOf(call).some(isObject);
+    if (callee.kind === "foreign" || callee.notes.name === "standard") return syntax.argumentsOf(call).some(isObject);
     return syntax.argumentsOf(call).some(syntax.isClosure);
   }
 
@@ -103,6 +102,7 @@ export class CallFlows {
   markResult(call: syntax.CallNode): void {
     const analysis = this.#analysis;
     const { note } = analysis.notedAt(call)!;
+    if (note.receiver === undefined && note.args === undefined && note.rest === undefined) return;
     const access = syntax.unwrap(syntax.calleeOf(call));
     const receiver = syntax.isAccess(access) ? access.expression : undefined;
     const operands = [

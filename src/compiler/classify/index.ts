@@ -14,7 +14,7 @@ import { Flows } from "./flows.ts";
 import { undoEmptyNarrowing } from "./narrowing.ts";
 import { Notebook } from "./notebook.ts";
 import { askDeclarations, askTypes } from "./questions.ts";
-import { type FileScopes, resolveScopes } from "./scopes.ts";
+import type { FileScopes } from "./scopes.ts";
 import { traceViews } from "./views.ts";
 
 export function classify(program: OpenProgram, notes: readonly Notes[], part?: Part): Analysis {
@@ -53,8 +53,7 @@ function typeFiles(program: OpenProgram, notes: readonly Notes[], part: Part | u
   const notebook = new Notebook(notes);
   const counted = new Countedness(types, notebook, part?.seed);
   const compiled = (part ?? program).sources.filter((source) => !isManualFile(source));
-  const files = new Map(compiled.map((source) => [source, resolveScopes(source)]));
-  askTypes(types, [...files.values()]);
+  const files = new Map(askTypes(types, compiled).map((file) => [file.source, file]));
   return { types, notebook, counted, files };
 }
 

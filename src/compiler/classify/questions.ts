@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import { calleeOf, isCallee, isFallback, isFunction } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
-import type { Binding, FileScopes } from "./scopes.ts";
+import { type Binding, type FileScopes, resolveScopes } from "./scopes.ts";
 
 function isPlainMethodCall(node: Node): node is ts.PropertyAccessExpression {
   const { parent } = node;
@@ -74,18 +74,22 @@ function askLinks(types: Types, links: Map<Node, Node>): void {
   types.askTypes(unknown);
 }
 
-export function askTypes(types: Types, files: readonly FileScopes[]): void {
-  const first: Node[] = [];
-  const uses: [Node, Binding][] = [];
+/** Gives the variables of each file, which are resolved while the checker types the file before. */
+export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileScopes[] {
+  const files: FileScopes[] = [];
+  const uses: Node[] = [];
+  const used: Binding[] = [];
   const calls: ts.PropertyAccessExpression[] = [];
   const links = new Map<Node, Node>();
-  for (const { units, bindings, declared } of files) {
-    for (const { node, declaration } of declared) if (declaration.kind === K.NamespaceImport) first.push(node);
+  const firstQuestions = ({ units, bindings, declared }: FileScopes): Node[] => {
+    const first = declared.filter(({ declaration }) => declaration.kind === K.NamespaceImport).map(({ node }) => node);
     for (const { typed } of units.values()) {
       for (const node of typed) {
         const binding = node.kind === K.Identifier ? bindings.get(node) : undefined;
-        if (binding !== undefined && binding.node !== node) uses.push([node, binding]);
-        else if (isPlainMethodCall(node)) calls.push(node);
+        if (binding !== undefined && binding.node !== node) {
+          uses.push(node);
+          used.push(binding);
+        } else if (isPlainMethodCall(node)) calls.push(node);
         else if (node.kind !== K.BinaryExpression) first.push(node);
         else if (!links.has(node)) {
           first.push(node);
@@ -93,17 +97,25 @@ export function askTypes(types: Types, files: readonly FileScopes[]): void {
         }
       }
     }
+    return first;
+  };
+  function* groups(): Generator<Node[]> {
+    for (const source of sources) {
+      files.push(resolveScopes(source));
+      yield firstQuestions(files.at(-1)!);
+    }
   }
-  types.askTypes(first);
+  types.askTypesOfGroups(groups());
   askLinks(types, links);
   const narrowable: Node[] = [];
-  for (const [node, binding] of uses) {
-    const type = fixedType(binding, types);
+  uses.forEach((node, index) => {
+    const type = fixedType(used[index], types);
     if (type === undefined) narrowable.push(node);
     else types.setType(node, type);
-  }
+  });
   types.askTypes(narrowable);
   askMethods(types, calls);
+  return files;
 }
 
 /** What names refer to, and the signatures of functions. Only a project that counts something needs them. */

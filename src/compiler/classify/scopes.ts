@@ -109,8 +109,8 @@ function givesPrimitive(node: Node): boolean {
 }
 
 function isReference(node: Node): boolean {
-  const parent = node.parent as Node & { name?: Node; propertyName?: Node; label?: Node; tagName?: Node };
-  if (parent.kind === K.ShorthandPropertyAssignment) return true;
+  const parent = node.parent as Node & { name?: Node; propertyName?: Node; label?: Node; expression?: Node };
+  if (parent.kind === K.ShorthandPropertyAssignment || parent.expression === node) return true;
   return (
     parent.name !== node && parent.propertyName !== node && parent.label !== node && parent.kind !== K.JsxNamespacedName
   );

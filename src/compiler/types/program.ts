@@ -6,6 +6,7 @@ import { createFileSystemLayer, type FileSystemCallbacks, serverFS } from "types
 import { API, type Program, type Project, type Snapshot, type SyntheticProjectId } from "typescript/sync";
 import { type PathUse, type ProjectOptions, UsageError } from "../api.ts";
 import { resolvedImports } from "./imports.ts";
+import { pipeline } from "./overlap.ts";
 import { declarationName, findRoots, type Roots } from "./roots.ts";
 import { decodeTree } from "./trees.ts";
 import { describeError, ownerOf, type Tsconfig } from "./tsconfig.ts";
@@ -108,8 +109,13 @@ function ownSources(api: API, program: Program, roots: Roots, options: ProjectOp
   };
   const names = program.getSourceFileNames().filter(isOwn);
   // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
-  const sources = names.flatMap((name) => program.getSourceFile(name) ?? []);
-  sources.forEach(decodeTree);
+  const sources: SourceFile[] = [];
+  pipeline(
+    api,
+    names,
+    (name) => program.getSourceFile(name),
+    (source) => source && sources.push(decodeTree(source)),
+  );
   if (!roots.hasBystanders) return sources;
 
   const byName = new Map<string, SourceFile>(sources.map((source) => [source.fileName, source]));

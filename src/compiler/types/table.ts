@@ -77,7 +77,7 @@ export class TypeTable {
   readonly unknown: TypeInfo;
   /** Called with each type once it and all that it mentions are described. */
   onDescribed: (type: TypeInfo) => void = () => {};
-  readonly #api: api.API;
+  readonly api: api.API;
   readonly #checker: api.Checker;
   readonly #types = new Map<number, TypeInfo>();
   readonly #declared = new Map<api.Symbol, Declared>();
@@ -88,7 +88,7 @@ export class TypeTable {
   #waiting: TypeInfo[] = [];
 
   constructor(program: OpenProgram) {
-    this.#api = program.api;
+    this.api = program.api;
     this.project = program.project;
     this.answers = new Answers(program.api, program.project.checker);
     this.#checker = program.project.checker;
@@ -113,7 +113,7 @@ export class TypeTable {
   }
 
   batch<T>(requests: Request<T>[]): T[] {
-    return batch(this.#api, requests);
+    return batch(this.api, requests);
   }
 
   /** Fetches together what `parameter` would fetch one at a time. */
@@ -143,7 +143,7 @@ export class TypeTable {
   *#describe(info: TypeInfo): Request<void> {
     const { type } = info;
     const all = (types: readonly (api.Type | undefined)[], step = 0): TypeInfo[] =>
-      types.flatMap((each) => (each === undefined ? [] : [this.intern(each, info.depth + step)]));
+      types.filter((each) => each !== undefined).map((each) => this.intern(each, info.depth + step));
     if (info.shape === "any" || info.shape === "unknown") return;
     info.alias = this.declared(yield* type.getAliasSymbol.gen());
     if (type.isUnionType() || type.isIntersectionType()) info.parts = all(yield* type.getTypes.gen());

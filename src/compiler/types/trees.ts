@@ -7,6 +7,7 @@ declare class ClientNode {
   constructor(view: DataView, index: number, parent: unknown, file: ClientFile, start: number);
   _sourceFile: SourceFile;
   get text(): string | undefined;
+  getStart(file?: SourceFile, withComment?: boolean): number;
   getNamedChild(name: string): unknown;
   forEachChild<T>(visit: (node: Node) => T, visitList?: (list: unknown) => T): T | undefined;
 }
@@ -19,8 +20,10 @@ interface ClientFile {
   nodes: unknown[];
 }
 
+type List = unknown[] & { pos: number; end: number; next: number; hasTrailingComma: boolean };
+
 /** The size of a record, and the offsets of its fields. Records are in source order, and the file's own is number 1. */
-const RECORD = { size: 28, kind: 0, pos: 4, end: 8, next: 12, parent: 16, flags: 24 };
+const RECORD = { size: 28, kind: 0, pos: 4, end: 8, next: 12, parent: 16, length: 20, flags: 24 };
 /** The kind of a record that stands for a list of children. */
 const LIST = -1;
 
@@ -30,8 +33,11 @@ function extend(Base: typeof ClientNode) {
     kind: K = K.Unknown;
     expression: unknown = undefined;
     name: unknown = undefined;
+    arguments: unknown = undefined;
+    operatorToken: unknown = undefined;
     firstChild: DecodedNode | undefined = undefined;
     nextSibling: DecodedNode | undefined = undefined;
+    #start = -1;
     #text: string | undefined = undefined;
 
     // oxlint-disable-next-line no-useless-constructor -- the implicit one gathers and spreads its arguments
@@ -41,6 +47,11 @@ function extend(Base: typeof ClientNode) {
 
     getSourceFile(): SourceFile {
       return this._sourceFile;
+    }
+
+    override getStart(file?: SourceFile, withComment?: boolean): number {
+      if (withComment === true) return super.getStart(file, true);
+      return this.#start >= 0 ? this.#start : (this.#start = super.getStart());
     }
 
     override get text(): string | undefined {
@@ -72,50 +83,62 @@ export function sizeOf(source: SourceFile): number {
   return (source as unknown as ClientFile).nodes.length;
 }
 
-/** Call it before any node of `source` is read. */
-export function decodeTree(source: SourceFile): void {
-  if (decoded.has(source)) return;
+/** Replaces any nodes that were read from `source` before. */
+export function decodeTree(source: SourceFile): SourceFile {
+  if (decoded.has(source)) return source;
   decoded.add(source);
   Decoded ??= extend(Object.getPrototypeOf(source.constructor) as typeof ClientNode);
   const file = source as unknown as ClientFile;
-  const { view, nodes, _offsetNodes: start } = file;
-  const field = (index: number, offset: number): number => view.getInt32(start + index * RECORD.size + offset, true);
-  /** For each record, its node's; a list goes by that of its owner. */
-  const owners = new Int32Array(nodes.length).fill(1);
+  const nodes = file.nodes.fill(undefined, 2);
+  /** For each record, the node that it is a child of, directly or through a list. */
+  const parents = new Int32Array(nodes.length);
   for (let index = 2; index < nodes.length; index++) {
-    const kind = field(index, RECORD.kind);
-    const parent = owners[field(index, RECORD.parent)];
-    owners[index] = kind === LIST ? parent : index;
+    const above = field(file, index, RECORD.parent);
+    parents[index] = nodes[above] === undefined ? parents[above] : above;
+    const kind = field(file, index, RECORD.kind);
     if (kind === LIST) continue;
-    const node = new Decoded(view, index, nodes[parent], file, start);
+    const node = new Decoded(file.view, index, nodes[parents[index]], file, file._offsetNodes);
     node.kind = kind;
     nodes[index] = node;
   }
   // Backwards, so that a node's children are complete before it is.
   for (let index = nodes.length - 1; index > 1; index--) {
-    const parent = owners[field(index, RECORD.parent)];
-    if (owners[index] !== index) {
-      // The file itself stays the client's, which knows only its own lists.
-      if (parent === 1) continue;
-      const items: unknown[] = [];
-      const first = index + 1 < nodes.length && field(index + 1, RECORD.parent) === index ? index + 1 : 0;
-      for (let item = first; item !== 0; item = field(item, RECORD.next)) items.push(nodes[item]);
-      const list = items as unknown[] & { pos: number; end: number; next: number; hasTrailingComma: boolean };
-      list.pos = field(index, RECORD.pos);
-      list.end = field(index, RECORD.end);
-      list.next = field(index, RECORD.next);
-      list.hasTrailingComma = (field(index, RECORD.flags) & 1) !== 0;
-      nodes[index] = list;
-      continue;
+    const node = nodes[index] as DecodedNode | undefined;
+    if (node !== undefined) readChildren(node);
+    // The file itself stays the client's, and keeps the client's lists.
+    if (parents[index] === 1) continue;
+    if (node === undefined) nodes[index] = listAt(file, index);
+    else if (node.kind !== K.JSDoc) {
+      const parent = nodes[parents[index]] as DecodedNode;
+      node.nextSibling = parent.firstChild;
+      parent.firstChild = node;
     }
-    const node = nodes[index] as DecodedNode;
-    if (node.firstChild !== undefined) {
-      node.expression = node.getNamedChild("expression");
-      node.name = node.getNamedChild("name");
-    }
-    if (parent === 1 || node.kind === K.JSDoc) continue;
-    const owner = nodes[parent] as DecodedNode;
-    node.nextSibling = owner.firstChild;
-    owner.firstChild = node;
   }
+  return source;
+}
+
+function field({ view, _offsetNodes }: ClientFile, index: number, offset: number): number {
+  return view.getInt32(_offsetNodes + index * RECORD.size + offset, true);
+}
+
+/** The children that are read most. The client's getters still give the others. */
+function readChildren(node: DecodedNode): void {
+  if (node.firstChild === undefined) return;
+  if (node.kind === K.BinaryExpression) return void (node.operatorToken = node.getNamedChild("operatorToken"));
+  node.expression = node.getNamedChild("expression");
+  if (node.kind === K.CallExpression || node.kind === K.NewExpression) node.arguments = node.getNamedChild("arguments");
+  else node.name = node.getNamedChild("name");
+}
+
+/** A plain array, where the client's has a getter for each element. */
+function listAt(file: ClientFile, index: number): List {
+  // oxlint-disable-next-line no-new-array -- one that grows takes room for seventeen
+  const list = new Array<unknown>(field(file, index, RECORD.length)) as List;
+  for (let at = 0, item = index + 1; at < list.length; at++, item = field(file, item, RECORD.next))
+    list[at] = file.nodes[item];
+  list.pos = field(file, index, RECORD.pos);
+  list.end = field(file, index, RECORD.end);
+  list.next = field(file, index, RECORD.next);
+  list.hasTrailingComma = (field(file, index, RECORD.flags) & 1) !== 0;
+  return list;
 }
