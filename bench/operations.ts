@@ -48,7 +48,7 @@ export async function operationRows(): Promise<Row[]> {
     console.error("The operations are compared with native `using`. Set NEWEST_NODE to the path of Node 24 or later.");
     return [];
   }
-  const ns = await medians(["compiled.ts", "manual.ts"], newest);
+  const ns = await medians(["compiled.ts", "manual.ts", "floor.ts"], newest);
   const row = (name: string, against: string, theirs: number, factor: number): Row => ({
     name: name[0].toUpperCase() + name.slice(1),
     against,
@@ -58,13 +58,16 @@ export async function operationRows(): Promise<Row[]> {
     target: `≤ ${1 / factor}`,
     met: ns(name) * factor <= theirs,
   });
-  return [
+  const scaled = (there: number): number => (there * ns("using")) / USING_THERE;
+return [
     row("create and free, never shared", "using", ns("using"), 10),
     row("create and free, through an array", "DisposableStack", ns("DisposableStack"), 4),
     row("create and free, through a field", "DisposableStack", ns("DisposableStack"), 4),
     ...Object.entries(LIBOBJC2).map(([name, there]) =>
-      row(name, "libobjc2, scaled", (there * ns("using")) / USING_THERE, 2),
+      row(name, "libobjc2, scaled", scaled(there), 2),
     ),
+    row("a stamp alone, through a field", "DisposableStack", ns("DisposableStack"), 4),
+    row("a private count alone, alloc and release", "libobjc2, scaled", scaled(LIBOBJC2["alloc and release"]), 2),
   ];
 }
 

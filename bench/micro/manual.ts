@@ -28,7 +28,15 @@ time("using", 1, (count) => {
   for (let index = 0; index < count; index++) scoped(index);
 });
 
+function stacked(size: number): void {
+  using stack = new DisposableStack();
+  total ^= stack.use(new Thing(size)).size;
+}
 time("DisposableStack", 1, (count) => {
+  for (let index = 0; index < count; index++) stacked(index);
+});
+
+time("DisposableStack, disposed by hand", 1, (count) => {
   for (let index = 0; index < count; index++) {
     const stack = new DisposableStack();
     total ^= stack.use(new Thing(index)).size;

@@ -70,7 +70,7 @@ export function append(fn: Callable, array: unknown[], value: unknown, frame?: F
   const header = elementsOf(array);
   const edges = edgesOf(header, array);
   const length = array.push(value);
-  edges.push(linked(header, given(value, frame, from)));
+ edges[edges.length] = linked(header, given(value, frame, from));
   return length;
 }
 

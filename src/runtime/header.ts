@@ -1,7 +1,7 @@
 // One header per counted value. Headers and their edges are the ownership graph.
 import type { CallbackNote, MemberNote } from "../notes/define.ts";
 import { shared } from "./shared.ts";
-import { readStamp, readLikelyStamp, writeStamp } from "./stamp.ts";
+import { readStamp, readLikelyStamp, writeFreshStamp, writeStamp } from "./stamp.ts";
 
 /** How to treat one type of library object: the run-time part of its API note. */
 export class Kind {
@@ -77,7 +77,8 @@ const EMPTY: Slots = [...Array<undefined>(64)];
 
 /** An array with holes has another hidden class, which would slow every function that takes slots. */
 export function emptySlots(length: number): Slots {
-  if (length === 1) return [undefined];
+  if (length === 0) return [];
+if (length === 1) return [undefined];
   if (length === 2) return [undefined, undefined];
   const slots = EMPTY.slice(0, length);
   while (slots.length < length) slots.push(undefined);
@@ -189,6 +190,14 @@ export function create(value: object, flags: number, kind?: Kind, stale?: boolea
   const header = new Header(flags, flags & (Flag.MANAGED | Flag.LIBRARY) ? value : undefined, kind);
   writeStamp(value, header, stale);
 
+  debug.observer?.created(header, value);
+  return header;
+}
+
+/** The same, for one that no other code has seen. */
+export function createFresh(value: object, flags: number): Header {
+  const header = new Header(flags, flags & Flag.MANAGED ? value : undefined);
+  writeFreshStamp(value, header);
   debug.observer?.created(header, value);
   return header;
 }

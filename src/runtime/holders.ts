@@ -2,7 +2,7 @@
 import { addEdge, contentsOf, linked, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, given, put, take } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
-import { create, createBare, emptySlots, Flag, Header, headerOf, isObject, type Slots } from "./header.ts";
+import { create, createBare, createFresh, emptySlots, Flag, Header, headerOf, isObject, type Slots } from "./header.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { shared } from "./shared.ts";
 
@@ -78,11 +78,10 @@ export function contentsIn(value: object): unknown[] {
 
 /** An array literal. `sources` gives, for each element, the slot from which to take its reference, or 0. */
 export function list<T extends unknown[]>(frame: Frame, slot: number, array: T, ...sources: number[]): T {
-  const header = create(array, Flag.COLLECTION);
-  const edges: Slots = (header.edges = []);
-  for (let index = 0; index < array.length; index++) {
-    edges.push(linked(header, given(array[index], frame, index < sources.length ? sources[index] : 0)));
-  }
+  const header = createFresh(array, Flag.COLLECTION);
+  const edges = (header.edges = emptySlots(array.length));
+  for (let index = 0; index < array.length; index++)
+    edges[index] = linked(header, given(array[index], frame, index < sources.length ? sources[index] : 0));
   frame[slot] = header;
   return array;
 }
@@ -95,7 +94,7 @@ export function record<T extends Record<string, unknown>>(
   keys: string[],
   ...sources: number[]
 ): T {
-  const header = create(object, Flag.COLLECTION);
+  const header = createFresh(object, Flag.COLLECTION);
   header.keys = keys;
   const edges = (header.edges = emptySlots(keys.length));
   for (let index = 0; index < keys.length; index++) {

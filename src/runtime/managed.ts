@@ -3,7 +3,7 @@ import { type Callable, claimRetained, dropQuietly, expectOf } from "./calls.ts"
 import { endManaged, runDealloc } from "./dealloc.ts";
 import { store } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
-import { anyHeaderOf, create, Flag, type Header, headerOf, likelyHeaderOf } from "./header.ts";
+import { anyHeaderOf, createFresh, Flag, type Header, headerOf, likelyHeaderOf } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { addToPool } from "./pool.ts";
 import { deallocation, drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
@@ -19,7 +19,7 @@ export class Managed {
   }
 
   constructor() {
-    claimInstance(this, create(this, Flag.MANAGED));
+    claimInstance(this, createFresh(this, Flag.MANAGED));
   }
 }
 

@@ -41,6 +41,11 @@ class Stamp extends Target {
     return Stamp.read(value);
   }
 
+  /** For an object that no other code has seen. Outside a `try`, the engine inlines all of this. */
+  static writeFresh(this: void, value: object, header: Header): void {
+    new Stamp(value, header);
+  }
+
   /** Fails, slowly, if `value` has a stamp or refuses one. Success saves asking first. */
   static attempt(this: void, value: object, header: Header): boolean {
     try {
@@ -63,6 +68,6 @@ export const {
   read: readStamp,
   readArray: readArrayStamp,
   readLikely: readLikelyStamp,
-  attempt: attemptStamp,
+  writeFresh: writeFreshStamp, attempt: attemptStamp,
   write: writeStamp,
 } = shared("stamp", Stamp);

@@ -3,11 +3,11 @@ import type { ArgumentNote, CallbackNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, claim, compiled, expect, expectOf } from "./calls.ts";
 import { isEdgeOf, linked, markStored } from "./edges.ts";
 import { type Frame, put, replace, take } from "./frame.ts";
-import { create, Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { createFresh, Flag, type Header, headerOf, type Slots } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { hoisted, type Hoisted } from "./library.ts";
 import type { Site } from "./noted.ts";
-import { dropAll, retainValue } from "./release.ts";
+import { drop, dropAll, retainValue } from "./release.ts";
 
 /** The edges of an array whose elements can each go once the callback has had it: nothing else owns the array. */
 function drainable(array: unknown): Slots | undefined {
@@ -15,48 +15,53 @@ function drainable(array: unknown): Slots | undefined {
   return header?.count === 1 && header.flags & Flag.COLLECTION ? header.edges : undefined;
 }
 
-/** One call in progress. */
-interface Visit {
-  site: Site;
-  note: CallbackNote;
-  callback: Callable;
-  /** What lasts until the call returns. For `reduce`, the latest result. For `map`, each result in turn. */
-  held: Slots;
-  drained: Slots | undefined;
-}
-
-/** Wraps the callback. Only its first two arguments can be counted: the others are indices and the receiver. */
-function visitor({ site: { quiet, gives }, note, callback, held, drained }: Visit): Callable {
+/**
+ * Wraps the callback. Only its first two arguments can be counted: the others are indices and the receiver. `held`
+ * gets what lasts until the call returns: for `reduce` the latest result, and for `map` each result in turn.
+ */
+function visitor({ quiet, gives }: Site, note: CallbackNote, callback: Callable, held: Slots, drained?: Slots): Callable {
+  const { args: lasts, result: kept, indexAt } = note;
   return function (...args) {
+    const frame: Frame = [undefined, undefined];
+    let first: Header | undefined;
+    let second: Header | undefined;
+    if (drained !== undefined) {
+      if (indexAt === 1) first = drain(drained, args[1] as number, args[0]);
+      else second = drain(drained, args[2] as number, args[1]);
+    }
     // The callback may remove its arguments from whatever holds them.
-    const frame: Frame = [undefined, undefined, undefined, undefined];
-    const element = drained === undefined ? -1 : note.indexAt! - 1;
-    if (element >= 0 && isEdgeOf(drained![args[element + 1] as number], args[element]))
-      frame[2 + element] = take(drained!, args[element + 1] as number);
     if (!quiet) {
-      frame[2] ??= retainValue(args[0]);
-      frame[3] ??= retainValue(args[1]);
+      first ??= retainValue(args[0]);
+      second ??= retainValue(args[1]);
+    }
+    if (lasts === "held" && (first ?? second) !== undefined) {
+      held.push(first, second);
+      first = second = undefined;
     }
     try {
-      if (note.args === "held") for (const slot of [2, 3]) if (frame[slot] !== undefined) held.push(take(frame, slot));
       if (gives) expect(frame);
       else expectOf(frame, callback);
-      const result = claim(frame, 1, Reflect.apply(callback, this, args));
-      if (note.result === "ignored") return result;
+      const result = claim(frame, 1, callback.apply(this, args));
+      if (kept === "ignored") return result;
       if (frame[1] !== undefined) markStored(frame[1]);
-      if (note.result === "latest") replace(held, 0, take(frame, 1));
+      if (kept === "latest") replace(held, 0, take(frame, 1));
       else held.push(take(frame, 1));
       return result;
     } finally {
       expect(undefined);
-      dropAll(frame);
+      if (frame[1] === undefined && (first === undefined || second === undefined)) drop(first ?? second);
+      else dropAll([frame[1], first, second]);
     }
   };
 }
 
+function drain(edges: Slots, index: number, element: unknown): Header | undefined {
+  return isEdgeOf(edges[index], element) ? take(edges, index) : undefined;
+}
+
 /** The array that `map` has made takes over the references to the callback's results. */
 function mapped(array: unknown[], results: Slots): Header {
-  const header = create(array, Flag.COLLECTION);
+  const header = createFresh(array, Flag.COLLECTION);
   for (const edge of (header.edges = results)) linked(header, edge);
   return header;
 }
@@ -82,7 +87,7 @@ export function visit(
   let held: Slots | undefined;
   if (typeof given === "function" && (!site.quiet || site.gives || drained !== undefined)) {
     const callback = site.gives ? (given as Callable) : (calleeOf(given) ?? (given as Callable));
-    args[at] = visitor({ site, note, callback, held: (held = note.result === "latest" ? [undefined] : []), drained });
+    args[at] = visitor(site, note, callback, (held = note.result === "latest" ? [undefined] : []), drained);
   }
   const maps = fn === Array.prototype.map && (receiver as unknown[]).constructor === Array;
   try {

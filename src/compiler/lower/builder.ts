@@ -2,7 +2,7 @@
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Mark } from "../api.ts";
 import type { Analysis } from "../classify/analysis.ts";
-import { PRECISE } from "../classify/counted.ts";
+import { HIDDEN, PRECISE } from "../classify/counted.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
 import { type Code, join, optional, type Span } from "../emit/code.ts";
 import type { Graph, Hazard, Slot, Step } from "../ir.ts";
@@ -114,6 +114,17 @@ export class Builder {
     };
     this.graph.slots.push(slot);
     return slot;
+  }
+
+  /** Few functions use this slot, so it takes a place only once all others have theirs. */
+  reservePendingResult(): void {
+    this.pendingResult = Object.assign(this.slot("result", "the result", HIDDEN), { unused: true });
+    this.#nextIndex--;
+  }
+
+  placePendingResult(): void {
+    const last = this.graph.slots.reduce((most, { index }) => Math.max(most, index), 0);
+    if (this.pendingResult?.unused === false) this.pendingResult.index = last + 1;
   }
 
   /** Runs `lower`, then frees the places of the slots that it made. Returns those slots too. */

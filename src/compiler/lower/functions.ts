@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
-import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { COUNTED } from "../classify/counted.ts";
 import type { Unit } from "../classify/scopes.ts";
 import { at, type Code, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
@@ -107,7 +107,7 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
   const b = new Builder(file, file.scopes.units.get(node)!, isGenerator || syntax.isAsync(node));
   const hands = analysis.returnsCounted(node);
   b.forcesFrame = hands;
-  if (hands && !isGenerator) b.pendingResult = Object.assign(b.slot("result", "the result", HIDDEN), { unused: true });
+  if (hands && !isGenerator) b.reservePendingResult();
 
   const parameters = lowerParameters(b, node, hands);
   const scopes = [node, body].map((each) => file.scopes.scopes.get(each));
@@ -132,7 +132,8 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
     code = disposes ? b.jumps.inside("cleanup", undefined, lowerAll)[0] : lowerAll();
   } else code = lowerResult(b, body, body);
 
-  const isWrapped = (): boolean => b.frameSize() > 0 || b.stashes.length > 0;
+  b.placePendingResult();
+const isWrapped = (): boolean => b.frameSize() > 0 || b.stashes.length > 0;
   const wrapped = (): Code => {
     if (!isWrapped()) return ts.isBlock(body) ? [start, code] : code;
     const inner: Code = ts.isBlock(body) ? [start, code] : [start, "return (", code, ");"];
