@@ -59,14 +59,13 @@ export async function operationRows(): Promise<Row[]> {
     met: ns(name) * factor <= theirs,
   });
   const scaled = (there: number): number => (there * ns("using")) / USING_THERE;
-return [
+  return [
     row("create and free, never shared", "using", ns("using"), 10),
-    row("create and free, through an array", "DisposableStack", ns("DisposableStack"), 4),
-    row("create and free, through a field", "DisposableStack", ns("DisposableStack"), 4),
-    ...Object.entries(LIBOBJC2).map(([name, there]) =>
-      row(name, "libobjc2, scaled", scaled(there), 2),
+    ...["in an array", "in a field", "pushed and popped", "assigned to a field"].map((way) =>
+      row(`create and free, ${way}`, "DisposableStack", ns("DisposableStack"), 4),
     ),
-    row("a stamp alone, through a field", "DisposableStack", ns("DisposableStack"), 4),
+    ...Object.entries(LIBOBJC2).map(([name, there]) => row(name, "libobjc2, scaled", scaled(there), 2)),
+    row("a stamp alone, assigned to a field", "DisposableStack", ns("DisposableStack"), 4),
     row("a private count alone, alloc and release", "libobjc2, scaled", scaled(LIBOBJC2["alloc and release"]), 2),
   ];
 }

@@ -44,7 +44,23 @@ time("create and free, never shared", 1, (count) => {
   for (let index = 0; index < count; index++) unshared(index);
 });
 
-time("create and free, through an array", 1, (count) => {
+function listed(size: number): void {
+  const things = [new Thing(size)];
+  total ^= things[0].size;
+}
+time("create and free, in an array", 1, (count) => {
+  for (let index = 0; index < count; index++) listed(index);
+});
+
+function boxed(size: number): void {
+  const box = { item: new Thing(size) };
+  total ^= box.item.size;
+}
+time("create and free, in a field", 1, (count) => {
+  for (let index = 0; index < count; index++) boxed(index);
+});
+
+time("create and free, pushed and popped", 1, (count) => {
   const things: Thing[] = [];
   for (let index = 0; index < count; index++) {
     things.push(new Thing(index));
@@ -52,7 +68,7 @@ time("create and free, through an array", 1, (count) => {
   }
 });
 
-time("create and free, through a field", 1, (count) => {
+time("create and free, assigned to a field", 1, (count) => {
   const shelf = new Shelf();
   for (let index = 0; index < count; index++) {
     shelf.item = new Thing(index);

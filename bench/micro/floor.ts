@@ -47,7 +47,7 @@ for (let index = 0; index < 60_000; index++) {
   Root.release(new classes[index % 12]());
 }
 
-time("a stamp alone, through a field", 1, (count) => {
+time("a stamp alone, assigned to a field", 1, (count) => {
   const shelf: { item?: object } = {};
   for (let index = 0; index < count; index++) {
     const old = shelf.item;

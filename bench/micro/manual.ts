@@ -36,14 +36,6 @@ time("DisposableStack", 1, (count) => {
   for (let index = 0; index < count; index++) stacked(index);
 });
 
-time("DisposableStack, disposed by hand", 1, (count) => {
-  for (let index = 0; index < count; index++) {
-    const stack = new DisposableStack();
-    total ^= stack.use(new Thing(index)).size;
-    stack.dispose();
-  }
-});
-
 const objects = Array.from({ length: 1000 }, () => new Quiet());
 
 time("retain and release", 0, (count) => {

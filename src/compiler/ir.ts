@@ -19,6 +19,8 @@ export interface Slot {
   mergedInto?: Slot;
   /** Set by the optimiser: every path releases the variable before its scope ends. */
   releasedEarly?: boolean;
+  /** Set by the optimiser: the slots that own the elements of this variable's value, in its place. */
+  parts?: Slot[];
   /** Set by the optimiser: a hidden variable holds the value itself, which has no header. */
   direct?: boolean;
   /** A parameter's slot is empty for as long as the parameter has its argument. */
@@ -65,6 +67,14 @@ export interface Step {
   offered?: Slot;
   /** It reads its operands' data, and neither keeps them nor looks for their headers. */
   inspects?: boolean;
+  /** It reads a value out of a holder, and does not give out the holder. */
+  readsElement?: boolean;
+  /** It is a library's call that only reads the holders among its operands, and gives none of them back. */
+  lends?: boolean;
+  /** It makes an array or record, which owns just what the step reads. */
+  literal?: boolean;
+  /** The slots that it reads keep their places to the end of the enclosing scope. */
+  placesLast?: boolean;
   /** It is a library's call, and only compares its operands with its result. */
   compares?: boolean;
   /** What it counts comes from a library: from a constructor, which gives a new one, or from a call, which may not. */

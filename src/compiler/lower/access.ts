@@ -168,6 +168,7 @@ export function readMember(
       "a weak read holds it for the expression",
     );
   const value = b.retain(node, bits, source, "effects");
+  b.ends[0].readsElement = true;
   return object.keepers.length > 0 && !syntax.isCallee(node) ? b.after(node, value) : value;
 }
 

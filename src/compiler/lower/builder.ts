@@ -32,6 +32,8 @@ export class Builder {
   readonly result: Slot;
   /** The start of a long chain, lowered ahead of the link that asks for it. */
   ahead: { node: Node; value: Value } | undefined;
+  /** The literal of the constant that is being declared, if the optimiser may leave its elements in their slots. */
+  keptLiteral: Node | undefined;
   /** The steps after which control reaches the next one. */
   ends: Step[] = [];
   /** The unit can suspend, so the runtime keeps the frame's first slots for itself. */
@@ -228,8 +230,10 @@ export class Builder {
   ): Value {
     const slot = this.slot("temporary", "a temporary", bits);
     const step = this.step({ op: "own", fills: slot, reads: operands.flatMap((value) => value.keepers) });
-    const code = (): Code =>
-      this.marked("own", node, reason, print(this.frame, String((slot.mergedInto ?? slot).index), step));
+    const code = (): Code => {
+      const printed = print(this.frame, String((slot.mergedInto ?? slot).index), step);
+      return step.dropped ? printed : this.marked("own", node, reason, printed);
+    };
     return { code, keepers: [slot], slot };
   }
 
@@ -329,10 +333,21 @@ export class Builder {
     })[0];
   }
 
+  /** Runs `lower`, and keeps the places of the slots that it made until the enclosing region ends. */
+  keepingPlaces<T>(literal: Node, lower: () => T): T {
+    const count = this.graph.slots.length;
+    this.keptLiteral = literal;
+    const result = lower();
+    this.#nextIndex = this.graph.slots
+      .slice(count)
+      .reduce((next, { index }) => Math.max(next, index + 1), this.#nextIndex);
+    return result;
+  }
+
   /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` can still be full. */
   guarded(node: Node, body: Code, slots: readonly Slot[], needed?: readonly Slot[]): Code {
     return () => {
-      const full = needed?.filter((slot) => !slot.releasedEarly) ?? slots;
+      const full = needed?.flatMap((slot) => slot.parts ?? slot).filter((slot) => !slot.releasedEarly) ?? slots;
       const inner = this.guardDirect(body, full);
       if (!full.some(inUse)) return inner;
       const indices = slots.filter(inUse).map((slot) => slot.index);

@@ -1,6 +1,7 @@
 // Declarations of variables and classes.
 import * as ts from "typescript/ast";
 import { type Node } from "typescript/ast";
+import type { Binding } from "../classify/scopes.ts";
 import { at, type Code, settled, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -15,6 +16,16 @@ export function lowerDeclarations(b: Builder, list: ts.VariableDeclarationList, 
     lowerDeclaration(b, declaration),
   ]);
   return splice(list, [[at(list.declarations[0].getStart()), before.map((code) => [code, ", "])], ...children]);
+}
+
+/** A first guess, which saves places in the frame. The optimiser decides. */
+function isOnlyRead({ kind, reassigned, captured, references }: Binding): boolean {
+  const reads = (reference: Node): boolean => {
+    const { parent } = syntax.rewrap(reference);
+    if (syntax.isAccess(parent)) return !syntax.isTarget(parent) && !syntax.isCallee(parent);
+    return syntax.isCall(parent) || ts.isForOfStatement(parent) || ts.isVariableDeclaration(parent);
+  };
+  return (kind === "const" || kind === "let") && !reassigned && !captured && references.every(reads);
 }
 
 function lowerDeclaration(b: Builder, node: ts.VariableDeclaration): Code {
@@ -36,14 +47,17 @@ function lowerDeclaration(b: Builder, node: ts.VariableDeclaration): Code {
     return counts ? [declarator, ", {} = ", counting] : declarator;
   }
   const binding = b.analysis.bindingOf(name)!;
-  const code = b.full(initializer, () => {
-    const value = lower(b, initializer);
-    if (b.analysis.holds(binding) && b.analysis.qualifier(binding) === "Weak")
-      value.code = b.runtime("loadWeak", value.code);
-    if (isInitialised(binding) && !b.analysis.isCounted(initializer)) return value.code;
-    return writeVariable(b, initializer, binding, value, value.code, isInitialised(binding));
-  });
-  return splice(node, [[initializer, code]]);
+  const lowerIt = (): Code =>
+    b.full(initializer, () => {
+      const value = lower(b, initializer);
+      if (b.analysis.holds(binding) && b.analysis.qualifier(binding) === "Weak")
+        value.code = b.runtime("loadWeak", value.code);
+      if (isInitialised(binding) && !b.analysis.isCounted(initializer)) return value.code;
+      return writeVariable(b, initializer, binding, value, value.code, isInitialised(binding));
+    });
+  const literal = syntax.unwrap(initializer);
+  const isLocal = syntax.isLiteralHolder(literal) && b.variables.has(binding) && isOnlyRead(binding);
+  return splice(node, [[initializer, isLocal ? b.keepingPlaces(literal, lowerIt) : lowerIt()]]);
 }
 
 export function lowerClassDeclaration(b: Builder, node: ts.ClassDeclaration): Code {

@@ -56,6 +56,7 @@ function holder(
   code: Code,
   movable: Value[],
   print: (frame: Code, slot: Code, sources: string[]) => Code,
+  regular: boolean,
 ): Value {
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0 || b.analysis.views.expressions.has(node))
@@ -64,7 +65,8 @@ function holder(
     node,
     bits,
     parts,
-    (frame, slot, { gives }) => {
+    (frame, slot, { gives, dropped }) => {
+      if (dropped) return code;
       const sources = movable.map((part) =>
         part.slot !== undefined && gives?.includes(part.slot) ? part.slot.index : 0,
       );
@@ -72,7 +74,10 @@ function holder(
     },
     "a new holder",
   );
-  if (movable.length <= MAX_MOVED) b.ends[0].offers = movable.flatMap((part) => part.slot ?? []);
+  const [step] = b.ends;
+  if (movable.length <= MAX_MOVED) step.offers = movable.flatMap((part) => part.slot ?? []);
+  step.literal = regular && step.reads.length <= MAX_MOVED;
+  step.placesLast = b.keptLiteral === node;
   return b.after(node, value);
 }
 
@@ -84,8 +89,14 @@ export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
     elements.map((element, index) => [element, values[index].code]),
   );
   const aligned = elements.length === node.elements.length && !elements.some(ts.isSpreadElement);
-  return holder(b, node, values, code, aligned ? values : [], (frame, slot, sources) =>
-    b.runtime("list", frame, slot, code, ...sources),
+  return holder(
+    b,
+    node,
+    values,
+    code,
+    aligned ? values : [],
+    (frame, slot, sources) => b.runtime("list", frame, slot, code, ...sources),
+    aligned,
   );
 }
 
@@ -101,6 +112,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
   /** The properties that need an edge. A Managed object's place among them gives its turn to be released. */
   const fields = new Map<string, Value>();
   let regular = true;
+  let copies = false;
   for (const property of node.properties) {
     if (ts.isSpreadAssignment(property)) {
       const value = snapshot(b, property.expression);
@@ -141,6 +153,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     const source = ts.isPropertyAssignment(property) ? property.initializer : name;
     const given = lower(b, source);
     const value = analysis.literalQualifier(node, syntax.keyOf(name)) === "Copy" ? copyOf(b, source, given) : given;
+    copies ||= value !== given;
     parts.push(value);
     if (analysis.isCounted(source) || analysis.usesQualifiers) fields.set(key, value);
     children.push(...nameCode, [source, source === name ? shorthand(name, value.code) : value.code]);
@@ -151,12 +164,25 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
   if (marked.length > 0) code = b.runtime("compiledMembers", code, ...marked);
   const keys = new Set(node.properties.map((each) => (ts.isSpreadAssignment(each) ? "" : syntax.keyOf(each.name))));
   if (!regular || methods.length > 0 || keys.size < node.properties.length || keys.has("__proto__")) {
-    return holder(b, node, parts, code, [], (frame, slot) =>
-      withQualifiers(b, node, b.runtime("object", frame, slot, code, ...methods)),
+    return holder(
+      b,
+      node,
+      parts,
+      code,
+      [],
+      (frame, slot) => withQualifiers(b, node, b.runtime("object", frame, slot, code, ...methods)),
+      false,
     );
   }
-  return holder(b, node, parts, code, analysis.usesQualifiers ? [] : [...fields.values()], (frame, slot, sources) =>
-    withQualifiers(b, node, b.runtime("record", frame, slot, code, `[${[...fields.keys()].join(", ")}]`, ...sources)),
+  return holder(
+    b,
+    node,
+    parts,
+    code,
+    analysis.usesQualifiers ? [] : [...fields.values()],
+    (frame, slot, sources) =>
+      withQualifiers(b, node, b.runtime("record", frame, slot, code, `[${[...fields.keys()].join(", ")}]`, ...sources)),
+    !copies && withQualifiers(b, node, code) === code,
   );
 }
 

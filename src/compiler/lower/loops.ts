@@ -143,7 +143,10 @@ function lowerEach(
       slot.plain &&= !source.keepers.includes(slot);
     }
     // Leaving the loop early closes the iterator, which may still need the source.
-    const closes = (): void => void b.use([source], !simple);
+    const closes = (): void => {
+      const step = b.use([source], !simple);
+      if (step !== undefined) step.inspects = simple;
+    };
     const element: Value = { code: "", keepers: source.keepers };
     let head: Code | undefined;
     const lowerPass = (): Code =>

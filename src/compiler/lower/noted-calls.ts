@@ -205,7 +205,8 @@ function ownResult(site: CallSite, kinds: Handle[], bits: number, run: Step | un
     site.operands.every(
       (each) => each.keepers.length === 0 || (candidates.includes(each as Operand) && each.slot !== undefined),
     );
-  if (run !== undefined) run.compares = compares;
+  const lends = plainMemory && isHandle(b, analysis.types.typeOf(site.node));
+  if (run !== undefined) Object.assign(run, { compares, lends });
   const print = (frame: Code, slot: Code, { unshared }: Step): Code =>
     b.runtime(
       !simple ? "own" : unshared ? "resultUnshared" : "result",
@@ -215,7 +216,7 @@ function ownResult(site: CallSite, kinds: Handle[], bits: number, run: Step | un
       site.code(),
       ...lent,
     );
-  return site.owned(bits, print, undefined, simple ? { makes: "result", compares } : {});
+  return site.owned(bits, print, undefined, { makes: simple ? "result" : undefined, compares, lends });
 }
 
 /** Whether a value of this type is a library object or a primitive, and never a container of them. */

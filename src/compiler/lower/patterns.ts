@@ -234,6 +234,8 @@ export function readsLibraryObject(b: Builder, pattern: Node): boolean {
 export function bindNames(b: Builder, name: Node, source: Value): Code[] {
   const { analysis } = b;
   const elements: Element[] = syntax.isPattern(name) ? allElements(name) : [{ node: name, target: name }];
+  // A default's value is not read out of anything: it is itself what a name gets.
+  const fallbacks = elements.filter(({ fallback }) => fallback !== undefined).length;
   return elements.flatMap(({ node, key, target, rest }): Code[] => {
     const binding = target && ts.isIdentifier(target) ? analysis.bindingOf(target) : undefined;
     if (binding === undefined || !analysis.holds(binding)) return [];
@@ -262,7 +264,9 @@ export function bindNames(b: Builder, name: Node, source: Value): Code[] {
             )
           : readNoted(b, target!, noted, value, source.code, kinds);
     } else if (isInitialised(binding) && b.variables.has(binding) && !analysis.isBoxed(binding)) {
-      return [statementOnly(b.retain(node, bits, value, "effects", b.variables.get(binding)).code, binding.name)];
+      const { code } = b.retain(node, bits, value, "effects", b.variables.get(binding));
+      b.ends[0].readsElement = fallbacks === 0;
+      return [statementOnly(code, binding.name)];
     }
     return [writeVariable(b, node, binding, value, value.code, isInitialised(binding) && value.slot !== undefined)];
   });
@@ -302,7 +306,8 @@ export function declarePattern(
     readsLibrary ? { ...source, code: [stash, " = ", source.code] } : source,
     careful,
   );
-  b.use([given], isArrayPattern(pattern) && !isArrayLike(b.analysis.types.typeOf(pattern)));
+  const step = b.use([given], isArrayPattern(pattern) && !isArrayLike(b.analysis.types.typeOf(pattern)));
+  if (step !== undefined) step.readsElement = !step.effect;
   const bound = bindNames(b, pattern, { code: stash, keepers: given.keepers });
   const needed = bound.length > 0 || given.keepers.length > 0 || b.graph.slots.length > count;
   return [code, given.code, needed ? ["(", operations(bound, ", "), "0)"] : undefined];

@@ -4,6 +4,7 @@ import { borrowLocals, borrowRetains } from "./borrows.ts";
 import { borrowCursors } from "./cursors.ts";
 import { drainLastVisits } from "./drains.ts";
 import { releaseAfterLastUse } from "./last-use.ts";
+import { dropLocalHolders } from "./local-holders.ts";
 import { moveLastReads, moveLastUses } from "./moves.ts";
 import { offerLastArguments } from "./offers.ts";
 import { findQuietCalls } from "./quiet-calls.ts";
@@ -15,6 +16,7 @@ export function optimise(graphs: readonly Graph[], enabled: boolean): void {
   const each = (pass: (graph: Graph) => void): void => counting.forEach((graph) => pass(graph));
   if (!enabled) return each(borrowLocals);
   findQuietCalls(graphs);
+  each(dropLocalHolders);
   each(borrowCursors);
   // Moves go before borrows, which leave nothing to move.
   each(moveLastUses);

@@ -21,8 +21,11 @@ function isUsedAtOnce({ steps }: Graph, writer: Step, readers: readonly Step[]):
 
 export function findUnshared(graph: Graph): void {
   let direct = 0;
-  for (const [slot, { readers, writers }] of accessesOf(graph)) {
+  for (const [slot, accesses] of accessesOf(graph)) {
+    const { writers } = accesses;
     const [writer] = writers;
+    // What used the value of a dropped step reads this slot now.
+    const readers = accesses.readers.filter((step) => !step.dropped);
     if (!slot.plain || slot.kind === "result" || writers.length !== 1 || writer.makes === undefined) continue;
     if (!readers.every((step) => step.inspects || step.compares)) continue;
     writer.unshared = writer.makes === "new" || isUsedAtOnce(graph, writer, readers);

@@ -184,3 +184,19 @@ statements([
   "const %s = $Set; $List.forEach(%s.add, %s); $Next{%s=Set}",
   "const %l = $List, %r = Array.from(%l, (%h) => { %l.length = 0; return %h.next().mix(%h); }); $Next{%r=List}",
 ]);
+
+// Literals that are only read, and so have no header.
+statements([
+  "const %l = [$H, $H]; $S see(%l[0].id, %l.length); $Next see(%l[1].id);",
+  "const %r = { a: new H(), b: $H }; $S if ($B) see(%r.a.id); else { const %h = %r.b; $S{%h=H} }",
+  "let %a = $H; const %l = [%a, $B ? $H : %a, new H()]; %a = $H; $S{%a=H!} for (const %h of %l) { tick(); $S{loop %h=H} }",
+  "const %l = [$H, $H], [%a, %b = $H] = %l; $Next{%a=H %b=H}",
+  "const %r = { list: [$H], a: $H }; $S const { list: %l } = %r; $Next{%l=List}",
+  "for (let %i = 0; %i < 2; %i++) { const %l = [new H(), $H]; $S{loop} &H = %l[%i]; }",
+  "const { b: %b = [$H] } = { a: $H, b: maybe($List) }; $Next{%b=List}",
+]);
+statements(["const %l = [new H(), $H]; $S see($H.weigh(%l)); const %a = $H.pick(%l); $Next{%a=H}"], {
+  when: "library",
+});
+define("N", ["$H.weigh([$H, new H()])", "$H.weigh($List)"], { when: "library" });
+define("H", ["$H.pick([$H, new H()])", "$H.pick([$H.next()]).next()"], { when: "library" });

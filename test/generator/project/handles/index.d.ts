@@ -9,6 +9,8 @@ export class Tile {
   self(): Tile;
   mix(other: Tile | Port): Tile;
   split(): [Tile, Tile];
+  weigh(others: (Tile | Port)[]): number;
+  pick<T extends Tile | Port>(others: T[]): T;
   absorb(other: Tile | Port): Tile;
   visit(visitor: (turn: number) => Tile | Port): Tile;
   later(): Promise<Tile>;
@@ -26,6 +28,8 @@ export class Port {
   self(): Port;
   mix(other: Tile | Port): Port;
   split(): [Port, Port];
+  weigh(others: (Tile | Port)[]): number;
+  pick<T extends Tile | Port>(others: T[]): T;
   absorb(other: Tile | Port): Port;
   visit(visitor: (turn: number) => Tile | Port): Port;
   later(): Promise<Port>;

@@ -87,6 +87,13 @@ class Handle {
     see("mix", this.#use(), other.id);
     return new this.constructor();
   }
+  weigh(others) {
+    return see("weigh", this.#use(), ...others.map((other) => other.id));
+  }
+  pick(others) {
+    this.weigh(others);
+    return others.at(-1);
+  }
   split() {
     tick();
     see("split", this.#use());
