@@ -1,7 +1,7 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
 import { gcOwn } from "./gc-owned.ts";
-import { debug, Flag, type Header } from "./header.ts";
-import { bury, deallocation, dropAll, free, markDead, misuse } from "./release.ts";
+import { deallocation, debug, Flag, type Header } from "./header.ts";
+import { bury, dropAll, free, markDead, misuse } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
 

@@ -1,6 +1,6 @@
 // The end of a Managed object.
-import type { Header } from "./header.ts";
-import { bury, deallocation, markDead, misuse } from "./release.ts";
+import { deallocation, type Header } from "./header.ts";
+import { bury, markDead, misuse } from "./release.ts";
 
 /** Runs every `dealloc` body, subclass first. */
 export function runDealloc(value: object): void {

@@ -78,7 +78,7 @@ const EMPTY: Slots = [...Array<undefined>(64)];
 /** An array with holes has another hidden class, which would slow every function that takes slots. */
 export function emptySlots(length: number): Slots {
   if (length === 0) return [];
-if (length === 1) return [undefined];
+  if (length === 1) return [undefined];
   if (length === 2) return [undefined, undefined];
   const slots = EMPTY.slice(0, length);
   while (slots.length < length) slots.push(undefined);
@@ -154,6 +154,15 @@ export interface Observer {
 }
 
 export const debug = shared<{ observer: Observer | undefined }>("debug", { observer: undefined });
+
+/** The `dealloc`s that are running inside one another, and those that wait their turn. */
+export const deallocation = shared("deallocation", {
+  nesting: 0,
+  waiting: undefined as Slots | undefined,
+  // `Managed` sets these, so that the bundle of a program without it leaves them out.
+  end: undefined as ((header: Header) => void) | undefined,
+  run: undefined as ((value: object) => void) | undefined,
+});
 
 export function isObject(value: unknown): value is object {
   return typeof value === "object" ? value !== null : typeof value === "function";

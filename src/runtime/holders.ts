@@ -2,7 +2,18 @@
 import { addEdge, contentsOf, linked, ownerOf, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, given, put, take } from "./frame.ts";
 import { gcOwn, giveToCollector } from "./gc-owned.ts";
-import { create, createBare, createFresh, emptySlots, Flag, Header, headerOf, isObject, type Slots } from "./header.ts";
+import {
+  anyHeaderOf,
+  create,
+  createBare,
+  createFresh,
+  emptySlots,
+  Flag,
+  Header,
+  headerOf,
+  isObject,
+  type Slots,
+} from "./header.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { shared } from "./shared.ts";
 
@@ -13,6 +24,13 @@ export function scanArray(header: Header, array: readonly unknown[]): void {
   for (let index = 0; index < array.length; index++) edges[index] = linked(header, retainValue(array[index]));
   header.edges = edges;
   dropAll(old);
+}
+
+/** Gives an array's new header the references to its elements. */
+export function adoptArray(header: Header, edges: Slots): Header {
+  for (let index = 0; index < edges.length; index++) linked(header, edges[index]);
+  header.edges = edges;
+  return header;
 }
 
 /** Gives `header` an edge for each of the object's own data properties. Getters are not run. */
@@ -45,13 +63,14 @@ function reclaimArray(header: Header, value: object): void {
 /** Starts counting a holder that was just made, and `depth - 1` levels of new holders inside it. */
 export function adopt(value: unknown, depth = 1): Header | undefined {
   if (!isObject(value)) return undefined;
-  const known = retainValue(value);
-  if (known !== undefined) {
+  const known = anyHeaderOf(value);
+  if (known !== undefined && known.count > 0) {
+    known.count++;
     if (known.flags & Flag.GC_OWNED) reclaimArray(known, value);
     return known;
   }
   const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
-  const header = create(value, Flag.COLLECTION);
+  const header = create(value, Flag.COLLECTION, undefined, known !== undefined);
   if (Array.isArray(value)) scanArray(header, value);
   else if (value instanceof Map) value.forEach((each, key) => setEntry(header, key, each));
   else if (value instanceof Set) value.forEach((each) => setEntry(header, each));

@@ -1,9 +1,22 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
+import type { MemberNote } from "../notes/define.ts";
 import { addEdge, setEdge } from "./edges.ts";
 import { type Frame, put, release } from "./frame.ts";
 import { disown } from "./hand-over.ts";
-import { anyHeaderOf, create, debug, Flag, type Header, headerOf, isObject, Kind, recreate } from "./header.ts";
-import { adopt, contentsIn, isRecord, lentClasses } from "./holders.ts";
+import {
+  anyHeaderOf,
+  create,
+  debug,
+  emptySlots,
+  Flag,
+  type Header,
+  headerOf,
+  isObject,
+  Kind,
+  recreate,
+} from "./header.ts";
+import { adopt, adoptArray, contentsIn, isRecord, lentClasses } from "./holders.ts";
+import type { Site } from "./noted.ts";
 import { dropAll, misuse, retainValue } from "./release.ts";
 import { takeOverInstance } from "./subclass.ts";
 import { shared } from "./shared.ts";
@@ -14,14 +27,24 @@ export interface Hoisted<T> {
   value?: T;
 }
 
-export function hoisted<T extends Kind[] | { kinds: Kind[] }>(source: Hoisted<T>): T {
+const NO_WORDS: MemberNote = {
+  result: undefined,
+  receiver: undefined,
+  args: undefined,
+  rest: undefined,
+  returns: undefined,
+  via: undefined,
+};
+
+export function hoisted<T extends Kind[] | Site>(source: Hoisted<T>): T {
   return source.value ?? evaluate(source);
 }
 
-/** Gives all kinds one hidden class, so that reading them stays fast however many a program has. */
-function evaluate<T extends Kind[] | { kinds: Kind[] }>(source: Hoisted<T>): T {
+/** Gives all kinds one hidden class, and all notes another, so that reading them stays fast however many there are. */
+function evaluate<T extends Kind[] | Site>(source: Hoisted<T>): T {
   const value = (source.value = source());
   const kinds = Array.isArray(value) ? value : value.kinds;
+  if (!Array.isArray(value)) value.note = { ...NO_WORDS, ...value.note };
   kinds.forEach((kind, index) => {
     const simple = kind.free !== undefined && !kind.owner && !kind.parts && !kind.prepare;
     kinds[index] = Object.assign(new Kind(), kind, { simple });
@@ -53,8 +76,11 @@ function isContainer(value: object): boolean {
 /** Deeper than any library nests its results; it also ends a cycle. */
 const MAX_DEPTH = 16;
 
+const NOTHING: readonly unknown[] = [];
+
 function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: number): boolean {
-  for (const each of lent) {
+  for (let index = 0; index < lent.length; index++) {
+    const each = lent[index];
     if (each === value) return true;
     if (depth > 0 && isObject(each) && !kind.is(each) && isContainer(each)) {
       const inner = Array.isArray(each) ? (each as unknown[]) : Object.values(each);
@@ -85,6 +111,12 @@ function countResult(
   const kind = kindOf(value, kinds);
   if (kind !== undefined) return count(value, kind);
   if (depth > MAX_DEPTH || !isContainer(value) || headerOf(value) || lent.includes(value)) return retainValue(value);
+  if (Array.isArray(value)) {
+    const edges = emptySlots(value.length);
+    for (let index = 0; index < edges.length; index++)
+      edges[index] = countResult(value[index], kinds, lent, count, depth + 1);
+    return depth === 0 || edges.some(Boolean) ? adoptArray(recreate(value, Flag.COLLECTION), edges) : undefined;
+  }
   const inner = contentsIn(value).map((each) => countResult(each, kinds, lent, count, depth + 1));
   const header = depth === 0 || inner.some(Boolean) ? adopt(value) : undefined;
   dropAll(inner);
@@ -92,12 +124,12 @@ function countResult(
 }
 
 /** Declarations lie, so an owned result is a creation only if it is not counted yet and was not lent to the call. */
-function ownHandle(
+export function ownHandle(
   handle: object,
   kind: Kind,
   kinds: readonly Kind[],
-  lent: readonly unknown[],
-  consuming: boolean,
+  lent = NOTHING,
+  consuming = false,
 ): Header | undefined {
   const header = anyHeaderOf(handle);
   if (header === undefined || header.count === 0) {

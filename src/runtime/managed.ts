@@ -3,10 +3,10 @@ import { type Callable, claimRetained, dropQuietly, expectOf } from "./calls.ts"
 import { endManaged, runDealloc } from "./dealloc.ts";
 import { store } from "./edges.ts";
 import { type Frame, put } from "./frame.ts";
-import { anyHeaderOf, createFresh, Flag, type Header, headerOf, likelyHeaderOf } from "./header.ts";
+import { anyHeaderOf, createFresh, deallocation, Flag, type Header, headerOf, likelyHeaderOf } from "./header.ts";
 import { claimInstance } from "./holders.ts";
 import { addToPool } from "./pool.ts";
-import { deallocation, drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
+import { drop, misuse, OVER_RELEASED, retainValue } from "./release.ts";
 
 /**
  * The root of counted classes, as `NSObject` is. When the last owner lets go, weak references to the object clear,

@@ -57,10 +57,10 @@ class NotedCall implements Call {
   args: unknown[];
   readonly site: Site;
   readonly fn: Callable;
-  /** What lives until the call returns. */
-  readonly scope = createBare(Flag.BOX);
-  /** The operands that the call only borrows. */
-  readonly lent: unknown[] = [];
+  /** What lives until the call returns. Most calls need none. */
+  keeper: Header | undefined;
+  /** The operands that the call only borrows, if its result is owned. */
+  readonly lent: unknown[] | undefined;
   /** References for the result or its promise to keep, and steps that need the result. */
   kept: Frame | undefined;
   unsettled: Frame | undefined;
@@ -74,11 +74,23 @@ class NotedCall implements Call {
     this.receiver = receiver;
     this.fn = fn;
     this.args = args;
+    this.lent = site.note.result === "owned" ? [] : undefined;
     this.consuming = site.note.rest === "consumed";
+  }
+
+  get scope(): Header {
+    return (this.keeper ??= createBare(Flag.BOX));
   }
 
   prepare(value: unknown, argument: Argument | undefined): unknown {
     if (!isObject(value)) return value;
+    if (typeof value === "function" || (argument !== undefined && argument !== "borrowed"))
+      return this.applyWords(value, argument);
+    this.lent?.push(value);
+    return value;
+  }
+
+  applyWords(value: object, argument: Argument | undefined): unknown {
     const { kinds } = this.site;
     const note: ArgumentNote = typeof argument === "string" ? { keep: argument } : (argument ?? {});
     const kind = typeof value === "function" ? kindOf(value, kinds) : undefined;
@@ -93,7 +105,7 @@ class NotedCall implements Call {
         return consume(handle, [kind], this.site.forwards ? Infinity : 1);
       });
     }
-    this.lent.push(value);
+    this.lent?.push(value);
     if (note.callback !== undefined && isFunction) {
       if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope, this.site.dispatch);
       const keeper = createBare(Flag.BOX);
@@ -129,7 +141,7 @@ class NotedCall implements Call {
   count(result: unknown): Header | undefined {
     const { note, kinds } = this.site;
     let header: Header | undefined;
-    if (note.result === "owned") header = ownResult(result, kinds, this.lent, this.consuming);
+    if (note.result === "owned") header = ownResult(result, kinds, this.lent!, this.consuming);
     else if (note.result === "dependent") header = dependResult(result, kinds, this.receiver);
     else if (note.result === "view") header = viewResult(result, this.receiver);
     else if (note.result === "fresh") header = adopt(result);
@@ -212,7 +224,7 @@ class NotedCall implements Call {
     try {
       return body(inner);
     } finally {
-      drop(inner.scope);
+      drop(inner.keeper);
     }
   }
 
@@ -250,15 +262,15 @@ function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Call
   const current = new NotedCall(site, receiver, fn, args);
   try {
     // A module's namespace lends nothing, and has hundreds of members to search.
-    if (note.receiver !== undefined || !isObject(receiver) || !isRecord(receiver) || headerOf(receiver)) {
+    const lends = current.lent !== undefined && (!isObject(receiver) || headerOf(receiver) || !isRecord(receiver));
+    if (note.receiver !== undefined || lends || typeof receiver === "function")
       current.receiver = current.prepare(receiver, note.receiver ?? "borrowed");
-    }
     for (let index = 0; index < args.length; index++) {
       args[index] = current.prepare(args[index], note.args?.[index] ?? note.rest);
     }
     const result = typeof note.via === "function" ? note.via(current) : current.invoke();
     const awaitsResult = site.kinds.length > 0 && note.result !== undefined && note.result !== "immortal";
-    if (result instanceof Promise && (awaitsResult || current.unsettled !== undefined)) {
+    if ((awaitsResult || current.unsettled !== undefined) && result instanceof Promise) {
       const held = [current.scope, ...(current.unsettled?.splice(0) ?? []), ...(current.kept?.splice(0) ?? [])];
       const kept = held.length > 1 && current.kept !== undefined ? held.slice(1) : [];
       current.scope.count++;
@@ -276,8 +288,8 @@ function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Call
     for (const undo of current.undo?.reverse() ?? []) undo();
     throw error;
   } finally {
-    if (current.kept === undefined && current.unsettled === undefined) drop(current.scope);
-    else dropAll([current.scope, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
+    if (current.kept === undefined && current.unsettled === undefined) drop(current.keeper);
+    else dropAll([current.keeper, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
   }
 }
 

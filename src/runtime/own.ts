@@ -1,8 +1,8 @@
 // The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
-import { type Frame, put } from "./frame.ts";
+import { type Frame, put, retain } from "./frame.ts";
 import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "./header.ts";
-import { hoisted, type Hoisted, kindOf, ownResult } from "./library.ts";
-import { drop } from "./release.ts";
+import { hoisted, type Hoisted, kindOf, ownHandle, ownResult } from "./library.ts";
+import { drop, retainValue } from "./release.ts";
 import { attemptStamp, readStamp } from "./stamp.ts";
 
 /** The owned result of a call that borrowed `lent`. */
@@ -27,11 +27,37 @@ function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefi
   return stamped;
 }
 
-/** A result that is not new may be, or hold, an operand that has no stamp yet. */
-function ownOther<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, first: unknown, second: unknown): T {
-  for (const header of frame)
-    if (header?.value !== undefined && header.flags & Flag.UNATTACHED) attach(header.value, header);
-  return own(frame, slot, kinds, value, first, second);
+/** A result may be, or hold, an operand that has no stamp yet. */
+function share(frame: Frame, operand: unknown): void {
+  if (!isObject(operand) || headerOf(operand) !== undefined) return;
+  const header = frame.find((each) => each?.value === operand);
+  if (header !== undefined) attach(operand, header);
+}
+
+function ownOther<T>(
+  frame: Frame,
+  slot: number,
+  source: Hoisted<Kind[]>,
+  value: T,
+  first: unknown,
+  second: unknown,
+): T {
+  if (!isObject(value)) return value;
+  const kinds = hoisted(source);
+  // A method that gives back its receiver is common.
+  if (value === first || value === second) {
+    if ((frame[slot] = retainValue(value)) !== undefined) return value;
+    share(frame, value);
+    return retain(frame, slot, value);
+  }
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) frame[slot] = ownHandle(value, kind, kinds);
+  else {
+    share(frame, first);
+    share(frame, second);
+    frame[slot] = ownResult(value, kinds, [first, second]);
+  }
+  return value;
 }
 
 /** As `own`, for a call whose counted operands are at most two handles. */
@@ -66,9 +92,10 @@ export function resultUnshared<T>(
 
 /** The result of a library's constructor, which is always new. */
 export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
-  if (startNew(frame, slot, value, simpleKind(kinds, value)) || kindOf(value, hoisted(kinds)) === undefined)
-    return value;
-  return own(frame, slot, kinds, value);
+  if (startNew(frame, slot, value, simpleKind(kinds, value))) return value;
+  const kind = kindOf(value, hoisted(kinds));
+  if (kind !== undefined) frame[slot] = ownHandle(value, kind, hoisted(kinds));
+  return value;
 }
 
 /** The same, for one that nothing will look up. */

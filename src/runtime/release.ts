@@ -1,18 +1,9 @@
 // Retain and release on headers, and what happens at count zero.
 import { suspect } from "./cycles.ts";
-import { debug, emptySlots, Flag, type Header, headerOf, type Kind, type Slots } from "./header.ts";
-import { shared } from "./shared.ts";
+import { deallocation, debug, emptySlots, Flag, type Header, headerOf, type Kind, type Slots } from "./header.ts";
 
 /** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
 const MAX_NESTING = 100;
-
-export const deallocation = shared("deallocation", {
-  nesting: 0,
-  waiting: undefined as Slots | undefined,
-  // `Managed` sets these, so that the bundle of a program without it leaves them out.
-  end: undefined as ((header: Header) => void) | undefined,
-  run: undefined as ((value: object) => void) | undefined,
-});
 
 export function retainValue(value: unknown): Header | undefined {
   const header = headerOf(value);

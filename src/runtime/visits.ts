@@ -1,10 +1,10 @@
 // `map`, `reduce`, `forEach` and the other calls of the standard library that only run a callback.
 import type { ArgumentNote, CallbackNote } from "../notes/define.ts";
 import { call, type Callable, calleeOf, claim, compiled, expect, expectOf } from "./calls.ts";
-import { isEdgeOf, linked, markStored } from "./edges.ts";
+import { isEdgeOf, markStored } from "./edges.ts";
 import { type Frame, put, replace, take } from "./frame.ts";
 import { createFresh, Flag, type Header, headerOf, type Slots } from "./header.ts";
-import { adopt } from "./holders.ts";
+import { adopt, adoptArray } from "./holders.ts";
 import { hoisted, type Hoisted } from "./library.ts";
 import type { Site } from "./noted.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
@@ -19,7 +19,13 @@ function drainable(array: unknown): Slots | undefined {
  * Wraps the callback. Only its first two arguments can be counted: the others are indices and the receiver. `held`
  * gets what lasts until the call returns: for `reduce` the latest result, and for `map` each result in turn.
  */
-function visitor({ quiet, gives }: Site, note: CallbackNote, callback: Callable, held: Slots, drained?: Slots): Callable {
+function visitor(
+  { quiet, gives }: Site,
+  note: CallbackNote,
+  callback: Callable,
+  held: Slots,
+  drained?: Slots,
+): Callable {
   const { args: lasts, result: kept, indexAt } = note;
   return function (...args) {
     const frame: Frame = [undefined, undefined];
@@ -59,13 +65,6 @@ function drain(edges: Slots, index: number, element: unknown): Header | undefine
   return isEdgeOf(edges[index], element) ? take(edges, index) : undefined;
 }
 
-/** The array that `map` has made takes over the references to the callback's results. */
-function mapped(array: unknown[], results: Slots): Header {
-  const header = createFresh(array, Flag.COLLECTION);
-  for (const edge of (header.edges = results)) linked(header, edge);
-  return header;
-}
-
 /** As `noted`, for a note whose only words are a borrowed callback and a fresh or borrowed result. */
 export function visit(
   frame: Frame,
@@ -93,9 +92,10 @@ export function visit(
   try {
     const result = Reflect.apply(fn, receiver, args);
     if (site.note.result === "fresh" && maps && held?.length === (result as unknown[]).length) {
+      // The new array takes over the references to the results.
       const results = held;
       held = undefined;
-      put(frame, slot, mapped(result as unknown[], results));
+      put(frame, slot, adoptArray(createFresh(result as object, Flag.COLLECTION), results));
     } else if (site.note.result !== undefined)
       put(frame, slot, site.note.result === "fresh" ? adopt(result) : retainValue(result));
     return result;

@@ -140,7 +140,7 @@ function lowerEach(
     own = b.graph.slots.slice(count).filter((slot) => slot.last === Infinity);
     for (const slot of own) {
       slot.kind = "variable";
-      slot.plain &&= !source.keepers.includes(slot);
+      slot.plain &&= simple || !source.keepers.includes(slot);
     }
     // Leaving the loop early closes the iterator, which may still need the source.
     const closes = (): void => {

@@ -101,7 +101,8 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     args.some(
       (argument, index) => !isBorrowed(note.args?.[index] ?? note.rest) || (!builtIn && isCallable(b, argument)),
     );
-  const deep = note.result === "freshNested" || (note.result === "borrowed" && !builtIn);
+  const lendsResult = note.result === "borrowed" && !builtIn;
+  const deep = note.result === "freshNested" || (lendsResult && !isHandle(b, type));
   const general =
     worded ||
     deep ||
@@ -159,6 +160,9 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       "a dependent, which keeps its owner",
     );
   }
+  // Its owner need not be an operand, so the optimiser may not borrow it from them.
+  if (lendsResult)
+    return site.owned(bits, (frame, slot) => b.runtime("retain", frame, slot, site.code()), "something else owns it");
   if (note.result !== "owned") {
     return b.after(
       node,

@@ -35,7 +35,7 @@ const drawsLater: MemberNote = {
 /** A paint lists its effects, for whatever takes a copy of it. */
 const copiesPaint: MemberNote = {
   via: (call) => {
-    const key = Symbol.for("tsarc.effects");
+    const key = "tsarc.effects";
     const effects = { ...call.receiver[key] };
     const copy = Object.defineProperty(call.own(call.invoke()), key, { value: effects, configurable: true });
     for (const [role, effect] of Object.entries(effects)) call.keep(copy, effect, role);
@@ -46,24 +46,23 @@ const copiesPaint: MemberNote = {
 /** A canvas does not lead to its surface or recorder, so this leaves the way on it. */
 const givesCanvas: MemberNote = {
   result: "dependent",
-  via: (call) =>
-    Object.defineProperty(call.invoke(), Symbol.for("tsarc.owner"), { value: call.receiver, configurable: true }),
+  via: (call) => Object.defineProperty(call.invoke(), "tsarc.owner", { value: call.receiver, configurable: true }),
 };
 
 /** A recorder keeps the effects and pictures that are drawn with. A surface keeps those of each open layer. */
 const draws: MemberNote = {
   via: (call) => {
     const result = call.invoke();
-    const owner = call.receiver[Symbol.for("tsarc.owner")] ?? call.receiver;
+    const owner = call.receiver["tsarc.owner"] ?? call.receiver;
     const records = "beginRecording" in owner;
     // Only `saveLayer` gives a number, which is its depth.
     if (!records && typeof result !== "number") return result;
     const needed = call.args.flatMap((each) =>
       each?.cullRect || each?.getOutputBounds || each?.getLineMetrics
         ? [each]
-        : Object.values(each?.[Symbol.for("tsarc.effects")] ?? {}),
+        : Object.values(each?.["tsarc.effects"] ?? {}),
     );
-    const key = Symbol.for("tsarc.recorded");
+    const key = "tsarc.recorded";
     if (records && !(key in owner)) Object.defineProperty(owner, key, { value: new Set() });
     for (const [index, each] of needed.entries()) {
       if (!records) call.keep(owner, each, `layer ${result} ${index}`);
@@ -77,7 +76,7 @@ const draws: MemberNote = {
 const finishesRecording: MemberNote = {
   via: (call) => {
     const picture = call.own(call.invoke());
-    const recorded = call.receiver[Symbol.for("tsarc.recorded")];
+    const recorded = call.receiver["tsarc.recorded"];
     for (const [index, each] of [...(recorded ?? [])].entries()) {
       call.keep(picture, each);
       call.keep(call.receiver, undefined, `recorded ${index + 1}`);
@@ -91,24 +90,24 @@ const finishesRecording: MemberNote = {
 const paragraphs: Record<string, MemberNote> = {
   "ParagraphBuilder.pushPaintStyle": {
     via: (call) => {
-      const [builder, key] = [call.receiver, Symbol.for("tsarc.recorded")];
+      const [builder, key] = [call.receiver, "tsarc.recorded"];
       call.invoke();
       if (!(key in builder)) Object.defineProperty(builder, key, { value: [] });
-      for (const effect of call.args.flatMap((each) => Object.values(each?.[Symbol.for("tsarc.effects")] ?? {})))
+      for (const effect of call.args.flatMap((each) => Object.values(each?.["tsarc.effects"] ?? {})))
         call.keep(builder, effect, `recorded ${builder[key].push(effect)}`);
     },
   },
   "ParagraphBuilder.build": {
     via: (call) => {
       const paragraph = call.own(call.invoke());
-      for (const effect of call.receiver[Symbol.for("tsarc.recorded")] ?? []) call.keep(paragraph, effect);
+      for (const effect of call.receiver["tsarc.recorded"] ?? []) call.keep(paragraph, effect);
       return paragraph;
     },
   },
   "ParagraphBuilder.reset": {
     via: (call) => {
       call.invoke();
-      const recorded = call.receiver[Symbol.for("tsarc.recorded")] ?? [];
+      const recorded = call.receiver["tsarc.recorded"] ?? [];
       for (; recorded.length > 0; recorded.pop()) call.keep(call.receiver, undefined, `recorded ${recorded.length}`);
     },
   },
@@ -125,7 +124,7 @@ export const canvasKit: Notes = defineNotes({
     MallocObj: {
       is: (value) => value._ck === true && "toTypedArray" in value,
       // A block does not lead to the module that frees it, so `Malloc` leaves the way on it.
-      free: (value) => value[Symbol.for("tsarc.module")]?.Free(value),
+      free: (value) => value["tsarc.module"]?.Free(value),
       freed: (value) => value.toTypedArray === null,
     },
     EmulatedCanvas2D: {
@@ -160,7 +159,7 @@ export const canvasKit: Notes = defineNotes({
     "PathBuilder.detachAndDelete": { via: (call) => call.receiver.detach() },
 
     "CanvasKit.Malloc*": {
-      via: (call) => Object.defineProperty(call.invoke(), Symbol.for("tsarc.module"), { value: call.receiver }),
+      via: (call) => Object.defineProperty(call.invoke(), "tsarc.module", { value: call.receiver }),
     },
     "CanvasKit.Free": { manual: "freesArguments" },
     "MallocObj.toTypedArray": view,
@@ -177,7 +176,7 @@ export const canvasKit: Notes = defineNotes({
     "Paint.copy": copiesPaint,
     "Paint.setShader": {
       via: (call) => {
-        const [paint, key] = [call.receiver, Symbol.for("tsarc.effects")];
+        const [paint, key] = [call.receiver, "tsarc.effects"];
         call.invoke();
         Object.defineProperty(paint, key, { value: { ...paint[key], shader: call.args[0] }, configurable: true });
         call.keep(paint, call.args[0], "shader");
@@ -185,7 +184,7 @@ export const canvasKit: Notes = defineNotes({
     },
     "Paint.setBlender": {
       via: (call) => {
-        const [paint, key] = [call.receiver, Symbol.for("tsarc.effects")];
+        const [paint, key] = [call.receiver, "tsarc.effects"];
         call.invoke();
         Object.defineProperty(paint, key, { value: { ...paint[key], blender: call.args[0] }, configurable: true });
         call.keep(paint, call.args[0], "blender");
@@ -193,7 +192,7 @@ export const canvasKit: Notes = defineNotes({
     },
     "Paint.setImageFilter": {
       via: (call) => {
-        const [paint, key] = [call.receiver, Symbol.for("tsarc.effects")];
+        const [paint, key] = [call.receiver, "tsarc.effects"];
         call.invoke();
         Object.defineProperty(paint, key, { value: { ...paint[key], filter: call.args[0] }, configurable: true });
         call.keep(paint, call.args[0], "filter");

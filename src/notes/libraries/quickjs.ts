@@ -4,7 +4,8 @@ import { defineNotes, type Call, type Handle, type MemberNote, type Notes, type 
 const disposable: TypeNote = {
   is: (value) => typeof value.dispose === "function" && typeof value.alive === "boolean" && !Array.isArray(value),
   free: (value) => {
-    for (const each of [value, ...(value[Symbol.for("tsarc.owned")] ?? [])]) {
+    if (!("contextMap" in value || "evalCode" in value)) return value.dispose();
+    for (const each of [value, ...(value["tsarc.owned"] ?? [])]) {
       if (!each.alive) continue;
       if (!("contextMap" in each)) {
         each.dispose();
@@ -32,6 +33,8 @@ const disposable: TypeNote = {
     let handle = typeof value.unwrap === "function" ? (value.error ?? value.value) : value;
     if (Array.isArray(handle)) handle = handle[0];
     handle = handle?.handle ?? handle;
+    const first = handle?.owner?.context;
+    if (first !== undefined && first.memory.copyJSValue === handle.copier) return first;
     for (const context of handle?.owner?.contextMap?.values() ?? []) {
       if (context.memory.copyJSValue === handle.copier) return context;
     }
@@ -159,7 +162,7 @@ const makesAsyncContext: MemberNote = {
   via: (call) => {
     const owned = [...(call.args[0]?.ownedLifetimes ?? [])];
     const repair = (context: Handle): unknown =>
-      Object.defineProperty(context, Symbol.for("tsarc.owned"), { value: [context.runtime, ...owned] });
+      Object.defineProperty(context, "tsarc.owned", { value: [context.runtime, ...owned] });
     const made = call.invoke();
     return made instanceof Promise ? made.then(repair) : repair(made);
   },
