@@ -21,8 +21,8 @@ export interface Slot {
   releasedEarly?: boolean;
   /** Set by the optimiser: the slots that own the elements of this variable's value, in its place. */
   parts?: Slot[];
-  /** Set by the optimiser: a hidden variable holds the value itself, which has no header. */
-  direct?: boolean;
+  /** Set by the optimiser: a hidden variable holds the value itself, which has no header. This function frees it. */
+  direct?: Code;
   /** A parameter's slot is empty for as long as the parameter has its argument. */
   startsBorrowed?: boolean;
 }
@@ -123,6 +123,11 @@ export function accessesOf({ steps, slots }: Graph): Map<Slot, Accesses> {
 /** Whether the step passes the slot's reference on. */
 export function movesOut(step: Step, slot: Slot): boolean {
   return (step.moves === true && step.from === slot) || step.gives?.includes(slot) === true;
+}
+
+/** Whether it takes a place in the frame. */
+export function inFrame(slot: Slot): boolean {
+  return !slot.unused && !slot.direct && slot.kind !== "borrowed";
 }
 
 export function within(slot: Slot, step: Step): boolean {

@@ -4,9 +4,10 @@ import type { Mark } from "../api.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import { HIDDEN, PRECISE } from "../classify/counted.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
-import { type Code, join, optional, type Span } from "../emit/code.ts";
-import type { Graph, Hazard, Slot, Step } from "../ir.ts";
+import { type Code, optional, type Span } from "../emit/code.ts";
+import { type Graph, type Hazard, inFrame, type Slot, type Step } from "../ir.ts";
 import { isAssignment, keyOf, rewrap, unwrap } from "../syntax.ts";
+import { directName, releasesAt } from "./cleanup.ts";
 import type { FileLowering } from "./file.ts";
 import { Jumps } from "./jumps.ts";
 
@@ -154,27 +155,8 @@ export class Builder {
   }
 
   get stashes(): string[] {
-    const direct = this.graph.slots.filter((slot) => slot.direct).map((slot) => this.directName(slot));
+    const direct = this.graph.slots.filter((slot) => slot.direct).map((slot) => directName(this, slot));
     return [...Array.from({ length: this.#maxStashes }, (_, index) => this.name(`t${index + 1}`)), ...direct];
-  }
-
-  directName(slot: Slot): string {
-    return this.name(`u${this.graph.slots.indexOf(slot)}`);
-  }
-
-  /** Frees the value of a direct slot, after `code`. Its variable is emptied first, in case the free throws. */
-  #freeDirect(slot: Slot, code: Code = "void 0"): Code {
-    const name = this.directName(slot);
-    const { frees } = this.graph.steps.find((step) => step.fills === slot)!;
-    return [frees!, "(", join([code, name, `${name} = void 0`]), ")"];
-  }
-
-  /** `body`, in a `try` for each of the slots that is direct. */
-  guardDirect(body: Code, slots: readonly Slot[]): Code {
-    return slots.reduceRight(
-      (inner, slot) => (slot.direct ? ["try { ", inner, " } finally { ", this.#freeDirect(slot), "; }"] : inner),
-      body,
-    );
   }
 
   /** The values must still be alive here. */
@@ -199,7 +181,7 @@ export class Builder {
 
   /** The header of a holder, if a slot of this frame has it. */
   headerOf({ slot }: Value): Code | undefined {
-    return slot !== undefined && inUse(slot) ? `${this.frame}[${slot.index}]` : undefined;
+    return slot !== undefined && inFrame(slot) ? `${this.frame}[${slot.index}]` : undefined;
   }
 
   /** A call of the runtime that stores a value given by `give`. */
@@ -285,34 +267,7 @@ export class Builder {
   point(node: Node | Span, code?: Code, releases: Slot[] = []): Code {
     if (this.graph.slots.length === 1) return code ?? "";
     const step = this.step({ op: "point", releases });
-    return () => {
-      const slots = step.releases!.toSorted((a, b) => b.index - a.index);
-      let result = code;
-      for (let start = 0, end = 0; start < slots.length; start = ++end) {
-        while (slots[end + 1]?.index === slots[end].index - 1 && !slots[end].direct && !slots[end + 1].direct) end++;
-        const range = end > start ? [slots[end].index, slots[start].index] : [slots[start].index];
-        result = slots[start].direct
-          ? this.#freeDirect(slots[start], result)
-          : this.runtime(
-              end > start ? "leave" : "release",
-              this.frame,
-              ...range.map(String),
-              ...(result === undefined ? [] : [result]),
-            );
-        for (const { name, plain } of slots.slice(start, end + 1)) {
-          const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
-          result = {
-            mark: {
-              offset: code === undefined && "kind" in node ? node.getStart() : node.end,
-              operation: "release",
-              reason,
-            },
-            code: result,
-          };
-        }
-      }
-      return code === undefined && result !== undefined ? [result, "; "] : (result ?? "");
-    };
+    return () => releasesAt(this, node, step.releases!, code);
   }
 
   /** `value`, after which what it was made from can go. */
@@ -344,43 +299,11 @@ export class Builder {
     return result;
   }
 
-  /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` can still be full. */
-  guarded(node: Node, body: Code, slots: readonly Slot[], needed?: readonly Slot[]): Code {
-    return () => {
-      const full = needed?.flatMap((slot) => slot.parts ?? slot).filter((slot) => !slot.releasedEarly) ?? slots;
-      const inner = this.guardDirect(body, full);
-      if (!full.some(inUse)) return inner;
-      const indices = slots.filter(inUse).map((slot) => slot.index);
-      const range = [indices.reduce((a, b) => Math.min(a, b)), indices.reduce((a, b) => Math.max(a, b))];
-      return [
-        "try { ",
-        inner,
-        " } finally { ",
-        this.atScopeEnd(
-          node,
-          needed ?? slots,
-          this.runtime(range[0] < range[1] ? "leave" : "release", this.frame, ...new Set(range.map(String))),
-        ),
-        "; }",
-      ];
-    };
-  }
-
-  atScopeEnd(node: Node, slots: readonly Slot[], code: Code): Code {
-    const precise = slots.filter(
-      (slot) => inUse(slot) && slot.kind === "variable" && !slot.plain && slot.name !== "a temporary",
-    );
-    return precise.reduceRight(
-      (inner, { name }) => this.marked("release", node, `${name}, at the end of its scope`, inner),
-      code,
-    );
-  }
-
   /** Zero if the unit needs no frame. Known only once the optimiser has run. */
   frameSize(): number {
     const least = this.forcesFrame ? (this.suspends ? 3 : 1) : 0;
     this.#frameSize ??= this.graph.slots.reduce(
-      (size, slot) => (inUse(slot) && slot !== this.result ? Math.max(size, slot.index + 1) : size),
+      (size, slot) => (inFrame(slot) && slot !== this.result ? Math.max(size, slot.index + 1) : size),
       least,
     );
     return this.#frameSize;
@@ -391,9 +314,4 @@ export class Builder {
     // Holes would be shorter, but the engine copies such an array at its first store.
     return size <= 6 ? `[${Array(size).fill("void 0").join(", ")}]` : this.runtime("frame", String(size));
   }
-}
-
-/** Whether it takes a place in the frame. */
-function inUse(slot: Slot): boolean {
-  return !slot.unused && !slot.direct && slot.kind !== "borrowed";
 }

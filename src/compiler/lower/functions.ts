@@ -7,6 +7,7 @@ import type { Unit } from "../classify/scopes.ts";
 import { at, type Code, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { Builder } from "./builder.ts";
+import { atScopeEnd, guardDirect, guarded } from "./cleanup.ts";
 import { lowerSubstitute, storeParameterProperties } from "./classes.ts";
 import { lower } from "./expressions.ts";
 import type { FileLowering } from "./file.ts";
@@ -72,9 +73,9 @@ function declarations(b: Builder, constants: Code[], variables: string[]): Code 
 /** `body`, with the frame of a unit that has no result to hand off and cannot suspend. */
 export function withFrame(b: Builder, body: Code): Code {
   return () => {
-    if (b.frameSize() === 0) return [declarations(b, [], []), b.guardDirect(body, b.graph.slots)];
+    if (b.frameSize() === 0) return [declarations(b, [], []), guardDirect(b, body, b.graph.slots)];
     const slots = b.graph.slots.filter((slot) => slot !== b.result);
-    return [declarations(b, [[b.frame, " = ", b.newFrame()]], []), b.guarded(b.unit.node, body, slots)];
+    return [declarations(b, [[b.frame, " = ", b.newFrame()]], []), guarded(b, b.unit.node, body, slots)];
   };
 }
 
@@ -133,7 +134,7 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
   } else code = lowerResult(b, body, body);
 
   b.placePendingResult();
-const isWrapped = (): boolean => b.frameSize() > 0 || b.stashes.length > 0;
+  const isWrapped = (): boolean => b.frameSize() > 0 || b.stashes.length > 0;
   const wrapped = (): Code => {
     if (!isWrapped()) return ts.isBlock(body) ? [start, code] : code;
     const inner: Code = ts.isBlock(body) ? [start, code] : [start, "return (", code, ");"];
@@ -196,11 +197,11 @@ function frameFor(b: Builder, node: syntax.FunctionNode, inner: Code): Code {
   return [
     hidden,
     "try { ",
-    b.guardDirect(body, b.graph.slots),
+    guardDirect(b, body, b.graph.slots),
     " }",
     handler,
     " finally { ",
-    b.atScopeEnd(node, variables, end),
+    atScopeEnd(b, node, variables, end),
     "; }",
   ];
 }

@@ -6,6 +6,7 @@ import { at, type Code, type Span, splice } from "../emit/code.ts";
 import type { Slot } from "../ir.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
+import { guarded } from "./cleanup.ts";
 import { lowerDeclarations } from "./declarations.ts";
 import { lower, lowerFull } from "./expressions.ts";
 import { isArrayLike } from "./literals.ts";
@@ -169,7 +170,7 @@ function lowerEach(
       [statement, body],
     ]);
   });
-  return b.guarded(node, code, slots, own);
+  return guarded(b, node, code, slots, own);
 }
 
 /** Makes the loop's variables own their values. Returns new code for its head, if that has to move, and the pass's start. */

@@ -7,13 +7,12 @@ import { hasCountedOperand } from "../classify/escapes.ts";
 import type { Noted } from "../classify/members.ts";
 import type { Handle } from "../classify/notebook.ts";
 import type { Code } from "../emit/code.ts";
-import type { Step } from "../ir.ts";
 import * as syntax from "../syntax.ts";
-import type { TypeInfo } from "../types/table.ts";
+import { callApart } from "./applied-notes.ts";
 import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless, type Operand } from "./calls.ts";
-import { assigns, twice } from "./expressions.ts";
 import { isArrayLike } from "./literals.ts";
+import { again, isHandle, ownNew, ownResult } from "./owned-results.ts";
 import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 
@@ -31,7 +30,7 @@ function resultKinds(b: Builder, node: Node): Handle[] {
 }
 
 /** The kinds that the runtime needs in order to apply a note, those of the result first. */
-function siteKinds({ notes, note }: Noted, first: readonly Handle[]): Handle[] {
+export function siteKinds({ notes, note }: Noted, first: readonly Handle[]): Handle[] {
   const needsNone =
     notes.name === "standard" &&
     !/owned|consumed|dependent/.test(JSON.stringify(note)) &&
@@ -41,7 +40,7 @@ function siteKinds({ notes, note }: Noted, first: readonly Handle[]): Handle[] {
 
 const isBorrowed = (argument: Argument | undefined): boolean => argument === undefined || argument === "borrowed";
 
-function isCallable(b: Builder, node: Node): boolean {
+export function isCallable(b: Builder, node: Node): boolean {
   const type = b.analysis.types.typeOf(node);
   return (
     type !== undefined &&
@@ -169,177 +168,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       b.retain(node, bits, { code: site.code(), keepers: site.operands.flatMap((each) => each.keepers) }, "effects"),
     );
   }
-  return node.kind === K.NewExpression
-    ? ownNew(site, kinds, bits)
-    : ownResult(site, kinds, bits, plainMemory ? step : undefined, plainMemory);
-}
-
-function ownNew(site: CallSite, kinds: Handle[], bits: number): Value {
-  const { b } = site;
-  const print = (frame: Code, slot: Code, { unshared, fills }: Step): Code =>
-    fills!.direct
-      ? ["(", b.directName(fills!), " = ", b.runtime("madeDirect", b.file.kinds(kinds), site.code()), ")"]
-      : b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.kinds(kinds), site.code());
-  return site.owned(bits, print, undefined, {
-    makes: "new",
-    frees: kinds.length === 1 ? b.file.freeFunction(kinds[0]) : undefined,
-  });
-}
-
-/** `run` is the step at which the call runs, if it touches only plain memory and has counted operands. */
-function ownResult(site: CallSite, kinds: Handle[], bits: number, run: Step | undefined, plainMemory: boolean): Value {
-  const { b } = site;
-  const { analysis } = b;
-  // Only what can be the result is worth comparing with it.
-  const candidates = [site.receiver ?? [], site.args]
-    .flat()
-    .filter(
-      (each) =>
-        analysis.bitsOf(ts.isSpreadElement(each.node) ? each.node.expression : each.node) & COUNTED &&
-        !analysis.views.expressions.has(each.node),
-    );
-  const simple =
-    candidates.length <= 2 &&
-    candidates.every(({ node: each }) => isHandle(b, analysis.types.typeOf(each)) && !ts.isSpreadElement(each));
-  const lent = candidates.map((operand) => again(site, operand));
-  // An operand's keepers may also be those of a view, or of the holder that it was read from.
-  const compares =
-    simple &&
-    plainMemory &&
-    site.operands.every(
-      (each) => each.keepers.length === 0 || (candidates.includes(each as Operand) && each.slot !== undefined),
-    );
-  const lends = plainMemory && isHandle(b, analysis.types.typeOf(site.node));
-  if (run !== undefined) Object.assign(run, { compares, lends });
-  const print = (frame: Code, slot: Code, { unshared }: Step): Code =>
-    b.runtime(
-      !simple ? "own" : unshared ? "resultUnshared" : "result",
-      frame,
-      slot,
-      b.file.kinds(kinds),
-      site.code(),
-      ...lent,
-    );
-  return site.owned(bits, print, undefined, { makes: simple ? "result" : undefined, compares, lends });
-}
-
-/** Whether a value of this type is a library object or a primitive, and never a container of them. */
-function isHandle(b: Builder, type: TypeInfo | undefined): boolean {
-  if (type === undefined || type.shape === "primitive") return true;
-  return type.shape === "union"
-    ? type.parts.every((part) => isHandle(b, part))
-    : b.analysis.notebook.handleOf(type) !== undefined;
-}
-
-/** Code for an operand's value once the call has run. */
-function again(site: CallSite, operand: Operand): Code {
-  if (typeof operand.code === "string") return operand.code;
-  if (ts.isSpreadElement(operand.node)) {
-    const stash = site.b.stash();
-    operand.code = ["...(", stash, " = [", operand.code, "])"];
-    return stash;
-  }
-  const [first, second] = twice(site.b, operand.node, operand, !site.args.some(({ node }) => assigns(node)));
-  operand.code = first;
-  return second;
-}
-
-/** Whether the call's promise is sure to get a reaction before anything else runs. */
-function isHandledAtOnce(node: Node): boolean {
-  const { parent } = syntax.rewrap(node);
-  if (ts.isAwaitExpression(parent)) return true;
-  if (!ts.isPropertyAccessExpression(parent) || !/^(then|catch|finally)$/.test(parent.name.text)) return false;
-  const call = parent.parent;
-  const cannotThrow = (argument: Node): boolean => syntax.isClosure(argument) || ts.isIdentifier(argument);
-  return ts.isCallExpression(call) && call.expression === parent && call.arguments.every(cannotThrow);
-}
-
-/** The place of the callback, if it is a call of the standard library that does no more than run one, with no `this`. */
-function visitorAt({ node, args }: CallSite, { notes, note }: Noted): number | undefined {
-  const at = note.args?.[0] === "borrowed" ? 1 : 0;
-  const [first, ...others] = note.args?.slice(at) ?? [];
-  if (notes.name !== "standard" || node.kind !== K.CallExpression || typeof first !== "object") return undefined;
-  const words = Object.entries({ ...note, ...first }).flatMap(([word, value]) => (value === undefined ? [] : [word]));
-  const onlyVisits =
-    words.every((word) => ["result", "args", "callback"].includes(word)) &&
-    /^(fresh|borrowed|undefined) (borrowed|held|undefined) (held|latest|ignored|undefined)$/.test(
-      `${note.result} ${first.callback?.args} ${first.callback?.result}`,
-    ) &&
-    first.callback !== undefined &&
-    others.length === 0 &&
-    args.length === (first.callback.result === "latest" ? Math.min(args.length, 2) : at + 1) &&
-    !args.some((each) => ts.isSpreadElement(each.node));
-  return onlyVisits ? at : undefined;
-}
-
-/** Whether the call's callback is given each element of an array, and takes no parameter for the array itself. */
-function seesOnlyElements({ args }: CallSite, note: MemberNote): boolean {
-  const position = typeof note.args?.[0] === "object" ? note.args[0].callback?.indexAt : undefined;
-  if (position === undefined || args.length === 0) return false;
-  const callback = syntax.unwrap(args[0].node);
-  if (!ts.isArrowFunction(callback)) return false;
-  return callback.parameters.length <= position + 1 && callback.parameters.every((each) => !each.dotDotDotToken);
-}
-
-/** Gives the receiver, the function and the arguments to the runtime, which makes the call. */
-function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: number, run: Step | undefined): Value {
-  const { b, node } = site;
-  const { note } = noted;
-  const awaited = isHandledAtOnce(node) || undefined;
-  // The function is evaluated first, because reading it is what evaluates the receiver.
-  const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
-  const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
-  const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
-  const at = visitorAt(site, noted);
-  const visits = at !== undefined;
-  const isOurs = ({ node: each }: Operand): boolean =>
-    !ts.isSpreadElement(each) && (syntax.isClosure(syntax.unwrap(each)) || !isCallable(b, each));
-  const dispatch = (!visits && noted.notes.name === "standard" && !site.args.every(isOurs)) || undefined;
-  const callback = visits && site.args.length > 0 ? syntax.unwrap(site.args[at].node) : undefined;
-  const inPlace = callback !== undefined && ts.isArrowFunction(callback) && !syntax.isAsync(callback);
-  const gives = (inPlace && b.analysis.returnsCounted(callback)) || undefined;
-  if (gives) b.file.unmarked.add(callback!);
-  if (inPlace && run !== undefined) run.callback = callback;
-  let last: Step | undefined;
-  const print = (frame: Code, slot: Code): Code => {
-    if (
-      note.via === "timer" &&
-      !ts.isExpressionStatement(node.parent) &&
-      b.analysis.counted.cell("refreshes").bits !== 0
-    )
-      return b.runtime("refreshableTimer", frame, slot, ...operands);
-    if (typeof note.via === "string")
-      return b.runtime(
-        awaited && /^(step|fromAsync)$/.test(note.via) ? `${note.via}Awaited` : note.via,
-        frame,
-        slot,
-        ...operands,
-      );
-    return b.runtime(
-      visits ? "visit" : "noted",
-      frame,
-      slot,
-      b.file.site(note, siteKinds(noted, kinds), {
-        ...facts,
-        at: at || undefined,
-        dispatch,
-        gives,
-        drains: last?.drains || undefined,
-        quiet: run?.quiet || undefined,
-      }),
-      ...operands,
-    );
-  };
-  b.forcesFrame = true;
-  // A collection that gives itself back needs no owner for that, if nothing uses it.
-  const discarded = note.via === "insert" && ts.isExpressionStatement(node.parent);
-  const value = bits & COUNTED && !discarded ? site.owned(bits, print) : site.plain(() => print(b.frame, "0"));
-  const array = site.receiver?.slot;
-  if (array !== undefined && visits && seesOnlyElements(site, note)) {
-    last = b.graph.steps.findLast((step) => step.reads.includes(array));
-    if (last !== undefined) last.visits = array;
-  }
-  return value;
+  return node.kind === K.NewExpression ? ownNew(site, kinds, bits) : ownResult(site, kinds, bits, step, plainMemory);
 }
 
 /** A property of a library object. `value` reads it, and `owner` gives the object again. */

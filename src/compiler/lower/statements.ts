@@ -6,6 +6,7 @@ import { at, type Code, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { lowerIf, lowerLabelled, lowerSwitch } from "./branches.ts";
 import { type Builder } from "./builder.ts";
+import { guarded } from "./cleanup.ts";
 import { lowerClassDeclaration, lowerDeclarations } from "./declarations.ts";
 import { lowerTry } from "./exceptions.ts";
 import { lower, lowerFull } from "./expressions.ts";
@@ -33,7 +34,7 @@ export function scoped(
     return code;
   });
   if (slots.some((slot) => !slot.plain && slot.kind === "variable")) b.use([], true);
-  return b.guarded(nodes[0], body, slots, forced ? undefined : bindings.map((binding) => b.variables.get(binding)!));
+  return guarded(b, nodes[0], body, slots, forced ? undefined : bindings.map((binding) => b.variables.get(binding)!));
 }
 
 export function boxStatements(b: Builder, bindings: readonly Binding[]): Code {

@@ -30,6 +30,6 @@ export function findUnshared(graph: Graph): void {
     if (!readers.every((step) => step.inspects || step.compares)) continue;
     writer.unshared = writer.makes === "new" || isUsedAtOnce(graph, writer, readers);
     if (writer.frees === undefined || graph.suspends || !readers.every((step) => step.inspects)) continue;
-    slot.direct = direct++ < MAX_DIRECT;
+    if (direct++ < MAX_DIRECT) slot.direct = writer.frees;
   }
 }
