@@ -69,7 +69,7 @@ export function ownResult(
       ...lent,
     );
   return site.owned(bits, print, undefined, {
-    makes: simple && !kinds.some(mayBeOwner) ? "result" : undefined,
+    makes: simple ? "result" : undefined,
     compares,
     lends,
   });
