@@ -94,11 +94,13 @@ export class Liveness {
   }
 }
 
-/** The slots that may still be full at `step`, though neither it nor any later step needs them. */
-export function deadAfter(graph: Graph, step: Step): Slot[] {
+/** The slots that may still be full at `step`, though neither it nor any later step needs them. With `orRead`, it may. */
+export function deadAfter(graph: Graph, step: Step, orRead = false): Slot[] {
   return [...accessesOf(graph)].flatMap(([slot, accesses]) => {
     const owns = (slot.kind === "variable" || slot.kind === "temporary") && !slot.unused && !slot.direct;
     const filled = owns && within(slot, step) && accesses.writers.some(({ id }) => id < step.id);
-    return filled && !step.reads.includes(slot) && !new Liveness(graph, slot, accesses).after(step) ? [slot] : [];
+    return filled && (orRead || !step.reads.includes(slot)) && !new Liveness(graph, slot, accesses).after(step)
+      ? [slot]
+      : [];
   });
 }

@@ -63,8 +63,9 @@ export {
   step,
   stepAwaited,
 } from "./iteration.ts";
-export { depend, iterates, lendClass, sole, subclassed, transfer, unalias, view } from "./library.ts";
+export { depend, iterates, lendClass, subclassed, transfer, view } from "./library.ts";
 export * from "./listeners.ts";
+export { moving, movingPromise, sole, unalias } from "./moves.ts";
 export * from "./own.ts";
 export { lend, noted, notedIterable } from "./noted.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
@@ -77,6 +78,7 @@ export {
   promiseNew,
   promiseOf,
   promiseThen,
+  promiseThenMoving,
   promiseTry,
   resume,
   suspend,

@@ -1,7 +1,7 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
 import type { MemberNote } from "../notes/define.ts";
 import { addEdge, setEdge } from "./edges.ts";
-import { type Frame, put, release } from "./frame.ts";
+import { type Frame, put } from "./frame.ts";
 import { disown } from "./hand-over.ts";
 import {
   anyHeaderOf,
@@ -16,8 +16,9 @@ import {
   recreate,
 } from "./header.ts";
 import { adopt, adoptArray, contentsIn, isRecord, lentClasses } from "./holders.ts";
+import { sole } from "./moves.ts";
 import type { Site } from "./noted.ts";
-import { dropAll, misuse, retainValue } from "./release.ts";
+import { dropAll, retainValue } from "./release.ts";
 import { takeOverInstance } from "./subclass.ts";
 import { shared } from "./shared.ts";
 
@@ -264,24 +265,6 @@ export function consume(value: unknown, kinds: readonly Kind[], owners: number):
     header.edges = edges;
     return handle;
   });
-}
-
-/** Empties those of the `dead` slots that share `value`, or an element of it, which is about to be moved. */
-export function unalias<T>(frame: Frame, value: T, ...dead: number[]): T {
-  const header = headerOf(value);
-  if (header === undefined) return value;
-  const moved = header.flags & Flag.LIBRARY ? [header] : [header, ...(header.edges ?? [])];
-  for (const slot of dead) if ((frame[slot]?.count ?? 0) > 1 && moved.includes(frame[slot])) release(frame, slot);
-  return value;
-}
-
-/** Checks that nothing else owns a value that is about to be moved. */
-export function sole<T>(value: T, owners = 1): T {
-  const header = headerOf(value);
-  if (header !== undefined && header.count > owners) {
-    throw misuse("is given to a call that frees it, but something else still owns it. Give the call its own.", header);
-  }
-  return value;
 }
 
 /** The handles in `value` are freed by `owner` from now on, so they become its dependents. */

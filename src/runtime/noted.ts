@@ -23,6 +23,7 @@ import {
   viewResult,
 } from "./library.ts";
 import { libraryCallback } from "./library-callbacks.ts";
+import { ownersAllowed } from "./moves.ts";
 import { watch } from "./promises.ts";
 import { drop, dropAll, retainValue } from "./release.ts";
 import { receive, send } from "./transit.ts";
@@ -37,7 +38,7 @@ export interface Site {
   constructs?: boolean;
   /** Its promise is awaited at once, so watching it hides no rejection. */
   awaited?: boolean;
-  /** A consumed argument is a parameter, whose caller has checked its owners. */
+  /** A consumed argument is a parameter, which its callers still hold. */
   forwards?: boolean;
   /** Nothing needs the receiver, an array, after the call. */
   drains?: boolean;
@@ -57,6 +58,7 @@ class NotedCall implements Call {
   args: unknown[];
   readonly site: Site;
   readonly fn: Callable;
+  readonly frame: Frame;
   /** What lives until the call returns. Most calls need none. */
   keeper: Header | undefined;
   /** The operands that the call only borrows, if its result is owned. */
@@ -69,7 +71,8 @@ class NotedCall implements Call {
   /** For each duplicate given to the call: frees it, if a throw left it unused. */
   undo: (() => void)[] | undefined;
 
-  constructor(site: Site, receiver: unknown, fn: Callable, args: unknown[]) {
+  constructor(frame: Frame, site: Site, receiver: unknown, fn: Callable, args: unknown[]) {
+    this.frame = frame;
     this.site = site;
     this.receiver = receiver;
     this.fn = fn;
@@ -102,7 +105,7 @@ class NotedCall implements Call {
       return mapHandles(value, kinds, (handle, kind) => {
         const before = kind.references?.(handle);
         if (before !== undefined) (this.undo ??= []).push(() => freeUnused(handle, kind, before));
-        return consume(handle, [kind], this.site.forwards ? Infinity : 1);
+        return consume(handle, [kind], this.site.forwards ? ownersAllowed(this.frame, headerOf(handle)) : 1);
       });
     }
     this.lent?.push(value);
@@ -220,7 +223,7 @@ class NotedCall implements Call {
   }
 
   nested<T>(body: (call: Call) => T): T {
-    const inner = new NotedCall(this.site, this.receiver, this.fn, this.args);
+    const inner = new NotedCall(this.frame, this.site, this.receiver, this.fn, this.args);
     try {
       return body(inner);
     } finally {
@@ -259,7 +262,7 @@ export function noted(
 
 function run(frame: Frame, slot: number, site: Site, receiver: unknown, fn: Callable, args: unknown[]): unknown {
   const { note } = site;
-  const current = new NotedCall(site, receiver, fn, args);
+  const current = new NotedCall(frame, site, receiver, fn, args);
   try {
     // A module's namespace lends nothing, and has hundreds of members to search.
     const lends = current.lent !== undefined && (!isObject(receiver) || headerOf(receiver) || !isRecord(receiver));

@@ -6,6 +6,7 @@ import { type Frame, given, persist, put, replace, Slot, take } from "./frame.ts
 import { type Job, watchJob } from "./gc-owned.ts";
 import { handOver } from "./hand-over.ts";
 import { attach, createBare, extraOf, Flag, type Header, type Slots } from "./header.ts";
+import { movingResult } from "./moves.ts";
 import { drop, dropAll, dropRange, retainValue } from "./release.ts";
 
 export function promiseHeader(): Header {
@@ -120,7 +121,14 @@ export function watch<T>(
   return deliver(frame, slot, awaited ? source : derived, header);
 }
 
-function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue: unknown, onError: unknown): unknown {
+function react(
+  frame: Frame,
+  slot: number,
+  source: PromiseLike<unknown>,
+  onValue: unknown,
+  onError: unknown,
+  moves?: typeof movingResult,
+): unknown {
   const header = promiseHeader();
   const sourceHeader = retainValue(source);
   if (sourceHeader !== undefined) extraOf(sourceHeader).pending = (sourceHeader.extra!.pending ?? 0) + 1;
@@ -128,6 +136,7 @@ function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue
   const job = watchJob({ slots, done: false });
   const reaction = (callback: unknown, fulfilled: boolean) => (input: unknown) => {
     if (sourceHeader !== undefined) sourceHeader.extra!.pending!--;
+    if (fulfilled) moves?.(slots, 2, input);
     let outcome = input;
     let reference: Header | undefined;
     try {
@@ -157,6 +166,18 @@ export function promiseThen(
   onError?: unknown,
 ): unknown {
   return react(frame, slot, source, onValue, onError);
+}
+
+/** The same, where `onValue` gives its parameter to a call that frees it. */
+export function promiseThenMoving(
+  frame: Frame,
+  slot: number,
+  _: unknown,
+  source: Promise<unknown>,
+  onValue: unknown,
+  onError?: unknown,
+): unknown {
+  return react(frame, slot, source, onValue, onError, movingResult);
 }
 
 export function promiseCatch(

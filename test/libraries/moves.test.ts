@@ -12,6 +12,14 @@ const tinting = (body: string) => `
   }
   main(); mark("live " + live());`;
 const mix = (colour: string) => `photon.mix_with_colour(image, ${colour}, 0.5);`;
+const later = (body: string) =>
+  tinting(body).replace("function main", "async function main").replace("main(); ", "await main(); await 0; ");
+const refusing = (code: string) =>
+  `try { ${code} } catch (error) { mark(/still owns it/.test(String(error)) ? "refused" : String(error)); }`;
+const remember = "const history: Rgb[] = []; const remember = (colour: Rgb) => void history.push(colour);";
+const read = (colour: string) => `mark(String((${colour}).get_red()));`;
+const tint = `(c) => { ${mix("c")} }`;
+const refused = "refused | 200 | 0 | live 0";
 const done = "100 | live 0";
 
 compiledCases({
@@ -30,5 +38,81 @@ compiledCases({
   "an alias that is used again is still an owner": [
     tinting(`const a = red(); const b = a; try { ${mix("a")} } catch { mark("refused"); } mark(String(b.get_red()));`),
     "refused | 200 | 0 | live 0",
+  ],
+
+  "a parameter that a helper stored": [
+    tinting(
+      `${remember} function f(a: Rgb) { remember(a); ${mix("a")} } ${refusing("f(red());")} ${read("history[0]")}`,
+    ),
+    refused,
+  ],
+  "a parameter that a helper stored, on its way to another function": [
+    tinting(`${remember} function g(a: Rgb) { ${mix("a")} } function f(a: Rgb) { remember(a); g(a); }
+      ${refusing("f(red());")} ${read("history[0]")}`),
+    refused,
+  ],
+  "a parameter that is stored once its caller has let go": [
+    later(`${remember} async function f(a: Rgb) { await 0; remember(a); ${mix("a")} }
+      const start = () => f(red()); ${refusing("await start();")} ${read("history[0]")}`),
+    refused,
+  ],
+  "a parameter that a helper stored and let go": [
+    tinting(`${remember} function f(a: Rgb) { remember(a); history.pop(); ${mix("a")} } f(red());`),
+    done,
+  ],
+  "a parameter that passes through functions that own it": [
+    later(`async function h(a: Rgb) { await 0; ${mix("a")} } function g(a: Rgb) { const b = a; return h(b); }
+      async function f(a: Rgb) { await 0; await g(a); } const a = red(); await f(a);`),
+    done,
+  ],
+  "a shared local, beside a parameter": [
+    tinting(`${remember} function f(a: Rgb) { const b = red(); remember(b); photon.duotone(image, a, b); }
+      ${refusing("f(red());")} ${read("history[0]")}`),
+    refused,
+  ],
+  "the result of a promise that is read again": [
+    later(`const p = (async () => red())(); const get = () => all[0], all = [p];
+      ${refusing(`await get().then(${tint});`)} ${read("await p")}`),
+    refused,
+  ],
+  "the result of a promise that was read before": [
+    later(`const p = Promise.resolve(red()); const a = await p; ${refusing(`await p.then(${tint});`)} ${read("a")}`),
+    refused,
+  ],
+  "the result of a promise that another has adopted": [
+    later(`const p = Promise.resolve(red()); const outer = async () => p;
+      ${refusing(`await outer().finally(() => {}).then(${tint});`)} ${read("await p")}`),
+    refused,
+  ],
+  "the result of a promise with a later reaction": [
+    later(`const p = Promise.resolve(red()); const alias = [p][0]; const first = alias.then(${tint}); const second = p.then((c) => c.get_red());
+      ${refusing("await first;")} mark(String(await second));`),
+    refused,
+  ],
+  "the result of a promise, under a name that is not used again": [
+    later(
+      `const a = red(); const f = (p: Promise<Rgb>) => p.then(${tint}); await f(Promise.resolve(a).then((c) => c));`,
+    ),
+    done,
+  ],
+  "the result of a new promise": [
+    later(`${remember} const p = new Promise<Rgb>((resolve) => resolve(red())); await p.then(${tint});
+      ${refusing(`await new Promise<Rgb>((resolve) => (remember(red()), resolve(history[0]))).then(${tint});`)}
+      ${read("history[0]")}`),
+    "refused | 200 | 100 | live 0",
+  ],
+  "the result of a temporary promise": [
+    later(`const make = async () => red(); const outer = async () => make();
+      await outer().then((c) => c).finally(() => {}).then(${tint});`),
+    done,
+  ],
+  "the result of a promise that is not used again": [
+    later(`const p = Promise.resolve(red()); void p.then((c) => c.get_red()); const alias = p;
+      await alias.then(async (c) => { await 0; ${mix("c")} });`),
+    done,
+  ],
+  "the result of a promise that is a parameter": [
+    later(`const f = (p: Promise<Rgb>) => p.then(${tint}); const p = Promise.resolve(red()); await f(p);`),
+    done,
   ],
 });

@@ -50,6 +50,12 @@ const files = {
     export const a = (): Filter => new Tint(); // consumes-hidden
     export const b = (all: photon.Rgb[]) => all.forEach((each) => photon.monochrome_tint(image, each)); // consumes-hidden
     export const c = (later: Promise<photon.Rgb>) => later.then((colour) => photon.monochrome_tint(image, colour));
+    export async function again(later: Promise<photon.Rgb>) {
+      await later.then((colour) => photon.monochrome_tint(image, colour)); // used-after-move
+      return (await later).get_red();
+    }
+    export const kept = (job: { later: Promise<photon.Rgb> }) =>
+      job.later.then((colour) => photon.monochrome_tint(image, colour)); // cannot-move
     export function stored(colour: photon.Rgb, history: photon.Rgb[]) {
       history.push(colour);
       photon.monochrome_tint(image, colour); // cannot-move

@@ -29,7 +29,8 @@ export function movedOperands(analysis: Analysis, call: CallNode): Node[] {
     const consumed = callee.definition && analysis.consumes.get(callee.definition);
     return consumed === undefined ? [] : argumentsOf(call).filter((_, index) => consumed.has(index));
   }
-  const { receiver, args, rest } = callee.note;
+  const { receiver, args, rest, via } = callee.note;
+  if (via === "promiseThen") return movedPromise(analysis, call);
   if (receiver === undefined && args === undefined && rest === undefined) return [];
   const access = unwrap(calleeOf(call));
   const operands = argumentsOf(call).filter((_, index) => {
@@ -40,6 +41,12 @@ export function movedOperands(analysis: Analysis, call: CallNode): Node[] {
   return operands.filter((operand) =>
     analysis.counted.handlesIn(analysis.types.typeOf(operand)).some((handle) => handle.note.duplicate === undefined),
   );
+}
+
+/** A promise goes with its result, if its `then` callback moves that. */
+function movedPromise({ consumes }: Analysis, call: CallNode): Node[] {
+  const [access, callback] = [unwrap(calleeOf(call)), argumentsOf(call).at(0)];
+  return isAccess(access) && callback && consumes.get(unwrap(callback))?.has(0) ? [access.expression] : [];
 }
 
 /** The variable that a moved operand names, then each local that it is just another name for. */

@@ -54,9 +54,16 @@ export function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: n
   const { b, node } = site;
   const { note } = noted;
   const awaited = isHandledAtOnce(node) || undefined;
-  // The function is evaluated first, because reading it is what evaluates the receiver.
-  const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
   const forwards = site.moved.some((operand) => site.isForwarded(operand)) || undefined;
+  // Where one operand is a parameter, the runtime cannot tell that the others are not.
+  const checked = (operand: Node | undefined, code: Code): Code =>
+    forwards && site.moved.includes(operand!) && !site.isForwarded(operand!) ? b.runtime("sole", code) : code;
+  // The function is evaluated first, because reading it is what evaluates the receiver.
+  const operands = [
+    site.fn.code,
+    checked(site.receiver?.node, site.self!),
+    ...site.args.map((each) => checked(each.node, each.code)),
+  ];
   const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, forwards };
   const at = visitorAt(site, noted);
   const visits = at !== undefined;
@@ -76,6 +83,8 @@ export function callApart(site: CallSite, noted: Noted, kinds: Handle[], bits: n
       b.analysis.counted.cell("refreshes").bits !== 0
     )
       return b.runtime("refreshableTimer", frame, slot, ...operands);
+    if (note.via === "promiseThen" && site.moved.length > 0)
+      return b.runtime("promiseThenMoving", frame, slot, ...operands);
     if (typeof note.via === "string")
       return b.runtime(
         awaited && /^(step|fromAsync)$/.test(note.via) ? `${note.via}Awaited` : note.via,

@@ -57,17 +57,22 @@ export class CallSite {
     const { b } = this;
     if (ts.isSpreadElement(node)) return { ...lowerSpread(b, node), node };
     const inner = syntax.unwrap(node);
-    if (!this.moved.includes(node) || inner.kind === K.NewExpression) return { ...lower(b, node, chain), node };
+    const isPromise =
+      this.moved.includes(node) &&
+      b.analysis.notebook.namesOf(b.analysis.types.typeOf(node)).some((name) => /^Promise(Like)?$/.test(name));
+    if (!this.moved.includes(node) || (inner.kind === K.NewExpression && !isPromise))
+      return { ...lower(b, node, chain), node };
     const value = ts.isIdentifier(inner) ? readVariable(b, inner, true) : lower(b, node, chain);
     const code = ts.isIdentifier(inner) ? splice(node, node === inner ? [] : [[inner, value.code]]) : value.code;
-    return { ...value, code: () => this.#withoutAliases(code), node };
+    return { ...value, code: () => this.#withoutAliases(code, isPromise), node };
   }
 
   /** A slot that is never read again must not count as an owner of what is moved. */
-  #withoutAliases(code: Code): Code {
+  #withoutAliases(code: Code, isPromise: boolean): Code {
     const { b } = this;
-    const dead = this.#step === undefined ? [] : deadAfter(b.graph, this.#step);
-    return dead.length === 0 ? code : b.runtime("unalias", b.frame, code, ...dead.map(({ index }) => String(index)));
+    const dead = this.#step === undefined ? [] : deadAfter(b.graph, this.#step, isPromise);
+    if (dead.length === 0 && !isPromise) return code;
+    return b.runtime(isPromise ? "movingPromise" : "unalias", b.frame, code, ...dead.map(({ index }) => String(index)));
   }
 
   /** Lowers the callee. With `apart`, a method is read as a value, and `self` is set. */
@@ -160,7 +165,7 @@ export class CallSite {
     return this.b.after(this.node, value);
   }
 
-  /** Whether a moved operand is a parameter, whose owners the caller has checked. */
+  /** Whether a moved operand is a parameter, which the callers still hold. */
   isForwarded(operand: Node): boolean {
     return syntax.leavesOf(operand).some((leaf) => movedVariables(this.b.analysis, leaf).at(-1)?.kind === "parameter");
   }
@@ -245,8 +250,10 @@ function passArguments(site: CallSite): (value: Value) => Value {
   const outs: [Node, string][] = [];
   site.args.forEach((argument, index) => {
     if (tagged.includes(index)) argument.code = b.runtime("forConsumer", argument.code);
-    else if (site.moved.includes(argument.node) && !site.isForwarded(argument.node))
-      argument.code = b.runtime("sole", argument.code);
+    else if (site.moved.includes(argument.node)) {
+      b.forcesFrame = true;
+      argument.code = b.runtime("moving", b.frame, argument.code, ...(site.isForwarded(argument.node) ? ["true"] : []));
+    }
     const inner = syntax.unwrap(argument.node);
     if (!ts.isCallExpression(inner) || inner.arguments.length !== 1 || !b.analysis.isCallOf("out", inner)) return;
     const stash = b.stash();
