@@ -1,5 +1,5 @@
 // The cost of single operations, and how the cost of large ones grows.
-import type { Notes } from "../dist/notes/define.js";
+import type { Notes, TypeNote } from "../dist/notes/define.js";
 import { buildProgram } from "./build.ts";
 import { figures, median, type Row } from "./row.ts";
 
@@ -7,20 +7,14 @@ const ROUNDS = Number(process.env.ROUNDS ?? 5);
 /** `using` and `DisposableStack` are native from Node 24 on. */
 const newest = process.env.NEWEST_NODE ?? process.execPath;
 
-const notes: Notes[] = [
-  {
-    package: "things",
-    types: {
-      Thing: {
-        is: (value) => value.isThing === true,
-        free: (value) => value.free(),
-        freed: (value) => value.freed,
-        frees: ["free"],
-        plain: true,
-      },
-    },
-  },
-];
+const Thing: TypeNote = {
+  is: (value) => value.isThing === true,
+  free: (value) => value.free(),
+  freed: (value) => value.freed,
+  frees: ["free"],
+  plain: true,
+};
+const notes: Notes[] = [{ package: "things", types: { Thing: { ...Thing, unique: true }, Doubtful: Thing } }];
 
 /** libobjc2's nanoseconds per operation, measured on a machine where a native `using` scope took 236. */
 const LIBOBJC2 = {
@@ -61,6 +55,7 @@ export async function operationRows(): Promise<Row[]> {
   const scaled = (there: number): number => (there * ns("using")) / USING_THERE;
   return [
     row("create and free, never shared", "using", ns("using"), 10),
+    row("create and free, never shared, with no `unique` note", "using", ns("using"), 10),
     ...["in an array", "in a field", "pushed and popped", "assigned to a field"].map((way) =>
       row(`create and free, ${way}`, "DisposableStack", ns("DisposableStack"), 4),
     ),

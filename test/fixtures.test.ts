@@ -23,7 +23,7 @@ const free = { free: (value) => value.free(), frees: ["free"] };
 const notes: Notes = {
   package: "pictures",
   types: {
-    Image: { ...free, is: (value) => value.constructor?.name === "Image", plain: true },
+    Image: { ...free, is: (value) => value.constructor?.name === "Image", plain: true, unique: true },
     Device: { ...free, is: (value) => value.constructor?.name === "Device" },
   },
   members: { "Image.pixels": { result: "view" } },

@@ -1,6 +1,6 @@
 // Single operations in compiled code.
 import { Managed, type Weak } from "tsarc";
-import { makeOther, Thing, time } from "./library/index.js";
+import { Doubtful, makeOther, Thing, time } from "./library/index.js";
 
 class Shelf {
   item: Thing | undefined;
@@ -42,6 +42,14 @@ function unshared(size: number): void {
 }
 time("create and free, never shared", 1, (count) => {
   for (let index = 0; index < count; index++) unshared(index);
+});
+
+function checked(size: number): void {
+  const thing = new Doubtful(size);
+  total ^= thing.size;
+}
+time("create and free, never shared, with no `unique` note", 1, (count) => {
+  for (let index = 0; index < count; index++) checked(index);
 });
 
 function listed(size: number): void {

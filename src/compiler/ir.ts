@@ -77,7 +77,7 @@ export interface Step {
   placesLast?: boolean;
   /** It is a library's call, and only compares its operands with its result. */
   compares?: boolean;
-  /** What it counts comes from a library: from a constructor, which gives a new one, or from a call, which may not. */
+  /** What it counts comes from a library, which is sure to give a new object, or may give one that it gave before. */
   makes?: "new" | "result";
   /** The function that frees what it makes, if that needs no header. */
   frees?: Code;

@@ -101,6 +101,7 @@ const type = shape<TypeNote>(
     freed: code,
     frees: list(text),
     plain: flag,
+    unique: flag,
     stored: code,
     handedOver: code,
     duplicate: code,

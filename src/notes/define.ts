@@ -38,6 +38,8 @@ export interface TypeNote {
   frees?: string[];
   /** Freeing it has no effect but on memory, so it goes right after its last use. */
   plain?: boolean;
+  /** `new` never gives an object that exists already, so one that is only looked at needs no count. */
+  unique?: boolean;
   /** Runs when one is first stored or held across a suspension. */
   stored?: (value: Handle) => void;
   /** Undoes `stored`, when other code takes the value over. */

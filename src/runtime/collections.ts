@@ -1,7 +1,18 @@
 // Changes to arrays, Maps, Sets and records. The common ones cost O(1); the rest rescan.
 import { wrapCallback } from "./callbacks.ts";
 import { call, type Callable, calleeOf } from "./calls.ts";
-import { contentsOf, elementsOf, isEdgeOf, linked, ownerOf, propertyKey, setEdge, setEdgeAt, store } from "./edges.ts";
+import {
+  contentsOf,
+  elementsOf,
+  isEdgeOf,
+  linked,
+  ownerOf,
+  propertiesOf,
+  propertyKey,
+  setEdge,
+  setEdgeAt,
+  store,
+} from "./edges.ts";
 import { type Frame, given, put, Slot, take } from "./frame.ts";
 import { createBare, Flag, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { adopt, scanArray, scanProperties, setEntry } from "./holders.ts";
@@ -56,7 +67,7 @@ export function erase(holder: Record<PropertyKey, unknown>, key: PropertyKey): b
   const header = headerOf(holder);
   if (header === undefined) return true;
   if (Array.isArray(holder)) scanArray(contentsOf(holder), holder);
-  else setEdge(header, propertyKey(key), undefined);
+  else setEdge(propertiesOf(holder, header), propertyKey(key), undefined);
   return true;
 }
 
@@ -70,7 +81,7 @@ export function append(fn: Callable, array: unknown[], value: unknown, frame?: F
   const header = elementsOf(array);
   const edges = edgesOf(header, array);
   const length = array.push(value);
- edges[edges.length] = linked(header, given(value, frame, from));
+  edges[edges.length] = linked(header, given(value, frame, from));
   return length;
 }
 
@@ -260,10 +271,11 @@ export function changeProperties(
     if (Array.isArray(holder)) scanArray(contentsOf(holder), holder);
     else if (isObject(holder)) {
       const keys = isObject(second) || fn === Object.assign ? Reflect.ownKeys(holder) : [propertyKey(second)];
-      scanProperties(ownerOf(holder), holder, keys);
+      const owner = propertiesOf(holder, ownerOf(holder));
+      scanProperties(owner, holder, keys);
       for (const key of keys) restoreWeak(holder, key);
       // A getter or setter that is defined this way lives as long as its object.
-      if (fn.name.startsWith("define")) setEdge(ownerOf(holder), args.at(-1), accessorsIn(args.at(-1)));
+      if (fn.name.startsWith("define")) setEdge(owner, args.at(-1), accessorsIn(args.at(-1)));
     }
   }
 }

@@ -114,17 +114,23 @@ export function elementsOf(array: unknown[]): Header {
 export function store<T>(holder: object, key: unknown, value: T, frame?: Frame, from?: number, known?: Header): T {
   const edge = given(value, frame, from);
   const owner = known ?? (edge === undefined ? headerOf(holder) : ownerOf(holder));
-  if (owner !== undefined)
-    setEdge(owner.flags & Flag.COLLECTION && Array.isArray(holder) ? namedOf(owner) : owner, key, edge);
+  if (owner !== undefined) setEdge(propertiesOf(holder, owner), key, edge);
   return value;
 }
 
-/** An array's edges follow its indices, so its named properties have a box that is released when it dies. */
-function namedOf(array: Header): Header {
-  const extra = extraOf(array);
+/** The header that owns the named properties of `holder`. */
+export function propertiesOf(holder: object, header: Header): Header {
+  const apart =
+    header.flags & (Flag.KEYED | Flag.GENERATOR) || (header.flags & Flag.COLLECTION && Array.isArray(holder));
+  return apart ? namedOf(header) : header;
+}
+
+/** The edges of an array, Map, Set or generator are its contents, so its properties have a box that dies with it. */
+function namedOf(header: Header): Header {
+  const extra = extraOf(header);
   if (extra.named === undefined) {
     const named = (extra.named = createBare(Flag.BOX));
-    new Entry(() => drop(named)).link(array);
+    new Entry(() => drop(named)).link(header);
   }
   return extra.named;
 }

@@ -68,6 +68,8 @@ export const enum Flag {
   READER = 131072,
   /** A generator that a `for…of` is running, which needs each value only until it asks for the next. */
   LOOPED = 262144,
+  /** A Map or Set, whose edges are named by its keys. */
+  KEYED = 524288,
 }
 
 /** Each is empty or holds one reference. */
@@ -128,7 +130,7 @@ class Extra {
   weakFields: WeakEntry[] | undefined;
   /** Places in `edges` that deleted keys left. */
   vacant: number[] | undefined;
-  /** What owns an array's named properties. */
+  /** What owns the named properties of an array, Map, Set or generator. */
   named: Header | undefined;
   /** Set once uncompiled code has borrowed this collection. */
   lent: WeakRef<object> | undefined;

@@ -71,6 +71,7 @@ export function adopt(value: unknown, depth = 1): Header | undefined {
   }
   const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
   const header = create(value, Flag.COLLECTION, undefined, known !== undefined);
+  if (value instanceof Map || value instanceof Set) header.flags |= Flag.KEYED;
   if (Array.isArray(value)) scanArray(header, value);
   else if (value instanceof Map) value.forEach((each, key) => setEntry(header, key, each));
   else if (value instanceof Set) value.forEach((each) => setEntry(header, each));

@@ -1,5 +1,6 @@
 // The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
-import { type Frame, put, retain } from "./frame.ts";
+import { type Callable, dropQuietly } from "./calls.ts";
+import { type Frame, put, retain, Slot, take } from "./frame.ts";
 import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "./header.ts";
 import { hoisted, type Hoisted, kindOf, ownHandle, ownResult } from "./library.ts";
 import { drop, retainValue } from "./release.ts";
@@ -90,7 +91,7 @@ export function resultUnshared<T>(
   return value;
 }
 
-/** The result of a library's constructor, which is always new. */
+/** The result of a library's constructor. */
 export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   if (startNew(frame, slot, value, simpleKind(kinds, value))) return value;
   const kind = kindOf(value, hoisted(kinds));
@@ -101,19 +102,44 @@ export function made<T extends object>(frame: Frame, slot: number, kinds: Hoiste
 /** The same, for one that nothing will look up. */
 export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   const kind = simpleKind(kinds, value);
-  if (kind === undefined) return made(frame, slot, kinds, value);
+  if (kind === undefined || readStamp(value) !== undefined) return made(frame, slot, kinds, value);
   frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value, kind);
   return value;
 }
 
-/** The same, for one that compiled code keeps in a variable and frees by itself. Only debug mode counts it. */
+/** Whether any value that compiled code frees by itself has turned out to have a header. */
+const direct = { counted: false };
+
+/** The same, for one that compiled code keeps in a variable and frees by itself. It is counted only if it must be. */
 export function madeDirect<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
-  return debug.observer === undefined ? value : made([undefined, undefined], 1, kinds, value);
+  if (debug.observer === undefined && readStamp(value) === undefined) return value;
+  direct.counted = true;
+  return made([undefined, undefined], 1, kinds, value);
+}
+
+/** The same, where the note says that it is new. */
+export function madeUnique<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
+  return debug.observer === undefined ? value : madeDirect(kinds, value);
 }
 
 /** Whether compiled code must free such a value now. One that is counted is released here. */
 export function freesDirectly(value: unknown): boolean {
-  return value !== undefined && (debug.observer === undefined || !releaseCounted(value));
+  return value !== undefined && !(direct.counted && releaseCounted(value));
+}
+
+/** Calls each function in `pairs` with the value after it. A throw stops none, and releases the result in `frame`. */
+export function freeEach<T>(result: T, pairs: unknown[], frame?: Frame): T {
+  let errors: unknown[] | undefined;
+  for (let index = 0; index < pairs.length; index += 2) {
+    try {
+      (pairs[index] as Callable)(undefined, pairs[index + 1]);
+    } catch (error) {
+      (errors ??= []).push(error);
+    }
+  }
+  if (errors === undefined) return result;
+  if (frame !== undefined) dropQuietly(take(frame, Slot.RESULT));
+  throw errors[0];
 }
 
 function releaseCounted(value: unknown): boolean {

@@ -17,7 +17,7 @@ const members: Record<string, MemberNote> = {
 export const notes: Notes = {
   package: "handles",
   types: {
-    Tile: { ...common, is: (value) => value.brand === "tile", plain: true },
+    Tile: { ...common, is: (value) => value.brand === "tile", plain: true, unique: true },
     Port: { ...common, is: (value) => value.brand === "port" },
     Part: { is: (value) => value.constructor?.name === "Part" },
   },

@@ -12,7 +12,7 @@ let cached;
 export const count = () => live.size;
 export class Block {
   constructor(how) {
-    const block = how === "pooled" ? (spare.pop() ?? this) : this;
+    const block = how === "pooled" ? (spare.pop() ?? this) : how === "shared" ? shared() : this;
     live.add(block);
     if (how === "pooled") block.pooled = true;
     if (how === "stuck") block.stuck = true;
@@ -42,7 +42,7 @@ const declarations = `
 export function count(): number;
 export class Block {
   private block;
-  constructor(how?: "pooled" | "frozen" | "stuck");
+  constructor(how?: "pooled" | "shared" | "frozen" | "stuck");
   readonly size: number;
   next(): Block;
   self(): Block;
@@ -69,7 +69,8 @@ const Block = {
 const Row = { is: (value) => "block" in value, owner: (value) => value.block, plain: true };
 const notes = [
   { package: "blocks", types: { Block } },
-  { package: "rows", types: { Block, Row } },
+  { package: "unique", types: { Block: { ...Block, unique: true } } },
+  { package: "rows", types: { Block: { ...Block, unique: true }, Row } },
 ];
 
 /** Each gives the sum of the sizes that it reads. */
@@ -83,9 +84,26 @@ const cases = {
     `[new Block("pooled")].map((each) => each.size); const again = new Block("pooled").self(); return again.size;`,
     1,
   ],
+  "a constructor that gives an object in use": [
+    `const kept = shared(); const n = new Block("shared").size + new Block("shared").next().size; return n + kept.size;`,
+    3,
+  ],
+  "a free that throws as a result is returned": [
+    `function make(): unique.Block { const a = new unique.Block("stuck"); const b = new unique.Block(); try { return b; } finally { if (b.size) a.size; } }
+     try { return make().size; } catch { return unique.count(); }`,
+    0,
+  ],
+  "a constructor that gives one object twice": [
+    `const a = new Block("shared"), b = new Block("shared"); const n = b.size; return n + a.size;`,
+    2,
+  ],
+  "a constructor whose object is given again before it is released": [
+    `return new Block("shared").size + shared().next().size;`,
+    2,
+  ],
   "a frozen object": [`const all = [new Block("frozen").self()]; all.push(all[0]); return all.pop()!.size;`, 1],
   "a free that throws": [
-    `try { const a = new Block("stuck"), b = new Block(); return a.size + b.size; } catch { return count(); }`,
+    `try { const a = new unique.Block("stuck"), b = new unique.Block(); return a.size + b.size; } catch { return unique.count(); }`,
     0,
   ],
   "a dependent of a link in a chain": [`const row = new rows.Block().next().row(); return row.size;`, 1],
@@ -96,7 +114,7 @@ const cases = {
 };
 
 const sandbox = new Sandbox();
-for (const name of ["blocks", "rows"]) {
+for (const name of ["blocks", "rows", "unique"]) {
   sandbox.write(`node_modules/${name}/package.json`, JSON.stringify({ name, type: "module", main: "index.js" }));
   sandbox.write(`node_modules/${name}/index.js`, library);
   sandbox.write(`node_modules/${name}/index.d.ts`, declarations);
@@ -105,7 +123,9 @@ const compilerOptions = { strict: true, module: "nodenext", target: "esnext", ty
 sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
 sandbox.write(
   "main.ts",
-  `import { Block, count, last, shared } from "blocks";\nimport * as rows from "rows";\n${Object.entries(cases)
+  `import { Block, count, last, shared } from "blocks";\nimport * as rows from "rows";\nimport * as unique from "unique";\n${Object.entries(
+    cases,
+  )
     .map(
       ([title, [body]], index) =>
         `function case${index}(): number { ${body} }\nconsole.log("${title}", case${index}(), count() + rows.count());`,
@@ -118,7 +138,8 @@ test.for([[], ["--import", "tsarc/debug"]].map((flags) => ({ flags })))("with fl
   const { code, diagnostics } = project.compile(sandbox.path("main.ts"));
   project.close();
   expect(diagnostics).toEqual([]);
-  for (const entry of ["madeDirect", "madeUnshared", "resultUnshared"]) expect(code).toContain(entry);
+  for (const entry of ["madeDirect", "madeUnique", "freeEach", "madeUnshared", "resultUnshared"])
+    expect(code).toContain(entry);
   sandbox.write("main.js", transformSync(code, { loader: "ts" }).code);
   const { stdout, stderr } = await node([...flags, sandbox.path("main.js")]);
   expect(stderr).toBe("");

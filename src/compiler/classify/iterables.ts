@@ -3,7 +3,8 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { type FunctionNode, isClass, isClosure, isStatic, rewrap } from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import type { Cell } from "./counted.ts";
+import { outsideBases } from "./bases.ts";
+import { type Cell, COUNTED } from "./counted.ts";
 
 const nameOf = (member: Node): string => (member as { name?: Node }).name?.getText() ?? "";
 const iterates = (member: Node): boolean => /^\[Symbol\.(asyncI|i)terator\]$/.test(nameOf(member));
@@ -17,6 +18,9 @@ export function connectIterable(analysis: Analysis, fn: FunctionNode): void {
   if (!iterates(member)) return;
   const type = isClass(holder) ? analysis.instanceOf(holder) : types.typeOfAny(holder);
   const owner: Cell = isStatic(member) ? counted.constructorOf(type) : counted.mark(type);
+  // Such a class can stand where its base is expected.
+  if (outsideBases(type).some(({ declared }) => /^(Array|Set)$/.test(declared!.name)))
+    counted.cell("overridesIteration").add(COUNTED);
   const iterator = types.signatureOf(fn).result;
   const next = types.member(iterator, "next");
   counted.cell(iterator).feeds(owner);

@@ -16,6 +16,7 @@ import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, twice } from "./expressions.ts";
 import { lowerSpread } from "./literals.ts";
 import { callNoted } from "./noted-calls.ts";
+import { mayBeObject } from "./primitives.ts";
 import { storeInto } from "./stores.ts";
 import { readVariable } from "./variables.ts";
 
@@ -221,14 +222,20 @@ function dispatched({ b, callee }: CallSite): Noted {
   return { kind: "noted", name: callee.name, notes, note: { via: "dispatch" } };
 }
 
+const CONVERTING = /^(join|toString|toLocaleString|sort|toSorted)$/;
+
 /** The platform's arithmetic and text, which run none of the program's code. */
-export function isHarmless({ b, receiver, args }: CallSite): boolean {
+export function isHarmless({ b, receiver, args, target }: CallSite): boolean {
   const { types, notebook } = b.analysis;
   const type = receiver && types.typeOf(receiver.node);
-  const simple =
-    type?.shape === "primitive" ||
-    (type?.declared?.origin.package === "standard" &&
-      /^(Math|\w*Array|Map|Set)$/.test(notebook.namesOf(type)[0] ?? ""));
+  const name = type?.declared?.origin.package === "standard" ? (notebook.namesOf(type)[0] ?? "") : "";
+  const isCollection = /^(\w*Array|Map|Set)$/.test(name);
+  // Text and arithmetic convert their operands, and a few of an array's methods its elements.
+  const converts = isCollection
+    ? type!.parts.some(({ shape }) => shape !== "primitive") &&
+      CONVERTING.test(syntax.memberName(target as syntax.AccessNode) ?? "join")
+    : args.some(({ node }) => mayBeObject(b, node));
+  const simple = (isCollection || type?.shape === "primitive" || name === "Math") && !converts;
   return (
     simple &&
     args.every(({ node }) => types.typeOf(node) === undefined || types.signatures(types.typeOf(node)!).length === 0)

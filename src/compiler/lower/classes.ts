@@ -175,6 +175,14 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     }
   }
 
+  // Its static fields and blocks run as it is defined.
+  b.use(
+    [],
+    node.members.some(
+      (member) =>
+        ts.isClassStaticBlockDeclaration(member) || (ts.isPropertyDeclaration(member) && syntax.isStatic(member)),
+    ),
+  );
   const statics = [["this.prototype", marked.instance] as const, ["this", marked.static] as const].flatMap(
     ([owner, keys]) => (keys.length > 0 ? [[b.runtime("compiledMembers", owner, ...keys), "; "]] : []),
   );

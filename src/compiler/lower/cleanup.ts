@@ -9,10 +9,16 @@ export function directName(b: Builder, slot: Slot): string {
   return b.name(`u${b.graph.slots.indexOf(slot)}`);
 }
 
-/** Frees the value of a direct slot, after `code`. Its variable is emptied first, in case the free throws. */
-function freeDirect(b: Builder, slot: Slot, code: Code = "void 0"): Code {
-  const name = directName(b, slot);
-  return [slot.direct!, "(", join([code, name, `${name} = void 0`]), ")"];
+/**
+ * Frees the values of direct slots, after `code`. Their variables are emptied first, in case a free throws. With
+ * `leaving`, the frame may hold a result, which such a throw must release.
+ */
+function freeDirect(b: Builder, slots: readonly Slot[], code: Code = "void 0", leaving = false): Code {
+  const names = slots.map((slot) => directName(b, slot));
+  const empty = `${names.join(" = ")} = void 0`;
+  if (slots.length === 1 && !leaving) return [slots[0].direct!, "(", join([code, names[0], empty]), ")"];
+  const pairs = join(slots.flatMap((slot, index) => [slot.direct!, names[index]]));
+  return b.runtime("freeEach", code, ["[", pairs, "]"], leaving ? b.frame : "void 0", empty);
 }
 
 /** Releases the places `from` to `to` of the frame, after `code`. */
@@ -29,27 +35,33 @@ function releaseRange(b: Builder, from: number, to: number, code?: Code): Code {
 /** `code` and then the releases, newest first. With no code, they are a statement in front of `node`. */
 export function releasesAt(b: Builder, node: Node | Span, releases: readonly Slot[], code: Code | undefined): Code {
   const slots = releases.toSorted((first, second) => second.index - first.index);
-  let result = code;
-  for (let start = 0, end = 0; start < slots.length; start = ++end) {
-    while (slots[end + 1]?.index === slots[end].index - 1 && !slots[end].direct && !slots[end + 1].direct) end++;
-    result = slots[start].direct
-      ? freeDirect(b, slots[start], result)
-      : releaseRange(b, slots[end].index, slots[start].index, result);
-    for (const { name, plain } of slots.slice(start, end + 1)) {
-      const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
-      const offset = code === undefined && "kind" in node ? node.getStart() : node.end;
-      result = { mark: { offset, operation: "release", reason }, code: result };
-    }
+  const direct = slots.filter((slot) => slot.direct);
+  const framed = slots.filter((slot) => !slot.direct);
+  let result = direct.length > 0 ? freeDirect(b, direct, code) : code;
+  for (let start = 0, end = 0; start < framed.length; start = ++end) {
+    while (framed[end + 1]?.index === framed[end].index - 1) end++;
+    result = releaseRange(b, framed[end].index, framed[start].index, result);
+  }
+  for (const { name, plain } of slots) {
+    const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
+    const offset = code === undefined && "kind" in node ? node.getStart() : node.end;
+    result = { mark: { offset, operation: "release", reason }, code: result! };
   }
   return code === undefined && result !== undefined ? [result, "; "] : (result ?? "");
 }
 
-/** `body`, in a `try` for each of the slots that is direct. */
+/** `body`, in a `try` whose `finally` frees those of the slots that are direct. */
 export function guardDirect(b: Builder, body: Code, slots: readonly Slot[]): Code {
-  return slots.reduceRight(
-    (inner, slot) => (slot.direct ? ["try { ", inner, " } finally { ", freeDirect(b, slot), "; }"] : inner),
+  const direct = slots.filter((slot) => slot.direct).reverse();
+  if (direct.length === 0) return body;
+  const left = direct.map((slot) => directName(b, slot)).join(" ?? ");
+  return [
+    "try { ",
     body,
-  );
+    ` } finally { if (${left}) `,
+    freeDirect(b, direct, undefined, b.pendingResult !== undefined),
+    "; }",
+  ];
 }
 
 /** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `needed` can still be full. */

@@ -10,7 +10,7 @@ import { lowerCall } from "./calls.ts";
 import { lowerClass } from "./classes.ts";
 import { lowerArray, lowerClosure, lowerObject } from "./literals.ts";
 import { lentFunction } from "./noted-calls.ts";
-import { spareLent } from "./primitives.ts";
+import { mayBeObject, spareLent } from "./primitives.ts";
 import { lowerAssignment, lowerDelete, lowerUpdate } from "./stores.ts";
 import { lowerAwait, lowerYield } from "./suspension.ts";
 import { readVariable } from "./variables.ts";
@@ -130,7 +130,7 @@ export function lowerOperands(b: Builder, node: Node): Value {
     const value = lower(b, child);
     children.push([child, value.code]);
     values.push(value);
-    converts ||= b.analysis.isCounted(child);
+    converts ||= mayBeObject(b, child);
   });
   const code = splice(node, children);
   if (isTest(node)) return uncounted(code);

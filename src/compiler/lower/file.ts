@@ -59,7 +59,7 @@ export class FileLowering {
 
   #kindText({ name, note }: Handle): string {
     const prepare = note.called !== undefined || note.overrides !== undefined || note.consumedByConversion || undefined;
-    return serialise([{ name, ...note, frees: undefined, prepare }], `${this.prefix}arc`);
+    return serialise([{ name, ...note, frees: undefined, unique: undefined, prepare }], `${this.prefix}arc`);
   }
 
   #kind(handle: Handle): string {

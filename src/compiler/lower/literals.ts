@@ -14,19 +14,19 @@ import { copyOf } from "./stores.ts";
 import { captured, capturesAt } from "./variables.ts";
 
 /** Whether iterating a value of this type runs none of the program's code and makes no holders. */
-export function isArrayLike(type: TypeInfo | undefined): boolean {
+export function isArrayLike(b: Builder, type: TypeInfo | undefined): boolean {
   if (type === undefined || type.shape === "primitive" || type.isTuple) return true;
-  if (type.shape === "union") return type.parts.every((part) => isArrayLike(part));
-  return (
-    type.declared?.origin.package === "standard" && /^((Readonly)?(Array|Set)|\w+\d+\w*Array)$/.test(type.declared.name)
-  );
+  if (type.shape === "union") return type.parts.every((part) => isArrayLike(b, part));
+  const name = type.declared?.origin.package === "standard" ? type.declared.name : "";
+  if (/^(Readonly)?(Array|Set)$/.test(name)) return b.analysis.counted.cell("overridesIteration").bits === 0;
+  return /^\w+\d+\w*Array$/.test(name);
 }
 
 export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
   const { expression } = node;
   let value = lower(b, expression);
   const bits = b.analysis.bitsOf(expression);
-  const simple = isArrayLike(b.analysis.types.typeOf(expression));
+  const simple = isArrayLike(b, b.analysis.types.typeOf(expression));
   if (!simple) b.use([value], true);
   if (bits & COUNTED && !b.analysis.views.expressions.has(expression)) {
     const source = value;
@@ -197,6 +197,8 @@ function shorthand(name: Node, code: Code): Code {
 /** The operand of an object spread, whose values must last until the literal is complete. */
 function snapshot(b: Builder, node: Node): Value {
   const source = readEachProperty(b, node, lower(b, node));
+  // Any getter that it has runs.
+  b.use([], b.analysis.accessorNames.size > 0);
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return source;
   const copy = b.own(

@@ -115,7 +115,7 @@ function lowerEach(
   const { analysis } = b;
   const { initializer, expression, statement } = node;
   const awaits = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
-  const simple = !ts.isForOfStatement(node) || (!awaits && isArrayLike(analysis.types.typeOf(expression)));
+  const simple = !ts.isForOfStatement(node) || (!awaits && isArrayLike(b, analysis.types.typeOf(expression)));
   let own: Slot[] = [];
   const [code, slots] = b.region(() => {
     const count = b.graph.slots.length;

@@ -51,7 +51,7 @@ export function isCallable(b: Builder, node: Node): boolean {
 }
 
 /** An array, a Set or a `{ length }` keeps its own values alive while a call reads them. */
-function withoutIterated({ analysis }: Builder, note: MemberNote, args: readonly Node[]): MemberNote {
+function withoutIterated(b: Builder, note: MemberNote, args: readonly Node[]): MemberNote {
   const [first, ...others] = note.args ?? [];
   if (typeof first !== "object" || !first.iterated || first.keep !== undefined || args.length === 0) return note;
   const source = syntax.unwrap(args[0]);
@@ -62,7 +62,7 @@ function withoutIterated({ analysis }: Builder, note: MemberNote, args: readonly
         ? syntax.keyOf(each.name) === "length"
         : false,
     );
-  const isArray = !ts.isSpreadElement(source) && isArrayLike(analysis.types.typeOf(args[0]));
+  const isArray = !ts.isSpreadElement(source) && isArrayLike(b, b.analysis.types.typeOf(args[0]));
   return isLength || isArray ? { ...note, args: ["borrowed", ...others] } : note;
 }
 

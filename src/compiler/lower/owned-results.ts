@@ -17,12 +17,19 @@ function mayBeOwner({ notes }: Handle): boolean {
 
 export function ownNew(site: CallSite, kinds: Handle[], bits: number): Value {
   const { b } = site;
+  const unique = kinds.every((kind) => kind.note.unique && !mayBeOwner(kind));
   const print = (frame: Code, slot: Code, { unshared, fills }: Step): Code =>
     fills!.direct
-      ? ["(", directName(b, fills!), " = ", b.runtime("madeDirect", b.file.kinds(kinds), site.code()), ")"]
+      ? [
+          "(",
+          directName(b, fills!),
+          " = ",
+          b.runtime(unique ? "madeUnique" : "madeDirect", b.file.kinds(kinds), site.code()),
+          ")",
+        ]
       : b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.kinds(kinds), site.code());
   return site.owned(bits, print, undefined, {
-    makes: kinds.some(mayBeOwner) ? undefined : "new",
+    makes: unique ? "new" : "result",
     frees: kinds.length === 1 ? b.file.freeFunction(kinds[0]) : undefined,
   });
 }

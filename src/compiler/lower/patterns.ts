@@ -70,7 +70,7 @@ export function readsThroughCode(b: Builder, pattern: Node): boolean {
     if (each === undefined || !syntax.isPattern(each)) return false;
     const type = analysis.types.typeOf(each);
     return isArrayPattern(each)
-      ? (analysis.counted.bits(type) & COUNTED) !== 0 && !isArrayLike(type)
+      ? (analysis.counted.bits(type) & COUNTED) !== 0 && !isArrayLike(b, type)
       : analysis.hasGetters(type);
   });
 }
@@ -129,6 +129,15 @@ function hasLostResult({ analysis: { types, counted } }: Builder, node: Node): b
   return signatures.length > 0 && signatures.every(({ result }) => counted.bits(result) & COUNTED);
 }
 
+/** Whether reading the pattern's own properties may run an accessor of the project's, whatever its type. */
+function mayRunGetter({ analysis: { accessorNames } }: Builder, pattern: Node): boolean {
+  if (accessorNames.size === 0 || isArrayPattern(pattern)) return false;
+  return elementsOf(pattern).some(({ key, target, rest }) => {
+    const name = rest ? undefined : syntax.keyOf(key ?? target!);
+    return name === undefined || accessorNames.has(name);
+  });
+}
+
 /** The pattern's own code. `lowerInner` lowers each computed key and default. Their values are added to `values`. */
 export function patternCode(
   b: Builder,
@@ -138,6 +147,7 @@ export function patternCode(
 ): Code {
   const children: [Node, Code][] = [];
   const isAssigned = syntax.isLiteralHolder(pattern);
+  b.use([], mayRunGetter(b, pattern));
   for (const { node, key, target, fallback, rest } of elementsOf(pattern)) {
     if (key !== undefined && ts.isComputedPropertyName(key))
       children.push([key.expression, lowerInner(key.expression).code]);
@@ -306,7 +316,7 @@ export function declarePattern(
     readsLibrary ? { ...source, code: [stash, " = ", source.code] } : source,
     careful,
   );
-  const step = b.use([given], isArrayPattern(pattern) && !isArrayLike(b.analysis.types.typeOf(pattern)));
+  const step = b.use([given], isArrayPattern(pattern) && !isArrayLike(b, b.analysis.types.typeOf(pattern)));
   if (step !== undefined) step.readsElement = !step.effect;
   const bound = bindNames(b, pattern, { code: stash, keepers: given.keepers });
   const needed = bound.length > 0 || given.keepers.length > 0 || b.graph.slots.length > count;

@@ -3,6 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { EXPOSES } from "../classify/counted.ts";
 import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
 import type { Builder, Value } from "./builder.ts";
 
 const KEEP_OBJECTS = new Set([
@@ -14,6 +15,13 @@ const KEEP_OBJECTS = new Set([
   K.InKeyword,
 ]);
 const CONVERTERS = /^((\w+\.)?(String|Number|BigInt|isNaN|isFinite|parseInt|parseFloat)|Math\.\w+)$/;
+
+/** Whether converting the expression to a primitive may run its `toString` or `valueOf`. */
+export function mayBeObject({ analysis }: Builder, node: Node): boolean {
+  const isObject = (type: TypeInfo | undefined): boolean =>
+    type !== undefined && (type.shape === "union" ? type.parts.some(isObject) : type.shape !== "primitive");
+  return isObject(analysis.types.typeOf(node));
+}
 
 function isConverted({ analysis }: Builder, node: Node): boolean {
   const outer = syntax.rewrap(node);

@@ -9,6 +9,7 @@ import { accessCode, type Chain, edgeKey, lowerBase, lowerChain, mayRunCode, rea
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, lowerOperands, twice } from "./expressions.ts";
 import { assignPattern } from "./patterns.ts";
+import { mayBeObject } from "./primitives.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 import { readVariable, writeVariable } from "./variables.ts";
 
@@ -223,7 +224,9 @@ function assignUncounted(b: Builder, node: ts.BinaryExpression): Value {
   const object = syntax.isAccess(target) ? lower(b, target.expression) : undefined;
   const key = ts.isElementAccessExpression(target) ? lower(b, target.argumentExpression) : undefined;
   const value = syntax.isLogicalAssignment(node) ? b.maybe(() => lower(b, node.right)) : lower(b, node.right);
-  b.use([object ?? [], key ?? [], value].flat(), syntax.isAccess(target) && mayRunCode(b, target));
+  const converts =
+    node.operatorToken.kind !== K.EqualsToken && (mayBeObject(b, node.left) || mayBeObject(b, node.right));
+  b.use([object ?? [], key ?? [], value].flat(), converts || (syntax.isAccess(target) && mayRunCode(b, target)));
   const left = object === undefined ? span(target) : accessCode(target as syntax.AccessNode, object.code, key?.code);
   const code = splice(node, [
     [target, left],

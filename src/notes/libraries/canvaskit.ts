@@ -8,6 +8,7 @@ const handle: TypeNote = {
   freed: (value) => value.isDeleted(),
   frees: ["delete", "deleteLater"],
   plain: true,
+  unique: true,
 };
 
 const view: MemberNote = { result: "view" };
