@@ -157,6 +157,27 @@ test("an edit to a function changes the errors of a file that passes it a handle
   edit("summer.ts", files["summer.ts"]);
 });
 
+test("an edit that hides a handle changes the errors of a file that lets it escape", () => {
+  const sender = `${files["summer.ts"]} export function send(value: unknown): void { (globalThis as any).sent = value; }`;
+  const passing = (argument: string) =>
+    files["edited.ts"]
+      .replace("{ sum }", "{ send }")
+      .replace("/* helpers */", `function pass<T>(value: T) { if (!value) throw value; send(${argument}); }`)
+      .replace("/* first */", "pass(image);");
+  const codes = () => project.diagnostics().map(({ file, code }) => `${basename(file)} ${code}`);
+  edit("summer.ts", sender);
+  edit("edited.ts", passing("1"));
+  expect(codes()).toEqual([]);
+  edit("edited.ts", passing("value"));
+  expect(codes()).toEqual(["summer.ts escape-hidden"]);
+  edit("summer.ts", `${sender}\n`);
+  expect(codes()).toEqual(["summer.ts escape-hidden"]);
+  edit("edited.ts", passing("1"));
+  expect(codes()).toEqual([]);
+  edit("edited.ts", files["edited.ts"]);
+  edit("summer.ts", files["summer.ts"]);
+});
+
 test("an edit that a syntax error held up is taken in with the next", () => {
   project.diagnostics();
   sandbox.write("edited.ts", files["edited.ts"].replace("/* first */", "throw image;"));

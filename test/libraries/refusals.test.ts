@@ -65,6 +65,37 @@ const files = {
       photon.monochrome_tint(image, alias); // used-after-move
       return colour.get_red();
     }`,
+  "loose.ts": `
+    import * as tf from "@tensorflow/tfjs";
+    export const loose: any = tf;`,
+  "untyped.ts": `
+    import * as tf from "@tensorflow/tfjs";
+    import cv from "@techstark/opencv-js";
+    import { bridge, bridgeTransfer } from "tsarc";
+    import { loose } from "./loose.ts";
+    export const a = () => void new (cv as any).Mat(); // made-through-any
+    export const b = () => (tf as any).ones([1]).print(); // made-through-any
+    export const c = () => void (tf as any).layers.dense({ units: 1 }); // made-through-any
+    export const d = () => void (<any>cv)["Mat"].zeros(1, 1, 0); // made-through-any
+    export const e = () => void new (cv.Mat as any)(1, 1); // made-through-any
+    export const f = () => void (tf.ones as any)([1]); // made-through-any
+    export const g = () => void (tf as unknown as any).loadLayersModel("model.json"); // made-through-any
+    const { Mat, Size } = cv as any;
+    export const h = () => void new Mat(); // made-through-any
+    export const i = () => void loose.zeros([1]); // made-through-any
+    let later: any;
+    later = cv;
+    export const j = () => void later.matFromArray(1, 1, 0, [1]); // made-through-any
+    export const k = () => void new (cv as any).Undeclared(); // undeclared-class
+    export const l = (): tf.Tensor => (tf as any).ones([1]); // escape-from-any
+    export const m = () => [(cv as any).CV_8U, (cv as any).undeclared(1), (tf as any).getBackend(), new Size(1, 1)];
+    export const n = () => bridgeTransfer<cv.Mat>(new (cv as any).Undeclared());
+    export const o = () => bridge(new (cv as any).Mat()).delete();
+    export const p = (other: any) => new other.Mat();
+    export function q() {
+      const made = new (cv as any).Undeclared();
+      made.delete();
+    }`,
   "media.ts": `
     import { bridgeTransfer } from "tsarc";
     export const a = (frame: VideoFrame) => frame.close(); // manual-free

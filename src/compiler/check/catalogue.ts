@@ -39,6 +39,18 @@ export const catalogue = {
     "`{callee}` gives a value of type `{type}`, and nothing says whether it is owned or borrowed.",
     "Write notes for it, tag it `@returnsRetained` or `@returnsNotRetained`, or wrap the call in bridge(…) or bridgeTransfer(…).",
   ),
+  "escape-hidden": error(
+    "This `{type}` may be a Managed or library object, and {place}. Nothing could free it afterwards.",
+    `Pass what the other side needs, such as text, a record or a closure, or write ${BRIDGES}.`,
+  ),
+  "made-through-any": error(
+    "`{name}` makes an object of {package}, but is called through `any`, so nothing would free the object.",
+    "Remove the cast, or cast only the argument that needs it. To free the object yourself, wrap the call in bridge(…).",
+  ),
+  "undeclared-class": error(
+    "{package} does not declare the class `{name}`, so nothing says whether its objects need freeing.",
+    "To have the object freed, write `bridgeTransfer<T>(new …)`, where `T` is a counted type of the library. Otherwise write `bridge(new …)`.",
+  ),
   "hidden-method": error(
     "`{type}` is used as `{target}`, which hides that its method `{method}` is the library's and gives handles.",
     "Keep the library's type, or wrap it: `{ {method}: (…args) => value.{method}(…args) }`.",

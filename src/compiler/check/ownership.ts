@@ -25,6 +25,7 @@ import {
 } from "../syntax.ts";
 import { checkPlatformUse } from "./platform.ts";
 import type { Reporter } from "./report.ts";
+import { checkUntypedLibrary } from "./untyped-library.ts";
 
 export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: Reporter): void {
   for (const node of file.nodes.keys()) {
@@ -35,6 +36,7 @@ export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: R
     const place = analysis.views.escapes.get(node);
     if (place !== undefined) reporter.report("view-escapes", node, { place });
     checkPlatformUse(analysis, node, reporter);
+    if (isCall(node)) checkUntypedLibrary(analysis, node, reporter);
     if (isCall(node)) checkCall(analysis, node, reporter);
     else if (isAccess(node) || ts.isIdentifier(node)) checkValue(analysis, node, reporter);
     else if (ts.isBindingElement(node)) checkElement(analysis, node, reporter);

@@ -8,7 +8,17 @@ import { anyIn, typesOf } from "../classify/erasure.ts";
 import { hasCountedOperand } from "../classify/escapes.ts";
 import { keepsOperands } from "../classify/platform-functions.ts";
 import { eventCells, receivedTypes, storingBase } from "../classify/platform.ts";
-import { argumentsOf, calleeOf, type CallNode, isAccess, isCall, isClosure, keyOf, unwrap } from "../syntax.ts";
+import {
+  argumentsOf,
+  calleeOf,
+  type CallNode,
+  isAccess,
+  isCall,
+  isClosure,
+  keyOf,
+  memberName,
+  unwrap,
+} from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Reporter } from "./report.ts";
 
@@ -63,6 +73,8 @@ function checkCall(analysis: Analysis, call: CallNode, reporter: Reporter): void
     refuse("a built-in function that is given as a callback", "Wrap it in an arrow function.");
   else if (callee.kind === "foreign" && losesResults(analysis, call))
     refuse("a callback that gives a counted value to a method of `any`", "Give the method's object a type.");
+  else if (callee.kind === "foreign" && isMethodOfSome(analysis, call))
+    refuse("a method that only some of this value's types have", "Test which it is, with `instanceof` or `typeof`.");
   else if (ts.isNewExpression(call) && isCountedPromiseSubclass(analysis, types.typeOf(call)))
     refuse("a subclass of Promise", "Keep a plain promise in a field.");
   else if (
@@ -77,6 +89,16 @@ function losesResults({ types, counted }: Analysis, call: CallNode): boolean {
   const callee = unwrap(calleeOf(call));
   if (!isAccess(callee) || types.typeOf(callee.expression)?.shape !== "any") return false;
   return argumentsOf(call).some((each) => isClosure(each) && counted.bits(types.signatureOf(each).result) & EXPOSES);
+}
+
+/** TypeScript accepts this for the values of an interface, which it takes to be `any`. */
+function isMethodOfSome({ types, counted }: Analysis, call: CallNode): boolean {
+  const callee = unwrap(calleeOf(call));
+  if (!isAccess(callee) || types.typeOf(callee)?.shape !== "any") return false;
+  const receiver = types.typeOf(callee.expression);
+  if (receiver?.shape !== "union" || (counted.bits(receiver) & EXPOSES) === 0) return false;
+  const method = types.member(receiver, memberName(callee) ?? "");
+  return method !== undefined && method.type.shape !== "any";
 }
 
 function isKeepingFunction({ types }: Analysis, node: Node): boolean {

@@ -43,6 +43,8 @@ export class Conversions {
   readonly #known = new Map<TypeInfo, Map<TypeInfo, Conversion>>();
   /** Each cell's facts must end up in its type, if nothing more exact has put them there. */
   readonly marks: [Cell, TypeInfo][] = [];
+  /** Each function's signature, with one that it is called through. */
+  readonly signatures: [actual: SignatureInfo, declared: SignatureInfo][] = [];
 
   constructor(types: Types, counted: Countedness, notebook: Notebook) {
     this.#types = types;
@@ -191,6 +193,7 @@ export class Conversions {
     also = (from: TypeInfo, to: TypeInfo): void => void this.convert(from, to),
   ): void {
     if (actual === declared) return;
+    this.signatures.push([actual, declared]);
     if (declared.origin.kind === "compiled") {
       const keeps = this.#counted.cell(`keeps ${declared.id}`);
       if (keepsOperands(actual)) keeps.add(COUNTED);

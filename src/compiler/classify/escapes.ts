@@ -22,6 +22,7 @@ export type Escape =
   /** It exposes nothing counted, so the collector can keep it for whoever has it. */
   | { kind: "collected" }
   | { kind: "to-any"; type: string; target: string }
+  | { kind: "hidden"; type: string; place: string }
   | { kind: "from-any"; type: string }
   | { kind: "to-foreign"; type: string; callee: string }
   | { kind: "hidden-method"; type: string; target: string; method: string };

@@ -11,6 +11,7 @@ import { Countedness } from "./counted.ts";
 import { eraseGenerics } from "./erasure.ts";
 import { findEscapes } from "./escapes.ts";
 import { Flows } from "./flows.ts";
+import { findHiddenHandles } from "./hidden-handles.ts";
 import { undoEmptyNarrowing } from "./narrowing.ts";
 import { Notebook } from "./notebook.ts";
 import { askDeclarations, askTypes } from "./questions.ts";
@@ -43,6 +44,7 @@ export function classify(program: OpenProgram, notes: readonly Notes[], part?: P
   inEachFile((file) => flows.connect(file));
   flows.settle();
   findEscapes(analysis, flows.sites);
+  findHiddenHandles(analysis, flows);
   inferConsumes(analysis);
   findHiddenConsumers(analysis, flows);
   return analysis;

@@ -64,7 +64,8 @@ function isLookedAt(analysis: Analysis, node: Node, fn: syntax.FunctionNode, see
   return ts.isTemplateSpan(parent) ? !ts.isTaggedTemplateExpression(parent.parent.parent) : LOOKS.has(parent.kind);
 }
 
-const LOOKS = new Set([
+/** The kinds of node that only look at an operand, unless they assign it or give it as their own value. */
+export const LOOKS = new Set([
   K.BinaryExpression,
   K.ConditionalExpression,
   K.ExpressionStatement,

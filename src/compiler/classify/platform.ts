@@ -5,7 +5,7 @@ import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Analysis } from "./analysis.ts";
 import { outsideBases, storesArguments } from "./bases.ts";
-import { COUNTED } from "./counted.ts";
+import { type Cell, COUNTED, EXPOSES } from "./counted.ts";
 import { anyIn, typesOf } from "./erasure.ts";
 import type { Flows, Site } from "./flows.ts";
 import { inspects } from "./inspected.ts";
@@ -46,6 +46,8 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
     void analysis.destinations.set(syntax.unwrap(node), [...destinations, ...more]);
 
   if (name === "emit") connectEmit(analysis, flows, args);
+  else if (/^function(Call|Apply|Bind)$/.test(String(via)) && syntax.isAccess(access))
+    connectForwarded(analysis, flows, access.expression, args.slice(1), via === "functionApply");
   else if (name === "defineProperty" && args.length === 3) connectDescriptor(analysis, args[1], args[2]);
   else if (name === "constructor" && types.typeOf(call)?.declared?.name.endsWith("Error")) {
     for (const cell of args.flatMap((each) => flows.cellsOf(each))) cell.feeds(counted.input(types.unknown));
@@ -63,6 +65,10 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
   const passesOn = (isUsed && result?.startsWith("fresh") === true) || (typeof via === "string" && PASSES_ON.test(via));
   if (lost !== undefined && passesOn && destinations.length === 0)
     for (const node of args) flows.sites.push({ node, target: lost, conversion: undefined });
+  // An interface that shows no handle may hide one, which would be among the values under another type.
+  const isValues = /^ObjectConstructor.(values|entries)$/.test(callee.name) && args.length === 1;
+  if (isValues && lost === undefined && isUsed && (counted.bits(types.typeOf(call)) & EXPOSES) === 0)
+    flows.sites.push(...valuesSites(analysis, args[0]));
   const kept = types.typeOf(call)?.parts.find(({ shape }) => shape === "unknown");
   if (kept !== undefined && name === "constructor" && result === "fresh")
     for (const node of args) flows.sites.push({ node, target: kept, conversion: undefined });
@@ -78,6 +84,36 @@ export function connectPlatformCall(analysis: Analysis, flows: Flows, call: synt
       });
   }
   return false;
+}
+
+/** TypeScript takes the types of these arguments from the arguments themselves, and so shows no conversion. */
+function connectForwarded({ types }: Analysis, flows: Flows, fn: Node, args: Node[], inArray: boolean): void {
+  const type = flows.typeOf(fn);
+  const signature = type && types.signatures(type).at(-1);
+  if (signature?.origin.kind !== "compiled" || args.length === 0) return;
+  const list = syntax.unwrap(args[0]);
+  const values = !inArray ? args : ts.isArrayLiteralExpression(list) ? list.elements : undefined;
+  const parameters = typesOf(signature).slice(1);
+  const spread = (node: Node, from: number): void =>
+    parameters.slice(from).forEach((each) => flows.flowElements(node, each, "trusted"));
+  if (values === undefined) return spread(args[0], 0);
+  values.forEach((value, index) => {
+    if (ts.isSpreadElement(value)) spread(value.expression, Math.min(index, parameters.length - 1));
+    else if (index < signature.arity || signature.hasRest) flows.flow(value, signature.parameter(index), "trusted");
+  });
+}
+
+/** An instance whose values are taken escapes, as it does where they are typed `any`. */
+function valuesSites({ types }: Analysis, node: Node): Site[] {
+  const type = types.typeOf(node);
+  if (type === undefined || type.shape === "primitive") return [];
+  const isNamed = (type.shape === "union" ? type.parts : [type]).some(
+    (each) =>
+      each.index.length === 0 &&
+      each.declared?.origin.package !== "standard" &&
+      (each.target ?? each).type.isClassOrInterface(),
+  );
+  return isNamed ? [{ node, target: types.any, conversion: undefined }] : [];
 }
 
 /** Where the platform gives a callback's untyped parameter something that the callback does more than look at. */
@@ -130,11 +166,14 @@ export function storingBase(
 }
 
 /** The cells of what is emitted under this name, and under names that are not known until run time. */
-export function eventCells({ counted, types }: Analysis, event: Node | undefined): ReturnType<Analysis["cellOf"]>[] {
+export function eventCells({ counted, types }: Analysis, event: Node | undefined, fact = "emits"): Cell[] {
   const name = event && eventName(types.typeOf(event), event);
-  return name === undefined
-    ? [counted.named("emits", "")]
-    : [counted.named("emits", name), counted.named("emits", "*")];
+  return name === undefined ? [counted.named(fact, "")] : [counted.named(fact, name), counted.named(fact, "*")];
+}
+
+/** The cells that emitting this event feeds. */
+export function emittedCells({ counted, types }: Analysis, event: Node, fact = "emits"): Cell[] {
+  return [counted.named(fact, ""), counted.named(fact, eventName(types.typeOf(event), event) ?? "*")];
 }
 
 function eventName(type: TypeInfo | undefined, event: Node): string | undefined {
@@ -148,8 +187,7 @@ function connectEmit(analysis: Analysis, flows: Flows, [event, ...values]: Node[
     for (const cell of flows.cellsOf(ts.isSpreadElement(value) ? value.expression : value)) {
       // What is thrown may be emitted as an error, and its listeners only look at it.
       if (cell === counted.cell(types.unknown)) continue;
-      cell.feeds(counted.named("emits", ""));
-      cell.feeds(counted.named("emits", eventName(types.typeOf(event), event) ?? "*"));
+      for (const emitted of emittedCells(analysis, event)) cell.feeds(emitted);
     }
   }
 }

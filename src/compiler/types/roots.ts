@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { API, CreateSnapshotProgramParams, ModuleResolver } from "typescript/sync";
+import { packageRoot } from "../../installation.ts";
 import { type ProjectOptions, UsageError } from "../api.ts";
 import { analysisOptions } from "./options.ts";
 import { References } from "./references.ts";
@@ -18,6 +19,7 @@ export interface Roots {
   request: CreateSnapshotProgramParams;
 }
 
+const ownDeclarations = join(packageRoot, "dist/compiler/types/lib.tsarc.d.ts");
 const sourceName = /\.([cm]?[jt]s|[jt]sx)$/;
 export const declarationName = /\.d\.([cm]?ts|[^./]+\.ts)$/;
 
@@ -46,7 +48,7 @@ export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots
     entries,
     hasBystanders: ambient.some((file) => !declarationName.test(file)),
     request: {
-      rootFiles: [...entries, ...ambient],
+      rootFiles: [...entries, ...ambient, ownDeclarations],
       compilerOptions: analysisOptions(config, others, directory, options.onRead),
       options: { moduleResolver: resolverAcross(api, configs, options) },
     },

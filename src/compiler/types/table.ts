@@ -96,6 +96,10 @@ export class TypeTable {
     this.unknown = this.intern(this.#checker.getUnknownType());
   }
 
+  get any(): TypeInfo {
+    return this.described(this.#checker.getAnyType());
+  }
+
   /** The entry for a type, which is filled in by the next `describeAll`. */
   intern(type: api.Type, depth = 0): TypeInfo {
     let info = this.#types.get(type.id);
