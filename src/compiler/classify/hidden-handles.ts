@@ -209,6 +209,7 @@ class HiddenHandles {
   }
 
   #follow(node: Node): void {
+    if (syntax.isAccess(node.parent)) return;
     const analysis = this.#analysis;
     const type = this.#flows.typeOf(node);
     if (type === undefined || analysis.counted.bits(type) === 0 || syntax.branchesOf(node) !== undefined) return;
@@ -227,6 +228,16 @@ class HiddenHandles {
       if (!syntax.branchesOf(parent)?.includes(path.at(-1)!)) break;
       path.push(parent);
     }
+    // One that shows what it is goes on doing so, unless it is converted, thrown or given to a generic.
+    const { parent } = path.at(-1)!;
+    const shows = this.#ofType(type).every((cell) => cell === this.#handle);
+    if (
+      shows &&
+      !syntax.isCall(parent) &&
+      !ts.isThrowStatement(parent) &&
+      !path.some((each) => this.#targets.has(each))
+    )
+      return;
     const targets = this.#placesOf(path);
     if (targets.length > 0) this.#feed(this.#sourcesOfLeaf(node), targets);
   }
