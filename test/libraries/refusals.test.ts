@@ -95,6 +95,8 @@ const files = {
     export function q() {
       const made = new (cv as any).Undeclared();
       made.delete();
+      const declared = new (cv as any).Mat();
+      declared.delete();
     }`,
   "media.ts": `
     import { bridgeTransfer } from "tsarc";

@@ -21,14 +21,13 @@ export function checkUntypedLibrary(analysis: Analysis, call: syntax.CallNode, r
   if (types.typeOf(callee)?.shape !== "any" || analysis.escapes.has(call) || isBridged(analysis, call)) return;
   if (analysis.notedAt(call) !== undefined && analysis.isCounted(call)) return;
   const behind = partBehind(analysis, callee, new Set());
-  if (behind === undefined) return;
+  if (behind === undefined || isFreedByHand(analysis, call, behind.notes)) return;
   const { notes, type, member } = behind;
   const details = { name: syntax.unwrap(callee).getText(), package: notes.name };
   const signatures = type === undefined ? [] : types.signatures(type);
   if (signatures.length === 0) {
     // Nothing says what an undeclared function gives, but a library's class is likely to need freeing.
-    if (ts.isNewExpression(call) && !isFreedByHand(analysis, call, notes))
-      reporter.report("undeclared-class", call, details);
+    if (ts.isNewExpression(call)) reporter.report("undeclared-class", call, details);
     return;
   }
   const noted = member && members.noteFor("call", member.declared, member.declared.name, member.holder);
