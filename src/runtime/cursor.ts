@@ -1,6 +1,6 @@
 // The engine calls an iterator's `next` itself, so compiled code gives it a cursor that claims each step.
 import { call, type Callable, read } from "./calls.ts";
-import { addEdge } from "./edges.ts";
+import { accumulate, addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, replace, Slot, take } from "./frame.ts";
 import { stepTaken } from "./generators.ts";
@@ -12,8 +12,14 @@ import { dropAll, retainValue } from "./release.ts";
 export type Step = IteratorResult<unknown, unknown>;
 export type Methods = Record<PropertyKey, Callable | undefined>;
 
-/** Given each value of a cursor with one reference to it. */
-export type Sink = (value: unknown, reference: Header | undefined) => void;
+/** Given each value of a cursor with one reference to it, and whether it comes from `return`. */
+export type Sink = (value: unknown, reference: Header | undefined, closing?: boolean) => void;
+
+/** Gives a frame what the engine awaits for it. A loop that is closing may be unwinding a rejection, which must stay. */
+function setAwaited(frame: Frame, reference: Header | undefined, closing: boolean | undefined): void {
+  if (closing) accumulate(frame, Slot.AWAITED, reference);
+  else replace(frame, Slot.AWAITED, reference);
+}
 
 /** An iterator that stands between the engine and another. */
 export class Cursor {
@@ -26,6 +32,7 @@ export class Cursor {
   readonly #sink: Sink;
   /** The frame that awaits each step, if the steps are promises. */
   readonly #awaiting: Frame | undefined;
+  #closing = false;
 
   constructor(keeper: Header, iterator: Methods, pairs: boolean, sink: Sink, awaiting?: Frame) {
     this.#keeper = keeper;
@@ -45,7 +52,7 @@ export class Cursor {
 
   get return(): Callable | undefined {
     const method = this.#iterator.return;
-    return method && ((...args) => this.#forward(method, args));
+    return method && ((...args) => ((this.#closing = true), this.#forward(method, args)));
   }
 
   get throw(): Callable | undefined {
@@ -66,7 +73,7 @@ export class Cursor {
     }
     if (this.#flags & Flag.PAIRS && !done) reference ??= adopt(value);
     stepTaken(this.#header, done === true);
-    this.#sink(value, reference);
+    this.#sink(value, reference, this.#closing);
     return { done, value } as Step;
   }
 
@@ -90,7 +97,7 @@ export class Cursor {
         dropAll(held);
       },
       (error: unknown) => {
-        replace(awaiting, Slot.AWAITED, catchValue(error));
+        setAwaited(awaiting, catchValue(error), this.#closing);
         stepTaken(this.#header, true);
         dropAll(held);
       },
@@ -134,8 +141,8 @@ export function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Fra
   const hold: Sink =
     awaiting === undefined || isAsync
       ? sink
-      : (value, reference) => {
-          replace(awaiting, Slot.AWAITED, value instanceof Promise ? retainValue(value) : undefined);
+      : (value, reference, closing) => {
+          setAwaited(awaiting, value instanceof Promise ? retainValue(value) : undefined, closing);
           sink(value, reference);
         };
   const start = (): Cursor => {

@@ -35,6 +35,16 @@ export function addEdge(owner: Header, edge: Header | undefined): void {
   if (Array.isArray(owner.keys)) owner.keys = length > FEW ? indexed(owner.keys) : [...owner.keys, undefined];
 }
 
+/** Gives a slot one more reference. If it has one already, a box takes both. */
+export function accumulate(frame: Frame, slot: number, reference: Header | undefined): void {
+  if (reference === undefined) return;
+  const earlier = frame[slot];
+  const both = (frame[slot] = earlier === undefined ? reference : createBare(Flag.BOX));
+  if (earlier === undefined) return;
+  addEdge(both, earlier);
+  addEdge(both, reference);
+}
+
 /** For so few keys, a loop is quicker than calling the array's own method. */
 function indexOf(keys: unknown[], key: unknown): number | undefined {
   for (let index = 0; index < keys.length; index++) if (keys[index] === key) return index;

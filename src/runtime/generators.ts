@@ -1,6 +1,6 @@
 // Generators. A dropped one never reaches its `finally`, so its frame is the edges of its header.
 import { enter } from "./calls.ts";
-import { addEdge } from "./edges.ts";
+import { accumulate } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { assign, type Frame, given, persist, release, replace, Slot, take } from "./frame.ts";
 import { releaseWith } from "./gc-owned.ts";
@@ -38,12 +38,9 @@ function send(job: GeneratorJob, value: unknown, reference: Header | undefined):
   if (reference === undefined) return;
   const { slots, header } = job;
   if (header.flags & Flag.HANDED_OVER) return sendOut(job, value, reference);
-  if (slots[Slot.YIELDED] === undefined || header.flags & Flag.LOOPED) return replace(slots, Slot.YIELDED, reference);
-  // The consumer has not yet taken the earlier value.
-  const both = createBare(Flag.BOX);
-  addEdge(both, slots[Slot.YIELDED]);
-  addEdge(both, reference);
-  slots[Slot.YIELDED] = both;
+  // Any other consumer may not yet have taken the earlier value.
+  if (header.flags & Flag.LOOPED) replace(slots, Slot.YIELDED, reference);
+  else accumulate(slots, Slot.YIELDED, reference);
 }
 
 function sendOut({ slots }: GeneratorJob, value: unknown, reference: Header): void {
