@@ -3,7 +3,7 @@ import { call, type Callable, read } from "./calls.ts";
 import { accumulate, addEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
 import { type Frame, replace, Slot, take } from "./frame.ts";
-import { stepTaken } from "./generators.ts";
+import { countPending, stepTaken } from "./generators.ts";
 import { Flag, type Header, headerOf, isObject } from "./header.ts";
 import { adopt } from "./holders.ts";
 import { iteratedKindOf, ownResult } from "./library.ts";
@@ -91,6 +91,7 @@ export class Cursor {
 
   /** The engine awaits this promise at once, so attaching to it first changes nothing. */
   #watch(step: Promise<Step>, held: Frame, awaiting: Frame): void {
+    if (this.#header !== undefined) countPending(this.#header, step);
     step.then(
       (settled) => {
         if (this.#keeper.count > 0) this.#accept(settled);

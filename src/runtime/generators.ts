@@ -5,7 +5,7 @@ import { catchValue } from "./exceptions.ts";
 import { assign, type Frame, given, persist, release, replace, Slot, take } from "./frame.ts";
 import { releaseWith } from "./gc-owned.ts";
 import { disown, handOver } from "./hand-over.ts";
-import { createBare, Flag, type Header } from "./header.ts";
+import { createBare, extraOf, Flag, type Header } from "./header.ts";
 import { dropRange } from "./release.ts";
 
 /** A call of a generator function. Only the running generator refers to it. */
@@ -105,6 +105,14 @@ function closeFrame(job: GeneratorJob): void {
     replace(slots, Slot.AWAITED, undefined);
     pause(job);
   }
+}
+
+/** Queued steps run on without waiting for their consumers, so their yields stay until the last has settled. */
+export function countPending(iterator: Header, step: Promise<unknown>): void {
+  const extra = extraOf(iterator);
+  extra.pending++;
+  const settled = (): number => extra.pending--;
+  step.then(settled, settled);
 }
 
 /** The consumer has retained what it wants of a step of this iterator, if it is a generator. */

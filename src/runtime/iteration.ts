@@ -4,8 +4,8 @@ import { Cursor, type Methods, open, type Sink, type Step } from "./cursor.ts";
 import { addEdge, setEdgeAt } from "./edges.ts";
 import { thrown } from "./exceptions.ts";
 import { type Frame, put } from "./frame.ts";
-import { type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
-import { create, createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
+import { countPending, type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
+import { create, createBare, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
 import { adopt, list } from "./holders.ts";
 import { watch } from "./promises.ts";
 import { drop, retainValue } from "./release.ts";
@@ -113,11 +113,7 @@ function takeStep(
   if (own[1] !== undefined || header === undefined || !isObject(result)) put(frame, slot, own[1]);
   else if (!(result instanceof Promise)) put(frame, slot, count(result));
   else {
-    // Queued steps run on without waiting for their consumers, so their yields stay until the last has settled.
-    const extra = extraOf(header);
-    extra.pending = (extra.pending ?? 0) + 1;
-    const settled = (): number => extra.pending!--;
-    result.then(settled, settled);
+    countPending(header, result);
     return watch(frame, slot, result, [retainValue(iterator), ...args.map(retainValue)], awaited, count);
   }
   return result;

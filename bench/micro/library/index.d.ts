@@ -6,7 +6,7 @@ export class Thing {
 }
 /** Its note does not say that `new` gives a new object. */
 export class Doubtful extends Thing {
-  private doubtful;
+  readonly doubtful?: true;
 }
 /** Twelve subclasses, each with a shape of its own. */
 export function makeOther(shape: number): Thing;

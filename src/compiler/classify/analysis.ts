@@ -150,6 +150,12 @@ export class Analysis {
       // The type at a class's name is that of its instances.
       if (isClass(binding.declaration)) this.counted.constructorOf(this.instanceOf(binding.declaration)).feeds(cell);
       else if (type !== undefined && type.shape !== "primitive") this.counted.cell(type).feeds(cell, HIDDEN | EXPOSES);
+      // The rest of a tuple may be typed `[]`, and yet be filled under a wider type.
+      const element = binding.node.parent;
+      const isEmptyRest =
+        type?.isTuple && type.parts.length === 0 && ts.isBindingElement(element) && element.dotDotDotToken;
+      const whole = isEmptyRest ? this.types.typeOf(element.parent) : undefined;
+      if (whole !== undefined) this.counted.cell(whole).feeds(cell);
     }
     return cell;
   }
