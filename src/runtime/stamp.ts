@@ -68,6 +68,7 @@ export const {
   read: readStamp,
   readArray: readArrayStamp,
   readLikely: readLikelyStamp,
-  writeFresh: writeFreshStamp, attempt: attemptStamp,
+  writeFresh: writeFreshStamp,
+  attempt: attemptStamp,
   write: writeStamp,
 } = shared("stamp", Stamp);
