@@ -94,6 +94,15 @@ export class Liveness {
   }
 }
 
+/** Gives each slot's liveness, worked out when it is first asked for. */
+export function livenessOf(graph: Graph, accesses: Map<Slot, Accesses>): (slot: Slot) => Liveness {
+  const known = new Map<Slot, Liveness>();
+  return (slot) => {
+    if (!known.has(slot)) known.set(slot, new Liveness(graph, slot, accesses.get(slot)!));
+    return known.get(slot)!;
+  };
+}
+
 /** The slots that may still be full at `step`, though neither it nor any later step needs them. With `orRead`, it may. */
 export function deadAfter(graph: Graph, step: Step, orRead = false): Slot[] {
   return [...accessesOf(graph)].flatMap(([slot, accesses]) => {

@@ -1,6 +1,6 @@
 // The return hand-off. A compiled caller announces itself just before it calls a function known to be compiled, and
 // the callee takes the announcement as its first act. So the callee knows who gets its result, even through wrappers.
-import { type Frame, put, Slot, take } from "./frame.ts";
+import { type Frame, move, put, Slot, take } from "./frame.ts";
 import { handOver } from "./hand-over.ts";
 import { attach, Flag, type Header, headerOf } from "./header.ts";
 import { poolHeight, takeFromPool } from "./pool.ts";
@@ -146,6 +146,22 @@ export function exit(frame: Frame, caller: Frame | undefined, value: unknown, re
   if (result === undefined) return;
   if (caller !== undefined) caller[Slot.RESULT] = result;
   else if (!(retained && result.flags & Flag.MANAGED)) handOver(value, result);
+}
+
+/** A compiled function that does what `body` does. That leaves a reference to its result in `frame[slot]`. */
+export function handingOff(
+  body: (frame: Frame, slot: number, receiver: unknown, args: unknown[]) => unknown,
+): Callable {
+  return compiled(function (this: unknown, ...args: unknown[]): unknown {
+    const caller = enter();
+    const frame: Frame = [undefined, undefined];
+    let result: unknown;
+    try {
+      return move(frame, Slot.RESULT, 1, (result = body(frame, 1, this, args)));
+    } finally {
+      exit(frame, caller, result);
+    }
+  });
 }
 
 function releaseBefore(frame: Frame, result: Header | undefined): void {

@@ -101,7 +101,7 @@ export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[
   const isPop = fn === Array.prototype.pop;
   const own = readArrayStamp(array);
   if (!own?.count || !(isPop || fn === Array.prototype.shift)) return call(frame, slot, fn, array, []);
-  const header = own.flags & Flag.COLLECTION ? own : contentsOf(array);
+  const header = contentsOf(array, own);
   const index = isPop ? array.length - 1 : 0;
   if (index >= 0 && !isEdgeOf(edgesOf(header, array)[index], array[index])) scanArray(header, array);
   const value = isPop ? array.pop() : array.shift();
@@ -174,7 +174,7 @@ export function discard(_frame: Frame, _slot: number, fn: Callable, collection: 
   const result = fn.call(collection, key);
   const own = result === true && isNative(fn) ? headerOf(collection) : undefined;
   if (own !== undefined) {
-    const header = own.flags & Flag.COLLECTION ? own : contentsOf(collection);
+    const header = contentsOf(collection, own);
     const keyHeader = headerOf(key);
     setEdge(header, key, undefined);
     if (keyHeader !== undefined) setEdge(header, keyHeader, undefined);

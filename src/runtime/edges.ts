@@ -106,8 +106,7 @@ export function ownerOf(holder: object): Header {
 }
 
 /** The header that owns the elements of an array, Map or Set: a subclass keeps them apart from its fields. */
-export function contentsOf(collection: object): Header {
-  const header = ownerOf(collection);
+export function contentsOf(collection: object, header = ownerOf(collection)): Header {
   if (header.flags & Flag.COLLECTION) return header;
   let contents = edgeOf(header, CONTENTS);
   if (contents === undefined) setEdge(header, CONTENTS, (contents = createBare(Flag.BOX)));
@@ -117,7 +116,7 @@ export function contentsOf(collection: object): Header {
 /** As `contentsOf`, and quicker for an ordinary array. */
 export function elementsOf(array: unknown[]): Header {
   const header = readArrayStamp(array);
-  return header !== undefined && header.count > 0 && header.flags & Flag.COLLECTION ? header : contentsOf(array);
+  return contentsOf(array, header !== undefined && header.count > 0 ? header : undefined);
 }
 
 /** Records a store that has just been made to `holder[key]`. `known` is the holder's header, if a slot has it. */

@@ -1,30 +1,18 @@
 // `bind`, `call` and `apply`.
-import { call, type Callable, callee, calleeOf, compiled, enter, exit, markCallee, read } from "./calls.ts";
+import { call, type Callable, callee, calleeOf, compiled, handingOff, markCallee, read } from "./calls.ts";
 import { dispatch, entryPointOf } from "./dispatch.ts";
-import { type Frame, move, put, Slot } from "./frame.ts";
+import { type Frame, put, Slot } from "./frame.ts";
 import { closure, construct } from "./holders.ts";
 import { spread } from "./iteration.ts";
 import { promiseNew } from "./promises.ts";
 import { dropAll } from "./release.ts";
 
 /** A compiled function that does what `body` does, and looks like `original`. */
-export function standingFor(
-  original: Callable,
-  body: (frame: Frame, slot: number, receiver: unknown, args: unknown[]) => unknown,
-): Callable {
-  const standIn = function (this: unknown, ...args: unknown[]): unknown {
-    const caller = enter();
-    const frame: Frame = [undefined, undefined];
-    let result: unknown;
-    try {
-      return move(frame, Slot.RESULT, 1, (result = body(frame, 1, this, args)));
-    } finally {
-      exit(frame, caller, result);
-    }
-  };
-  return compiled(
-    Object.defineProperties(standIn, { name: { value: original.name }, length: { value: original.length } }),
-  );
+export function standingFor(original: Callable, body: Parameters<typeof handingOff>[0]): Callable {
+  return Object.defineProperties(handingOff(body), {
+    name: { value: original.name },
+    length: { value: original.length },
+  });
 }
 
 export function functionBind(frame: Frame, slot: number, bind: Callable, given: Callable, ...args: unknown[]): unknown {

@@ -1,9 +1,9 @@
 // Calls whose API notes say more than "arguments borrowed": this file applies the words of a note.
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep, MemberNote } from "../notes/define.ts";
-import { call, type Callable, calleeOf, compiled, enter, exit, markCallee } from "./calls.ts";
+import { call, type Callable, calleeOf, handingOff, markCallee } from "./calls.ts";
 import { addEdge, ownerOf, setEdge } from "./edges.ts";
 import { catchValue } from "./exceptions.ts";
-import { type Frame, move, put, Slot } from "./frame.ts";
+import { type Frame, put } from "./frame.ts";
 import { gcOwn, releaseWith } from "./gc-owned.ts";
 import { disown } from "./hand-over.ts";
 import { createBare, Flag, type Header, headerOf, isObject, type Kind, recreate } from "./header.ts";
@@ -302,17 +302,10 @@ const returned = new WeakMap<object, Site>();
 export function lend<T>(fn: T, site: Hoisted<Site>): T {
   if (typeof fn !== "function" || calleeOf(fn) !== undefined) return fn;
   returned.set(fn, hoisted(site));
-  const adapter = function (this: unknown, ...args: unknown[]): unknown {
-    const caller = enter();
-    const frame: Frame = [undefined, undefined];
-    let result: unknown;
-    try {
-      return move(frame, Slot.RESULT, 1, (result = run(frame, 1, hoisted(site), this, fn as Callable, args)));
-    } finally {
-      exit(frame, caller, result);
-    }
-  };
-  markCallee(fn, compiled(adapter));
+  markCallee(
+    fn,
+    handingOff((frame, slot, receiver, args) => run(frame, slot, hoisted(site), receiver, fn as Callable, args)),
+  );
   return fn;
 }
 

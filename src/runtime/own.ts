@@ -28,6 +28,13 @@ function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefi
   return stamped;
 }
 
+/** The same, with no stamp. */
+function startUnstamped(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
+  if (kind === undefined || readStamp(value) !== undefined) return false;
+  frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value, kind);
+  return true;
+}
+
 /** A result may be, or hold, an operand that has no stamp yet. */
 function share(frame: Frame, operand: unknown): void {
   if (!isObject(operand) || headerOf(operand) !== undefined) return;
@@ -84,11 +91,9 @@ export function resultUnshared<T>(
   first?: unknown,
   second?: unknown,
 ): T {
-  const kind = value !== first && value !== second ? simpleKind(kinds, value) : undefined;
-  if (kind === undefined || readStamp(value as object) !== undefined)
-    return ownOther(frame, slot, kinds, value, first, second);
-  frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value as object, kind);
-  return value;
+  if (value !== first && value !== second && startUnstamped(frame, slot, value as object, simpleKind(kinds, value)))
+    return value;
+  return ownOther(frame, slot, kinds, value, first, second);
 }
 
 /** The result of a library's constructor. */
@@ -101,10 +106,7 @@ export function made<T extends object>(frame: Frame, slot: number, kinds: Hoiste
 
 /** The same, for one that nothing will look up. */
 export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
-  const kind = simpleKind(kinds, value);
-  if (kind === undefined || readStamp(value) !== undefined) return made(frame, slot, kinds, value);
-  frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value, kind);
-  return value;
+  return startUnstamped(frame, slot, value, simpleKind(kinds, value)) ? value : made(frame, slot, kinds, value);
 }
 
 /** Whether any value that compiled code frees by itself has turned out to have a header. */

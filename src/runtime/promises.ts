@@ -131,11 +131,11 @@ function react(
 ): unknown {
   const header = promiseHeader();
   const sourceHeader = retainValue(source);
-  if (sourceHeader !== undefined) extraOf(sourceHeader).pending = (sourceHeader.extra!.pending ?? 0) + 1;
+  if (sourceHeader !== undefined) extraOf(sourceHeader).pending++;
   const slots: Frame = [undefined, undefined, sourceHeader, retainValue(onValue), retainValue(onError)];
   const job = watchJob({ slots, done: false });
   const reaction = (callback: unknown, fulfilled: boolean) => (input: unknown) => {
-    if (sourceHeader !== undefined) sourceHeader.extra!.pending!--;
+    if (sourceHeader !== undefined) sourceHeader.extra!.pending--;
     if (fulfilled) moves?.(slots, 2, input);
     let outcome = input;
     let reference: Header | undefined;

@@ -1,6 +1,6 @@
 // What the units of one file share: hidden names, hoisted notes, and the list of graphs.
 import type { Node } from "typescript/ast";
-import type { MemberNote } from "../../notes/define.ts";
+import type { MemberNote, TypeNote } from "../../notes/define.ts";
 import type { Reporter } from "../check/report.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import type { Handle } from "../classify/notebook.ts";
@@ -11,6 +11,11 @@ import type { Graph } from "../ir.ts";
 
 /** The names that output declares, after its prefix. */
 const HIDDEN = "arc|s|job|caller|result|error|body|value|default|[tbnpu]\\d+";
+
+/** Whether the note is about calls that no compiled code makes, which the runtime must set up for each value. */
+function needsPreparing({ called, overrides, consumedByConversion }: TypeNote): boolean {
+  return called !== undefined || overrides !== undefined || consumedByConversion === true;
+}
 
 export class FileLowering {
   readonly analysis: Analysis;
@@ -58,7 +63,7 @@ export class FileLowering {
   }
 
   #kindText({ name, note }: Handle): string {
-    const prepare = note.called !== undefined || note.overrides !== undefined || note.consumedByConversion || undefined;
+    const prepare = needsPreparing(note) || undefined;
     return serialise([{ name, ...note, frees: undefined, unique: undefined, prepare }], `${this.prefix}arc`);
   }
 
@@ -81,7 +86,7 @@ export class FileLowering {
    * It has its own copy of the note, which the engine specialises and inlines.
    */
   freeFunction({ note }: Handle): Code | undefined {
-    const needsHeader = note.owner ?? note.parts ?? note.called ?? note.overrides ?? note.consumedByConversion;
+    const needsHeader = note.owner !== undefined || note.parts !== undefined || needsPreparing(note);
     if (note.free === undefined || needsHeader) return undefined;
     const apply = (key: "is" | "freed" | "free"): string =>
       `${serialiseFunction(key, note[key], `${this.prefix}arc`)}(value)`;

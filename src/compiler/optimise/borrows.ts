@@ -1,6 +1,6 @@
 // Drops a retain, and its release, where something else provably keeps the value alive for as long as it is needed.
 import { accessesOf, type Graph, liveRange, movesOut, type Slot, type Step } from "../ir.ts";
-import { Liveness } from "../liveness.ts";
+import { livenessOf } from "../liveness.ts";
 
 /** A longer range nearly always has an effect in it, and looking costs time. */
 export const MAX_RANGE = 400;
@@ -33,12 +33,9 @@ export function borrowLocals(graph: Graph): void {
 export function borrowRetains(graph: Graph, considers: (step: Step) => boolean = () => true): void {
   const accesses = accessesOf(graph);
   const moved = new Set(graph.steps.flatMap((step) => (step.moves ? [step.from!] : (step.gives ?? []))));
-  const ranges = new Map<Slot, Liveness>();
-  const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean => {
-    if (source.kind !== "variable") return false;
-    if (!ranges.has(source)) ranges.set(source, new Liveness(graph, source, accesses.get(source)!));
-    return steps.every((step) => ranges.get(source)!.has(step));
-  };
+  const liveness = livenessOf(graph, accesses);
+  const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean =>
+    source.kind === "variable" && steps.every((step) => liveness(source).has(step));
   // Last first, so that a value's source learns how long it is really needed before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const slot = step.fills;

@@ -1,17 +1,15 @@
 // A value that is not needed again passes its reference on, in place of a retain and a release.
 import { accessesOf, type Graph, type Slot, type Step } from "../ir.ts";
-import { Liveness } from "../liveness.ts";
+import { livenessOf } from "../liveness.ts";
 
 /** Says whether a step is the last to need a slot that may go before the end of its scope. */
 export function lastUses(graph: Graph): (step: Step, slot: Slot) => boolean {
-  const accesses = accessesOf(graph);
-  const ranges = new Map<Slot, Liveness>();
+  const liveness = livenessOf(graph, accessesOf(graph));
   return (step, slot) => {
     if (slot.unused || slot.startsBorrowed || slot.kind === "borrowed" || slot === step.fills) return false;
     // Something that must last to the end of its scope can only move to a place that outlasts the scope.
     if (slot.kind === "variable" && !slot.plain && step.fills?.kind !== "result") return false;
-    if (!ranges.has(slot)) ranges.set(slot, new Liveness(graph, slot, accesses.get(slot)!));
-    return !ranges.get(slot)!.after(step);
+    return !liveness(slot).after(step);
   };
 }
 
