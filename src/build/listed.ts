@@ -1,7 +1,7 @@
 import { API } from "typescript/sync";
 import type { ProjectOptions } from "../compiler/api.ts";
 import { readTsconfigs } from "../compiler/types/tsconfig.ts";
-import { sourceName } from "./live.ts";
+import { sourceName } from "../file-names.ts";
 
 /** The tsconfig for `entries`, and the source files that it and its references list. Any of them can make a type counted. */
 export function listedFiles(

@@ -3,8 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import type { PathUse, ProjectOptions } from "../compiler/api.ts";
 import type { Project } from "../compiler/index.ts";
 import { openProject } from "../config/open.ts";
-
-export const sourceName: RegExp = /\.([cm]?[jt]s|[jt]sx)$/;
+import { sourceName } from "../file-names.ts";
 
 export interface Changes {
   /** Source files whose text changed. */

@@ -4,6 +4,7 @@ import { dirname, relative, sep } from "node:path";
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
 import { type API, JsxEmit, type ModuleResolver } from "typescript/sync";
+import { describedBy } from "../file-names.ts";
 import { outputPath, type Unit } from "./units.ts";
 
 export class Specifiers {
@@ -46,7 +47,7 @@ export class Specifiers {
     if (isRelative && (!owner || owner === this.#unit)) return undefined;
     const file = owner
       ? outputPath(owner, found.resolvedFileName, owner.options.jsx === JsxEmit.Preserve)
-      : found.resolvedFileName.replace(/\.d\.([cm]?)ts$/, ".$1js");
+      : describedBy(found.resolvedFileName);
     if (!owner && !existsSync(file)) return undefined;
     const path = relative(dirname(output), file).replaceAll(sep, "/");
     return path.startsWith("../") ? path : `./${path}`;

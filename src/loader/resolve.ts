@@ -1,6 +1,7 @@
 // Finds the file that an import means, where Node's own rules would not.
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { describedBy } from "../file-names.ts";
 import { ownModules, packageRoot } from "../installation.ts";
 import type { BuiltFile } from "./build.ts";
 
@@ -41,6 +42,6 @@ export function candidates(specifier: string, importer: string | undefined, buil
     return found === undefined ? [specifier] : [specifier, found];
   }
   // The JavaScript behind an alias's declarations, or a package's file with no extension.
-  if (typed !== undefined) return [specifier, typed.replace(/\.d\.([cm]?)ts$/, ".$1js")];
+  if (typed !== undefined) return [specifier, describedBy(typed)];
   return built ? [specifier, `${specifier}.js`, `${specifier}/index.js`] : [specifier];
 }

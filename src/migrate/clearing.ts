@@ -1,9 +1,11 @@
 // What a free becomes. A local lets go of its value by itself; a field, an element or a long-lived variable is cleared.
 import * as ts from "typescript/ast";
 import { type Symbol, type Type, TypeFlags } from "typescript/sync";
+import { isAccess, unwrap } from "../compiler/syntax.ts";
+import { typescriptName } from "../file-names.ts";
 import type { Facts } from "./facts.ts";
 import { laterUse } from "./later-use.ts";
-import { bare, descendants, isAccess, isStatementList, methodCall, placeKey } from "./syntax.ts";
+import { descendants, isStatementList, methodCall, placeKey } from "./syntax.ts";
 
 export interface ClearingHost {
   /** The statements that keep an expression's side effects. */
@@ -39,7 +41,7 @@ export class Clearing {
 
   /** The statements, with no semicolons, that stand for freeing `operand`, or all that it holds, at `at`. */
   free(operand: ts.Node, at: ts.Node): string[] {
-    const node = bare(operand);
+    const node = unwrap(operand);
     if (ts.isSpreadElement(node) || ts.isSpreadAssignment(node)) return this.free(node.expression, at);
     if (ts.isArrayLiteralExpression(node)) return node.elements.flatMap((element) => this.free(element, at));
     if (ts.isObjectLiteralExpression(node)) return node.properties.flatMap((property) => this.free(property, at));
@@ -159,7 +161,7 @@ export class Clearing {
       .flatMap((s) => descendants(s));
     if (since.some((node) => this.#facts.actsItself(node) && !this.#facts.manualUse(node))) return undefined;
     if (ts.isVariableDeclaration(declaration)) {
-      const field = declaration.initializer && bare(declaration.initializer);
+      const field = declaration.initializer && unwrap(declaration.initializer);
       return field && ts.isPropertyAccessExpression(field) && this.#facts.isPure(field)
         ? this.#place(field, at)
         : undefined;
@@ -195,7 +197,7 @@ export class Clearing {
     const admits = (flag: TypeFlags): boolean =>
       !!type?.isUnionType() && type.getTypes().some(({ flags }) => flags & flag);
     if (admits(TypeFlags.Null)) return "null";
-    const isTyped = /\.([cm]?ts|tsx)$/.test(this.#source.fileName);
+    const isTyped = typescriptName.test(this.#source.fileName);
     const isExact = this.#facts.compilerOptions.exactOptionalPropertyTypes;
     return !isTyped || (admits(TypeFlags.Undefined) && !isExact) ? "undefined" : "undefined!";
   }

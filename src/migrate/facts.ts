@@ -4,9 +4,10 @@ import * as ts from "typescript/ast";
 import { type Checker, type CompilerOptions, type NodeHandle, type Type, TypeFlags } from "typescript/sync";
 import type { Analysis } from "../compiler/classify/analysis.ts";
 import type { Project } from "../compiler/index.ts";
+import { isAccess, isAssignment, isClosure, unwrap } from "../compiler/syntax.ts";
 import type { TypeInfo } from "../compiler/types/table.ts";
 import type { MemberNote } from "../notes/define.ts";
-import { bare, descendants, enclosingFunction, isAccess, isInlineFunction, methodCall } from "./syntax.ts";
+import { descendants, enclosingFunction, methodCall } from "./syntax.ts";
 
 const { SyntaxKind: Kind } = ts;
 
@@ -51,16 +52,16 @@ export class Facts {
   manualUse(node: ts.Node): ManualUse | undefined {
     const analysis = this.#analysis;
     if (!ts.isCallExpression(node)) return isAccess(node) || ts.isIdentifier(node) ? this.#manualRead(node) : undefined;
-    const callee = bare(node.expression);
+    const callee = unwrap(node.expression);
     const use = analysis.manualUse(node) ?? this.#manualCounting(callee);
     // Neither a type parameter nor a union names one library's method.
     if (
       !ts.isPropertyAccessExpression(callee) ||
       node.arguments.length > 0 ||
-      !analysis.isCounted(bare(callee.expression))
+      !analysis.isCounted(unwrap(callee.expression))
     )
       return use;
-    const frees = this.#candidates(analysis.types.typeOf(bare(callee.expression))).map(
+    const frees = this.#candidates(analysis.types.typeOf(unwrap(callee.expression))).map(
       (type) => analysis.notebook.handleOf(type)?.note.frees?.includes(callee.name.text) === true,
     );
     if (!frees.includes(true)) return use;
@@ -71,7 +72,7 @@ export class Facts {
   freedBy(node: ts.Node): readonly ts.Node[] | undefined {
     if (!ts.isCallExpression(node)) return undefined;
     const use = this.manualUse(node);
-    const callee = bare(node.expression);
+    const callee = unwrap(node.expression);
     if (use === "freesArguments") return node.arguments;
     return use === "freesReceiver" && isAccess(callee) ? [callee.expression] : undefined;
   }
@@ -81,29 +82,29 @@ export class Facts {
     const use = this.manualUse(node);
     if (use === "returnsArgument" && ts.isCallExpression(node))
       return node.arguments.find((a, i) => i === 0 && !ts.isSpreadElement(a));
-    const access = ts.isCallExpression(node) ? bare(node.expression) : node;
+    const access = ts.isCallExpression(node) ? unwrap(node.expression) : node;
     return use === "returnsReceiver" && isAccess(access) ? access.expression : undefined;
   }
 
   /** Why a scope of frees has to stay, if it has to. */
   scopeObstacle(call: ts.CallExpression): string | undefined {
-    const callback = bare(call.arguments.at(-1) ?? call);
+    const callback = unwrap(call.arguments.at(-1) ?? call);
     const inside = descendants(callback);
-    const parameters = isInlineFunction(callback) ? callback.parameters.map(({ name }) => name) : [];
+    const parameters = isClosure(callback) ? callback.parameters.map(({ name }) => name) : [];
     const isScope = (node: ts.Node): boolean =>
       ts.isIdentifier(node) && parameters.some((name) => name !== node && name.getText() === node.text);
     if (inside.some((node) => isScope(node) && !(isAccess(node.parent) && this.manualUse(node.parent.parent)))) {
       return "The scope is passed on. Let the code that receives it return its values instead.";
     }
     if (
-      !isInlineFunction(callback) &&
+      !isClosure(callback) &&
       this.typeOf(callback)
         .getCallSignatures()
         .some(({ parameters }) => parameters.length > 0)
     ) {
       return "The scope is passed to another function. Write that function in place.";
     }
-    for (const callee of [callback, ...inside.filter(ts.isCallExpression).map((inner) => bare(inner.expression))]) {
+    for (const callee of [callback, ...inside.filter(ts.isCallExpression).map((inner) => unwrap(inner.expression))]) {
       const declared = this.#analysis.members.declaredAt(callee);
       if (!declared || declared.origin.kind === "outside") continue;
       const file = declared.nodes().at(0)?.getSourceFile().fileName ?? "";
@@ -170,7 +171,7 @@ export class Facts {
   }
 
   isStandard(call: ts.CallExpression): boolean {
-    const callee = bare(call.expression);
+    const callee = unwrap(call.expression);
     const symbol = ts.isPropertyAccessExpression(callee) ? this.checker.getSymbolAtLocation(callee.name) : undefined;
     return this.#analysis.types.declared(symbol)?.origin.package === "standard";
   }
@@ -182,9 +183,7 @@ export class Facts {
   /** The function that runs `node` once the scopes of frees around it are unwrapped. */
   runningFunction(node: ts.Node): ts.Node {
     const found = enclosingFunction(node);
-    return isInlineFunction(found) && this.manualUse(found.parent) === "runsCallback"
-      ? this.runningFunction(found)
-      : found;
+    return isClosure(found) && this.manualUse(found.parent) === "runsCallback" ? this.runningFunction(found) : found;
   }
 
   isPure(node: ts.Node): boolean {
@@ -198,8 +197,7 @@ export class Facts {
       return !isReader && !this.passedOn(node) && !this.freedTest(node);
     }
     if (ts.isPropertyAccessExpression(node)) return this.#analysis.isAccessor(this.#analysis.members.declaredAt(node));
-    if (ts.isBinaryExpression(node))
-      return node.operatorToken.kind >= Kind.FirstAssignment && node.operatorToken.kind <= Kind.LastAssignment;
+    if (ts.isBinaryExpression(node)) return isAssignment(node);
     if (ts.isPrefixUnaryExpression(node))
       return node.operator === Kind.PlusPlusToken || node.operator === Kind.MinusMinusToken;
     return acting.has(node.kind);
@@ -270,6 +268,6 @@ const acting = new Set([
 ]);
 
 function isCallee(node: ts.Node): boolean {
-  const user = ts.findAncestor(node.parent, (above) => bare(above) !== node);
-  return user !== undefined && ts.isCallExpression(user) && bare(user.expression) === node;
+  const user = ts.findAncestor(node.parent, (above) => unwrap(above) !== node);
+  return user !== undefined && ts.isCallExpression(user) && unwrap(user.expression) === node;
 }

@@ -1,7 +1,8 @@
 // A freed object can still be compared, or asked its shape, and an empty place cannot. So before a place is cleared,
 // this looks at what the code after the free does with it.
 import * as ts from "typescript/ast";
-import { bare, descendants, isAccess, isInlineFunction, isOperator, isStatementList, placeKey } from "./syntax.ts";
+import { isAccess, isClosure, unwrap } from "../compiler/syntax.ts";
+import { descendants, isOperator, isStatementList, placeKey } from "./syntax.ts";
 
 export type LaterUse =
   /** The next statements store into it or empty it, which releases the old value. */
@@ -15,7 +16,7 @@ export function laterUse(place: string, free: ts.Node, element?: string): LaterU
   for (let node = free; node.parent; node = node.parent) {
     const { parent } = node;
     // A callback may run before the statements that follow its call.
-    if (ts.isFunctionLike(parent) && !(isInlineFunction(parent) && ts.isCallExpression(parent.parent))) break;
+    if (ts.isFunctionLike(parent) && !(isClosure(parent) && ts.isCallExpression(parent.parent))) break;
     if (ts.isFunctionLike(parent) || ts.isIterationStatement(parent, false)) isNext = false;
     for (const later of successors(node)) {
       const nodes = descendants(later);
@@ -53,7 +54,7 @@ function isMention(node: ts.Node, place: string, element: string | undefined): b
 }
 
 function isAssigned(node: ts.Node): boolean {
-  return isOperator(node.parent, ts.SyntaxKind.EqualsToken) && bare(node.parent.left) === node;
+  return isOperator(node.parent, ts.SyntaxKind.EqualsToken) && unwrap(node.parent.left) === node;
 }
 
 function isWrite(mention: ts.Node): boolean {

@@ -1,7 +1,8 @@
 // Recognises a loop that frees every element of something.
 import * as ts from "typescript/ast";
+import { isClosure, unwrap } from "../compiler/syntax.ts";
 import type { Facts } from "./facts.ts";
-import { bare, descendants, isInlineFunction, methodCall } from "./syntax.ts";
+import { descendants, methodCall } from "./syntax.ts";
 
 /** `for (const x of source) body`, or `source.forEach((x) => body)`. */
 export interface Loop {
@@ -15,7 +16,7 @@ export function asLoop(node: ts.Node, facts: Facts): Loop | undefined {
     return { source: node.expression, binding: node.initializer.declarations[0].name, body: node.statement };
   }
   const callback = eachCall(node, facts)?.callback;
-  if (!callback || !isInlineFunction(callback) || callback.getModifiers()?.length || !callback.body) return undefined;
+  if (!callback || !isClosure(callback) || callback.getModifiers()?.length || !callback.body) return undefined;
   return { source: methodCall(node)!.receiver, binding: callback.parameters[0]?.name, body: callback.body };
 }
 
@@ -27,7 +28,7 @@ export function eachCall(
   const method = methodCall(node);
   if (!method || !["forEach", "map"].includes(method.name) || method.call.arguments.length !== 1) return undefined;
   return facts.isStandard(method.call)
-    ? { source: method.receiver, name: method.name, callback: bare(method.call.arguments[0]) }
+    ? { source: method.receiver, name: method.name, callback: unwrap(method.call.arguments[0]) }
     : undefined;
 }
 
@@ -36,12 +37,12 @@ export function freesEach({ source, binding, body }: Loop, facts: Facts): boolea
   const element = binding && isMap && ts.isArrayBindingPattern(binding) ? binding.elements[1]?.name : binding;
   if (!element || !ts.isIdentifier(element)) return false;
   const leaves = (node: ts.Node): boolean => ts.isBreakOrContinueStatement(node) || ts.isReturnStatement(node);
-  const isElement = (node: ts.Node): boolean => bare(node).getText() === element.text;
+  const isElement = (node: ts.Node): boolean => unwrap(node).getText() === element.text;
   const frees = (node: ts.Node): boolean => {
     if (ts.isBlock(node)) return node.statements.some(frees);
     if (ts.isExpressionStatement(node) || ts.isVoidExpression(node)) return frees(node.expression);
     if (ts.isIfStatement(node)) return isElement(node.expression) && frees(node.thenStatement);
-    return facts.freedBy(bare(node))?.some(isElement) ?? false;
+    return facts.freedBy(unwrap(node))?.some(isElement) ?? false;
   };
   return frees(body) && !descendants(body, true).some(leaves);
 }

@@ -1,13 +1,23 @@
 // Rewrites one file without its manual memory management. Each node's new text is its old text with its children's
 // new text put in, so whatever is not converted stays as it was written.
 import * as ts from "typescript/ast";
+import { isAccess, unwrap } from "../compiler/syntax.ts";
 import { Clearing } from "./clearing.ts";
 import type { Facts } from "./facts.ts";
 import { Layout } from "./layout.ts";
 import { asLoop, eachCall, freesEach, isInert, type Loop } from "./loops.ts";
 import { unscopedStatements, unscopedValue } from "./scopes.ts";
-import { bare, canSplice, childrenOf, descendants, fitted, isAccess, isNegation, isOperator } from "./syntax.ts";
-import { isStatementList, placeKey, type StatementList } from "./syntax.ts";
+import {
+  canSplice,
+  childrenOf,
+  descendants,
+  fitted,
+  isNegation,
+  isOperator,
+  isStatementList,
+  placeKey,
+  type StatementList,
+} from "./syntax.ts";
 import { dropUnused } from "./unused.ts";
 
 const { SyntaxKind: Kind } = ts;
@@ -171,7 +181,7 @@ export class Rewriter {
     const ended = (code: string[] | undefined): string[] | undefined =>
       code?.map((c) => this.layout.terminated(c, node));
     if (ts.isExpressionStatement(node) || (ts.isReturnStatement(node) && node.expression)) {
-      const expression = bare(node.expression!);
+      const expression = unwrap(node.expression!);
       const isScope = ts.isCallExpression(expression) && this.facts.manualUse(expression) === "runsCallback";
       if (isScope) this.#remarkOnScope(expression);
       if (isScope && !this.facts.scopeObstacle(expression)) return unscopedStatements(node, expression, this);
@@ -240,19 +250,19 @@ export class Rewriter {
 
   /** For an expression whose value is that of a free, which is `undefined`. */
   #discardedFree(node: ts.Node): string[] | undefined {
-    const inner = bare(node);
+    const inner = unwrap(node);
     // Some frees report what they did. A callback's report is dropped if the file still type-checks without it.
     const isCallback = ts.isArrowFunction(node.parent) && ts.isCallExpression(node.parent.parent);
     if (!isCallback && this.facts.freedBy(inner) && !this.facts.isVoid(inner)) return undefined;
     const isFree =
       ts.isVoidExpression(inner) || this.facts.freedBy(inner) || eachCall(inner, this.facts)?.name === "forEach";
-    const guardsFree = isOperator(inner, Kind.AmpersandAmpersandToken) && this.facts.freedBy(bare(inner.right));
+    const guardsFree = isOperator(inner, Kind.AmpersandAmpersandToken) && this.facts.freedBy(unwrap(inner.right));
     return isFree || guardsFree ? this.#discarded(inner) : undefined;
   }
 
   /** The statements, with no semicolons, for an expression whose value is unused. Nothing, if it stays an expression. */
   #discarded(expression: ts.Node): string[] | undefined {
-    const node = bare(expression);
+    const node = unwrap(expression);
     const freed = this.facts.freedBy(node);
     if (freed) return freed.flatMap((operand) => this.#clearing.free(operand, node));
     const kept = this.facts.passedOn(node);
@@ -286,7 +296,7 @@ export class Rewriter {
 
   /** The statements that keep the side effects of an expression. */
   #effects(expression: ts.Node): string[] {
-    const node = bare(expression);
+    const node = unwrap(expression);
     const code = this.#discarded(node);
     if (code) return code;
     if (this.facts.isPure(node) && !descendants(node, true).some((part) => this.facts.freedBy(part))) return [];

@@ -1,12 +1,13 @@
 // Unwraps a call that only runs its callback in a scope of frees.
 import * as ts from "typescript/ast";
+import { isClosure, unwrap } from "../compiler/syntax.ts";
 import type { Rewriter } from "./rewriter.ts";
-import { bare, canSplice, clashes, descendants, enclosingFunction, fitted, isInlineFunction } from "./syntax.ts";
+import { canSplice, clashes, descendants, enclosingFunction, fitted } from "./syntax.ts";
 
 /** The call as an expression. */
 export function unscopedValue(call: ts.CallExpression, rewriter: Rewriter): string {
-  const callback = bare(call.arguments.at(-1)!);
-  if (!isInlineFunction(callback)) {
+  const callback = unwrap(call.arguments.at(-1)!);
+  if (!isClosure(callback)) {
     const text = rewriter.text(callback);
     return ts.isLeftHandSideExpression(callback) ? `${text}()` : `(${text})()`;
   }
@@ -53,12 +54,8 @@ export function unscopedStatements(
 
 /** The body of a callback that behaves the same when it is written in place. */
 function plainBody(call: ts.CallExpression, rewriter: Rewriter): ts.ConciseBody | undefined {
-  const callback = bare(call.arguments.at(-1)!);
-  if (
-    !isInlineFunction(callback) ||
-    callback.getModifiers()?.length ||
-    rewriter.facts.manualUse(call) !== "runsCallback"
-  )
+  const callback = unwrap(call.arguments.at(-1)!);
+  if (!isClosure(callback) || callback.getModifiers()?.length || rewriter.facts.manualUse(call) !== "runsCallback")
     return undefined;
   if (ts.isArrowFunction(callback)) return callback.body;
   const usesOwn = (node: ts.Node): boolean =>

@@ -1,36 +1,13 @@
-// Questions that syntax alone answers.
+// Questions that syntax alone answers, beyond those that the compiler asks.
 import * as ts from "typescript/ast";
+import { boundNames, isAccess, isTransparent, unwrap } from "../compiler/syntax.ts";
 
 const { SyntaxKind: Kind } = ts;
 
-export type Access = ts.PropertyAccessExpression | ts.ElementAccessExpression;
 export type StatementList = ts.Node & { statements: readonly ts.Statement[] };
-
-function isWrapper(node: ts.Node): node is ts.Node & { expression: ts.Expression } {
-  return (
-    ts.isParenthesizedExpression(node) ||
-    ts.isAsExpression(node) ||
-    ts.isSatisfiesExpression(node) ||
-    ts.isNonNullExpression(node) ||
-    ts.isTypeAssertion(node)
-  );
-}
-
-/** Without its parentheses and casts. */
-export function bare(node: ts.Node): ts.Node {
-  return isWrapper(node) ? bare(node.expression) : node;
-}
-
-export function isAccess(node: ts.Node): node is Access {
-  return ts.isPropertyAccessExpression(node) || ts.isElementAccessExpression(node);
-}
 
 export function isStatementList(node: ts.Node): node is StatementList {
   return "statements" in node && node.statements !== undefined;
-}
-
-export function isInlineFunction(node: ts.Node): node is ts.ArrowFunction | ts.FunctionExpression {
-  return ts.isArrowFunction(node) || ts.isFunctionExpression(node);
 }
 
 export function isOperator(node: ts.Node, ...kinds: ts.SyntaxKind[]): node is ts.BinaryExpression {
@@ -46,7 +23,7 @@ export function methodCall(
   node: ts.Node,
 ): { call: ts.CallExpression; receiver: ts.Expression; name: string } | undefined {
   if (!ts.isCallExpression(node)) return undefined;
-  const callee = bare(node.expression);
+  const callee = unwrap(node.expression);
   return ts.isPropertyAccessExpression(callee)
     ? { call: node, receiver: callee.expression, name: callee.name.text }
     : undefined;
@@ -76,17 +53,11 @@ export function enclosingFunction(node: ts.Node): ts.Node {
 
 /** The same for every way of writing one place: `this.a?.b!` and `(this.a as A).b`. */
 export function placeKey(node: ts.Node): string {
-  const place = bare(node);
+  const place = unwrap(node);
   if (ts.isPropertyAccessExpression(place)) return `${placeKey(place.expression)}.${place.name.text}`;
   if (ts.isElementAccessExpression(place))
     return `${placeKey(place.expression)}[${placeKey(place.argumentExpression)}]`;
   return place.getText();
-}
-
-/** The names that a binding declares. */
-export function boundNames(name: ts.Node): string[] {
-  if (ts.isIdentifier(name)) return [name.text];
-  return ts.isBindingPattern(name) ? name.elements.flatMap((e) => (e.name ? boundNames(e.name) : [])) : [];
 }
 
 /** Whether the statements of `block` can stand in place of `statement` with every name keeping its meaning. */
@@ -99,12 +70,14 @@ export function canSplice(block: ts.Block, statement: ts.Node): boolean {
 /** Whether a name that `block` declares at its top level occurs elsewhere in `scope` or in the parameters of `scope`. */
 export function clashes(block: ts.Block, scope: ts.Node): boolean {
   const declared = new Set(
-    block.statements.flatMap((statement) => {
-      if (ts.isVariableStatement(statement))
-        return statement.declarationList.declarations.flatMap((d) => boundNames(d.name));
-      const name = ts.isDeclarationStatement(statement) && ts.getNameOfDeclaration(statement);
-      return name ? boundNames(name) : [];
-    }),
+    block.statements
+      .flatMap((statement) => {
+        if (ts.isVariableStatement(statement))
+          return statement.declarationList.declarations.flatMap((d) => boundNames(d.name));
+        const name = ts.isDeclarationStatement(statement) && ts.getNameOfDeclaration(statement);
+        return name ? boundNames(name) : [];
+      })
+      .map(({ text }) => text),
   );
   const owner =
     scope.parent && (ts.isFunctionLike(scope.parent) || ts.isCatchClause(scope.parent) || ts.isCaseBlock(scope.parent));
@@ -132,7 +105,7 @@ export function fitted(text: string, inner: ts.Node, replaced: ts.Node): string 
       parent.expression === replaced) ||
     (ts.isBinaryExpression(parent) && parent.operatorToken.kind !== Kind.EqualsToken) ||
     (ts.isConditionalExpression(parent) && parent.condition === replaced) ||
-    (isWrapper(parent) && !ts.isParenthesizedExpression(parent)) ||
+    (isTransparent(parent) && !ts.isParenthesizedExpression(parent)) ||
     ts.isTaggedTemplateExpression(parent) ||
     (ts.isUnaryExpression(parent) && !ts.isLeftHandSideExpression(parent));
   const isTight =

@@ -1,7 +1,8 @@
 // Removes the constants and imports that only the frees used: under `noUnusedLocals` they would be errors.
 import * as ts from "typescript/ast";
+import { boundNames } from "../compiler/syntax.ts";
 import type { Facts } from "./facts.ts";
-import { boundNames, type StatementList } from "./syntax.ts";
+import { type StatementList } from "./syntax.ts";
 
 /** Changes `code`, the new text of each of the statements of `list`. */
 export function dropUnused(list: StatementList, code: (string[] | undefined)[], facts: Facts): void {
@@ -26,7 +27,7 @@ export function dropUnused(list: StatementList, code: (string[] | undefined)[], 
     const { declarations, flags } = statement.declarationList;
     const isDead = ({ name, initializer }: ts.VariableDeclaration): boolean =>
       !ts.isArrayBindingPattern(name) &&
-      boundNames(name).every(fellOutOfUse) &&
+      boundNames(name).every(({ text }) => fellOutOfUse(text)) &&
       !!initializer &&
       facts.isPure(initializer);
     if ((flags & ts.NodeFlags.BlockScoped) === ts.NodeFlags.Const && declarations.every(isDead)) code[i] = [];

@@ -2,10 +2,10 @@
 import { readFile } from "node:fs/promises";
 import type { UnpluginOptions } from "unplugin";
 import type { DevEnvironment, EnvironmentModuleNode, Plugin } from "vite";
-import { sourceName } from "../build/live.ts";
 import { UsageError } from "../compiler/api.ts";
+import { sourceName, typescriptName } from "../file-names.ts";
 import { esbuildMessage } from "./report.ts";
-import { notSource, type Session, typescriptName } from "./session.ts";
+import { notSource, type Session } from "./session.ts";
 
 /** The part of Vitest's extension of Vite's plugins that is used here. */
 interface VitestHooks {

@@ -10,10 +10,11 @@ import type {
   UnpluginOptions,
 } from "unplugin";
 import { UsageError } from "../compiler/api.ts";
+import { typescriptName } from "../file-names.ts";
 import { esbuildHooks, rollupHooks, viteHooks, webpackHooks } from "./hooks.ts";
 import type { Options } from "./options.ts";
 import { fail, report } from "./report.ts";
-import { notSource, Session, typescriptName } from "./session.ts";
+import { notSource, Session } from "./session.ts";
 import { type Output, withoutTypes, withTypes } from "./strip.ts";
 
 const moduleId = /^[^\0?]*\.([cm]?[jt]s|[jt]sx)(\?|$)/;

@@ -5,6 +5,7 @@ import { listedFiles } from "../build/listed.ts";
 import { LiveProject } from "../build/live.ts";
 import { type CompiledFile, type ProjectOptions, UsageError } from "../compiler/api.ts";
 import type { Project } from "../compiler/index.ts";
+import { typescriptName } from "../file-names.ts";
 import type { Options } from "./options.ts";
 
 export interface Module {
@@ -23,7 +24,6 @@ export interface Server {
   watch(file: string): void;
 }
 
-export const typescriptName: RegExp = /\.([cm]?ts|tsx)$/;
 /** Packages, and files that are imported as text or as an address. */
 export const notSource: RegExp = /[\\/]node_modules[\\/]|[?&](raw|url|worker|sharedworker)(&|$)/;
 

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { API, CreateSnapshotProgramParams, ModuleResolver } from "typescript/sync";
+import { sourceName } from "../../file-names.ts";
 import { packageRoot } from "../../installation.ts";
 import { type ProjectOptions, UsageError } from "../api.ts";
 import { analysisOptions } from "./options.ts";
@@ -20,7 +21,6 @@ export interface Roots {
 }
 
 const ownDeclarations = join(packageRoot, "dist/compiler/types/lib.tsarc.d.ts");
-const sourceName = /\.([cm]?[jt]s|[jt]sx)$/;
 export const declarationName = /\.d\.([cm]?ts|[^./]+\.ts)$/;
 
 export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots {
