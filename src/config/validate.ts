@@ -88,6 +88,7 @@ const member: Rule = shape<MemberNote>({
     returnsArgument: 1,
     runsCallback: 1,
   }),
+  observes: flag,
   refuse: text,
   via: kind("string", "function"),
   cancels: text,
@@ -100,6 +101,9 @@ const type = shape<TypeNote>(
     free: code,
     freed: code,
     frees: list(text),
+    bytes: code,
+    standIn: code,
+    collectable: flag,
     plain: flag,
     unique: flag,
     stored: code,
@@ -120,6 +124,9 @@ const notes = shape<Notes>(
   {
     package: text,
     also: list(text),
+    globals: list(text),
+    root: code,
+    classes: table(code),
     versions: (value, path) =>
       typeof value === "string" && validRange(value) !== null ? undefined : `${path} must be a semver range.`,
     types: table(type),

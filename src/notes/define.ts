@@ -14,6 +14,18 @@ export interface Notes {
   also?: string[];
   /** The semver range that the notes were tested with. */
   versions?: string;
+  /** The names that it usually has as a global, as it does when a script tag loads it. */
+  globals?: string[];
+  /**
+   * Recognises the library itself at run time: the object that holds its functions and classes. It is given any object
+   * or function. Without it, the library is known only where it is imported.
+   */
+  root?: (value: Handle) => boolean;
+  /**
+   * Run-time tests for the names in `members` that `types` does not test, most specific first. An object that passes
+   * one belongs to the library. A name with no test is matched by the class's own name, which minifiers change.
+   */
+  classes?: Record<string, (value: Handle) => boolean>;
   /** Counted types, by the declared name of a class, interface or alias. Subtypes inherit the nearest note. */
   types?: Record<string, TypeNote>;
   /** Types that mention counted ones but hold none of ours, such as a library's root object. */
@@ -28,19 +40,29 @@ export interface Notes {
 }
 
 export interface TypeNote {
-  /** Recognises one at run time. It is given objects and functions only. */
+  /** Recognises one at run time. It is given any object or function, so it must accept no other library's. */
   is: (value: Handle) => boolean;
   /** Left out for a type that is only ever a dependent. */
   free?: (value: Handle) => void;
   /** Whether it has been freed or moved already. */
   freed?: (value: Handle) => boolean;
-  /** The methods that free it, which compiled code may not call. */
+  /** The methods that free it. Once the program has called one, tsarc does not free it again. */
   frees?: string[];
+  /** How many bytes of native memory one holds now. */
+  bytes?: (value: Handle) => number;
+  /**
+   * Makes an object that `free`, `freed` and `bytes` accept in its place, and that does not refer to it. It must show a
+   * later free of the original. With it, one that uncompiled code was given is freed once the JavaScript collector has
+   * dropped it. Without it, such a value is left alone.
+   */
+  standIn?: (value: Handle) => Handle;
+  /** One that nothing can reach may always be freed, even if uncompiled code made it. It needs `standIn`. */
+  collectable?: boolean;
   /** Freeing it has no effect but on memory, so it goes right after its last use. */
   plain?: boolean;
   /** `new` never gives an object that exists already, so one that is only looked at needs no count. */
   unique?: boolean;
-  /** Runs when one is first stored or held across a suspension. */
+  /** Runs each time that one is stored, or held across a suspension. */
   stored?: (value: Handle) => void;
   /** Undoes `stored`, when other code takes the value over. */
   handedOver?: (value: Handle) => void;
@@ -141,10 +163,12 @@ export interface MemberNote {
   /** For arguments past the end of `args`. */
   rest?: Argument;
   /**
-   * It is manual memory management: an error in compiled code, which `tsarc migrate` removes. The word says what it
-   * does: frees its receiver or its arguments, gives back its receiver or first argument, or runs its callback.
+   * It is manual memory management, which `tsarc migrate` may remove. The word says what it does: frees its receiver
+   * or its arguments, gives back its receiver or first argument, or runs its callback. The other words still apply.
    */
   manual?: "freesReceiver" | "freesArguments" | "returnsReceiver" | "returnsArgument" | "runsCallback";
+  /** It reports how many objects are alive, so a function that uses it keeps its variables to the end of their scopes. */
+  observes?: boolean;
   /** It cannot be used safely in compiled code. The text says what to write instead. */
   refuse?: string;
   /** Makes the call itself, for what the words cannot say. A string names an entry point of the runtime. */
