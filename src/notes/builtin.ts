@@ -8,6 +8,7 @@ import { opencv } from "./libraries/opencv.ts";
 import { parquet } from "./libraries/parquet.ts";
 import { photon } from "./libraries/photon.ts";
 import { quickJs } from "./libraries/quickjs.ts";
+import { sqlJs } from "./libraries/sql.ts";
 import { tfjs } from "./libraries/tfjs.ts";
 import { treeSitter } from "./libraries/tree-sitter.ts";
 import { webMedia } from "./libraries/web-media.ts";
@@ -21,6 +22,7 @@ export const builtinNotes: Notes[] = [
   parquet,
   photon,
   quickJs,
+  sqlJs,
   tfjs,
   treeSitter,
   webMedia,

@@ -18,7 +18,8 @@ function open(notes: Notes) {
   const api = new API({ cwd: root });
   const program = api.createProgram([entry], api.parseConfigFile(join(root, "tsconfig.json")).options);
   const packages = [notes.package, ...(notes.also ?? [])];
-  const isInside = (path: string) => packages.some((name) => path.includes(`/node_modules/${name}/`));
+  const isInside = (path: string) =>
+    packages.some((name) => path.replace("/@types/", "/").includes(`/node_modules/${name}/`));
   const project = program.getProject();
   const declared = [...walkDeclarations(project, [program.getSourceFile(entry)!], isInside)];
   rmSync(folder, { recursive: true });

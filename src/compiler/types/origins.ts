@@ -14,6 +14,11 @@ export interface Origin {
 const STANDARD = /(^|\/)lib\.[a-z0-9.]+\.d\.ts$|\/node_modules\/(@types\/node|undici-types)\//;
 const COMPILED: Origin = { kind: "compiled" };
 
+/** The package whose declarations the package `name` holds: `@types/a__b` has those of `@a/b`. */
+export function describedBy(name: string): string {
+  return name.replace(/^@types\/(.+)__/, "@$1/").replace(/^@types\//, "");
+}
+
 export class Origins {
   readonly #byPath = new Map<string, Origin>();
   readonly #packages = new Map<string, string | undefined>();
@@ -38,7 +43,7 @@ export class Origins {
 
   #packageAt(directory: string): string | undefined {
     const installed = /.*\/node_modules\/((@[^/]+\/)?[^/.][^/]*)/.exec(directory);
-    if (installed !== null) return installed[1];
+    if (installed !== null) return describedBy(installed[1]);
     if (!this.#packages.has(directory)) {
       const manifest = join(directory, "package.json");
       const parent = dirname(directory);
