@@ -102,6 +102,7 @@ const type = shape<TypeNote>(
     freed: code,
     frees: list(text),
     bytes: code,
+    alive: code,
     standIn: code,
     collectable: flag,
     plain: flag,

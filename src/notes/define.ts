@@ -50,6 +50,8 @@ export interface TypeNote {
   frees?: string[];
   /** How many bytes of native memory one holds now. */
   bytes?: (value: Handle) => number;
+  /** How many are alive in this thread by the library's own count, for leak checks. Types that share it count together. */
+  alive?: () => number;
   /**
    * Makes an object that `free`, `freed` and `bytes` accept in its place, and that does not refer to it. It must show a
    * later free of the original. With it, one that uncompiled code was given is freed once the JavaScript collector has

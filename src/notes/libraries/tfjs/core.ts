@@ -6,6 +6,7 @@ const tensor: TypeNote = {
   free: (value) => value.dispose(),
   freed: (value) => value.isDisposedInternal,
   frees: ["dispose"],
+  alive: () => (globalThis as Handle)._tfengine?.state.numTensors ?? 0,
   // The library runs many callbacks in a hidden `tidy`, which frees all that is not marked as kept.
   stored: (value) => void (value.kept = true),
   handedOver: (value) => void (value.kept = false),
