@@ -101,12 +101,12 @@ const files = {
   "media.ts": `
     import { bridgeTransfer } from "tsarc";
     export const a = (frame: VideoFrame) => frame.close(); // manual-free
-    export const b = (event: MessageEvent<VideoFrame>) => event.data.timestamp; // refused-call
-    export const c = ({ data }: MessageEvent<{ frame: VideoFrame }>) => data.frame.timestamp; // refused-call
-    export const d = (event: MessageEvent): VideoFrame => event.data; // escape-from-any
+    export const b = (event: MessageEvent<VideoFrame>) => event.data.timestamp;
+    export const c = ({ data }: MessageEvent<{ frame: VideoFrame }>) => data.frame.timestamp;
+    export const d = (event: MessageEvent): VideoFrame => event.data;
     export const e = (event: MessageEvent<VideoFrame>) => bridgeTransfer(event.data);
     export const f = (event: MessageEvent<{ text: string }>, other: MessageEvent) => [event.data, other.data];
-    export const g = (frames: ReadableStream<VideoFrame>) => frames.tee(); // refused-call
+    export const g = (frames: ReadableStream<VideoFrame>) => frames.tee();
     export const h = (bytes: ReadableStream<Uint8Array>) => bytes.tee();`,
 };
 const sandbox = new Sandbox({

@@ -1,15 +1,46 @@
 import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { embindStandIn } from "./embind.ts";
+import { has, type Test } from "./recognise.ts";
+import { after, tie } from "./stand-ins.ts";
 
 /** Skia counts what its objects share, so they can be freed in any order. */
 const handle: TypeNote = {
-  is: (value) => typeof value.isAliasOf === "function" && typeof value.drawPaint !== "function",
+  // Embind names each class at run time, so the names outlast minifiers. The record `$$` does not.
+  is: (value) =>
+    typeof value.isAliasOf === "function" &&
+    value.$$ === undefined &&
+    /^(Paint|Path(Builder|Effect)?|(Animated)?Image|(Color|Image|Mask)Filter|Shader|Surface|Font(Mgr|Collection)?|Typeface(FontProvider)?|Paragraph(Builder)?|Picture(Recorder)?|ContourMeasure(Iter)?|(Managed)?Animation|Blender|ColorSpace|DebugTrace|GrDirectContext|RuntimeEffect|TextBlob|Vertices)$/.test(
+      value.constructor?.name,
+    ),
   // Only `dispose` frees the pixels that `MakeSurface` allocates.
   free: (value) => (typeof value.dispose === "function" ? value.dispose() : value.delete()),
   freed: (value) => value.isDeleted(),
   frees: ["delete", "deleteLater"],
+  bytes: (value) =>
+    "height" in value && "width" in value && !value.isDeleted() ? value.width() * value.height() * 4 : 0,
+  standIn: (value) => {
+    after(value, ["getCanvas", "beginRecording"], (canvas) => tie(canvas, value));
+    return embindStandIn(value);
+  },
   plain: true,
   unique: true,
 };
+
+/** It has no stand-in: its address is a number that anyone can keep, and `Free` leaves no trace but on the block. */
+const block: TypeNote = {
+  is: (value) => value._ck === true && "toTypedArray" in value,
+  // A block does not lead to the module that frees it, so `Malloc` leaves the way on it.
+  free: (value) => value["tsarc.module"]?.Free(value),
+  freed: (value) => value.toTypedArray === null,
+  bytes: (value) => value.toTypedArray?.().byteLength ?? 0,
+};
+
+function named(name: string): Test {
+  return (value) => "isAliasOf" in value && !("$$" in value) && value.constructor?.name === name;
+}
+
+const NAMED = ["Image", "Paint", "ParagraphBuilder", "PathBuilder", "PictureRecorder", "RuntimeEffect"];
+const isRoot = has("MakeSurface", "Malloc", "Color4f");
 
 const view: MemberNote = { result: "view" };
 const needsFirstArgument: MemberNote = { args: ["keptByResult"] };
@@ -23,6 +54,7 @@ const drawsLater: MemberNote = {
   via: (call) => {
     const surface = call.receiver;
     const draw = call.args[0];
+    if (typeof draw !== "function") return call.invoke();
     const holds = [call.hold(surface), call.hold(draw)];
     call.args[0] = (canvas: Handle): void => {
       // The flush follows the callback.
@@ -38,7 +70,9 @@ const copiesPaint: MemberNote = {
   via: (call) => {
     const key = "tsarc.effects";
     const effects = { ...call.receiver[key] };
-    const copy = Object.defineProperty(call.own(call.invoke()), key, { value: effects, configurable: true });
+    const copy = call.own(call.invoke());
+    if (!call.isCounted(copy)) return copy;
+    Object.defineProperty(copy, key, { value: effects, configurable: true });
     for (const [role, effect] of Object.entries(effects)) call.keep(copy, effect, role);
     return copy;
   },
@@ -47,7 +81,11 @@ const copiesPaint: MemberNote = {
 /** A canvas does not lead to its surface or recorder, so this leaves the way on it. */
 const givesCanvas: MemberNote = {
   result: "dependent",
-  via: (call) => Object.defineProperty(call.invoke(), "tsarc.owner", { value: call.receiver, configurable: true }),
+  via: (call) => {
+    const canvas = call.invoke();
+    if (canvas) Reflect.defineProperty(canvas, "tsarc.owner", { value: call.receiver, configurable: true });
+    return canvas;
+  },
 };
 
 /** A recorder keeps the effects and pictures that are drawn with. A surface keeps those of each open layer. */
@@ -77,6 +115,7 @@ const draws: MemberNote = {
 const finishesRecording: MemberNote = {
   via: (call) => {
     const picture = call.own(call.invoke());
+    if (!call.isCounted(picture)) return picture;
     const recorded = call.receiver["tsarc.recorded"];
     for (const [index, each] of [...(recorded ?? [])].entries()) {
       call.keep(picture, each);
@@ -101,6 +140,7 @@ const paragraphs: Record<string, MemberNote> = {
   "ParagraphBuilder.build": {
     via: (call) => {
       const paragraph = call.own(call.invoke());
+      if (!call.isCounted(paragraph)) return paragraph;
       for (const effect of call.receiver["tsarc.recorded"] ?? []) call.keep(paragraph, effect);
       return paragraph;
     },
@@ -117,17 +157,31 @@ const paragraphs: Record<string, MemberNote> = {
 export const canvasKit: Notes = defineNotes({
   package: "canvaskit-wasm",
   versions: "~0.42.0",
+  globals: ["CanvasKit"],
+  root: isRoot,
+  classes: {
+    CanvasKit: isRoot,
+    ...Object.fromEntries(NAMED.map((name) => [name, named(name)])),
+    SkPicture: named("Picture"),
+    ColorSpaceEnumValues: has("SRGB", "DISPLAY_P3", "Equals"),
+    ImageFilterFactory: has("MakeDropShadowOnly", "MakeCompose"),
+    RuntimeEffectFactory: has("MakeTraced", "Make"),
+    ShaderFactory: has("MakeFractalNoise", "MakeBlend"),
+  },
   types: {
-    EmbindObject: handle,
-    Surface: { ...handle, frees: ["delete", "deleteLater", "dispose"] },
-    // Its `delete` works, and breaks the surface or recorder that it belongs to.
-    Canvas: { is: (value) => typeof value.drawPaint === "function", frees: ["delete", "deleteLater"], plain: true },
-    MallocObj: {
-      is: (value) => value._ck === true && "toTypedArray" in value,
-      // A block does not lead to the module that frees it, so `Malloc` leaves the way on it.
-      free: (value) => value["tsarc.module"]?.Free(value),
-      freed: (value) => value.toTypedArray === null,
+    Surface: {
+      ...handle,
+      is: (value) => typeof value.isAliasOf === "function" && typeof value.makeImageSnapshot === "function",
+      frees: ["delete", "deleteLater", "dispose"],
     },
+    // Its `delete` works, and breaks the surface or recorder that it belongs to.
+    Canvas: {
+      is: (value) => typeof value.isAliasOf === "function" && typeof value.drawPaint === "function",
+      frees: ["delete", "deleteLater"],
+      plain: true,
+    },
+    EmbindObject: handle,
+    MallocObj: block,
     EmulatedCanvas2D: {
       is: (value) => typeof value.makePath2D === "function",
       free: (value) => value.dispose(),
@@ -156,13 +210,15 @@ export const canvasKit: Notes = defineNotes({
 
     // Declared as giving a `Path`; it gives the builder.
     "PathBuilder.close": { result: "borrowed" },
-    // A fluent builder is often shared, so counting does the deleting.
-    "PathBuilder.detachAndDelete": { via: (call) => call.receiver.detach() },
 
     "CanvasKit.Malloc*": {
-      via: (call) => Object.defineProperty(call.invoke(), "tsarc.module", { value: call.receiver }),
+      via: (call) => {
+        const made = call.invoke();
+        if (made?._ck === true) Reflect.defineProperty(made, "tsarc.module", { value: call.receiver });
+        return made;
+      },
     },
-    "CanvasKit.Free": { manual: "freesArguments" },
+    "CanvasKit.Free": { manual: "freesArguments", rest: "borrowed" },
     "MallocObj.toTypedArray": view,
     "MallocObj.subarray": view,
     "Canvas.readPixels": { viewOf: 3 },

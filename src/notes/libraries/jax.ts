@@ -1,4 +1,5 @@
 import { type Argument, defineNotes, type MemberNote, type Notes } from "../define.ts";
+import { either, has } from "./recognise.ts";
 
 const borrows: MemberNote = { receiver: "borrowed", rest: "borrowed" };
 const rearranges: MemberNote = { rest: "borrowed", result: "borrowed" };
@@ -14,6 +15,12 @@ const transform: MemberNote = { args: [tracedLater], returns: operation };
 export const jax: Notes = defineNotes({
   package: "@jax-js/jax",
   versions: "0.1.25",
+  root: either(has("jit", "vmap", "numpy"), has("fromfunction", "applyOverAxes", "Array")),
+  classes: {
+    Array: has("_trace", "fullLower", "refCount"),
+    tree: has("leaves", "structure", "unflatten", "ref"),
+  },
+  // An array's state is in private fields, which no stand-in can share.
   types: {
     // Under a transformation an `Array` is really some other tracer, which has only `ref` and `dispose` in common.
     Tracer: {
@@ -21,6 +28,7 @@ export const jax: Notes = defineNotes({
       free: (value) => value.dispose(),
       freed: (value) => value.refCount === 0,
       frees: ["dispose"],
+      bytes: (value) => (value.refCount > 0 ? value.size * 4 : 0),
       plain: true,
       duplicate: (value) => value.ref,
       references: (value) => value.refCount,
@@ -28,7 +36,7 @@ export const jax: Notes = defineNotes({
       consumedByConversion: true,
     },
     OwnedFunction: {
-      is: (value) => typeof value === "function" && typeof value.dispose === "function",
+      is: (value) => typeof value === "function" && !("prototype" in value) && Object.keys(value).join() === "dispose",
       free: (value) => value.dispose(),
       frees: ["dispose"],
       called: operation,
@@ -41,20 +49,39 @@ export const jax: Notes = defineNotes({
   },
   defaults: { call: operation },
   members: {
-    "Tracer.ref": { manual: "returnsReceiver" },
-    ref: { manual: "returnsArgument" },
-    "tree.dispose": { manual: "freesArguments" },
+    "Tracer.ref": { manual: "returnsReceiver", receiver: "borrowed", result: "borrowed" },
+    ref: { ...rearranges, manual: "returnsArgument" },
+    "tree.dispose": { ...borrows, manual: "freesArguments" },
 
     "Tracer.toString": borrows,
-    "Tracer.[iterator]": { refuse: "Use `for…of`, a spread or destructuring." },
-    "Array.[toPrimitive]": { refuse: "Use `item()`." },
+    "Tracer.[iterator]": {
+      ...method,
+      result: "borrowed",
+      via: (call) => {
+        const rows = call.own([...call.invoke()]);
+        const iterator = rows.values();
+        call.keep(iterator, rows);
+        return iterator;
+      },
+    },
+    // See `consumedByConversion`.
+    "Array.[toPrimitive]": borrows,
     "Array.js": { ...method, resultType: null },
     "Array.jsAsync": { ...method, resultType: null },
     "Array.data": method,
     "Array.blockUntilReady": { receiver: "untilSettled", result: "borrowed" },
     "Array.gpuBufferSync": { ...method, result: "view" },
-    "Array.gpuBuffer": { refuse: "Await `blockUntilReady()`, then call `gpuBufferSync()`." },
-    "Array._*": { refuse: "It is internal to jax-js. To move an array, use `devicePut`." },
+    "Array.gpuBuffer": {
+      ...method,
+      result: "view",
+      via: (call) => {
+        call.own(call.receiver);
+        return call.invoke();
+      },
+    },
+    "Array._put": method,
+    "Array._putSync": method,
+    "Array._realizeSource": borrows,
     "Tracer.*": method,
 
     shape: borrows,
@@ -67,7 +94,7 @@ export const jax: Notes = defineNotes({
     // With different shapes it consumes nothing.
     allclose: {
       via: (call) => {
-        const operands = call.args.slice(0, 2).filter((each) => each._trace !== undefined);
+        const operands = call.args.slice(0, 2).filter((each) => each?._trace !== undefined);
         const before = operands.map((each) => each.refCount);
         const result = call.invoke();
         for (const [index, each] of operands.entries()) if (each.refCount === before[index]) each.dispose();
@@ -78,7 +105,7 @@ export const jax: Notes = defineNotes({
     svdvals: {
       via: (call) => {
         const [matrix] = call.args;
-        if (matrix._trace === undefined) return call.invoke();
+        if (matrix?._trace === undefined) return call.invoke();
         call.args[0] = /float(32|64)/.test(matrix.dtype) ? matrix : matrix.astype("float32");
         const result = call.invoke();
         call.args[0].dispose();
@@ -88,7 +115,7 @@ export const jax: Notes = defineNotes({
     svd: {
       via: (call) => {
         const [matrix, options] = call.args;
-        if (matrix._trace === undefined || options?.computeUv !== false) return call.invoke();
+        if (matrix?._trace === undefined || options?.computeUv !== false) return call.invoke();
         call.args[0] = /float(32|64)/.test(matrix.dtype) ? matrix : matrix.astype("float32");
         const result = call.invoke();
         call.args[0].dispose();

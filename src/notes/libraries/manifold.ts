@@ -1,10 +1,14 @@
 import { type Argument, defineNotes, type Notes, type TypeNote } from "../define.ts";
+import { embindStandIn } from "./embind.ts";
+import { has, orItsClass } from "./recognise.ts";
 
-const handle: TypeNote = {
-  is: (value) => value.$$ !== undefined && typeof value.isAliasOf === "function",
+/** A mesh is a copy, so nothing points into a handle. Its size is left out: asking for it would run a lazy operation. */
+const handle: Omit<TypeNote, "is"> = {
   free: (value) => value.delete(),
   freed: (value) => value.isDeleted(),
   frees: ["delete"],
+  standIn: embindStandIn,
+  collectable: true,
   plain: true,
 };
 
@@ -15,7 +19,16 @@ const runsNow: Argument = { keep: "borrowed", callback: { result: "ignored" } };
 export const manifold: Notes = defineNotes({
   package: "manifold-3d",
   versions: "~4.0.0",
-  types: { Manifold: handle, CrossSection: handle, ExecutionContext: handle },
+  root: has("Manifold", "CrossSection", "setup"),
+  classes: { Manifold: orItsClass(has("isAliasOf", "genus")) },
+  types: {
+    Manifold: { ...handle, is: (value) => value.$$?.ptrType?.registeredClass?.name === "Manifold" && "genus" in value },
+    CrossSection: { ...handle, is: (value) => value.$$?.ptrType?.registeredClass?.name === "CrossSection" },
+    ExecutionContext: {
+      ...handle,
+      is: (value) => value.$$?.ptrType?.registeredClass?.name === "ExecutionContext" && "cancel" in value,
+    },
+  },
   uncounted: ["ManifoldToplevel"],
   members: {
     "CrossSection.warp": { args: [runsNow] },

@@ -1,8 +1,21 @@
 import { defineNotes, type Call, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { has, orItsClass, type Test } from "./recognise.ts";
+import { leftToFinalizer } from "./stand-ins.ts";
+
+function bytes(value: Handle): number {
+  if (value.pointer === 0) return 0;
+  if ("getPixels" in value) return value.getStride() * value.getHeight();
+  return "asUint8Array" in value ? value.getLength() : (value.heldBytes ?? 0);
+}
+
+/** A test for a class and its instances, by some of their methods. */
+function withMethods(...names: string[]): Test {
+  return orItsClass(has("destroy", ...names));
+}
 
 /** Use after a free gives wrong answers and no exception. `PDFObject.Null` has no pointer, and is not counted. */
 const userdata: TypeNote = {
-  is: (value) => typeof value.pointer === "number" && value.pointer !== 0 && typeof value.destroy === "function",
+  is: (value) => typeof value.pointer === "number" && value.pointer !== 0 && "_drop" in (value.constructor ?? {}),
   free: (value) => {
     // A page caches the wrappers of its annotations, and nothing else frees them.
     if ("_annots" in value) {
@@ -13,6 +26,8 @@ const userdata: TypeNote = {
   },
   freed: (value) => value.pointer === 0,
   frees: ["destroy"],
+  bytes,
+  standIn: (value) => leftToFinalizer(value, "pointer", "destroy", bytes(value)),
   // An object of a PDF file does not keep its document alive.
   owner: (value) => value._doc,
 };
@@ -28,7 +43,7 @@ const freeingTemporaries = (call: Call): unknown => {
   const register = registry.register;
   const made: Handle[] = [];
   const watching = function (this: unknown, target: Handle, ...rest: unknown[]): unknown {
-    if (typeof target.asUint8Array === "function" || typeof target.isIndirect === "function") made.push(target);
+    if (typeof target?.asUint8Array === "function" || typeof target.isIndirect === "function") made.push(target);
     return register.call(this, target, ...rest);
   };
   const visit = call.args[0];
@@ -55,7 +70,7 @@ const freeingTemporaries = (call: Call): unknown => {
 /** The methods of a walker or device are given new handles, even for parameters that they do not declare. */
 const visiting = (call: Call): unknown => {
   const visitor = call.args[0];
-  if (typeof visitor !== "object") return call.invoke();
+  if (typeof visitor !== "object" || visitor === null) return call.invoke();
   call.args[0] = new Proxy(
     {},
     {
@@ -76,13 +91,43 @@ const needsReceiver: MemberNote = { receiver: "keptByResult" };
 export const mupdf: Notes = defineNotes({
   package: "mupdf",
   versions: "~1.28.1",
+  root: has("PDFDocument", "Pixmap", "StructuredText"),
+  // `DrawDevice`, `DisplayListDevice` and `Stream` have notes only on their constructors, which are reached by name.
+  classes: {
+    Buffer: withMethods("asUint8Array", "writeBuffer"),
+    ColorSpace: withMethods("isDeviceN"),
+    // Its subclasses inherit `BLEND_MODES`, and take other arguments.
+    Device: (value) =>
+      typeof value === "function" ? Object.hasOwn(value, "BLEND_MODES") : has("destroy", "clipStrokeText")(value),
+    PDFDocument: withMethods("getTrailer"),
+    Document: withMethods("outlineIterator"),
+    DocumentWriter: withMethods("beginPage", "endPage"),
+    Font: withMethods("advanceGlyph"),
+    Image: withMethods("getImageMask"),
+    OutlineIterator: withMethods("item", "up", "down", "insert"),
+    PDFAnnotation: withMethods("setAppearance"),
+    PDFObject: withMethods("isIndirect"),
+    PDFPage: withMethods("getWidgets"),
+    Page: withMethods("runPageContents"),
+    Path: withMethods("curveToV"),
+    Text: withMethods("showGlyph"),
+  },
   types: {
+    Buffer: { ...memory, is: (value) => value.pointer > 0 && "destroy" in value && "asUint8Array" in value },
+    DisplayList: {
+      ...memory,
+      is: (value) => value.pointer > 0 && "destroy" in value && "toStructuredText" in value && !("getLinks" in value),
+    },
+    Image: { ...memory, is: (value) => value.pointer > 0 && "destroy" in value && "getImageMask" in value },
+    Pixmap: {
+      ...memory,
+      is: (value) => value.pointer > 0 && "destroy" in value && "getPixels" in value && "getStride" in value,
+    },
+    StructuredText: {
+      ...memory,
+      is: (value) => value.pointer > 0 && "destroy" in value && "asHTML" in value && "walk" in value,
+    },
     Userdata: userdata,
-    Buffer: memory,
-    DisplayList: memory,
-    Image: memory,
-    Pixmap: memory,
-    StructuredText: memory,
   },
   // The only properties that are handles are constants, such as `ColorSpace.DeviceRGB`.
   defaults: { read: { result: "borrowed" } },
@@ -113,6 +158,7 @@ export const mupdf: Notes = defineNotes({
       via: (call) => {
         const page = call.receiver;
         const annotation = call.invoke();
+        if (!annotation) return annotation;
         if (!page._annots) call.keep(call.own(annotation), page);
         else call.depend(annotation, page);
         // The cache has grown, and compiled code may be holding it.

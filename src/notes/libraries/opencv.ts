@@ -1,11 +1,64 @@
-import { defineNotes, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { embindStandIn } from "./embind.ts";
+import { has } from "./recognise.ts";
+import { tie } from "./stand-ins.ts";
+
+const VIEWS = ["data", "data8S", "data8U", "data16S", "data16U", "data32S", "data32U", "data32F", "data64F"];
+const ROWS = ["ptr", "charPtr", "ucharPtr", "shortPtr", "ushortPtr", "intPtr", "floatPtr", "doublePtr"];
+
+const isMat = has("$$", "matSize", "ucharPtr");
+
+/** Uncompiled code may keep a view and drop its matrix. These make each view that it reads keep the matrix. */
+const tyingViews: PropertyDescriptorMap = Object.fromEntries([
+  ...VIEWS.map((name) => {
+    const get = function (this: Handle): unknown {
+      return tie(Reflect.get(Object.getPrototypeOf(this), name, this), this);
+    };
+    return [name, { get, configurable: true }];
+  }),
+  ...ROWS.map((name) => {
+    const value = function (this: Handle, ...args: unknown[]): unknown {
+      return tie(Object.getPrototypeOf(this)[name].apply(this, args), this);
+    };
+    return [name, { value, writable: true, configurable: true }];
+  }),
+]);
+
+function bytes(value: Handle): number {
+  if (value.isDeleted()) return 0;
+  if (isMat(value)) return Math.max(value.rows * value.cols * value.elemSize(), 0);
+  if (value.constructor.name !== "MatVector" || value.size() === 0) return 0;
+  // Reading an element makes a handle, so the first stands for all.
+  const first = value.get(0);
+  const each = bytes(first);
+  first.delete();
+  return each * value.size();
+}
+
+function standIn(value: Handle): Handle {
+  for (const name in isMat(value) ? tyingViews : {})
+    if (name in value) Reflect.defineProperty(value, name, tyingViews[name]);
+  return embindStandIn(value);
+}
 
 /** Every class is an Embind handle, and the C++ side counts what they share, so any order of frees is safe. */
 const handle: TypeNote = {
-  is: (value) => value.$$ !== undefined && typeof value.isAliasOf === "function",
+  // Only the name of its C++ class tells it from a handle of another library made with Embind.
+  is: (value) => {
+    const name = value.$$?.ptrType?.registeredClass?.name;
+    return (
+      name === "Mat" ||
+      (typeof name === "string" &&
+        /^((Mat|Rect|Int|Char|Float|Double|String|DMatch|(Key)?Point(\d[fd])?)(Vector)+|(aruco|barcode|dnn|face|segmentation|ximgproc)_\w+|(Align|BackgroundSubtractor|Calibrate|Face(Detector|Recognizer)|Merge|QRCode|SimpleBlob|Stereo|Tonemap|Tracker|Usac)\w*|\w*(FeatureDetector|Matcher)|(GFTT|GraphicalCode)Detector|Algorithm|A?KAZE|BRISK|CLAHE|CascadeClassifier|Feature2D|HOGDescriptor|MSER|ORB|SIFT)$/.test(
+          name,
+        ))
+    );
+  },
   free: (value) => value.delete(),
-  freed: (value) => value.isDeleted(),
+  freed: (value) => value.isDeleted() || value.$$?.deleteScheduled === true,
   frees: ["delete", "deleteLater"],
+  bytes,
+  standIn,
   plain: true,
   unique: true,
 };
@@ -43,6 +96,13 @@ const absent = [
 export const opencv: Notes = defineNotes({
   package: "@techstark/opencv-js",
   versions: "~4.12.0-release.1",
+  globals: ["cv"],
+  // Both are there before the module has started.
+  root: has("matFromArray", "matFromImageData"),
+  classes: {
+    Mat: isMat,
+    VideoCapture: (value) => has("video", "read")(value) && Object.keys(value).length === 2,
+  },
   types: {
     EmscriptenEmbindInstance: handle,
     // These are handles too, though their declarations lack the base class.
@@ -56,23 +116,7 @@ export const opencv: Notes = defineNotes({
   // Embind makes a new handle on each read of a field that is an object.
   defaults: { read: { result: "owned" } },
   members: {
-    "Mat.data": view,
-    "Mat.data8S": view,
-    "Mat.data8U": view,
-    "Mat.data16S": view,
-    "Mat.data16U": view,
-    "Mat.data32S": view,
-    "Mat.data32U": view,
-    "Mat.data32F": view,
-    "Mat.data64F": view,
-    "Mat.ptr": view,
-    "Mat.charPtr": view,
-    "Mat.ucharPtr": view,
-    "Mat.shortPtr": view,
-    "Mat.ushortPtr": view,
-    "Mat.intPtr": view,
-    "Mat.floatPtr": view,
-    "Mat.doublePtr": view,
+    ...Object.fromEntries([...VIEWS, ...ROWS].map((name) => [`Mat.${name}`, view])),
 
     // Declared as giving a `Mat`; they give nothing, or a number.
     "Mat.setTo": noHandle,
@@ -104,17 +148,22 @@ export const opencv: Notes = defineNotes({
     "VideoCapture.read": noHandle,
     moments: noHandle,
 
-    // With too much data it would throw the same error after making its matrix, and lose that.
+    // With too much data it throws after making its matrix, and would lose that.
     matFromArray: {
       via: (call) => {
-        const [rows, columns, type, data] = call.args;
-        const channels = (type >> 3) + 1;
-        if (data.length > rows * columns * channels) throw new RangeError("offset is out of bounds");
-        return call.invoke();
+        const { receiver: cv, args } = call;
+        const Mat = cv?.Mat;
+        if (!(args[3]?.length > args[0] * args[1]) || typeof Mat !== "function") return call.invoke();
+        const construct = (_: unknown, given: unknown[]): object => call.own(new Mat(...given));
+        Reflect.set(cv, "Mat", new Proxy(Mat, { construct }));
+        try {
+          return call.invoke();
+        } finally {
+          Reflect.set(cv, "Mat", Mat);
+        }
       },
     },
-    flushPendingDeletes: { refuse: "Remove it: handles are freed when their last owner lets go." },
-    setDelayFunction: { refuse: "Remove it: handles are freed when their last owner lets go." },
+    setDelayFunction: { args: ["collected"] },
 
     ...Object.fromEntries(absent.map((key) => [key, noHandle])),
   },

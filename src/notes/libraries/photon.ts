@@ -1,7 +1,12 @@
-import { defineNotes, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { has } from "./recognise.ts";
+import { leftToFinalizer } from "./stand-ins.ts";
 import { rustObject } from "./wasm-bindgen.ts";
 
 const memory: TypeNote = { ...rustObject, plain: true };
+
+const bytes = (value: Handle): number =>
+  value.__wbg_ptr === 0 ? 0 : (value.heldBytes ?? value.get_width() * value.get_height() * 4);
 
 const movesSecond: MemberNote = { args: ["borrowed", "consumed"] };
 const movesThird: MemberNote = { args: ["borrowed", "borrowed", "consumed"] };
@@ -11,7 +16,20 @@ const movesBothColours: MemberNote = { args: ["borrowed", "consumed", "consumed"
 export const photon: Notes = defineNotes({
   package: "@silvia-odwyer/photon-node",
   versions: "~0.3.4",
-  types: { PhotonImage: memory, Rgb: memory, Rgba: memory },
+  root: has("PhotonImage", "selective_greyscale"),
+  types: {
+    PhotonImage: {
+      ...memory,
+      is: (value) => typeof value.__wbg_ptr === "number" && "get_raw_pixels" in value,
+      bytes,
+      standIn: (value) => leftToFinalizer(value, "__wbg_ptr", "free", bytes(value)),
+    },
+    Rgba: {
+      ...memory,
+      is: (value) => typeof value.__wbg_ptr === "number" && "get_red" in value && "get_alpha" in value,
+    },
+    Rgb: { ...memory, is: (value) => typeof value.__wbg_ptr === "number" && "get_red" in value && "get_blue" in value },
+  },
   members: {
     color_horizontal_strips: movesThird,
     color_vertical_strips: movesThird,

@@ -1,8 +1,58 @@
 import { defineNotes, type Call, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { either, has, orItsClass } from "./recognise.ts";
+import { after, copyOf, once, tie } from "./stand-ins.ts";
+
+const isScope = has("_disposables", "manage", "alive");
+const isLifetime = has("_alive", "_value", "dupable");
+
+const lifetimeStandIn = once((value) => {
+  const standIn = copyOf(value, ["_alive", "_value", "copier", "disposer", "_owner"]);
+  after(value, ["dispose"], () => void (standIn._alive = value._alive));
+  return standIn;
+});
+
+/** The handles that a result, deferred promise, iterator or host reference frees. */
+function handlesOf(value: Handle): Handle[] {
+  if (typeof value !== "object" || value === null) return [];
+  if (isLifetime(value)) return [value];
+  if (Array.isArray(value)) return value.flatMap(handlesOf);
+  if ("unwrap" in value) return handlesOf(value.error ?? value.value);
+  return [value.handle, value.resolveHandle, value.rejectHandle, value._next].flatMap(handlesOf);
+}
+
+/** Stands in for something made of handles, each of which keeps the whole from the collector. */
+class Parts {
+  readonly #parts: Handle[];
+
+  constructor(whole: Handle) {
+    this.#parts = handlesOf(whole).map((handle) => lifetimeStandIn(tie(handle, whole)));
+  }
+
+  get alive(): boolean {
+    return this.#living().length > 0;
+  }
+
+  dispose(): void {
+    for (const part of this.#living()) part.dispose();
+  }
+
+  #living(): Handle[] {
+    return this.#parts.filter((part) => !disposable.freed!(part));
+  }
+}
 
 /** Handles, results, deferred promises, iterators, contexts and runtimes are all freed in the same way. */
 const disposable: TypeNote = {
-  is: (value) => typeof value.dispose === "function" && typeof value.alive === "boolean" && !Array.isArray(value),
+  is: (value) =>
+    typeof value.dispose === "function" &&
+    "alive" in value &&
+    ("_alive" in value
+      ? "dupable" in value
+      : "unwrapOr" in value
+        ? Object.hasOwn(value, "value") || Object.hasOwn(value, "error")
+        : "handle" in value
+          ? value.handle?.dupable !== undefined
+          : "contextMap" in value || "cToHostCallbacks" in value),
   free: (value) => {
     if (!("contextMap" in value || "evalCode" in value)) return value.dispose();
     for (const each of [value, ...(value["tsarc.owned"] ?? [])]) {
@@ -23,7 +73,19 @@ const disposable: TypeNote = {
       }
     }
   },
-  freed: (value) => !value.alive,
+  // Once its context has gone, freeing a handle would throw.
+  freed: (value) => {
+    if (!value.alive) return true;
+    if ("evalCode" in value) return !value.runtime.alive;
+    let handle = typeof value.unwrap === "function" ? (value.error ?? value.value) : value;
+    if (Array.isArray(handle)) handle = handle[0];
+    handle = handle?.handle ?? handle;
+    const contexts = handle?.copier && handle.owner?.contextMap;
+    if (!contexts) return false;
+    for (const context of contexts.values())
+      if (context.memory.copyJSValue === handle.copier) return !handle.owner.alive;
+    return true;
+  },
   frees: ["dispose"],
   // Freeing a context before one of its handles aborts. A handle names only its runtime, but shares its copier with
   // its context.
@@ -52,10 +114,13 @@ const exposing = (call: Call): unknown => {
   const runtime = call.receiver.runtime ?? call.receiver;
   const keeper = call.receiver === runtime && call.isCounted(runtime.context) ? runtime.context : call.receiver;
   const isHandle = (value: Handle): boolean => typeof value?.dup === "function";
+  const copy = (handle: Handle): unknown => {
+    return handle.alive ? handle.dup() : handle;
+  };
   const outgoing = (value: Handle): unknown => {
-    if (isHandle(value)) return value.dup();
-    if (isHandle(value?.error)) return { error: value.error.dup() };
-    return isHandle(value?.value) ? value.value.dup() : value;
+    if (isHandle(value)) return copy(value);
+    if (isHandle(value?.error)) return { error: copy(value.error) };
+    return isHandle(value?.value) ? copy(value.value) : value;
   };
   const wrap = (fn: Handle): unknown =>
     function (this: unknown, ...args: unknown[]): unknown {
@@ -82,6 +147,7 @@ const exposing = (call: Call): unknown => {
   }
   // Every way to make a function ends in this table. It reuses the numbers of dead ones, which lets their closures go.
   const table = runtime.hostRefs;
+  if (table === undefined) return call.invoke();
   const { put } = table;
   table.put = (fn: unknown): number => {
     const id = put.call(table, wrap(fn));
@@ -98,13 +164,13 @@ const exposing = (call: Call): unknown => {
 /** A result frees its value, which is therefore a dependent. Unwrapping a failure frees the error: it gets a copy. */
 const unwrapping = (call: Call): unknown => {
   const result = call.args[0] ?? call.receiver;
-  const { error } = result;
-  if (typeof error?.dup === "function") {
+  const error = result?.error;
+  if (typeof error?.dup === "function" && error.alive) {
     const failure = { error: Object.assign(error.dup(), "context" in error ? { context: error.context } : {}) };
     if (result === call.receiver) result.onUnwrap(failure);
     else call.args[0] = failure;
   }
-  return typeof result.dispose === "function" ? call.depend(call.invoke(), result) : call.invoke();
+  return typeof result?.dispose === "function" ? call.depend(call.invoke(), result) : call.invoke();
 };
 
 /** The library settles the deferred promise later, with a handle that must last until then. */
@@ -127,14 +193,14 @@ const deferring = (call: Call): unknown => {
   }
   const deferred = call.own(call.invoke());
   holds.push(call.hold(deferred));
-  deferred.settled.then(() => holds.splice(0).forEach((letGo) => letGo()));
+  deferred?.settled?.then(() => holds.splice(0).forEach((letGo) => letGo()));
   return deferred;
 };
 
 /** The engine steps an iterator itself, and each step is a new result. The last one is kept until the next. */
 const iterating = (call: Call): unknown => {
   const result = call.own(call.invoke());
-  for (const name of result.error ? [] : ["next", "return", "throw"]) {
+  for (const name of typeof result?.value?.next !== "function" ? [] : ["next", "return", "throw"]) {
     const method = result.value[name];
     const value = (...args: unknown[]): unknown =>
       call.nested((run) => {
@@ -150,6 +216,17 @@ const iterating = (call: Call): unknown => {
 const exposes: MemberNote = { rest: "borrowed", via: exposing };
 const unwraps: MemberNote = { result: "borrowed", via: unwrapping };
 const runsCallback: MemberNote = { result: "borrowed", args: [{ keep: "borrowed", callback: {} }] };
+/** The scope is counted until the library has disposed of it, so that what it manages goes no sooner and no later. */
+const scoped: MemberNote = {
+  ...runsCallback,
+  manual: "runsCallback",
+  via: (call) => {
+    const [block] = call.args;
+    if (typeof block === "function") call.args[0] = (scope: unknown): unknown => block(call.own(scope));
+    return call.invoke();
+  },
+};
+
 const takesOptions: MemberNote = {
   args: [
     { fields: { ownedLifetimes: "freedByResult", interruptHandler: "keptByResult", moduleLoader: "keptByResult" } },
@@ -162,7 +239,9 @@ const makesAsyncContext: MemberNote = {
   via: (call) => {
     const owned = [...(call.args[0]?.ownedLifetimes ?? [])];
     const repair = (context: Handle): unknown =>
-      Object.defineProperty(context, "tsarc.owned", { value: [context.runtime, ...owned] });
+      context?.runtime === undefined
+        ? context
+        : Object.defineProperty(context, "tsarc.owned", { value: [context.runtime, ...owned], configurable: true });
     const made = call.invoke();
     return made instanceof Promise ? made.then(repair) : repair(made);
   },
@@ -172,7 +251,38 @@ export const quickJs: Notes = defineNotes({
   package: "quickjs-emscripten",
   also: ["quickjs-emscripten-core"],
   versions: "~0.32.0",
-  types: { UsingDisposable: disposable },
+  globals: ["QJS"],
+  root: either(has("newQuickJSWASMModuleFromVariant", "Lifetime"), has("newQuickJSWASMModule", "getQuickJS")),
+  classes: {
+    TestQuickJSWASMModule: has("newRuntime", "assertNoMemoryAllocated"),
+    QuickJSAsyncWASMModule: has("newRuntime", "getFFI", "evalCodeAsync"),
+    QuickJSWASMModule: has("newRuntime", "newContext", "getFFI"),
+    QuickJSAsyncContext: has("newAsyncifiedFunction"),
+    QuickJSIterator: has("callIteratorMethod", "_isDone"),
+    ContextMemory: has("copyJSValue", "freeJSValue"),
+    HostRef: has("runtime", "handle", "id", "alive"),
+    DisposableFail: has("unwrapOr", "onUnwrap", "alive"),
+    DisposableSuccess: (value) => has("unwrapOr", "alive")(value) && !("onUnwrap" in value),
+    AbstractDisposableResult: (value) => typeof value === "function" && has("success", "fail", "is")(value),
+    Lifetime: orItsClass(has("dupable", "consume", "alive")),
+    Scope: either(isScope, has("withScope", "withScopeMaybeAsync")),
+  },
+  types: {
+    // The module's table of callbacks refers to every context and runtime, so the collector never drops one.
+    QuickJSContext: { ...disposable, is: (value) => "unwrapResult" in value && Object.hasOwn(value, "memory") },
+    QuickJSRuntime: { ...disposable, is: (value) => "hasPendingJob" in value && Object.hasOwn(value, "contextMap") },
+    // One that the program never disposes only lets go of what it manages, which may be in use elsewhere.
+    Scope: {
+      is: (value) => "_disposables" in value && "manage" in value && "alive" in value,
+      free: () => {},
+      freed: (value) => !value.alive,
+      frees: ["dispose"],
+    },
+    UsingDisposable: {
+      ...disposable,
+      standIn: (value) => (isLifetime(value) ? lifetimeStandIn(value) : new Parts(value)),
+    },
+  },
   uncounted: ["QuickJSWASMModule", "QuickJSAsyncWASMModule", "TestQuickJSWASMModule", "QuickJSUnwrapError"],
   members: {
     "QuickJSWASMModule.newContext": takesOptions,
@@ -204,6 +314,7 @@ export const quickJs: Notes = defineNotes({
     // It frees its argument if that is a promise.
     "QuickJSContext.dump": {
       via: (call) => {
+        if (call.args[0]?.dupable !== true || !call.args[0].alive) return call.invoke();
         const copy = (call.args[0] = call.args[0].dup());
         try {
           return call.invoke();
@@ -212,8 +323,7 @@ export const quickJs: Notes = defineNotes({
         }
       },
     },
-    // Counting frees the receiver, and does so even if the callback throws.
-    "Lifetime.consume": { ...runsCallback, via: (call) => call.receiver.map(call.args[0]) },
+    "Lifetime.consume": runsCallback,
     "Lifetime.map": runsCallback,
     "Lifetime.tap": runsCallback,
     "Lifetime.value": { result: "view" },
@@ -236,7 +346,7 @@ export const quickJs: Notes = defineNotes({
       args: ["borrowed"],
       via: (call) => {
         const reference = call.invoke();
-        call.keep(call.receiver, call.args[0], `host ${reference.id}`);
+        call.keep(call.receiver, call.args[0], `host ${reference?.id}`);
         return reference;
       },
     },
@@ -260,10 +370,12 @@ export const quickJs: Notes = defineNotes({
     "AsyncRuntimeOptions.moduleLoader": { result: "borrowed" },
     "QuickJSRuntime.moduleNormalizer": { result: "borrowed" },
     "QuickJSContext.getFunction": { result: "borrowed" },
-    "ContextMemory.*": { refuse: "This is the library's private memory API. Use the methods of the context." },
+    "ContextMemory.*": { rest: "collected", result: "borrowed" },
 
     "Disposable$1.dispose": { manual: "freesReceiver" },
-    "Scope.withScope*": { manual: "runsCallback" },
-    "Scope.manage": { manual: "returnsArgument" },
+    "Scope.withScope*": { manual: "runsCallback", result: "borrowed", rest: "collected" },
+    "Scope.withScope": scoped,
+    "Scope.withScopeAsync": { ...scoped, args: [{ keep: "untilSettled", callback: {} }] },
+    "Scope.manage": { manual: "returnsArgument", args: ["keptByReceiver"], result: "borrowed" },
   },
 });

@@ -1,4 +1,5 @@
 import { defineNotes, type Notes } from "../define.ts";
+import { either, has } from "./recognise.ts";
 import * as core from "./tfjs/core.ts";
 import * as data from "./tfjs/data.ts";
 import * as gradients from "./tfjs/gradients.ts";
@@ -9,6 +10,15 @@ export const tfjs: Notes = defineNotes({
   package: "@tensorflow/tfjs",
   also: ["@tensorflow/tfjs-core", "@tensorflow/tfjs-layers", "@tensorflow/tfjs-converter", "@tensorflow/tfjs-data"],
   versions: "~4.22.0",
+  globals: ["tf"],
+  // The umbrella package and the core, and then each other part alone.
+  root: either(
+    has("tidy", "tensor", "engine"),
+    has("loadLayersModel", "sequential", "layers"),
+    has("loadGraphModel", "GraphModel"),
+    has("CSVDataset", "generator"),
+  ),
+  classes: { ...core.classes, ...gradients.classes, ...models.classes, ...data.classes },
   types: { ...core.types, ...gradients.types, ...models.types, ...data.types },
   uncounted: ["Engine", "History"],
   members: { ...core.members, ...gradients.members, ...models.members, ...data.members },

@@ -1,11 +1,13 @@
 import { defineNotes, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { either, has } from "./recognise.ts";
+import { leftToFinalizer } from "./stand-ins.ts";
 
 /** Its address is property `0`. Use after a free gives wrong answers and no exception. */
-const addressed: TypeNote = {
-  is: (value) => typeof value[0] === "number" && typeof value.delete === "function",
+const addressed: Omit<TypeNote, "is"> = {
   free: (value) => value.delete(),
   freed: (value) => value[0] === 0,
   frees: ["delete"],
+  standIn: (value) => leftToFinalizer(value, 0, "delete"),
   plain: true,
 };
 
@@ -23,13 +25,24 @@ const borrowsOptions: MemberNote = { args: ["borrowed", "borrowed"] };
 export const treeSitter: Notes = defineNotes({
   package: "web-tree-sitter",
   versions: "~0.27.2",
+  globals: ["TreeSitter"],
+  root: either(has("Parser", "Language", "Query"), has("init", "Language")),
   types: {
-    Parser: addressed,
-    Tree: addressed,
-    Query: addressed,
-    LookaheadIterator: addressed,
+    Parser: {
+      ...addressed,
+      is: (value) => "setLanguage" in value && "delete" in value && typeof value[0] === "number",
+    },
+    Tree: {
+      ...addressed,
+      is: (value) => "getChangedRanges" in value && "delete" in value && typeof value[0] === "number",
+    },
+    Query: { ...addressed, is: (value) => "captures" in value && "delete" in value && typeof value[0] === "number" },
+    LookaheadIterator: {
+      ...addressed,
+      is: (value) => "resetState" in value && "delete" in value && typeof value[0] === "number",
+    },
     TreeCursor: {
-      is: (value) => typeof value.gotoFirstChild === "function",
+      is: (value) => "gotoFirstChild" in value && "delete" in value && Object.hasOwn(value, "tree"),
       free: (value) => value.delete(),
       freed: (value) => value.handles.every((word: number) => word === 0),
       frees: ["delete"],
@@ -37,7 +50,7 @@ export const treeSitter: Notes = defineNotes({
       owner: (value) => value.tree,
     },
     Node: {
-      is: (value) => typeof value.childForFieldName === "function",
+      is: (value) => "childForFieldName" in value && Object.hasOwn(value, "tree"),
       plain: true,
       owner: (value) => value.tree,
     },
@@ -52,7 +65,7 @@ export const treeSitter: Notes = defineNotes({
     "Tree.copy": {
       via: (call) => {
         const copy = call.own(call.invoke());
-        call.keep(copy, copy.textCallback);
+        if (call.isCounted(copy)) call.keep(copy, copy.textCallback);
         return copy;
       },
     },

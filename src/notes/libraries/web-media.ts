@@ -3,13 +3,16 @@ import { type Call, defineNotes, type MemberNote, type Notes, type TypeNote } fr
 import { each } from "../standard/collections.ts";
 import { streams } from "./web-streams.ts";
 
-/** Closing twice does nothing, so one that was transferred or given to a canvas needs no care. */
+/**
+ * Closing twice does nothing, so one that was transferred or given to a canvas needs no care. None has a stand-in: the
+ * browser closes one that it collects.
+ */
 const closable: Omit<TypeNote, "is"> = { free: (value) => value.close(), frees: ["close"], plain: true };
 
 /** Each output is the callback's to close. Closing the decoder lets go of what the callback captures. */
 const decoding = (call: Call): unknown => {
   const init = call.args[0];
-  const { output, error } = init;
+  const { output, error } = init ?? {};
   if (typeof output !== "function") return call.invoke();
   call.args[0] = { error, output: call.callback(output, { args: "owned", result: "ignored" }) };
   const decoder = call.invoke();
@@ -31,9 +34,24 @@ export const webMedia: Notes = defineNotes({
   package: "standard",
   // By tag, because the classes are missing in Node and differ between frames.
   types: {
-    VideoFrame: { ...closable, is: (value) => value[Symbol.toStringTag] === "VideoFrame" },
-    AudioData: { ...closable, is: (value) => value[Symbol.toStringTag] === "AudioData" },
-    ImageBitmap: { ...closable, is: (value) => value[Symbol.toStringTag] === "ImageBitmap" },
+    VideoFrame: {
+      ...closable,
+      is: (value) => value[Symbol.toStringTag] === "VideoFrame",
+      freed: (value) => value.codedWidth === 0,
+      bytes: (value) => value.codedWidth * value.codedHeight * 4,
+    },
+    AudioData: {
+      ...closable,
+      is: (value) => value[Symbol.toStringTag] === "AudioData",
+      freed: (value) => value.numberOfFrames === 0,
+      bytes: (value) => value.numberOfFrames * value.numberOfChannels * 4,
+    },
+    ImageBitmap: {
+      ...closable,
+      is: (value) => value[Symbol.toStringTag] === "ImageBitmap",
+      freed: (value) => value.width === 0,
+      bytes: (value) => value.width * value.height * 4,
+    },
     // The platform's records are not searched, so this one frees its frame itself.
     ImageDecodeResult: {
       is: (value) => "complete" in value && value.image?.[Symbol.toStringTag] === "VideoFrame",
@@ -62,8 +80,8 @@ export const webMedia: Notes = defineNotes({
 
     // A message is copied or transferred before the call returns.
     ...each(" Window DedicatedWorkerGlobalScope Worker MessagePort BroadcastChannel", "postMessage", borrows),
-    // Several listeners can read one message, and nothing shows which is the last.
-    "MessageEvent.data": { refuse: "Take the message over, once, with bridgeTransfer(event.data)." },
+    // Several listeners can read one message, and nothing shows which is the last. So its frames are left alone.
+    "MessageEvent.data": { result: "borrowed" },
     ...each(GLOBAL, "structuredClone", creates),
   },
 });

@@ -75,6 +75,28 @@ const constructing = (call: Call): unknown => {
   return call.invoke();
 };
 
+/** Both branches are given each chunk, so it needs a reference for each. A stream of bytes carries no handles. */
+const teeing = (call: Call): unknown => {
+  const source = call.receiver;
+  if (!(source instanceof ReadableStream) || source.locked) return call.invoke();
+  try {
+    source.getReader({ mode: "byob" }).releaseLock();
+    return call.invoke();
+  } catch {
+    const reader = source.getReader();
+    const pull = async (controller: ReadableStreamDefaultController): Promise<void> => {
+      const { done, value } = await reader.read();
+      if (done) return controller.close();
+      call.nested((run) => {
+        run.send(run.receive(value));
+        run.send(value);
+      });
+      controller.enqueue(value);
+    };
+    return new ReadableStream({ pull, cancel: (reason) => reader.cancel(reason) }, { highWaterMark: 0 }).tee();
+  }
+};
+
 const READABLE = "ReadableStream";
 const READER = "ReadableStreamDefaultReader";
 const WRITER = "WritableStreamDefaultWriter";
@@ -93,9 +115,7 @@ export const streams: Record<string, MemberNote> = {
   ...each(READER, "read", { result: "owned", via: reading }),
   ...each(READABLE, "values [asyncIterator]", { via: iterating }),
   "ReadableStreamAsyncIterator.next": { result: "owned", receiver: "untilSettled" },
-  "ReadableStream.tee": {
-    refuse: "Both branches would own each chunk. Read the stream, and write each chunk to two others.",
-  },
+  "ReadableStream.tee": { ...passes, via: teeing },
 
   ...each(READABLE, "getReader pipeThrough pipeTo cancel", passes),
   ...each("WritableStream", "getWriter close abort", passes),

@@ -1,6 +1,13 @@
 // Datasets. Each stage frees the elements that it reads, so it is given duplicates of all that the program owns.
 import type { Argument, CallbackNote, Handle, MemberNote, TypeNote } from "../../define.ts";
+import { has, type Test } from "../recognise.ts";
 import { untilSettled } from "./core.ts";
+
+export const classes: Record<string, Test> = {
+  CSVDataset: has("columnNames", "forEachAsync"),
+  MicrophoneIterator: has("getAudioData", "resolveFully"),
+  WebcamIterator: has("cropAndResizeFrame", "resolveFully"),
+};
 
 export const types: Record<string, TypeNote> = {
   Dataset: {
@@ -36,6 +43,7 @@ const readsAhead: MemberNote = {
   ...stage,
   via: (call) => {
     const dataset = call.invoke();
+    if (typeof dataset?.iterator !== "function") return dataset;
     const unread = new Set<unknown>();
     const watch = (iterator: Handle, settled: (step?: unknown) => void): void => {
       const next = iterator.next.bind(iterator);
@@ -49,13 +57,14 @@ const readsAhead: MemberNote = {
     const open = dataset.iterator.bind(dataset);
     const iterator = async (): Promise<unknown> => {
       const buffered = await open();
+      if (buffered?.upstream === undefined) return buffered;
       watch(buffered.upstream, (step) => unread.add(step));
       watch(buffered, (step) => unread.delete(step));
       return buffered;
     };
     return Object.defineProperties(dataset, {
-      iterator: { value: iterator },
-      [Symbol.for("tsarc.unread")]: { value: unread },
+      iterator: { value: iterator, writable: true, configurable: true },
+      [Symbol.for("tsarc.unread")]: { value: unread, configurable: true },
     });
   },
 };
@@ -65,14 +74,16 @@ const concatenate: MemberNote = {
   ...stage,
   via: (call) => {
     const dataset = call.invoke();
+    if (typeof dataset?.iterator !== "function") return dataset;
     const open = dataset.iterator.bind(dataset);
     const iterator = async (): Promise<unknown> => {
       const chain = await open();
+      if (!Array.isArray(chain?.moreIterators?.items)) return chain;
       const sources = chain.moreIterators.items.values();
       chain.moreIterators.next = (): unknown => Promise.resolve(sources.next());
       return chain;
     };
-    return Object.defineProperty(dataset, "iterator", { value: iterator });
+    return Object.defineProperty(dataset, "iterator", { value: iterator, writable: true, configurable: true });
   },
 };
 

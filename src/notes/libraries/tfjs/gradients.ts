@@ -1,22 +1,43 @@
 // Gradients and optimizers. The engine has one global name, by which these notes reach its tape.
 import type { Argument, Call, Handle, MemberNote, TypeNote } from "../../define.ts";
+import { has, type Test } from "../recognise.ts";
 import { untilSettled } from "./core.ts";
+import { bytesOf, type Holdings, ownerStandIn } from "./stand-ins.ts";
+
+/** By name, since a subclass may hold tensors that are not its own. */
+const slots: Holdings = (optimizer) =>
+  Object.keys(optimizer)
+    .filter((key) => /^(c|m|iteration|accBeta\d|accumulat\w+)$/.test(key))
+    .map((key) => [optimizer[key]].flat().map((slot) => (slot?.variable?.id === undefined ? slot : slot.variable)));
 
 export const types: Record<string, TypeNote> = {
   Optimizer: {
-    is: (value) => typeof value.applyGradients === "function",
+    is: (value) => typeof value.applyGradients === "function" && typeof value.incrementIterations === "function",
     // Momentum forgets the scalar `c` that it inherits from SGD.
     free: (value) => {
       value.dispose();
       if (value.accumulations !== undefined) value.c?.dispose();
     },
     // A variable must not be disposed twice, and a model that uncompiled code frees takes its optimizer with it.
-    freed: (value) =>
-      Object.values<Handle>(value)
+    freed: (value) => {
+      const registered = (globalThis as Handle)._tfengine?.state.registeredVariables;
+      return Object.values<Handle>(value)
         .flat()
-        .some((part) => (part?.variable ?? part)?.isDisposedInternal),
+        .map((part) => (part?.originalName === undefined ? part : part.variable))
+        .some(
+          (part) =>
+            part?.isDisposedInternal || (part?.assign && part.dataId && registered?.[part.name]?.id !== part.id),
+        );
+    },
     frees: ["dispose"],
+    bytes: bytesOf(slots),
+    standIn: ownerStandIn(slots, ["applyGradients", "setLearningRate"]),
   },
+};
+
+export const classes: Record<string, Test> = {
+  GradConfig: has("kernelName", "gradFunc"),
+  TapeNode: has("kernelName", "outputs", "saved"),
 };
 
 /**
@@ -25,6 +46,7 @@ export const types: Record<string, TypeNote> = {
  */
 const onTape = (call: Call): unknown => {
   const engine = (globalThis as Handle)._tfengine;
+  if (engine === undefined) return call.invoke();
   const { state } = engine;
   const release = Object.values(state.registeredVariables).map((each) => call.hold(each));
   try {
@@ -50,15 +72,17 @@ const customGrad: MemberNote = {
   args: ["keptByResult"],
   returns: { result: "owned" },
   via: (call) => {
-    const { state } = (globalThis as Handle)._tfengine;
+    const state = (globalThis as Handle)._tfengine?.state;
     const [forward] = call.args;
     if (typeof forward !== "function") return call.invoke();
     call.args[0] = (...inputs: unknown[]): unknown =>
-      call.run(forward, inputs, ({ value, gradFunc }: Handle) => {
-        if (state.gradientDepth > 0) {
+      call.run(forward, inputs, (made: Handle) => {
+        if (typeof made?.value?.clone !== "function") return made;
+        const { value, gradFunc } = made;
+        if (state?.gradientDepth > 0) {
           state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(gradFunc) }] });
         }
-        return { value: value?.clone(), gradFunc: call.callback(gradFunc, { result: "consumed" }) };
+        return { value: value.clone(), gradFunc: call.callback(gradFunc, { result: "consumed" }) };
       });
     return call.invoke();
   },
@@ -67,10 +91,10 @@ const customGrad: MemberNote = {
 /** Its gradient captures its input, where other operations save a clone. */
 const logSigmoid: MemberNote = {
   via: (call) => {
-    const { state } = (globalThis as Handle)._tfengine;
+    const state = (globalThis as Handle)._tfengine?.state;
     const input = call.args[0] ?? call.receiver;
-    if (state.gradientDepth > 0 && call.isCounted(input)) {
-      input.kept = true;
+    if (state?.gradientDepth > 0 && call.isCounted(input)) {
+      input.kept ||= 1;
       state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(input) }] });
     }
     return call.invoke();
@@ -80,15 +104,17 @@ const logSigmoid: MemberNote = {
 /** It finds variables by name. One that has been freed cannot be read again, so a stand-in takes its update. */
 const applyGradients: MemberNote = {
   via: (call) => {
-    const { registeredVariables, [Symbol.for("tsarc.names")]: chosen } = (globalThis as Handle)._tfengine.state;
+    const state = (globalThis as Handle)._tfengine?.state;
     const [given] = call.args;
+    if (state === undefined || typeof given !== "object" || given === null) return call.invoke();
+    const { registeredVariables, [Symbol.for("tsarc.names")]: chosen } = state;
     const named = Array.isArray(given)
-      ? given.map(({ name, tensor }) => [name, tensor])
+      ? given.map((each) => [each?.name, each?.tensor])
       : Object.entries<Handle>(given);
     for (const [name, tensor] of named) {
       // The library numbers its variables. A name that none has had is a mistake, and stays an error.
       if (!(name in registeredVariables) && (/^\d+$/.test(name) || chosen?.has(name)))
-        call.own(tensor?.variable(true, name));
+        call.own(tensor?.isDisposedInternal === false ? tensor.variable(true, name) : undefined);
     }
     return call.invoke();
   },
@@ -105,8 +131,8 @@ export const members: Record<string, MemberNote> = {
   customGrad,
   logSigmoid,
   "Tensor.logSigmoid": logSigmoid,
-  "Engine.gradients": { refuse: "Use `tf.valueAndGrads`." },
-  "Engine.customGrad": { refuse: "Use `tf.customGrad`." },
+  "Engine.gradients": loss,
+  "Engine.customGrad": customGrad,
 
   registerGradient: { args: [{ fields: { gradFunc: registered } }] },
   getGradient: { result: "immortal" },
@@ -126,8 +152,8 @@ export const members: Record<string, MemberNote> = {
     receiver: "untilSettled",
     via: (call) => {
       const weights = call.invoke();
-      weights.then(
-        (list: unknown[]) => call.depend(list.slice(1), call.receiver),
+      weights?.then?.(
+        (list: Handle) => call.depend(list?.slice?.(1), call.receiver),
         () => {},
       );
       return weights;

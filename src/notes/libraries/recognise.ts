@@ -1,0 +1,21 @@
+// Tests that tell a library's objects by their members, which minifiers leave alone.
+import type { Handle } from "../define.ts";
+
+export type Test = (value: Handle) => boolean;
+
+/** Passes an object that has all these members. It reads none, so it runs no getter of an object that it is shown. */
+export function has(...names: PropertyKey[]): Test {
+  return (value) => {
+    for (const name of names) if (!(name in value)) return false;
+    return true;
+  };
+}
+
+export function either(...tests: Test[]): Test {
+  return (value) => tests.some((test) => test(value));
+}
+
+/** Also passes the class whose instances pass `test`, for the notes on its constructor and static members. */
+export function orItsClass(test: Test): Test {
+  return (value) => test(typeof value === "function" ? (value.prototype ?? value) : value);
+}
