@@ -4,9 +4,9 @@ import { dirname, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
 import { type CompiledFile, type Diagnostic, UsageError } from "../compiler/api.ts";
-import { declarationName } from "../compiler/types/roots.ts";
+import { declarationName } from "../file-names.ts";
+import { LiveProject } from "../host/live.ts";
 import { Emitter, type Outputs } from "./emitter.ts";
-import { LiveProject } from "./live.ts";
 import type { BuildOptions, Unit } from "./units.ts";
 
 export interface BuildResult {
@@ -16,8 +16,8 @@ export interface BuildResult {
 }
 
 export class Builder {
+  readonly live: LiveProject;
   readonly #options: BuildOptions;
-  readonly #live: LiveProject;
   #output: { emitter: Emitter; units: Unit[] } | undefined;
   /** Both last until a run succeeds. */
   readonly #edited = new Set<string>();
@@ -25,16 +25,12 @@ export class Builder {
 
   constructor(options: BuildOptions) {
     this.#options = options;
-    this.#live = new LiveProject(() => ({ cwd: options.cwd, tsconfig: options.tsconfig }));
-  }
-
-  get inputs(): string[] {
-    return this.#live.inputs;
+    this.live = new LiveProject(() => ({ cwd: options.cwd, tsconfig: options.tsconfig }));
   }
 
   /** Nothing, if no input has changed since the last run. */
   async run(progress: (step: string) => void): Promise<BuildResult | undefined> {
-    const changes = await this.#live.refresh();
+    const changes = this.live.refresh();
     if (changes === "all") this.#closeOutput();
     else if (changes.edited.length === 0) return undefined;
     else {
@@ -47,7 +43,8 @@ export class Builder {
     };
 
     await step("Reading types");
-    const project = await this.#live.open();
+    const project = this.live.open();
+    if (this.live.syntaxErrors.size > 0) throw new UsageError([...this.live.syntaxErrors.values()].join("\n"));
     const compiled = new Map<string, CompiledFile>();
     for (const [i, file] of project.files.entries()) {
       await step(`Compiling ${i + 1}/${project.files.length} ${relative(this.#options.cwd, file)}`);
@@ -64,9 +61,9 @@ export class Builder {
     }
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.#closeOutput();
-    await this.#live.close();
+    this.live.close();
   }
 
   async #emit(

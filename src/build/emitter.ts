@@ -4,10 +4,12 @@ import { relative } from "node:path";
 import { createFileSystemLayer } from "typescript/fs";
 import { API, type CreateSnapshotProgramParams, type EmitOutput, type Program, type Snapshot } from "typescript/sync";
 import { type CompiledFile, UsageError } from "../compiler/api.ts";
-import { declarationName } from "../compiler/types/roots.ts";
 import { describeError, type Tsconfig } from "../compiler/types/tsconfig.ts";
-import { chainMaps, type SourceMapJson } from "./maps.ts";
-import { type EmitOptions, emitOptions } from "./options.ts";
+import { declarationName } from "../file-names.ts";
+import { asWritten } from "../host/as-written.ts";
+import { chainMaps, inlineMap, type SourceMapJson } from "../host/maps.ts";
+import { type EmitOptions, emitOptions } from "../host/options.ts";
+import { installedPath } from "../project-files.ts";
 import { Specifiers } from "./specifiers.ts";
 import { type BuildOptions, planUnits, type Unit } from "./units.ts";
 
@@ -31,7 +33,7 @@ export class Emitter {
       const snapshot = this.#snapshot.update({ createPrograms: [request(config, emitOptions(config))] });
       const names = snapshot.operation.createdPrograms[0].getSourceFileNames();
       snapshot.dispose();
-      return names.filter((name) => !declarationName.test(name) && !name.includes("/node_modules/"));
+      return names.filter((name) => !declarationName.test(name) && !installedPath.test(name));
     });
   }
 
@@ -99,11 +101,15 @@ export class Emitter {
     const files = new Map<string, { text: string; sourceFileName?: string }>(emitted.outputFiles);
     const specifiers = new Specifiers(this.#api, unit, owners);
     const outputs: Outputs = new Map();
-    for (const [path, { text, sourceFileName: source }] of files) {
+    for (const [path, { text: emittedText, sourceFileName: source }] of files) {
       if (path.endsWith(".map")) continue;
       if (owners.has(path)) {
         throw new UsageError(`The output would overwrite ${relative(cwd, path)}. Set "outDir", or pass --outDir DIR.`);
       }
+      const isScript = /\.[cm]?jsx?$/.test(path);
+      const text = isScript
+        ? asWritten(this.#api, emittedText, this.#program(unit).getSourceFile(source!)!, unit.options)
+        : emittedText;
       const edits = path.endsWith(".json") ? undefined : specifiers.redirect(source!, path, text);
       outputs.set(path, edits?.toString() ?? text);
       if (!files.has(`${path}.map`)) continue;
@@ -116,8 +122,7 @@ export class Emitter {
       );
       if (map.sourcesContent) map.sourcesContent = [readFileSync(source!, "utf8").replace(/^\uFEFF/, "")];
       if (unit.config.options.inlineSourceMap && !declarationName.test(path)) {
-        const url = `data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
-        outputs.set(path, outputs.get(path)!.replace(/(?<=\/\/# sourceMappingURL=).*$/, url));
+        outputs.set(path, outputs.get(path)!.replace(/(?<=\/\/# sourceMappingURL=).*$/, inlineMap(map)));
       } else outputs.set(`${path}.map`, JSON.stringify(map));
     }
     return outputs;

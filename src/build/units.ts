@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { type API, ModuleKind } from "typescript/sync";
 import { UsageError } from "../compiler/api.ts";
 import { readTsconfigs, type Tsconfig } from "../compiler/types/tsconfig.ts";
-import { type EmitOptions, emitOptions, type WrittenOptions } from "./options.ts";
+import { type EmitOptions, emitOptions } from "../host/options.ts";
 
 export interface BuildOptions {
   cwd: string;
@@ -28,13 +28,12 @@ export function planUnits(api: API, build: BuildOptions, imported: (config: Tsco
     .filter((config) => config.fileNames.length > 0)
     .map((config): Unit => {
       const others = new Set<string>(configs.flatMap((other) => (other === config ? [] : other.fileNames)));
-      const listed = new Set<string>(config.fileNames);
       // Unlike a tsconfig's own `outDir`, the command line's is not left out of its files.
       const isOutput = (file: string): boolean =>
         moved !== undefined && file.startsWith(moved) && !config.path.startsWith(moved);
       const files = imported(config)
         .filter((file) => !isOutput(file))
-        .filter((file) => listed.has(file) || !(others.has(file) || taken.has(file)));
+        .filter((file) => config.listed.has(file) || !(others.has(file) || taken.has(file)));
       for (const file of files) taken.add(file);
       return { config, files, options: unitOptions(config, files, configs[0], build) };
     });
@@ -65,7 +64,7 @@ function inBuildOrder(configs: Tsconfig[], cwd: string): Tsconfig[] {
 }
 
 function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: BuildOptions): Unit["options"] {
-  const written: WrittenOptions = config.options;
+  const written = config.options;
   const name = relative(build.cwd, config.path);
   if (written.outFile || [ModuleKind.AMD, ModuleKind.UMD, ModuleKind.System].includes(written.module!)) {
     throw new UsageError(

@@ -8,7 +8,7 @@ import type { CheckOptions } from "./commands/check.ts";
 import type { MigrateOptions } from "./commands/migrate.ts";
 import type { NotesOptions } from "./commands/notes.ts";
 import type { RunOptions } from "./commands/run.ts";
-import { exitCodes } from "./output.ts";
+import { exitCodes } from "../host/output.ts";
 
 const program = new Command("tsarc")
   .description("Automatic Reference Counting for TypeScript")
@@ -35,6 +35,7 @@ program
   .argument("[files...]", "entry files; without any, the files of the tsconfig")
   .option("-p, --project <tsconfig>", "a tsconfig, or its folder")
   .addOption(new Option("--format <format>", "how to print").choices(["text", "json"]).default("text"))
+  .option("-w, --watch", "check again after each change")
   .action(async (files: string[], options: CheckOptions) =>
     (await import("./commands/check.ts")).check(files, options),
   );

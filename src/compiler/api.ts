@@ -16,7 +16,7 @@ export interface ProjectOptions {
   checkOnly?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
-  /** Texts, by absolute path, to compile in place of what is on disk. */
+  /** Texts, by absolute path, to compile in place of what is on disk. An update reads it again. */
   overlay?: ReadonlyMap<string, string>;
   /** Told of each path before it is read, listed or looked for, so that a cache knows what the output depends on. */
   onRead?: (path: string, use: PathUse) => void;

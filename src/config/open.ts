@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Diagnostic, ProjectOptions } from "../compiler/api.ts";
+import { unnotedWarnings } from "../compiler/check/unnoted.ts";
 import { Project } from "../compiler/index.ts";
 import { builtinNotes } from "../notes/builtin.ts";
 import type { Notes } from "../notes/define.ts";
@@ -9,7 +10,7 @@ import { loadNotes, shippedNotes } from "./notes.ts";
 import { dependencyFolders, packageFolders } from "./packages.ts";
 import { versionWarnings } from "./versions.ts";
 
-/** Its `diagnostics()` include the warnings about versions. Throws `UsageError`. */
+/** Its `diagnostics()` include the warnings about packages. Throws `UsageError`. */
 export function openProject(options: ProjectOptions = {}): Project {
   const { onRead } = options;
   const directory = homeOf(options);
@@ -36,7 +37,11 @@ export function openProject(options: ProjectOptions = {}): Project {
 function open(options: ProjectOptions, notes: Notes[]): Project {
   return new (class extends Project {
     override diagnostics(): Diagnostic[] {
-      return [...super.diagnostics(), ...versionWarnings(this.program, [...builtinNotes, ...notes], options.onRead)];
+      return [
+        ...super.diagnostics(),
+        ...unnotedWarnings(this.program, this.analysis),
+        ...versionWarnings(this.program, [...builtinNotes, ...notes], options.onRead),
+      ];
     }
   })({ ...options, notes });
 }

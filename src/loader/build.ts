@@ -1,10 +1,12 @@
 // What the compiler's process is asked for, and what it gives back.
-export type Format = "module" | "commonjs";
+import type { Format } from "../host/format.ts";
 
 export interface BuildRequest {
   entries: string[];
   /** Also compile every file of the first entry's tsconfig: the program finds its modules as it runs. */
   wide: boolean;
+  /** Whether messages are formatted in colour. */
+  colour: boolean;
 }
 
 export interface BuiltFile {
@@ -23,6 +25,8 @@ export interface Build extends BuildRequest {
   files: Record<string, BuiltFile>;
   /** The formatted errors of each file that has any. */
   errors: Record<string, string>;
+  syntaxErrors: Record<string, string>;
+  warnings: string[];
 }
 
 export type BuildReply = { build: Build } | { misuse: string };

@@ -3,9 +3,9 @@ import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { hasChanged, type Input } from "../host/inputs.ts";
 import { packageRoot } from "../installation.ts";
 import type { Build, BuildRequest } from "./build.ts";
-import { areUnchanged, type Input } from "./inputs.ts";
 
 interface Entry {
   build: Build;
@@ -19,7 +19,7 @@ export function readCache(request: BuildRequest): Build | undefined {
     const [checksum, json] = readFileSync(pathOf(request), "utf8").split("\n");
     if (hash("sha1", json) !== checksum) return undefined;
     const { build, inputs } = JSON.parse(json) as Entry;
-    return areUnchanged(inputs) ? build : undefined;
+    return inputs.some(hasChanged) ? undefined : build;
   } catch {
     return undefined;
   }
@@ -38,10 +38,13 @@ export async function writeCache(build: Build, inputs: Input[]): Promise<void> {
   }
 }
 
-function pathOf({ entries, wide }: BuildRequest): string {
+function pathOf({ entries, wide, colour }: BuildRequest): string {
   const { TSARC_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   const directory = TSARC_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "tsarc");
-  return resolve(directory, `${hash("sha1", JSON.stringify([entries, wide, packageRoot, process.version]))}.build`);
+  return resolve(
+    directory,
+    `${hash("sha1", JSON.stringify([entries, wide, colour, packageRoot, process.version]))}.build`,
+  );
 }
 
 function removeOld(directory: string): void {

@@ -5,18 +5,16 @@ import { UsageError } from "../compiler/api.ts";
 import type { BuildReply, BuildRequest } from "./build.ts";
 import { writeCache } from "./cache.ts";
 import { compileBuild } from "./compile.ts";
-import { Inputs } from "./inputs.ts";
 
 /** Stdout is not used for the reply, because a project's `tsarc.config.ts` may print. */
 const replyDescriptor = 3;
 
-const { colour, ...request } = JSON.parse(readFileSync(0, "utf8")) as BuildRequest & { colour: boolean };
+const request = JSON.parse(readFileSync(0, "utf8")) as BuildRequest;
 tuneForOneRun();
 let reply: BuildReply;
 try {
-  const inputs = new Inputs();
-  const build = await compileBuild(request, inputs.record, colour);
-  if (Object.keys(build.errors).length === 0) await writeCache(build, inputs.list());
+  const { build, inputs } = await compileBuild(request);
+  if (Object.keys(build.errors).length === 0) await writeCache(build, inputs);
   reply = { build };
 } catch (error) {
   if (!(error instanceof UsageError)) throw error;

@@ -3,73 +3,69 @@ import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { init, parse } from "cjs-module-lexer";
 import { formatDiagnostic } from "../compiler/check/format.ts";
-import type { Project } from "../compiler/index.ts";
 import { resolvedImports } from "../compiler/types/imports.ts";
-import { openProject } from "../config/open.ts";
-import type { OnRead } from "../config/packages.ts";
+import { chooseFormats, type Format } from "../host/format.ts";
+import { type Input, Inputs } from "../host/inputs.ts";
+import { withListed } from "../host/listed.ts";
+import { LiveProject } from "../host/live.ts";
+import { inlineMap } from "../host/maps.ts";
+import { type Compiled, toJavaScript } from "../host/strip.ts";
 import { packageRoot } from "../installation.ts";
+import { installedPath } from "../project-files.ts";
 import type { Build, BuildRequest, BuiltFile } from "./build.ts";
-import { chooseFormats } from "./format.ts";
-import { toJavaScript, type Unit } from "./transpile.ts";
 
-export async function compileBuild(
-  request: BuildRequest,
-  onRead: NonNullable<OnRead>,
-  colour: boolean,
-): Promise<Build> {
-  for (const file of compilerFiles()) onRead(file, "content");
-  let project = openProject({ files: request.entries, onRead });
-  const listed = request.wide ? project.program.tsconfigOf(request.entries[0])?.fileNames : undefined;
-  if (listed) {
-    project.close();
-    project = openProject({ files: [...new Set([...request.entries, ...listed])], onRead });
+export async function compileBuild(request: BuildRequest): Promise<{ build: Build; inputs: Input[] }> {
+  const { entries, wide, colour } = request;
+  const inputs = new Inputs();
+  for (const file of compilerFiles()) inputs.record(file, "content");
+  const live = new LiveProject((onRead) => (wide ? withListed({ onRead }, entries) : { files: entries }), {
+    followsPackages: true,
+  });
+  try {
+    const diagnostics = live.diagnostics();
+    const build: Build = {
+      ...request,
+      files: {},
+      errors: {},
+      syntaxErrors: Object.fromEntries(live.syntaxErrors),
+      warnings: [],
+    };
+    for (const diagnostic of diagnostics) {
+      const [file, text] = [resolve(diagnostic.file), formatDiagnostic(diagnostic, { colour })];
+      if (diagnostic.severity === "warning") build.warnings.push(text);
+      else build.errors[file] = `${build.errors[file] ?? ""}${text}\n\n`;
+    }
+    const sound = live.open().files.filter((file) => !(file in build.errors || file in build.syntaxErrors));
+    const compiled = sound.map((file) => live.compile(file)!);
+    const formats = await chooseFormats(compiled, (path, use) => inputs.record(path, use));
+    compiled.forEach((one, i) => (build.files[one.file] = builtFile(one, formats[i])));
+    await init();
+    for (const file of Object.values(build.files)) {
+      file.exports = [...new Set(exportedNames(file, build.files, new Set()))];
+    }
+    return { build, inputs: [...live.inputs, ...inputs.list()] };
+  } finally {
+    live.close();
   }
-
-  const errors: Build["errors"] = {};
-  for (const diagnostic of project.diagnostics()) {
-    if (diagnostic.severity !== "error") continue;
-    const file = resolve(diagnostic.file);
-    errors[file] = `${errors[file] ?? ""}${formatDiagnostic(diagnostic, { colour })}\n\n`;
-  }
-  const units = unitsOf(project).filter((unit) => !(unit.file in errors));
-  project.close();
-
-  const formats = await chooseFormats(units, onRead);
-  const files: Build["files"] = {};
-  await Promise.all(
-    units.map(async (unit, i) => {
-      const code = await toJavaScript(unit, formats[i]);
-      files[unit.file] = {
-        code,
-        format: formats[i],
-        digest: hash("sha1", unit.code),
-        imports: unit.imports,
-        exports: [],
-      };
-    }),
-  );
-  await init();
-  for (const file of Object.values(files)) file.exports = [...new Set(exportedNames(file, files, new Set()))];
-  return { ...request, files, errors };
 }
 
-function unitsOf(project: Project): Unit[] {
-  const { program } = project;
-  return program.sources.map((source) => {
-    const compiled = project.compile(source.fileName);
-    const imports = [...resolvedImports(program.api, program.project.program, source)]
-      .filter(([, file]) => !file.includes("/node_modules/"))
-      .map(([specifier, file]) => [specifier, resolve(file)] as const);
-    return {
-      file: resolve(source.fileName),
-      code: compiled.code,
-      map: compiled.changed ? compiled.map() : undefined,
-      options: program.tsconfigOf(source.fileName)?.options ?? {},
-      imports: Object.fromEntries(imports),
-    };
-  });
+function builtFile(input: Compiled, format: Format): BuiltFile {
+  const { program, file, source, compiled } = input;
+  const output = toJavaScript(input, { syntax: "node", commonJs: format === "commonjs" ? "static" : undefined });
+  const map = output && inlineMap({ ...output.map, sources: [pathToFileURL(file).href], sourcesContent: undefined });
+  const imports = [...resolvedImports(program.api, program.project.program, source)]
+    .filter(([, target]) => !installedPath.test(target))
+    .map(([specifier, target]) => [specifier, resolve(target)] as const);
+  return {
+    code: output ? `${output.code}\n//# sourceMappingURL=${map}` : source.text,
+    format,
+    digest: hash("sha1", compiled.code),
+    imports: Object.fromEntries(imports),
+    exports: [],
+  };
 }
 
 function exportedNames(file: BuiltFile | undefined, files: Build["files"], seen: Set<BuiltFile>): string[] {

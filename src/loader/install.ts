@@ -1,7 +1,7 @@
 // Puts the loader into this thread.
 import { register } from "node:module";
 import { MessageChannel } from "node:worker_threads";
-import { exitCodes } from "../cli/output.ts";
+import { exitCodes } from "../host/output.ts";
 import { UsageError } from "../compiler/api.ts";
 import { installRequireHooks } from "./require-hooks.ts";
 import { CompileError, type Session } from "./session.ts";

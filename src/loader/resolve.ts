@@ -1,21 +1,12 @@
 // Finds the file that an import means, where Node's own rules would not.
 import { existsSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve, sep } from "node:path";
-import { describedBy } from "../file-names.ts";
-import { ownModules, packageRoot } from "../installation.ts";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { declarationName, describedBy } from "../file-names.ts";
+import { ownModules } from "../installation.ts";
+import { installedPath } from "../project-files.ts";
 import type { BuiltFile } from "./build.ts";
 
 const extensions = [".ts", ".tsx", ".js", ".jsx", ".json"];
-
-export function isTypeScript(file: string): boolean {
-  return /\.([cm]?ts|[jt]sx)$/.test(file) && !/\.d\.[cm]?ts$/.test(file);
-}
-
-/** The same rule as the compiler's, for a file that it has not seen yet. */
-export function isProjectCode(file: string): boolean {
-  if (file.includes(`${sep}node_modules${sep}`) || file.startsWith(join(packageRoot, "dist", sep))) return false;
-  return isTypeScript(file) || (/\.[cm]?js$/.test(file) && !existsSync(file.replace(/\.([cm]?)js$/, ".d.$1ts")));
-}
 
 /** The file at `path`, its TypeScript source, the same with an extension, or the folder's index. */
 export function findSource(path: string): string | undefined {
@@ -32,11 +23,11 @@ export function findSource(path: string): string | undefined {
 export function candidates(specifier: string, importer: string | undefined, built: BuiltFile | undefined): string[] {
   const own = ownModules.get(specifier);
   if (own) return [own];
-  if (importer === undefined || (!built && importer.includes(`${sep}node_modules${sep}`))) return [specifier];
+  if (importer === undefined || (!built && installedPath.test(importer))) return [specifier];
 
   // What runs must be what was compiled against, whichever of `paths`, `baseUrl` or `rootDirs` led there.
   const typed = built && Object.hasOwn(built.imports, specifier) ? built.imports[specifier] : undefined;
-  if (typed !== undefined && !/\.d\.[cm]?ts$/.test(typed)) return [typed];
+  if (typed !== undefined && !declarationName.test(typed)) return [typed];
   if (/^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier)) {
     const found = findSource(resolve(dirname(importer), specifier));
     return found === undefined ? [specifier] : [specifier, found];

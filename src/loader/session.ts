@@ -1,13 +1,15 @@
 // The compiled files of one running program.
 import { spawnSync } from "node:child_process";
+import { writeSync } from "node:fs";
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
-import { hasColour } from "../cli/output.ts";
 import { UsageError } from "../compiler/api.ts";
+import { typescriptName } from "../file-names.ts";
+import { hasColour } from "../host/output.ts";
+import { isProjectFile } from "../project-files.ts";
 import type { Build, BuildReply, BuildRequest, BuiltFile } from "./build.ts";
 import { readCache } from "./cache.ts";
-import { isProjectCode, isTypeScript } from "./resolve.ts";
 
 /** A file cannot be compiled. The message is the whole report, and a stack would only bury it. */
 export class CompileError extends Error {
@@ -27,6 +29,8 @@ export class Session {
   /** Compiles an entry and all that it imports, so that an error anywhere stops the program before it starts. */
   start(entry: string): void {
     const build = this.#adopt({ entries: [entry], wide: false });
+    const syntaxErrors = Object.values(build.syntaxErrors).join("\n");
+    if (syntaxErrors) throw new UsageError(syntaxErrors);
     const errors = Object.values(build.errors).join("");
     if (errors) throw new CompileError(errors.trimEnd());
   }
@@ -51,8 +55,10 @@ export class Session {
 
   /** The JavaScript to run for `file`, or nothing if the file is not the project's. */
   load(file: string): BuiltFile | undefined {
-    if (!this.find(file) && this.#build?.errors[file] === undefined) {
-      if (!isTypeScript(file) && !(this.#wanted.has(file) && isProjectCode(file))) return undefined;
+    if (!this.find(file) && !(this.#build && (file in this.#build.errors || file in this.#build.syntaxErrors))) {
+      // Node cannot run these by itself, wherever they lie.
+      const isNamed = typescriptName.test(file) || file.endsWith(".jsx");
+      if (!(isNamed || this.#wanted.has(file)) || !isProjectFile(file, { isNamed })) return undefined;
       try {
         if (!this.#build && this.#wanted.get(file) === "entry") this.start(file);
         else this.#extend(file);
@@ -60,7 +66,8 @@ export class Session {
         throw error instanceof UsageError ? new CompileError(`tsarc: ${error.message}`) : error;
       }
     }
-    const { files, errors } = this.#build!;
+    const { files, errors, syntaxErrors } = this.#build!;
+    if (file in syntaxErrors) throw new CompileError(`tsarc: ${syntaxErrors[file]}`);
     if (file in errors) throw new CompileError(errors[file].trimEnd());
     this.#loaded.add(file);
     this.#tell({ loaded: file });
@@ -80,9 +87,12 @@ export class Session {
     });
   }
 
-  #adopt(request: BuildRequest, verify?: (build: Build) => void): Build {
+  #adopt(wanted: Omit<BuildRequest, "colour">, verify?: (build: Build) => void): Build {
+    const request = { ...wanted, colour: hasColour(process.stderr) };
     const build = readCache(request) ?? compileInChild(request);
     verify?.(build);
+    // On the hooks' thread, `console` would print late or not at all.
+    for (const warning of build.warnings) if (!this.#build?.warnings.includes(warning)) writeSync(2, `${warning}\n\n`);
     this.#tell({ build });
     return (this.#build = build);
   }
@@ -103,7 +113,7 @@ export class Session {
 function compileInChild(request: BuildRequest): Build {
   const script = fileURLToPath(new URL("compile-process.js", import.meta.url));
   const child = spawnSync(process.execPath, [script], {
-    input: JSON.stringify({ ...request, colour: hasColour(process.stderr) }),
+    input: JSON.stringify(request),
     stdio: ["pipe", 2, 2, "pipe"],
     // Preloads and debugger flags are meant for the program.
     env: { ...process.env, NODE_OPTIONS: "" },

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Node, SourceFile } from "typescript/ast";
 import type { Diagnostic as TypeError } from "typescript/sync";
-import { listedFiles } from "../build/listed.ts";
+import { listedFiles } from "../host/listed.ts";
 import { type ProjectOptions, UsageError } from "../compiler/api.ts";
 import type { Project } from "../compiler/index.ts";
 import { isManualFile } from "../compiler/syntax.ts";

@@ -3,25 +3,32 @@ import { readFile } from "node:fs/promises";
 import type { UnpluginOptions } from "unplugin";
 import type { DevEnvironment, EnvironmentModuleNode, Plugin } from "vite";
 import { UsageError } from "../compiler/api.ts";
-import { sourceName, typescriptName } from "../file-names.ts";
+import { sourceName } from "../file-names.ts";
+import type { Modules } from "../host/modules.ts";
+import { notSource } from "./ids.ts";
 import { esbuildMessage } from "./report.ts";
-import { notSource, type Session } from "./session.ts";
 
 /** The part of Vitest's extension of Vite's plugins that is used here. */
 interface VitestHooks {
-  configureVitest(context: { project: { globTestFiles(): Promise<{ testFiles: string[] }> } }): void;
+  configureVitest(context: { project: VitestProject }): void;
+}
+
+interface VitestProject {
+  globTestFiles(): Promise<{ testFiles: string[] }>;
 }
 
 /** `another` makes a new plugin with the same options. */
-export function viteHooks(session: Session, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
-  const modulesOf = ({ moduleGraph }: DevEnvironment, files: string[]): EnvironmentModuleNode[] =>
+export function viteHooks(modules: Modules, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
+  const nodesOf = ({ moduleGraph }: DevEnvironment, files: string[]): EnvironmentModuleNode[] =>
     files.flatMap((file) => [...(moduleGraph.getModulesByFile(file) ?? [])]);
   /** By the file whose change made them stale. Each environment asks for them in turn. */
   const staleAfter = new Map<string, string[]>();
+  let vitest: VitestProject | undefined;
+  let expecting: Promise<void> | undefined;
   let environments: DevEnvironment[] = [];
   const invalidate = (files: string[]): void => {
     for (const environment of environments) {
-      for (const module of modulesOf(environment, files)) environment.moduleGraph.invalidateModule(module);
+      for (const module of nodesOf(environment, files)) environment.moduleGraph.invalidateModule(module);
     }
   };
   return {
@@ -32,88 +39,93 @@ export function viteHooks(session: Session, another: () => Plugin): UnpluginOpti
       worker: { plugins: () => [another()] },
     }),
     configureVitest({ project }) {
-      session.expected = async () =>
-        (await project.globTestFiles()).testFiles.filter((file) => typescriptName.test(file));
+      vitest = project;
+    },
+    async load() {
+      // The test files cannot be listed until Vitest has finished starting.
+      expecting ??= vitest?.globTestFiles().then(({ testFiles }) => modules.expect(testFiles));
+      await expecting;
     },
     configResolved(config) {
-      session.cwd = config.root;
+      modules.cwd = config.root;
     },
     configureServer(server) {
       environments = Object.values(server.environments);
-      session.server = {
+      modules.server = {
         recall(files) {
           invalidate(files);
-          if (modulesOf(server.environments.client, files).length > 0) server.hot.send({ type: "full-reload" });
+          if (nodesOf(server.environments.client, files).length > 0) server.hot.send({ type: "full-reload" });
         },
-        watch: (file) => file.startsWith(`${session.cwd}/`) || server.watcher.add(file),
+        watch: (file) => file.startsWith(`${modules.cwd}/`) || server.watcher.add(file),
       };
     },
-    async watchChange(file) {
+    watchChange(file) {
       if (environments.length === 0) return;
-      const stale = await session.refresh();
+      const stale = modules.refresh();
       staleAfter.set(file, stale);
       invalidate(stale);
     },
-    hotUpdate({ file, modules }) {
-      const stale = modulesOf(this.environment, staleAfter.get(file) ?? []);
-      return stale.length > 0 ? [...new Set([...modules, ...stale])] : undefined;
+    hotUpdate({ file, modules: updated }) {
+      const stale = nodesOf(this.environment, staleAfter.get(file) ?? []);
+      return stale.length > 0 ? [...new Set([...updated, ...stale])] : undefined;
     },
-    async closeBundle() {
-      if (environments.length > 0 || !this.meta.watchMode) await session.close();
+    closeBundle() {
+      if (environments.length > 0 || !this.meta.watchMode) modules.close();
     },
-    closeWatcher: () => session.close(),
+    closeWatcher: () => modules.close(),
   };
 }
 
-export function rollupHooks(session: Session): UnpluginOptions["rollup"] {
+export function rollupHooks(modules: Modules): UnpluginOptions["rollup"] {
   return {
-    shouldTransformCachedModule: ({ id }) => (isStale(session, id) ? true : null),
-    async buildEnd() {
-      if (!this.meta.watchMode) await session.close();
+    shouldTransformCachedModule: ({ id }) => (isStale(modules, id) ? true : null),
+    buildEnd() {
+      if (!this.meta.watchMode) modules.close();
     },
-    closeWatcher: () => session.close(),
+    closeWatcher: () => modules.close(),
   };
 }
 
-export function esbuildHooks(session: Session): UnpluginOptions["esbuild"] {
+export function esbuildHooks(modules: Modules): UnpluginOptions["esbuild"] {
   return {
     onLoadFilter: sourceName,
     setup(build) {
-      session.cwd = build.initialOptions.absWorkingDir ?? session.cwd;
+      modules.cwd = build.initialOptions.absWorkingDir ?? modules.cwd;
       // unplugin gives esbuild an error's position but not its line, so errors are reported ahead of it.
       build.onLoad({ filter: sourceName, namespace: "file" }, async ({ path, suffix }) => {
         if (notSource.test(path + suffix)) return undefined;
         try {
-          const module = await session.compile(path, await readFile(path, "utf8"));
+          const module = modules.compile(path, await readFile(path, "utf8"));
           const errors = module?.compiled.diagnostics.filter(({ severity }) => severity === "error") ?? [];
           if (errors.length === 0) return undefined;
-          return { errors: errors.map((error) => esbuildMessage(error, module!.source)), watchFiles: session.inputs };
+          return {
+            errors: errors.map((error) => esbuildMessage(error, module!.source.text)),
+            watchFiles: modules.watchFiles,
+          };
         } catch (error) {
           if (!(error instanceof UsageError)) throw error;
-          return { errors: [{ text: error.message }], watchFiles: session.inputs };
+          return { errors: [{ text: error.message }], watchFiles: modules.watchFiles };
         }
       });
-      build.onDispose(() => void session.close());
+      build.onDispose(() => modules.close());
     },
   };
 }
 
-export function webpackHooks(session: Session): UnpluginOptions["webpack"] {
+export function webpackHooks(modules: Modules): UnpluginOptions["webpack"] {
   return (compiler) => {
-    session.cwd = compiler.context;
-    compiler.hooks.beforeCompile.tapPromise("tsarc", async () => {
-      await session.refresh();
-    });
+    modules.cwd = compiler.context;
+    compiler.hooks.beforeCompile.tap("tsarc", () => void modules.refresh());
     compiler.hooks.compilation.tap("tsarc", (compilation) => {
       const { needBuild } = compiler.webpack.NormalModule.getCompilationHooks(compilation);
-      needBuild.tap("tsarc", (module) => (isStale(session, module.resource) ? true : undefined));
+      needBuild.tap("tsarc", (module) => (isStale(modules, module.resource) ? true : undefined));
     });
-    compiler.hooks.shutdown.tapPromise("tsarc", () => session.close());
+    compiler.hooks.shutdown.tap("tsarc", () => modules.close());
   };
 }
 
 /** A module from an earlier process's cache is stale too: any other file may have changed since. */
-function isStale(session: Session, id: string): boolean {
+function isStale(modules: Modules, id: string): boolean {
   const [file] = id.split("?");
-  return sourceName.test(file) && !notSource.test(id) && !session.isCurrent(file);
+  return sourceName.test(file) && !notSource.test(id) && !modules.isCurrent(file);
 }

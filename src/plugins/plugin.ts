@@ -10,43 +10,48 @@ import type {
   UnpluginOptions,
 } from "unplugin";
 import { UsageError } from "../compiler/api.ts";
-import { typescriptName } from "../file-names.ts";
+import { Modules } from "../host/modules.ts";
+import { type Output, toJavaScript, withTypes } from "../host/strip.ts";
 import { esbuildHooks, rollupHooks, viteHooks, webpackHooks } from "./hooks.ts";
+import { moduleId, notSource } from "./ids.ts";
 import type { Options } from "./options.ts";
-import { fail, report } from "./report.ts";
-import { notSource, Session } from "./session.ts";
-import { type Output, withoutTypes, withTypes } from "./strip.ts";
-
-const moduleId = /^[^\0?]*\.([cm]?[jt]s|[jt]sx)(\?|$)/;
+import { fail, reportErrors, reportWarnings } from "./report.ts";
 
 export const unplugin: UnpluginInstance<Options | undefined, false> = createUnplugin(createPlugin);
 
 function createPlugin(options: Options | undefined, { framework }: UnpluginContextMeta): UnpluginOptions {
-  const session = new Session(options ?? {});
+  const modules = new Modules(options ?? {});
   const stripsTypes = framework === "vite" || framework === "esbuild";
   const watched = new Set<string>();
+  let lastWatched: readonly string[] | undefined;
 
-  async function transform(context: UnpluginContext, file: string, text: string): Promise<Output | undefined> {
-    const module = await session.compile(file, text);
+  function transform(context: UnpluginContext, file: string, text: string): Output | undefined {
+    const module = modules.compile(file, text);
     if (!module) return undefined;
     const { isAltered, compiled } = module;
-    if (!report(context, framework, compiled.diagnostics, session.cwd)) return undefined;
-    if (!compiled.changed && (stripsTypes || isAltered || !typescriptName.test(file))) return undefined;
+    reportWarnings(context, modules.takeWarnings(), modules.cwd);
+    if (!reportErrors(context, framework, compiled.diagnostics, modules.cwd)) return undefined;
+    if (!compiled.changed && (stripsTypes || isAltered)) return undefined;
     if (isAltered) {
       throw new UsageError(
-        `Another plugin changed ${relative(session.cwd, file)} before tsarc saw it. ` +
+        `Another plugin changed ${relative(modules.cwd, file)} before tsarc saw it. ` +
           `Put tsarc first, and remove a plugin that only strips types: tsarc does that too.`,
       );
     }
-    return framework === "esbuild" ? withTypes(file, module) : withoutTypes(file, module, stripsTypes);
+    return framework === "esbuild"
+      ? withTypes(module)
+      : toJavaScript(module, { syntax: stripsTypes ? "keep" : "tsconfig" });
   }
 
   /** Each input is given once in a build. The module that carries it is compiled again, and gives it again, when it changes. */
   function watchInputs(context: UnpluginBuildContext): void {
-    for (const input of session.inputs) {
+    const { watchFiles } = modules;
+    if (watchFiles === lastWatched) return;
+    lastWatched = watchFiles;
+    for (const input of watchFiles) {
       if (watched.has(input)) continue;
       // A development server would take a module's watch files for its imports.
-      if (session.server) session.server.watch(input);
+      if (modules.server) modules.server.watch(input);
       else context.addWatchFile(input);
       watched.add(input);
     }
@@ -55,18 +60,19 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
   return {
     name: "tsarc",
     enforce: "pre",
-    async buildStart() {
+    buildStart() {
       watched.clear();
+      lastWatched = undefined;
       // webpack starts on its entries without waiting for this hook.
-      if (framework !== "webpack") await session.refresh();
+      if (framework !== "webpack") modules.refresh();
     },
     transform: {
       filter: { id: { include: moduleId, exclude: notSource } },
-      async handler(code, id) {
+      handler(code, id) {
         const [file] = id.split("?");
         if (!existsSync(file)) return undefined;
         try {
-          return await transform(this, file, code);
+          return transform(this, file, code);
         } catch (error) {
           if (!(error instanceof UsageError)) throw error;
           fail(this, framework, { message: error.message });
@@ -76,9 +82,9 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
         }
       },
     },
-    vite: viteHooks(session, () => unplugin.vite(options)),
-    rollup: rollupHooks(session),
-    esbuild: esbuildHooks(session),
-    webpack: webpackHooks(session),
+    vite: viteHooks(modules, () => unplugin.vite(options)),
+    rollup: rollupHooks(modules),
+    esbuild: esbuildHooks(modules),
+    webpack: webpackHooks(modules),
   };
 }

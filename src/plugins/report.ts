@@ -3,33 +3,35 @@ import { relative } from "node:path";
 import type { PartialMessage } from "esbuild";
 import type { UnpluginContext, UnpluginContextMeta, UnpluginMessage } from "unplugin";
 import type { Diagnostic } from "../compiler/api.ts";
+import type { Warnings } from "../host/modules.ts";
 
 type Framework = UnpluginContextMeta["framework"];
 
 /** Returns whether the module may be bundled. */
-export function report(
+export function reportErrors(
   context: UnpluginContext,
   framework: Framework,
   diagnostics: Diagnostic[],
   cwd: string,
 ): boolean {
-  const placed = (d: Diagnostic): string => `${relative(cwd, d.file)}:${d.line}:${d.column}: ${describe(d)}`;
-  const message = (d: Diagnostic, text: string): UnpluginMessage => ({
-    message: text,
-    id: framework === "esbuild" ? d.code : d.file,
-    pluginCode: d.code,
-    loc: { file: d.file, line: d.line, column: d.column - 1 },
-    stack: "",
-  });
+  const [first, ...others] = diagnostics.filter(({ severity }) => severity === "error");
+  if (first === undefined) return true;
   // webpack takes no position from a loader.
-  const single = (d: Diagnostic): UnpluginMessage => message(d, framework === "webpack" ? placed(d) : describe(d));
-
-  const errors = diagnostics.filter(({ severity }) => severity === "error");
-  for (const warning of diagnostics) if (warning.severity === "warning") context.warn(single(warning));
-  if (errors.length === 0) return true;
-  const text = [single(errors[0]).message, ...errors.slice(1).map(placed)].join("\n");
-  fail(context, framework, message(errors[0], text));
+  const texts = [framework === "webpack" ? placed(first, cwd) : describe(first), ...others.map((d) => placed(d, cwd))];
+  const { file, line, column, code } = first;
+  fail(context, framework, {
+    message: texts.join("\n"),
+    id: framework === "esbuild" ? code : file,
+    pluginCode: code,
+    loc: { file, line, column: column - 1 },
+  });
   return false;
+}
+
+/** They may be about any file of the project, so each names its own place. */
+export function reportWarnings(context: UnpluginContext, { diagnostics, syntaxErrors }: Warnings, cwd: string): void {
+  for (const message of [...diagnostics.map((d) => placed(d, cwd)), ...syntaxErrors])
+    context.warn({ message, stack: "" });
 }
 
 /** Stops a module from being bundled, with no stack trace. */
@@ -52,6 +54,10 @@ export function esbuildMessage(
     location: { file, line, column, length, lineText: before + after },
     notes: [{ text: `fix: ${fix}` }],
   };
+}
+
+function placed(diagnostic: Diagnostic, cwd: string): string {
+  return `${relative(cwd, diagnostic.file)}:${diagnostic.line}:${diagnostic.column}: ${describe(diagnostic)}`;
 }
 
 function describe({ message, code, fix }: Diagnostic): string {

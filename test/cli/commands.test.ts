@@ -1,7 +1,8 @@
-import { describe, test } from "vitest";
+import { spawn } from "node:child_process";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { version } from "../../dist/installation.js";
-import { makeFolder, tsarc } from "../support/index.ts";
-import { thing, use, used } from "../support/samples.ts";
+import { cli, makeFolder, nodePath, tsarc, write } from "../support/index.ts";
+import { oldPens, penProgram, thing, use, used } from "../support/samples.ts";
 
 const refused = `import { Thing } from "./thing.ts";
 console.log("started");
@@ -121,4 +122,42 @@ describe.concurrent("commands", () => {
   test("explain says so when there is nothing to mark", async ({ expect }) => {
     expect((await tsarc(["explain", "project/b.ts"], { cwd })).stdout).toMatch(/^1 \| export const b = 1;\n\nNothing/);
   });
+});
+
+test.concurrent.for(["check", "run main.ts", "build", "explain main.ts"])(
+  "tsarc %s shows warnings",
+  async (command, { expect }) => {
+    const cwd = makeFolder({
+      ...oldPens,
+      "main.ts": penProgram,
+      "tsconfig.json": { compilerOptions: { outDir: "dist" }, files: ["main.ts"] },
+    });
+    // The second `run` comes from the cache.
+    for (let left = command.startsWith("run") ? 2 : 1; left > 0; left--) {
+      const { status, stdout, stderr } = await tsarc(command.split(" "), { cwd });
+      expect(status).toBe(0);
+      expect((stdout + stderr).match(/^main\.ts:1:21: warning untested-version/gm)).toHaveLength(1);
+    }
+  },
+);
+
+test("check --watch goes on checking the other files while one has a syntax error", async () => {
+  const manual = `import { release } from "tsarc";\nimport { Thing } from "./thing.ts";\nrelease(new Thing("a"));`;
+  const cwd = makeFolder({ "tsconfig.json": {}, "thing.ts": thing, "a.ts": "const a = (;", "b.ts": manual });
+  const child = spawn(nodePath, [cli, "check", "--watch"], { cwd });
+  onTestFinished(() => void child.kill());
+  let log = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (log += data));
+  const after = async (files, ...patterns) => {
+    log = "";
+    write(cwd, files);
+    await vi.waitFor(() => patterns.forEach((pattern) => expect(log).toMatch(pattern)), { timeout: 60_000 });
+  };
+
+  await after({}, /a\.ts:1:12: syntax error/, /b\.ts:3:1: error/, /Checked 3 files: 2 errors\. Watching/);
+  await after({ "a.ts": "export const a = 1;" }, /3 files: 1 error\./);
+  await after({ "thing.ts": `${thing}class {` }, /thing\.ts:6:\d+: syntax error/, /b\.ts:3:1: error/, /2 errors/);
+  await after({ "b.ts": "export {};" }, /thing\.ts:6/, /1 error\./);
+  await after({ "thing.ts": thing }, /no errors/);
+  await after({ "c.ts": manual }, /c\.ts:3:1: error/, /4 files: 1 error\./);
 });

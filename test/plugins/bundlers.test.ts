@@ -12,6 +12,7 @@ import forVite from "../../dist/plugins/vite.js";
 import forWebpack from "../../dist/plugins/webpack.js";
 import * as app from "../support/app.ts";
 import { type Files, node, root, write } from "../support/index.ts";
+import { oldPens, penProgram } from "../support/samples.ts";
 
 const external = ["tsarc", "tsarc/runtime"];
 const tsconfig = { compilerOptions: { target: "es2022", module: "preserve" }, include: ["src"] };
@@ -71,10 +72,10 @@ const options = {
 
 const webpackErrors = (stats) => stats.toJson({ all: false, errors: true }).errors.map(({ message }) => message);
 
-/** `build` rejects with the bundler's error. `watch` reports each build's errors, and returns what stops it. */
+/** `build` gives the warnings, or rejects with the bundler's error. `watch` reports each build's errors, and returns what stops it. */
 const bundlers = {
   esbuild: {
-    build: (cwd) => esbuild.build(options.esbuild(cwd)),
+    build: async (cwd) => (await esbuild.build(options.esbuild(cwd))).warnings.map(({ text }) => text),
     async watch(cwd, report) {
       const settings = options.esbuild(cwd);
       settings.plugins.push({
@@ -87,18 +88,31 @@ const bundlers = {
     },
   },
   rollup: {
-    build: async (cwd) => (await rollup.rollup(options.rollup(cwd))).write(options.rollup(cwd).output),
+    async build(cwd) {
+      const [settings, warnings] = [options.rollup(cwd), []];
+      await (
+        await rollup.rollup({ ...settings, onwarn: ({ message }) => warnings.push(message) })
+      ).write(settings.output);
+      return warnings;
+    },
     watch: (cwd, report) => follow(rollup.watch(options.rollup(cwd)), report),
   },
   vite: {
-    build: (cwd) => vite.build(options.vite(cwd)),
+    async build(cwd) {
+      const [settings, warnings] = [options.vite(cwd), []];
+      settings.build.rolldownOptions.onwarn = ({ message }) => warnings.push(message);
+      await vite.build(settings);
+      return warnings;
+    },
     watch: async (cwd, report) => follow(await vite.build(options.vite(cwd, {})), report),
   },
   webpack: {
     build: (cwd) =>
       new Promise((resolve, reject) =>
         webpack(options.webpack(cwd), (error, stats) =>
-          error || stats.hasErrors() ? reject(error ?? new Error(webpackErrors(stats).join("\n"))) : resolve(stats),
+          error || stats.hasErrors()
+            ? reject(error ?? new Error(webpackErrors(stats).join("\n")))
+            : resolve(stats.toJson({ all: false, warnings: true }).warnings.map(({ message }) => message)),
         ),
       ),
     watch(cwd, report) {
@@ -126,6 +140,13 @@ describe.for(Object.keys(bundlers))("%s", (name) => {
     expect(JSON.parse(readFileSync(join(cwd, "out/main.js.map"), "utf8")).sourcesContent.join()).not.toContain("$arc");
   });
 
+  test("shows the project's warnings once, and does without a broken file that is not bundled", async () => {
+    const cwd = makeApp(`${penProgram}import "./queue.ts";`, { ...oldPens, "src/draft.ts": "const a = (;" });
+    const warnings = (await build(cwd)).join("\n");
+    expect(warnings.match(/src\/main\.ts:1:21: pens 1\.2\.0 is installed/g)).toHaveLength(1);
+    expect(warnings).toMatch(/draft\.ts:1:12: syntax error/);
+  });
+
   test("fails with each ownership error's place and fix", async () => {
     const cwd = makeApp(app.refused);
     const error = await build(cwd).then(
@@ -151,9 +172,9 @@ describe.for(Object.keys(bundlers))("%s", (name) => {
       "src/item.ts": `import { Queue } from "./queue.ts"; import { Thing } from "./thing.ts"; new Queue<Thing>();`,
     });
     await settled(() => expect(readFileSync(join(cwd, "out/main.js"), "utf8")).toContain("tsarc/runtime"));
-    write(cwd, { "src/item.ts": "export type Item = (" });
-    await eventually(() => expect(errors.join()).toMatch(/item\.ts:1:\d+: syntax error/));
-    write(cwd, { "src/item.ts": "export {};" });
+    write(cwd, { "src/queue.ts": "export class Queue<T = (> {}" });
+    await eventually(() => expect(errors.join()).toMatch(/queue\.ts:1:\d+: syntax error/));
+    write(cwd, { "src/queue.ts": app.queue, "src/item.ts": "export {};" });
     await settled(() => expect(readFileSync(join(cwd, "out/main.js"), "utf8")).not.toContain("tsarc/runtime"));
     write(cwd, { "src/main.ts": app.queueOfThings });
     await settled(async () => expect(await output(cwd)).toBe(app.queueOfThingsOutput));

@@ -33,3 +33,6 @@ export const penProgram = `import { Pen } from "pens";
 function write() { const pen = new Pen(); console.log("ink", pen.ink); }
 write();
 `;
+
+/** With these files, `penProgram` gets an `untested-version` warning at 1:21. */
+export const oldPens = { ...penPackage(), "tsarc.config.ts": `export default ${penNotes(`versions: "^2",`)};` };

@@ -1,12 +1,8 @@
 // `tsarc build`
-import { statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import { Builder } from "../../build/builder.ts";
-import { watchBuild } from "../../build/watch.ts";
-import { UsageError } from "../../compiler/api.ts";
-import { formatDiagnostic } from "../../compiler/check/format.ts";
 import { tuneForOneRun } from "../../engines.ts";
-import { count, exitCodes, hasColour } from "../output.ts";
+import { count, exitCodes, printDiagnostics } from "../output.ts";
+import { keepRunning, watching } from "../watch.ts";
 
 export interface BuildCommandOptions {
   project?: string;
@@ -18,27 +14,10 @@ export async function build({ project, outDir, watch }: BuildCommandOptions): Pr
   if (!watch) tuneForOneRun();
   const builder = new Builder({ cwd: process.cwd(), tsconfig: project, outDir });
   try {
-    if (!watch) return await buildOnce(builder, "");
-    const named = resolve(project ?? ".");
-    await watchBuild(
-      builder,
-      statSync(named, { throwIfNoEntry: false })?.isFile() ? dirname(named) : named,
-      async () => {
-        try {
-          await buildOnce(builder, " Watching for changes.");
-        } catch (error) {
-          // With no tsconfig there is nothing to watch.
-          if (
-            !(error instanceof UsageError) ||
-            !builder.inputs.some((input) => input.endsWith("config.json") || input === named)
-          )
-            throw error;
-          console.error(`tsarc: ${error.message}\nWatching for changes.`);
-        }
-      },
-    );
+    if (watch) await keepRunning(builder.live, project, () => buildOnce(builder, ` ${watching}`));
+    else await buildOnce(builder, "");
   } finally {
-    await builder.close();
+    builder.close();
   }
 }
 
@@ -46,8 +25,7 @@ async function buildOnce(builder: Builder, suffix: string): Promise<void> {
   const result = await builder.run(showProgress).finally(() => showProgress(""));
   if (!result) return;
 
-  const colour = hasColour(process.stdout);
-  for (const diagnostic of result.diagnostics) console.log(`${formatDiagnostic(diagnostic, { colour })}\n`);
+  printDiagnostics(result.diagnostics, process.stdout);
   const errors = result.diagnostics.filter(({ severity }) => severity === "error").length;
   process.exitCode = errors > 0 ? exitCodes.errors : exitCodes.clean;
   const summary =

@@ -1,32 +1,48 @@
 // `tsarc check`
-import { formatDiagnostic } from "../../compiler/check/format.ts";
-import { unnotedWarnings } from "../../compiler/check/unnoted.ts";
+import type { Diagnostic, ProjectOptions } from "../../compiler/api.ts";
 import { openProject } from "../../config/open.ts";
 import { tuneForOneRun } from "../../engines.ts";
-import { count, exitCodes, hasColour } from "../output.ts";
+import { LiveProject } from "../../host/live.ts";
+import { count, exitCodes, printDiagnostics } from "../output.ts";
 
 export interface CheckOptions {
   project?: string;
   format: "text" | "json";
+  watch?: boolean;
 }
 
-export function check(files: string[], options: CheckOptions): void {
+export async function check(files: string[], { project: tsconfig, format, watch }: CheckOptions): Promise<void> {
+  const options: ProjectOptions = { tsconfig, files: files.length > 0 ? files : undefined };
+  if (watch) return checkOnEachChange(options, format);
   tuneForOneRun();
-  const project = openProject({
-    tsconfig: options.project,
-    files: files.length > 0 ? files : undefined,
-    checkOnly: true,
-  });
-  const diagnostics = [...project.diagnostics(), ...unnotedWarnings(project.program, project.analysis)];
+  const project = openProject({ ...options, checkOnly: true });
+  const diagnostics = project.diagnostics();
   const checked = project.files.length;
   project.close();
 
-  const errors = diagnostics.filter((diagnostic) => diagnostic.severity === "error").length;
-  process.exitCode = errors > 0 ? exitCodes.errors : exitCodes.clean;
-  if (options.format === "json") return console.log(JSON.stringify(diagnostics, undefined, 2));
+  process.exitCode = diagnostics.some(({ severity }) => severity === "error") ? exitCodes.errors : exitCodes.clean;
+  if (format === "json") return console.log(JSON.stringify(diagnostics, undefined, 2));
+  printDiagnostics(diagnostics, process.stdout);
+  console.log(summary(checked, diagnostics, 0));
+}
 
-  const colour = hasColour(process.stdout);
-  for (const diagnostic of diagnostics) console.log(`${formatDiagnostic(diagnostic, { colour })}\n`);
-  const warnings = diagnostics.length > errors ? `, ${count(diagnostics.length - errors, "warning")}` : "";
-  console.log(`Checked ${count(checked, "file")}: ${errors > 0 ? count(errors, "error") : "no errors"}${warnings}.`);
+async function checkOnEachChange(options: ProjectOptions, format: CheckOptions["format"]): Promise<never> {
+  const { keepRunning, watching } = await import("../watch.ts");
+  const live = new LiveProject(() => options);
+  return keepRunning(live, options.tsconfig ?? options.files?.[0], () => {
+    const changes = live.refresh();
+    if (changes !== "all" && changes.edited.length === 0) return;
+    const diagnostics = live.diagnostics();
+    for (const reason of live.syntaxErrors.values()) console.error(reason);
+    if (format === "json") return console.log(JSON.stringify(diagnostics));
+    printDiagnostics(diagnostics, process.stdout);
+    console.log(`${summary(live.open().files.length, diagnostics, live.syntaxErrors.size)} ${watching}`);
+  });
+}
+
+function summary(files: number, diagnostics: readonly Diagnostic[], syntaxErrors: number): string {
+  const warnings = diagnostics.filter(({ severity }) => severity === "warning").length;
+  const errors = diagnostics.length - warnings + syntaxErrors;
+  const found = errors > 0 ? count(errors, "error") : "no errors";
+  return `Checked ${count(files, "file")}: ${found}${warnings > 0 ? `, ${count(warnings, "warning")}` : ""}.`;
 }

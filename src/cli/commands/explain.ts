@@ -3,9 +3,8 @@ import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import picocolors from "picocolors";
 import { type Mark, UsageError } from "../../compiler/api.ts";
-import { formatDiagnostic } from "../../compiler/check/format.ts";
 import { openProject } from "../../config/open.ts";
-import { exitCodes, hasColour } from "../output.ts";
+import { exitCodes, hasColour, printDiagnostics } from "../output.ts";
 
 export function explain(file: string, options: { project?: string }): void {
   const path = resolve(file);
@@ -13,10 +12,10 @@ export function explain(file: string, options: { project?: string }): void {
   try {
     const source = project.program.sources.find((candidate) => resolve(candidate.fileName) === path);
     if (!source) throw new UsageError(`${file} is not one of the files that this project compiles.`);
-    const { marks, diagnostics } = project.compile(source.fileName);
-    const errors = diagnostics.filter((diagnostic) => diagnostic.severity === "error");
-    for (const error of errors) console.error(`${formatDiagnostic(error, { colour: hasColour(process.stderr) })}\n`);
-    if (errors.length > 0) process.exitCode = exitCodes.errors;
+    const { marks } = project.compile(source.fileName);
+    const shown = project.diagnostics().filter((found) => found.severity === "warning" || resolve(found.file) === path);
+    printDiagnostics(shown, process.stderr);
+    if (shown.some(({ severity }) => severity === "error")) process.exitCode = exitCodes.errors;
     else console.log(annotate(source.text, marks, hasColour(process.stdout)));
   } finally {
     project.close();

@@ -1,23 +1,12 @@
 // Turns a user's compiler options into the ones under which ownership is visible: whatever would be `any` for want
 // of an option gets its type.
-import { readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { up } from "empathic/walk";
-import {
-  type API,
-  type CompilerOptions,
-  JsxEmit,
-  ModuleKind,
-  ModuleResolutionKind,
-  ScriptTarget,
-} from "typescript/sync";
+import { type API, JsxEmit, ModuleKind, ModuleResolutionKind, ScriptTarget } from "typescript/sync";
 import { ownModules } from "../../installation.ts";
-import type { ProjectOptions } from "../api.ts";
-import { isFile, type Tsconfig } from "./tsconfig.ts";
+import { absolutePaths, type Tsconfig } from "./tsconfig.ts";
 
 type Options = Parameters<API["createModuleResolver"]>[0];
-/** TypeScript reports these two without declaring them. */
-type Parsed = CompilerOptions & { baseUrl?: string; pathsBasePath?: string };
 
 /** What TypeScript adds to the language when `lib` is left out. */
 const browserLibs = ["lib.dom.d.ts", "lib.dom.iterable.d.ts", "lib.dom.asynciterable.d.ts"];
@@ -25,20 +14,18 @@ const browserLibs = ["lib.dom.d.ts", "lib.dom.iterable.d.ts", "lib.dom.asynciter
 /** `node10`, which this version no longer names. */
 const legacyResolution = 2;
 
+const ownPaths = Object.fromEntries([...ownModules].map(([name, file]) => [name, [file.replace(/\.js$/, ".d.ts")]]));
+
 /** `config` supplies the options. `others` are compiled with it, so their globals are added. */
-export function analysisOptions(
-  config: Tsconfig | undefined,
-  others: readonly Tsconfig[],
-  directory: string,
-  onRead: ProjectOptions["onRead"],
-): Options {
-  const { baseUrl, pathsBasePath, ...given }: Parsed = config?.options ?? { types: ["node"] };
+export function analysisOptions(config: Tsconfig | undefined, others: readonly Tsconfig[], directory: string): Options {
+  const { baseUrl: _url, pathsBasePath: _base, ...given }: Tsconfig["options"] = config?.options ?? { types: ["node"] };
   const all = [given, ...others.map((other) => other.options)];
   const folders = up(config ? dirname(config.path) : directory);
   const resolution: number | undefined = given.moduleResolution;
   return {
     ...given,
-    strict: given.strict ?? (config === undefined || !usesLaxDefaults(folders, onRead)),
+    // Turning it on for an older project would make a field that starts as `[]` hold nothing.
+    strict: given.strict ?? !config?.hasOldDefaults,
     noImplicitAny: true,
     noImplicitThis: true,
     strictBindCallApply: true,
@@ -67,26 +54,6 @@ export function analysisOptions(
       ...(given.moduleResolution === ModuleResolutionKind.Bundler ? [] : ["node"]),
       ...(given.module === ModuleKind.CommonJS ? ["require"] : []),
     ],
-    paths: absolutePaths(given.paths ?? {}, baseUrl, pathsBasePath ?? directory),
+    paths: { ...(config && absolutePaths(config)), ...ownPaths },
   };
-}
-
-/** `baseUrl` is gone from TypeScript, and a last pattern does what it did. */
-function absolutePaths(paths: Record<string, string[]>, baseUrl: string | undefined, base: string): Options["paths"] {
-  const result: Record<string, string[]> = baseUrl === undefined ? {} : { "*": [join(baseUrl, "*")] };
-  for (const [pattern, targets] of Object.entries(paths)) {
-    result[pattern] = targets.map((target) => resolve(baseUrl ?? base, target));
-  }
-  for (const [specifier, file] of ownModules) result[specifier] = [file.replace(/\.js$/, ".d.ts")];
-  return result;
-}
-
-/** Before version 6, `strict` was off by default. Turning it on would make a field that starts as `[]` hold nothing. */
-function usesLaxDefaults(folders: string[], onRead: ProjectOptions["onRead"]): boolean {
-  for (const folder of folders) {
-    const path = join(folder, "node_modules/typescript/package.json");
-    onRead?.(path, "content");
-    if (isFile(path)) return parseInt((JSON.parse(readFileSync(path, "utf8")) as { version: string }).version) < 6;
-  }
-  return false;
 }

@@ -2,14 +2,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { SourceFile } from "typescript/ast";
-import { createFileSystemLayer, type FileSystemCallbacks, serverFS } from "typescript/fs";
+import { type FileSystemCallbacks, serverFS } from "typescript/fs";
 import { API, type Program, type Project, type Snapshot, type SyntheticProjectId } from "typescript/sync";
-import { type PathUse, type ProjectOptions, UsageError } from "../api.ts";
+import { isProjectFile } from "../../project-files.ts";
+import type { PathUse, ProjectOptions } from "../api.ts";
 import { resolvedImports } from "./imports.ts";
 import { pipeline } from "./overlap.ts";
-import { declarationName, findRoots, type Roots } from "./roots.ts";
+import { checkReadable } from "./readable.ts";
+import { findRoots, type Roots } from "./roots.ts";
 import { decodeTree } from "./trees.ts";
-import { describeError, ownerOf, type Tsconfig } from "./tsconfig.ts";
+import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
 export interface OpenProgram {
   readonly api: API;
@@ -33,7 +35,7 @@ interface State {
 
 export function openProgram(options: ProjectOptions): OpenProgram {
   const cwd = resolve(options.cwd ?? ".");
-  const api = new API({ cwd, fs: options.onRead && observedFileSystem(options.onRead) });
+  const api = new API({ cwd, fs: fileSystem(options) });
   /** Changes that no update has taken in yet. */
   const pending = new Set<string>();
   let state: State;
@@ -42,22 +44,20 @@ export function openProgram(options: ProjectOptions): OpenProgram {
     const roots = findRoots(api, options, cwd);
     const snapshot = previous
       ? previous.snapshot.update({
-          fileNotifications: notifications([...pending], previous.project.program),
+          fileNotifications: notifications([...pending], previous.project.program, options),
           reconfigurePrograms: [{ id: previous.project.id, ...roots.request }],
           ensurePrograms: true,
         })
-      : api.createSnapshot({
-          createPrograms: [roots.request],
-          fileSystem: options.overlay && createFileSystemLayer([...options.overlay]),
-        });
+      : api.createSnapshot({ createPrograms: [roots.request] });
     const project = snapshot.getProject(previous?.project.id ?? snapshot.operation.createdPrograms![0].id)!;
     const sources = ownSources(api, project.program, roots, options);
-    const errors = sources.length > 0 ? project.program.getSyntacticDiagnostics(sources.map((s) => s.fileName)) : [];
-    if (errors.length === 0) return { roots, snapshot, project, sources };
-    snapshot.dispose();
-    // Later errors in a file are mostly echoes of its first.
-    const firsts = errors.filter((error, i) => error.fileName !== errors[i - 1]?.fileName);
-    throw new UsageError(firsts.map((error) => describeError(error, "syntax error", cwd, cwd)).join("\n"));
+    try {
+      checkReadable(project.program, sources, cwd);
+    } catch (error) {
+      snapshot.dispose();
+      throw error;
+    }
+    return { roots, snapshot, project, sources };
   }
 
   try {
@@ -86,9 +86,13 @@ export function openProgram(options: ProjectOptions): OpenProgram {
   };
 }
 
-function notifications(paths: string[], program: Program): Record<"changed" | "created" | "deleted", string[]> {
+function notifications(
+  paths: string[],
+  program: Program,
+  { overlay }: ProjectOptions,
+): Record<"changed" | "created" | "deleted", string[]> {
   const known = new Set<string>(program.getSourceFileNames());
-  const present = paths.filter((path) => existsSync(path));
+  const present = paths.filter((path) => overlay?.has(path) || existsSync(path));
   return {
     changed: present,
     created: present.filter((path) => !known.has(path)),
@@ -98,16 +102,9 @@ function notifications(paths: string[], program: Program): Record<"changed" | "c
 
 function ownSources(api: API, program: Program, roots: Roots, options: ProjectOptions): SourceFile[] {
   const named = new Set(options.files && roots.entries);
-  const isOwn = (name: string): boolean => {
-    if (declarationName.test(name) || name.endsWith(".json")) return false;
-    if (name.includes("/node_modules/") && !named.has(name)) return false;
-    // JavaScript with declarations beside it is someone's finished output.
-    const declarations = name.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
-    if (declarations === name) return true;
-    options.onRead?.(declarations, "presence");
-    return !existsSync(declarations);
-  };
-  const names = program.getSourceFileNames().filter(isOwn);
+  const names = program
+    .getSourceFileNames()
+    .filter((name) => isProjectFile(name, { isNamed: named.has(name), onRead: options.onRead }));
   // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
   const sources: SourceFile[] = [];
   pipeline(
@@ -128,18 +125,19 @@ function ownSources(api: API, program: Program, roots: Roots, options: ProjectOp
   return sources.filter((source) => reached.has(source));
 }
 
-/** The real file system, with each use reported. */
-function observedFileSystem(onRead: NonNullable<ProjectOptions["onRead"]>): FileSystemCallbacks {
+/** The real file system under the overlay, with each use reported. Nothing, if neither is asked for. */
+function fileSystem({ onRead, overlay }: ProjectOptions): FileSystemCallbacks | undefined {
+  if (!onRead && !overlay) return undefined;
   const observe =
-    (use: PathUse) =>
-    (path: string): typeof serverFS.useOS => {
-      onRead(path, use);
-      return serverFS.useOS;
+    <Answer = never>(use: PathUse, answer?: (path: string) => Answer | undefined) =>
+    (path: string): Answer | typeof serverFS.useOS => {
+      onRead?.(path, use);
+      return answer?.(path) ?? serverFS.useOS;
     };
   return {
-    readFile: observe("content"),
+    readFile: observe("content", (path) => overlay?.get(path)?.replace(/^\uFEFF/, "")),
     getAccessibleEntries: observe("listing"),
-    fileExists: observe("presence"),
+    fileExists: observe("presence", (path) => overlay?.has(path) || undefined),
     directoryExists: observe("presence"),
     stat: observe("presence"),
     realpath: observe("target"),

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { API, CreateSnapshotProgramParams, ModuleResolver } from "typescript/sync";
-import { sourceName } from "../../file-names.ts";
+import { declarationName, sourceName } from "../../file-names.ts";
 import { packageRoot } from "../../installation.ts";
 import { type ProjectOptions, UsageError } from "../api.ts";
 import { analysisOptions } from "./options.ts";
@@ -21,10 +21,9 @@ export interface Roots {
 }
 
 const ownDeclarations = join(packageRoot, "dist/compiler/types/lib.tsarc.d.ts");
-export const declarationName = /\.d\.([cm]?ts|[^./]+\.ts)$/;
 
 export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots {
-  const given = options.files?.map((file) => checkedEntry(resolve(cwd, file), cwd));
+  const given = options.files?.map((file) => checkedEntry(resolve(cwd, file), cwd, options));
   const configs = readTsconfigs(api, options, cwd, given);
   const entries = given ?? [...new Set(configs.flatMap((config) => config.fileNames))];
   if (entries.length === 0 && given === undefined) {
@@ -40,7 +39,8 @@ export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots
     : configs.filter((config) => config.fileNames.length > 0);
   const [config, ...others] = owners;
   const directory = entries.length > 0 ? dirname(entries[0]) : cwd;
-  const listed = given ? owners.flatMap((owner) => owner.fileNames).filter((file) => !given.includes(file)) : [];
+  const named = new Set(given);
+  const listed = given ? owners.flatMap((owner) => owner.fileNames).filter((file) => !named.has(file)) : [];
   const ambient = listed.filter((file) => declaresGlobals(file, options));
   return {
     configs,
@@ -49,13 +49,14 @@ export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots
     hasBystanders: ambient.some((file) => !declarationName.test(file)),
     request: {
       rootFiles: [...entries, ...ambient, ownDeclarations],
-      compilerOptions: analysisOptions(config, others, directory, options.onRead),
-      options: { moduleResolver: resolverAcross(api, configs, options) },
+      compilerOptions: analysisOptions(config, others, directory),
+      options: { moduleResolver: resolverAcross(api, configs) },
     },
   };
 }
 
-function checkedEntry(file: string, cwd: string): string {
+function checkedEntry(file: string, cwd: string, options: ProjectOptions): string {
+  if (options.overlay?.has(file)) return file;
   const name = relative(cwd, file) || ".";
   if (!existsSync(file)) throw new UsageError(`${name}: no such file. Check the path.`);
   if (!isFile(file)) throw new UsageError(`${name} is a folder. Name the source files, or a tsconfig.`);
@@ -68,14 +69,14 @@ function declaresGlobals(file: string, options: ProjectOptions): boolean {
   if (declarationName.test(file)) return true;
   if (!/\.[cm]?tsx?$/.test(file) || !isFile(file)) return false;
   options.onRead?.(file, "content");
-  const text = readFileSync(file, "utf8");
+  const text = options.overlay?.get(file) ?? readFileSync(file, "utf8");
   return /\bdeclare\s+(global|module)\b/.test(text) || !/\b(import|export|require)\b/.test(text);
 }
 
 /** Referenced projects are opened as one program, in which `@/x` must still mean what each one's tsconfig says. */
-function resolverAcross(api: API, configs: Tsconfig[], options: ProjectOptions): ModuleResolver | undefined {
+function resolverAcross(api: API, configs: Tsconfig[]): ModuleResolver | undefined {
   if (configs.length < 2) return undefined;
-  const optionsOf = (config: Tsconfig) => analysisOptions(config, [], dirname(config.path), options.onRead);
+  const optionsOf = (config: Tsconfig) => analysisOptions(config, [], dirname(config.path));
   const resolvers = new Map(configs.map((config) => [config, api.createModuleResolver(optionsOf(config))]));
   const references = new References(configs);
   const owners = new Map(

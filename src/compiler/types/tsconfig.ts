@@ -1,12 +1,24 @@
 // Finds and reads the tsconfig files of a project.
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { up } from "empathic/walk";
-import type { API, Diagnostic, ParsedCommandLine } from "typescript/sync";
+import type { API, CompilerOptions, Diagnostic, ParsedCommandLine } from "typescript/sync";
 import { type ProjectOptions, UsageError } from "../api.ts";
 
 export interface Tsconfig extends ParsedCommandLine {
   path: string;
+  /** TypeScript reports these few without declaring them. */
+  options: CompilerOptions & {
+    baseUrl?: string;
+    pathsBasePath?: string;
+    outFile?: string;
+    alwaysStrict?: boolean;
+    esModuleInterop?: boolean;
+  };
+  /** Its `fileNames`. */
+  listed: ReadonlySet<string>;
+  /** Whether it is written for a TypeScript before version 6, which had other defaults. */
+  hasOldDefaults: boolean;
 }
 
 /** An empty file list is how a solution is written, and does not matter when entry files are given. */
@@ -25,7 +37,7 @@ export function readTsconfigs(api: API, options: ProjectOptions, cwd: string, en
   const visit = (given: string): void => {
     const path = statSync(given, { throwIfNoEntry: false })?.isDirectory() ? join(given, "tsconfig.json") : given;
     if (configs.has(path)) return;
-    const config = readTsconfig(api, path, cwd);
+    const config = readTsconfig(api, path, cwd, options);
     configs.set(path, config);
     for (const reference of config.projectReferences ?? []) visit(resolve(reference.path));
   };
@@ -35,14 +47,23 @@ export function readTsconfigs(api: API, options: ProjectOptions, cwd: string, en
 
 /** The tsconfig that lists `file`, or else the deepest one above it that lists anything. */
 export function ownerOf(file: string, configs: readonly Tsconfig[]): Tsconfig | undefined {
-  const above = configs.filter(
-    (config) => config.fileNames.length > 0 && !relative(dirname(config.path), file).startsWith(".."),
-  );
+  const isAbove = (config: Tsconfig): boolean =>
+    config.listed.size > 0 && !relative(dirname(config.path), file).startsWith("..");
   return (
-    configs.find((config) => config.fileNames.some((name) => name === file)) ??
-    above.sort((a, b) => dirname(b.path).length - dirname(a.path).length)[0] ??
+    configs.find((config) => config.listed.has(file)) ??
+    configs.filter(isAbove).sort((a, b) => dirname(b.path).length - dirname(a.path).length)[0] ??
     configs[0]
   );
+}
+
+/** The `paths` of a tsconfig, made absolute. `baseUrl` is gone from TypeScript, and a last pattern does what it did. */
+export function absolutePaths({ options, path }: Tsconfig): Record<string, string[]> {
+  const { baseUrl, pathsBasePath, paths = {} } = options;
+  const result: Record<string, string[]> = baseUrl === undefined ? {} : { "*": [join(baseUrl, "*")] };
+  for (const [pattern, targets] of Object.entries(paths)) {
+    result[pattern] = targets.map((target) => resolve(baseUrl ?? pathsBasePath ?? dirname(path), target));
+  }
+  return result;
 }
 
 export function isFile(path: string): boolean {
@@ -64,7 +85,7 @@ function nearestTsconfig(directory: string, options: ProjectOptions): string | u
     });
 }
 
-function readTsconfig(api: API, path: string, cwd: string): Tsconfig {
+function readTsconfig(api: API, path: string, cwd: string, options: ProjectOptions): Tsconfig {
   if (!isFile(path)) throw new UsageError(`${relative(cwd, path)}: no such tsconfig. Check the path.`);
   // Parsing the options recovers from broken JSON without a word, so that is asked about first.
   const { error } = api.readConfigFile(path);
@@ -73,7 +94,17 @@ function readTsconfig(api: API, path: string, cwd: string): Tsconfig {
   if (errors.length > 0) {
     throw new UsageError(errors.map((found) => describeError(found, "broken tsconfig", cwd, path)).join("\n"));
   }
-  return { ...config, path };
+  const hasOldDefaults = installedMajor(dirname(path), options) < 6;
+  return { ...config, path, listed: new Set(config.fileNames), hasOldDefaults };
+}
+
+function installedMajor(directory: string, options: ProjectOptions): number {
+  for (const folder of up(directory)) {
+    const path = join(folder, "node_modules/typescript/package.json");
+    options.onRead?.(path, "content");
+    if (isFile(path)) return parseInt((JSON.parse(readFileSync(path, "utf8")) as { version: string }).version);
+  }
+  return Infinity;
 }
 
 function isHarmless(error: Diagnostic): boolean {

@@ -1,3 +1,5 @@
+// The files that a project is said to have, whether or not anything imports them.
+import { resolve } from "node:path";
 import { API } from "typescript/sync";
 import type { ProjectOptions } from "../compiler/api.ts";
 import { readTsconfigs } from "../compiler/types/tsconfig.ts";
@@ -17,4 +19,10 @@ export function listedFiles(
   } finally {
     api.close();
   }
+}
+
+/** Options that compile `entries` together with the files that their tsconfig lists. */
+export function withListed(options: ProjectOptions, entries: string[]): ProjectOptions {
+  const { tsconfig, files } = listedFiles(options, resolve(options.cwd ?? "."), entries);
+  return { ...options, tsconfig, files: [...new Set([...entries, ...files.map((file) => resolve(file))])] };
 }

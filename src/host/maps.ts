@@ -24,3 +24,8 @@ export function chainMaps(
   const { names, mappings } = remapping(maps, () => null);
   return { ...frame, names, mappings: mappings as string };
 }
+
+/** The address to write after `sourceMappingURL=`. */
+export function inlineMap(map: SourceMapJson): string {
+  return `data:application/json;base64,${Buffer.from(JSON.stringify(map)).toString("base64")}`;
+}

@@ -1,14 +1,14 @@
-// Runs a build again whenever something changes near its inputs. The builder decides whether that mattered.
+// Runs a task again whenever something changes near its project. The task decides whether that mattered.
 import { once } from "node:events";
 import { basename, dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { watch } from "chokidar";
-import type { Builder } from "./builder.ts";
+import type { LiveProject } from "./live.ts";
 
 /** One save can be several events, and one checkout many saves. */
 const settleMilliseconds = 50;
 
-export async function watchBuild(builder: Builder, folder: string, build: () => Promise<unknown>): Promise<never> {
+export async function watchProject(live: LiveProject, folder: string, task: () => unknown): Promise<never> {
   const watcher = watch(folder, {
     ignoreInitial: true,
     ignored: (path) => ["node_modules", ".git"].includes(basename(path)),
@@ -19,9 +19,9 @@ export async function watchBuild(builder: Builder, folder: string, build: () => 
   watcher.on("all", () => (isDirty = true));
   for (;;) {
     isDirty = false;
-    await build();
+    await task();
     // Referenced projects and extended tsconfig files can be anywhere.
-    for (const input of builder.inputs) {
+    for (const input of live.watchFiles) {
       if (input.startsWith(`${folder}/`)) continue;
       const path = input.endsWith(".json") ? input : dirname(input);
       if (!watched.has(path)) watcher.add(path);

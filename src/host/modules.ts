@@ -1,0 +1,151 @@
+// Serves modules one at a time, as a bundler or a test runner asks for them, from one project: what a file compiles to
+// depends on the other files.
+import { existsSync } from "node:fs";
+import { dirname, relative } from "node:path";
+import { file as findFile } from "empathic/find";
+import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "../compiler/api.ts";
+import type { Project } from "../compiler/index.ts";
+import type { OnRead } from "../config/packages.ts";
+import { typescriptName } from "../file-names.ts";
+import { isProjectFile } from "../project-files.ts";
+import { withListed } from "./listed.ts";
+import { LiveProject } from "./live.ts";
+import type { Compiled } from "./strip.ts";
+
+export type ModuleOptions = Pick<ProjectOptions, "tsconfig" | "notes" | "optimise">;
+
+export interface Module extends Compiled {
+  /** Whether the host has another text than the one that was compiled. */
+  isAltered: boolean;
+}
+
+export interface Warnings {
+  diagnostics: Diagnostic[];
+  /** Of the files that the project had to do without. Each is an error if that file is asked for. */
+  syntaxErrors: string[];
+}
+
+/** What only a development server can do. */
+export interface Server {
+  /** Takes back modules that were handed out and now compile differently. */
+  recall(files: string[]): void;
+  watch(file: string): void;
+}
+
+export class Modules {
+  cwd: string = process.cwd();
+  server: Server | undefined;
+
+  readonly #options: ModuleOptions;
+  readonly #live = new LiveProject((onRead) => this.#projectOptions(onRead));
+  /** The modules that the host asked for before the project had them. The first one finds the tsconfig. */
+  readonly #entries = new Set<string>();
+  readonly #expected = new Set<string>();
+  /** What each module was last compiled to, errors included. */
+  readonly #served = new Map<string, string>();
+  /** Whether the host has been given the warnings of the project as it is now. */
+  #hasWarned = false;
+
+  constructor(options: ModuleOptions) {
+    this.#options = options;
+  }
+
+  get watchFiles(): string[] {
+    return this.#live.watchFiles;
+  }
+
+  /** Names modules that are likely to be asked for, so that the project need not be opened again for each. */
+  expect(files: readonly string[]): void {
+    for (const file of files) if (isProjectFile(file)) this.#expected.add(file);
+  }
+
+  /** Nothing, if `file` is not the project's. `given` is the host's text of it. */
+  compile(file: string, given: string): Module | undefined {
+    if (!isProjectFile(file)) return undefined;
+    const text = given.replace(/^\uFEFF/, "");
+    const known = this.#entries.size > 0 ? this.#live.sourceOf(file) : undefined;
+    if (!known && this.#isElsewhere(file)) return undefined;
+    if (known?.text !== text || this.#live.syntaxErrors.has(file)) this.#takeIn(file, known !== undefined);
+    const module = this.#live.compile(file);
+    if (module === undefined) return undefined;
+    this.#served.set(file, outcomeOf(module.compiled));
+    return { ...module, isAltered: module.source.text !== text };
+  }
+
+  /** The warnings of the whole project. They are given once for each change. */
+  takeWarnings(): Warnings {
+    if (this.#hasWarned) return { diagnostics: [], syntaxErrors: [] };
+    this.#hasWarned = true;
+    const diagnostics = this.#live.diagnostics();
+    return {
+      diagnostics: diagnostics.filter(({ severity }) => severity === "warning"),
+      syntaxErrors: [...this.#live.syntaxErrors.values()],
+    };
+  }
+
+  /** Takes in what changed on disk. Returns the modules that were handed out and now compile differently. */
+  refresh(): string[] {
+    if (this.#entries.size === 0) return [];
+    const changes = this.#live.refresh();
+    if (changes !== "all" && changes.edited.length === 0) return [];
+    this.#hasWarned = false;
+    try {
+      return this.#takeStale(this.#live.open());
+    } catch (error) {
+      // A project that does not open says why when its modules are asked for again.
+      if (error instanceof UsageError) return [];
+      throw error;
+    }
+  }
+
+  /** Whether what the host last got for `file` still stands. */
+  isCurrent(file: string): boolean {
+    return this.#served.has(file);
+  }
+
+  /** Ends TypeScript's process. The next module opens the project again. */
+  close(): void {
+    this.#live.close();
+  }
+
+  /** The file is new to the project, or was saved before its watcher said so. */
+  #takeIn(file: string, isKnown: boolean): void {
+    if (isKnown) this.#live.refresh();
+    else {
+      this.#entries.add(file);
+      this.#live.close();
+    }
+    this.#served.delete(file);
+    const stale = this.#takeStale(this.#live.open());
+    if (stale.length === 0) return;
+    if (this.server) return this.server.recall(stale);
+    throw new UsageError(
+      `${relative(this.cwd, file)} changes what is counted in ${relative(this.cwd, stale[0])}, which is bundled already. ` +
+        `Add it to the "include" of your tsconfig, so that the two are compiled together.`,
+    );
+  }
+
+  #takeStale(project: Project): string[] {
+    const files = new Set(project.files);
+    const isStale = (file: string, served: string): boolean =>
+      !files.has(file) || this.#live.syntaxErrors.has(file) || outcomeOf(project.compile(file)) !== served;
+    const stale = [...this.#served].filter(([file, served]) => isStale(file, served)).map(([file]) => file);
+    for (const file of stale) this.#served.delete(file);
+    return stale;
+  }
+
+  #projectOptions(onRead: OnRead): ProjectOptions {
+    const entries = [...this.#entries, ...this.#expected].filter((file) => existsSync(file));
+    return withListed({ ...this.#options, cwd: this.cwd, onRead }, entries);
+  }
+
+  /** JavaScript of another package, which the project does not reach as source, is that package's finished output. */
+  #isElsewhere(file: string): boolean {
+    const manifestOf = (folder: string): string | undefined => findFile("package.json", { cwd: folder });
+    return !typescriptName.test(file) && manifestOf(dirname(file)) !== manifestOf(this.cwd);
+  }
+}
+
+function outcomeOf({ code, diagnostics }: CompiledFile): string {
+  return [code, ...diagnostics.map(({ code, start }) => `${code} ${start}`)].join("\n");
+}

@@ -1,0 +1,105 @@
+// Turns compiled text into JavaScript, with TypeScript itself. Node, Rollup and webpack cannot, and Vite's Oxc assigns
+// parameter properties too early when `super()` stands in a `try`, as it does in compiled constructors.
+import * as ts from "typescript/ast";
+import { JsxEmit, ModuleKind, ScriptTarget } from "typescript/sync";
+import type { CompiledFile } from "../compiler/api.ts";
+import type { OpenProgram } from "../compiler/types/program.ts";
+import { typescriptName } from "../file-names.ts";
+import { asWritten, hasModuleSyntax } from "./as-written.ts";
+import { chainMaps, type SourceMapJson } from "./maps.ts";
+import { type EmitOptions, emitOptions } from "./options.ts";
+
+/** One file as the compiler left it. */
+export interface Compiled {
+  program: OpenProgram;
+  file: string;
+  source: ts.SourceFile;
+  compiled: CompiledFile;
+}
+
+export interface Output {
+  code: string;
+  map: SourceMapJson;
+}
+
+export interface StripOptions {
+  /**
+   * How JSX and new syntax are lowered: for every Node that is supported, as the tsconfig says, or not at all, for a
+   * bundler that has settings of its own for them.
+   */
+  syntax: "node" | "tsconfig" | "keep";
+  /** Turns imports and exports into CommonJS. `"all"` does so for `import()` too. */
+  commonJs?: "static" | "all";
+}
+
+/** The compiled text as it is, for a bundler that strips types correctly. */
+export function withTypes({ file, source, compiled }: Compiled): Output {
+  const { names, mappings } = compiled.map();
+  return { code: compiled.code, map: { ...frame(file, source.text), names, mappings } };
+}
+
+/** Nothing, if the file on disk will do as it is. */
+export function toJavaScript(input: Compiled, options: StripOptions): Output | undefined {
+  const { program, file, source, compiled } = input;
+  if (!typescriptName.test(file) && !needsLowering(input, options)) {
+    return compiled.changed ? withTypes(input) : undefined;
+  }
+  const written = emitOptions(program.tsconfigOf(file));
+  const { outputText, sourceMapText } = program.api.transpileModule(compiled.code, {
+    fileName: options.commonJs ? file.replace(/\.m([jt]s)$/, ".$1") : file,
+    compilerOptions: stripOptions(written, options),
+  });
+  const stripped = JSON.parse(sourceMapText!) as SourceMapJson;
+  const text = outputText.replace(/\/\/# sourceMappingURL=.*$/, "");
+  return {
+    code: asWritten(program.api, text, source, written),
+    map: chainMaps(frame(file, source.text), compiled.changed ? [stripped, compiled.map()] : [stripped]),
+  };
+}
+
+function stripOptions(written: EmitOptions, { syntax, commonJs }: StripOptions): EmitOptions {
+  const target = written.target ?? ScriptTarget.ES2025;
+  const lowering: Record<StripOptions["syntax"], EmitOptions> = {
+    // This target leaves out only what no released language has: decorators and `using`.
+    node: { target: ScriptTarget.ES2025, jsx: runnableJsx(written), importHelpers: false, noEmitHelpers: false },
+    tsconfig: { jsx: written.jsx ?? JsxEmit.ReactJSX },
+    keep: { target: ScriptTarget.ESNext, jsx: JsxEmit.Preserve },
+  };
+  return {
+    ...written,
+    useDefineForClassFields: written.useDefineForClassFields ?? target >= ScriptTarget.ES2022,
+    ...lowering[syntax],
+    module: commonJs ? { static: ModuleKind.NodeNext, all: ModuleKind.CommonJS }[commonJs] : ModuleKind.Preserve,
+    moduleResolution: undefined,
+    moduleDetection: undefined,
+    rewriteRelativeImportExtensions: false,
+    sourceMap: true,
+    inlineSourceMap: false,
+    emitBOM: false,
+  };
+}
+
+function runnableJsx({ jsx, jsxFactory, jsxImportSource }: EmitOptions): JsxEmit {
+  return jsx === JsxEmit.React || (jsxFactory !== undefined && !jsxImportSource) ? JsxEmit.React : JsxEmit.ReactJSX;
+}
+
+/** Whether a JavaScript file has syntax that its consumer does not take. */
+function needsLowering({ source, compiled }: Compiled, { syntax, commonJs }: StripOptions): boolean {
+  // Compiled code imports the runtime, unless the compiler could tell that the file is CommonJS.
+  const importsRuntime = compiled.changed && source.commonJsModuleIndicator === undefined;
+  if (commonJs && (hasModuleSyntax(source) || importsRuntime)) return true;
+  // A bundler has rules of its own for JavaScript.
+  if (syntax !== "node") return false;
+  const isUnrunnable = (node: ts.Node): boolean =>
+    ts.isJsxOpeningLikeElement(node) ||
+    ts.isJsxFragment(node) ||
+    ts.isDecorator(node) ||
+    (ts.isVariableDeclarationList(node) && (node.flags & ts.NodeFlags.Using) !== 0) ||
+    (commonJs === "all" && node.kind === ts.SyntaxKind.ImportKeyword) ||
+    node.forEachChild(isUnrunnable) === true;
+  return isUnrunnable(source);
+}
+
+function frame(file: string, text: string): SourceMapJson {
+  return { version: 3, sources: [file], sourcesContent: [text], names: [], mappings: "" };
+}

@@ -1,0 +1,30 @@
+// The one answer to "is this file ours to compile?", for the compiler and for every host.
+import { existsSync } from "node:fs";
+import { join, sep } from "node:path";
+import { declarationName, sourceName } from "./file-names.ts";
+import { packageRoot } from "./installation.ts";
+
+/** Matches the path of anything that a package manager installed. */
+export const installedPath: RegExp = /[\\/]node_modules[\\/]/;
+
+export interface FileContext {
+  /** The user named the file, so it is theirs even if it lies in an installed package. */
+  isNamed?: boolean;
+  /** Told of each other file whose presence the answer depends on. */
+  onRead?: (path: string, use: "presence") => void;
+}
+
+export function isProjectFile(path: string, { isNamed = false, onRead }: FileContext = {}): boolean {
+  if (!sourceName.test(path) || declarationName.test(path) || isOwnFile(path)) return false;
+  if (installedPath.test(path) && !isNamed) return false;
+  // JavaScript with declarations beside it is someone's finished output.
+  const declarations = path.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
+  if (declarations === path) return true;
+  onRead?.(declarations, "presence");
+  return !existsSync(declarations);
+}
+
+/** Whether the file is part of this copy of tsarc, which may be linked from outside `node_modules`. */
+export function isOwnFile(path: string): boolean {
+  return path.startsWith(join(packageRoot, "dist", sep));
+}
