@@ -2,48 +2,66 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Diagnostic, ProjectOptions } from "../compiler/api.ts";
-import { unnotedWarnings } from "../compiler/check/unnoted.ts";
 import { Project } from "../compiler/index.ts";
+import type { OpenProgram } from "../compiler/types/program.ts";
 import { builtinNotes } from "../notes/builtin.ts";
 import type { Notes } from "../notes/define.ts";
+import { deriveAll } from "./derive.ts";
+import { packagesInUse, type UsedPackage } from "./in-use.ts";
 import { loadNotes, shippedNotes } from "./notes.ts";
 import { dependencyFolders, packageFolders } from "./packages.ts";
+import { UnnotedPackages } from "./unnoted.ts";
 import { versionWarnings } from "./versions.ts";
 
-/** Its `diagnostics()` include the warnings about packages. Throws `UsageError`. */
+/** Its `diagnostics()` include the warnings about packages and their versions. Throws `UsageError`. */
 export function openProject(options: ProjectOptions = {}): Project {
-  const { onRead } = options;
-  const directory = homeOf(options);
-  const notes = [...loadNotes(directory, onRead), ...(options.notes ?? [])];
+  const notes = [...loadNotes(homeOf(options), options.onRead), ...(options.notes ?? [])];
   const project = open(options, notes);
-
-  // A package that the project reaches only through another may ship notes too. That shows once the program is open.
-  const nameOf = (folder: string): string => folder.replace(/^.*node_modules[/\\]/, "").replace("\\", "/");
-  const direct = new Set(dependencyFolders(directory).map(nameOf));
-  let indirect: Notes[];
+  // Which other packages the program uses shows only once it is open.
+  let found: Notes[];
   try {
-    indirect = packageFolders(project.program.project.program.getSourceFileNames())
-      .filter((folder) => !direct.has(nameOf(folder)))
-      .flatMap((folder) => shippedNotes(folder, onRead));
+    const indirect = indirectNotes(project.program, options);
+    found = [
+      ...indirect,
+      ...deriveAll(project.program.api, unnoted(project.program, options, [...indirect, ...notes])),
+    ];
   } catch (error) {
     project.close();
     throw error;
   }
-  if (indirect.length === 0) return project;
+  if (found.length === 0) return project;
   project.close();
-  return open(options, [...indirect, ...notes]);
+  return open(options, [...found, ...notes]);
 }
 
 function open(options: ProjectOptions, notes: Notes[]): Project {
+  const suspects = new UnnotedPackages();
   return new (class extends Project {
     override diagnostics(): Diagnostic[] {
       return [
         ...super.diagnostics(),
-        ...unnotedWarnings(this.program, this.analysis),
+        ...suspects.warnings(unnoted(this.program, options, notes)),
         ...versionWarnings(this.program, [...builtinNotes, ...notes], options.onRead),
       ];
     }
   })({ ...options, notes });
+}
+
+/** The notes that are shipped by packages which the project reaches only through others. */
+function indirectNotes(program: OpenProgram, options: ProjectOptions): Notes[] {
+  const nameOf = (folder: string): string => folder.replace(/^.*node_modules[/\\]/, "").replace("\\", "/");
+  const direct = new Set(dependencyFolders(homeOf(options)).map(nameOf));
+  return packageFolders(program.project.program.getSourceFileNames())
+    .filter((folder) => !direct.has(nameOf(folder)))
+    .flatMap((folder) => shippedNotes(folder, options.onRead));
+}
+
+/** The packages in use that neither `notes` nor the built-in ones describe. */
+function unnoted(program: OpenProgram, options: ProjectOptions, notes: readonly Notes[]): UsedPackage[] {
+  const noted = new Set([...builtinNotes, ...notes].flatMap((each) => [each.package, ...(each.also ?? [])]));
+  return packagesInUse(program, homeOf(options), options.onRead).filter(
+    ({ name }) => name !== "tsarc" && !noted.has(name),
+  );
 }
 
 /** Where the search for `tsarc.config.ts` and `package.json` starts. */

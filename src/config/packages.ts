@@ -1,8 +1,9 @@
 // Installed packages, as far as notes are concerned with them.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { up } from "empathic/walk";
 import { type ProjectOptions, UsageError } from "../compiler/api.ts";
+import type { InstalledPackage } from "../notes/generate/package-files.ts";
 
 export type OnRead = ProjectOptions["onRead"];
 
@@ -10,6 +11,9 @@ export interface Manifest {
   name?: string;
   version?: string;
   type?: string;
+  /** Set by the tools that build native addons. */
+  napi?: unknown;
+  binary?: unknown;
   tsarc?: { notes?: unknown };
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
@@ -40,15 +44,27 @@ export function nearestManifest(directory: string, onRead?: OnRead): Manifest | 
 export function dependencyFolders(directory: string, onRead?: OnRead): string[] {
   const own = nearestManifest(directory, onRead) ?? {};
   const wanted = { ...own.dependencies, ...own.devDependencies, ...own.peerDependencies, ...own.optionalDependencies };
-  return Object.keys(wanted).flatMap(
-    (name) =>
-      up(directory)
-        .map((folder) => join(folder, "node_modules", name))
-        .find((folder) => {
-          onRead?.(folder, "presence");
-          return existsSync(folder);
-        }) ?? [],
-  );
+  return Object.keys(wanted).flatMap((name) => installedFolder(name, directory, onRead) ?? []);
+}
+
+/** Not `require.resolve`: a package's `exports` may hide its package.json. */
+function installedFolder(name: string, directory: string, onRead?: OnRead): string | undefined {
+  return up(directory)
+    .map((folder) => join(folder, "node_modules", name))
+    .find((folder) => {
+      onRead?.(folder, "presence");
+      return existsSync(folder);
+    });
+}
+
+/** The package that code in `directory` gets by `name`. */
+export function findPackage(name: string, directory: string, onRead?: OnRead): InstalledPackage | undefined {
+  const [folder, types] = [name, `@types/${name.replace(/^@(.+)\//, "$1__")}`].map((each) => {
+    const found = installedFolder(each, directory, onRead);
+    return found && realpathSync(found);
+  });
+  if (folder === undefined) return undefined;
+  return { name, version: readManifest(folder, onRead)?.version, folder, typesFolder: types ?? folder };
 }
 
 /** The folders of the installed packages that hold `files`. */

@@ -1,7 +1,8 @@
-// `tsarc notes`, and the warning that leads to it.
+// Notes that are read from a package: by `tsarc notes`, or with no command.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { matchesKey } from "../../dist/compiler/check/notes.js";
 import { evaluateDefault } from "../../dist/config/evaluate.js";
 import { builtinNotes } from "../../dist/notes/builtin.js";
 import { generateNotes } from "../../dist/notes/generate/index.js";
@@ -58,15 +59,15 @@ describe("two wasm-bindgen packages that have no built-in notes", () => {
   });
   const run = (...args) => tsarc(args, { cwd: sandbox.folder });
 
-  test("check warns once for each, and with the written notes nothing leaks and moves are checked", async () => {
-    const warnings = JSON.parse((await run("check", "--format", "json", "main.ts", "moved.ts")).stdout);
-    expect(
-      warnings.map(({ severity, code, fix }) => [severity, code, /tsarc notes (\S+)/.exec(fix)[1]]).sort(),
-    ).toEqual([
-      ["warning", "unnoted-package", "@emurgo/cardano-message-signing-nodejs"],
-      ["warning", "unnoted-package", "@fuels/vm-asm"],
-    ]);
+  const expected = { status: 0, stdout: `[[16,3,"16,64,32,192"],["321",21],0]\n`, stderr: "" };
 
+  test("with no configuration, nothing leaks and moves are checked", async () => {
+    expect(await run("run", "main.ts")).toEqual(expected);
+    const errors = JSON.parse((await run("check", "--format", "json", "main.ts", "moved.ts")).stdout);
+    expect(errors).toMatchObject([{ code: "used-after-move", file: sandbox.path("moved.ts") }]);
+  });
+
+  test("the notes that the command writes do the same", async () => {
     const printed = await run("notes", "@emurgo/cardano-message-signing-nodejs");
     sandbox.write("cose.notes.ts", printed.stdout);
     expect(await run("notes", "@fuels/vm-asm", "--out", "asm.notes.ts")).toEqual({
@@ -79,27 +80,21 @@ describe("two wasm-bindgen packages that have no built-in notes", () => {
       `import asm from "./asm.notes.ts"; import cose from "./cose.notes.ts"; export default [asm, cose];`,
     );
 
-    expect(await run("run", "main.ts")).toEqual({
-      status: 0,
-      stdout: `[[16,3,"16,64,32,192"],["321",21],0]\n`,
-      stderr: "",
-    });
-    const errors = JSON.parse((await run("check", "--format", "json", "main.ts", "moved.ts")).stdout);
-    expect(errors).toMatchObject([{ severity: "error", file: sandbox.path("moved.ts") }]);
+    expect(await run("run", "main.ts")).toEqual(expected);
   });
 });
 
 test.for(["@silvia-odwyer/photon-node", "parquet-wasm"])("the glue of %s agrees with its built-in notes", (name) => {
-  const builtin = builtinNotes.find((notes) => notes.package === name);
-  const written = Object.entries(notesOf(name).members).filter(
-    ([key]) => !/^IntoUnderlying|^FFIStream\.drop$/.test(key),
+  const builtin = Object.entries(builtinNotes.find((notes) => notes.package === name).members);
+  const operands = ({ receiver, args = [] }) =>
+    [receiver, ...args].flatMap((word, index) => (/consumed|untilSettled/.test(word) ? `${index} ${word}` : []));
+  const isMoving = ([key, note]) => operands(note).length > 0 && key !== "FFIStream.drop";
+  const written = Object.entries(notesOf(name).members).filter(isMoving);
+  const entryFor = (key) => builtin.find(([pattern]) => matchesKey(pattern, key));
+  expect(written.map(([key]) => [key, operands(entryFor(key)[1])])).toEqual(
+    written.map(([key, note]) => [key, operands(note)]),
   );
-  const patternFor = (key) =>
-    Object.keys(builtin.members).find((each) =>
-      each.endsWith("*") ? key.startsWith(each.slice(0, -1)) : each === key,
-    );
-  expect(written.map(([key]) => [key, builtin.members[patternFor(key)]])).toEqual(written);
-  expect(new Set(written.map(([key]) => patternFor(key)))).toEqual(new Set(Object.keys(builtin.members)));
+  expect(new Set(written.map(([key]) => entryFor(key)))).toEqual(new Set(builtin.filter(isMoving)));
 });
 
 describe("other shapes of glue", () => {
@@ -111,16 +106,16 @@ describe("other shapes of glue", () => {
 
   test("minified, with setters, arrays and async functions", () => {
     const glue = `class a{free(){w.__wbg_point_free(this.__destroy_into_raw())}into_pair(){w.p(this.__destroy_into_raw())}}
-      var b=class{constructor(e,t){q(e,w.__wbindgen_malloc),q(t,w.__wbindgen_malloc)}free(){w.__wbg_line_free(this.__destroy_into_raw())}
+      var b=class{constructor(e,t){w.n(q(e,w.__wbindgen_malloc),q(t,w.__wbindgen_malloc))}free(){w.__wbg_line_free(this.__destroy_into_raw())}
       get start(){return w.g(this.__wbg_ptr)}set start(e){w.s(this.__wbg_ptr,e.__destroy_into_raw())}load(e){return w.l(this.__wbg_ptr,e.__wbg_ptr)}};
       function c(e,t){w.absorb(e.__wbg_ptr,t?t.__destroy_into_raw():0)}export{a as Point,b as Line,c as absorb};`;
     expect(notesOf("lib", packageWith({ "lib.d.ts": declarations, "lib.js": glue })).members).toEqual({
       "Line.constructor": { args: ["consumed"] },
       "Line.load": { receiver: "untilSettled", args: ["untilSettled"] },
-      "Line.start": { args: ["consumed"] },
+      "Line.start": { result: "owned", args: ["consumed"] },
       "Point.into_pair": { receiver: "consumed" },
       absorb: { args: ["borrowed", "consumed"] },
-      byHand: { refuse: expect.stringContaining("not in the glue") },
+      byHand: { rest: "collected" },
     });
   });
 
@@ -129,19 +124,19 @@ describe("other shapes of glue", () => {
       "package.json": { name: "lib", version: "1.2.3", type: "module", main: "index.js" },
       "index.d.ts": `export const Sheet: { new (n: number): { free(): void; size(): number; finish(): number; pen: Pen } };
         export class Pen { free(): void }`,
-      "index.js": `const wasm = { __wbg_sheet_free: (address) => console.log("freed", address) };
+      "index.js": `const wasm = { __wbg_sheet_free: (address) => console.log("freed", address), same: (n) => n };
         var Inner = class {
-          constructor(n) { this.__wbg_ptr = n; }
+          constructor(n) { this.__wbg_ptr = wasm.same(n); }
           __destroy_into_raw() { const address = this.__wbg_ptr; this.__wbg_ptr = 0; return address; }
           free() { wasm.__wbg_sheet_free(this.__destroy_into_raw()); }
-          size() { return this.__wbg_ptr; }
-          set pen(pen) { pen.__destroy_into_raw(); }
-          finish() { return this.__destroy_into_raw(); }
+          size() { return wasm.same(this.__wbg_ptr); }
+          set pen(pen) { wasm.same(pen.__destroy_into_raw()); }
+          finish() { return wasm.same(this.__destroy_into_raw()); }
         };
+        export class Pen { free() { wasm.__wbg_pen_free(this.__wbg_ptr); } }
         export const Sheet = class extends Inner {};`,
     });
     write(cwd, {
-      "tsarc.config.ts": generateNotes("lib", cwd).source,
       "main.mts": `import { Sheet } from "lib";
         const open = (n: number): InstanceType<typeof Sheet> => new Sheet(n);
         function main() { const sheet = open(1); console.log(sheet.size(), open(2).finish()); }
@@ -159,12 +154,13 @@ describe("other shapes of glue", () => {
   });
 
   test("from an old wasm-bindgen", () => {
-    const glue = `class Point { free() { const ptr = this.ptr; this.ptr = 0; wasm.__wbg_point_free(ptr); } }
+    const glue = `class Line { free() { wasm.__wbg_line_free(this.ptr); } }
+      class Point { free() { const ptr = this.ptr; this.ptr = 0; wasm.__wbg_point_free(ptr); } }
       module.exports.absorb = function (keep, take) { const ptr0 = take.ptr; take.ptr = 0; wasm.absorb(keep.ptr, ptr0); };`;
     const { types, members } = notesOf("lib", packageWith({ "lib.d.ts": declarations, "lib.js": glue }));
     expect(members.absorb).toEqual({ args: ["borrowed", "consumed"] });
     expect([
-      types.Point.is({ ptr: 8, free() {} }),
+      types.Point.is({ ptr: 8, free: () => wasm.__wbg_point_free() }),
       types.Point.freed({ ptr: 8 }),
       types.Point.freed({ ptr: 0 }),
     ]).toEqual([true, false, true]);
@@ -204,16 +200,62 @@ test("what cannot be done is said plainly, and no file is replaced", async () =>
   expect(readFileSync(join(cwd, "tsarc.config.ts"), "utf8")).toBe("// by hand");
 });
 
-test("check does not warn about objects that only share a method's name with a handle", async () => {
-  const cwd = packageWith({
-    "index.d.ts": `export class Row { delete(): Promise<void> } export class Cache { delete(key: string): void }
-      export class Widget { destroy(): void }`,
+describe("a package that adds JavaScript of its own to the glue", () => {
+  const glue = `const wasm = { __wbg_font_free: (address) => console.log("freed", address), same: (n) => n, keep: (value) => kept.push(value), kept: () => kept[0] };
+    const kept = [], memory = new Uint8Array(64);
+    wasm.bytes = () => memory.subarray(8, 12);
+    export class Font {
+      constructor(n) { this.__wbg_ptr = wasm.same(n); }
+      free() { const address = this.__wbg_ptr; this.__wbg_ptr = 0; wasm.__wbg_font_free(address); }
+      size() { return wasm.same(this.__wbg_ptr); }
+      bytes() { return wasm.bytes(this.__wbg_ptr); }
+    }
+    export function load(n) { return new Font(wasm.same(n)); }
+    export function remember(value) { wasm.keep(value); }
+    export function recall() { return wasm.kept(); }`;
+  const declarations = `export class Font { constructor(n: number); free(): void; size(): number; bytes(): Uint8Array }
+    export function load(n: number): Font; export function remember(value: any): void; export function recall(): any;`;
+  const files = (script, more = "") => ({
+    "package.json": { name: "lib", version: "1.2.3", type: "module", main: "index.js" },
+    "index.d.ts": declarations + more,
+    "glue.js": glue,
+    "index.js": `import * as raw from "./glue.js"; export * from "./glue.js"; ${script}`,
   });
-  write(cwd, {
-    "main.ts": `import { Row, Cache, Widget } from "lib"; new Row(), new Cache(), new Widget(), new Set();`,
+
+  test("what that JavaScript gives, what Rust keeps and what a view needs are not freed", async () => {
+    const cwd = packageWith(files("const cache = {}; export const load = (n) => (cache[n] ??= raw.load(n));"));
+    write(cwd, {
+      "main.mts": `import { Font, load, recall, remember } from "lib";
+        function main() { load(1).size(); remember(() => 0); new Font(2).size(); return new Font(3).bytes(); }
+        const bytes = main();
+        console.log(load(1).size(), typeof recall(), bytes.length);`,
+    });
+    expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({
+      status: 0,
+      stdout: "freed 2\n1 function 4\n",
+      stderr: "",
+    });
   });
-  const check = async () => JSON.parse((await tsarc(["check", "--format", "json", "main.ts"], { cwd })).stdout);
-  expect(await check()).toEqual([]);
-  write(cwd, { "node_modules/lib/widget.wasm": "" });
-  expect(await check()).toMatchObject([{ code: "unnoted-package", message: expect.stringContaining("destroy()") }]);
+
+  test.for(["free", "dispose"])(
+    "one that wraps the classes, with a %s method, is not claimed as covered",
+    async (method) => {
+      const script = `export class Face { raw = raw.load(1); ${method}() { this.raw.free(); } }`;
+      const cwd = packageWith({ ...files(script, `export class Face { ${method}(): void }`), "lib.wasm": "" });
+      write(cwd, { "main.mts": `import { Face } from "lib"; new Face();` });
+      const warnings = JSON.parse((await tsarc(["check", "--format", "json", "main.mts"], { cwd })).stdout);
+      expect(warnings).toMatchObject([{ code: "unnoted-package" }]);
+      expect(() => generateNotes("lib", cwd)).toThrow(
+        /wraps those of wasm-bindgen in classes of its own, such as Face/,
+      );
+    },
+  );
+
+  test("wasm-pack's output inside the project is a package too", async () => {
+    const cwd = makeFolder({
+      ...Object.fromEntries(Object.entries(files("")).map(([name, text]) => [`my pkg/${name}`, text])),
+      "main.mts": `import { load } from "./my pkg/index.js"; console.log(load(5).size());`,
+    });
+    expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({ status: 0, stdout: "5\nfreed 5\n", stderr: "" });
+  });
 });

@@ -74,8 +74,8 @@ export const catalogue = {
   "unnoted-package": {
     severity: "warning",
     message:
-      "This object has a `{method}()` method, but {package} has no API notes, so tsarc does not free its objects.",
-    fix: "If wasm-bindgen or Embind made it, run `tsarc notes {package} --out tsarc.config.ts`. Otherwise write its notes by hand.",
+      "{package} has native code and objects with a `{method}()` method, but no API notes for them, so tsarc does not free them.",
+    fix: 'Go on freeing them yourself, or write notes in tsarc.config.ts. `defineNotes({ package: "{package}" })` there ends this warning.',
   },
   "dealloc-called": error(
     "`dealloc` runs by itself, once, for each class of the object. Calling it would run it twice.",

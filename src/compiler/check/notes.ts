@@ -12,6 +12,9 @@ import type { OpenProgram } from "../types/program.ts";
 /** The file from which each loaded set of notes was read. */
 export const notesFiles = new WeakMap<Notes, string>();
 
+/** Notes that were read from a package itself. They cover all of it, and a program may import only a part. */
+export const derivedNotes = new WeakSet<Notes>();
+
 export interface Unknown {
   kind: Declared["kind"];
   name: string;
@@ -56,7 +59,7 @@ export function checkNotes(program: OpenProgram, own: readonly Notes[], builtin:
   for (const notes of own) {
     const file = notesFiles.get(notes);
     // Users cannot mend what a package ships.
-    if (file !== undefined && /[/\\]node_modules[/\\]/.test(file)) continue;
+    if (derivedNotes.has(notes) || (file !== undefined && /[/\\]node_modules[/\\]/.test(file))) continue;
     const packages = [...builtin, ...own]
       .map((each) => [each.package, ...(each.also ?? [])])
       .filter((group) => group.includes(notes.package))

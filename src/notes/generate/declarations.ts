@@ -9,7 +9,7 @@ export interface DeclaredMember {
   name: string;
   isProperty: boolean;
   isStatic: boolean;
-  /** The type names that each parameter mentions. An array adds `Array`, and a function type adds `Function`. */
+  /** The type names that each parameter mentions. An array adds `Array`, a function type `Function`, and a type that any object may have `any`. */
   parameters: Set<string>[];
   result: Set<string>;
 }
@@ -17,6 +17,8 @@ export interface DeclaredMember {
 export interface Declarations {
   /** Each type, with the types that it extends or is an alias of. */
   bases: Map<string, string[]>;
+  /** Enums, and aliases that mention nothing but primitives. */
+  primitives: Set<string>;
   /** Overloads, and the same member in several builds, are merged. */
   members: Map<string, DeclaredMember>;
 }
@@ -27,13 +29,16 @@ function lastName(node: ts.Node): string {
   return ts.isIdentifier(node) ? node.text : "";
 }
 
+const { AnyKeyword, ObjectKeyword, TypeLiteral, UnknownKeyword } = ts.SyntaxKind;
+const ANY_OBJECT = new Set([AnyKeyword, ObjectKeyword, TypeLiteral, UnknownKeyword]);
+
 function addMentions(type: ts.Node | undefined, names: Set<string>): void {
   if (type === undefined) return;
   walk(type, (node) => {
     if (ts.isTypeReferenceNode(node)) names.add(lastName(node.typeName));
     else if (ts.isArrayTypeNode(node)) names.add("Array");
     else if (ts.isFunctionTypeNode(node)) names.add("Function");
-    else if (node.kind === ts.SyntaxKind.AnyKeyword) names.add("any");
+    else if (ANY_OBJECT.has(node.kind)) names.add("any");
   });
 }
 
@@ -45,6 +50,7 @@ interface Signature extends ts.Node {
 
 export function readDeclarations(files: readonly ts.SourceFile[]): Declarations {
   const bases = new Map<string, string[]>();
+  const primitives = new Set<string>();
   const members = new Map<string, DeclaredMember>();
 
   const addMember = (owner: string | undefined, node: Signature): void => {
@@ -79,6 +85,7 @@ export function readDeclarations(files: readonly ts.SourceFile[]): Declarations 
     const name = nameOf(node);
     if (name === undefined) return;
     if (ts.isFunctionDeclaration(node)) addMember(undefined, node);
+    else if (ts.isEnumDeclaration(node)) primitives.add(name);
     else if (ts.isClassDeclaration(node) || ts.isInterfaceDeclaration(node)) {
       const extended = [...(node.heritageClauses ?? [])]
         .filter((clause) => clause.token === ts.SyntaxKind.ExtendsKeyword)
@@ -88,7 +95,10 @@ export function readDeclarations(files: readonly ts.SourceFile[]): Declarations 
         );
       addType(name, extended, [...node.members]);
     } else if (ts.isTypeAliasDeclaration(node)) {
-      if (ts.isTypeLiteralNode(node.type)) addType(name, [], [...node.type.members]);
+      const mentions = new Set<string>();
+      addMentions(node.type, mentions);
+      if (mentions.size === 0) primitives.add(name);
+      else if (ts.isTypeLiteralNode(node.type)) addType(name, [], [...node.type.members]);
       else if (ts.isTypeReferenceNode(node.type)) addType(name, [lastName(node.type.typeName)], []);
     } else if (ts.isVariableDeclaration(node) && node.type !== undefined) {
       if (ts.isFunctionTypeNode(node.type)) addMember(undefined, node);
@@ -102,7 +112,7 @@ export function readDeclarations(files: readonly ts.SourceFile[]): Declarations 
   };
 
   for (const file of files) walk(file, visit);
-  return { bases, members };
+  return { bases, primitives, members };
 }
 
 /** The types that themselves declare `method()`. */

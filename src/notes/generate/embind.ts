@@ -45,7 +45,7 @@ export function embindNotes(declarations: Declarations): Draft {
       "freed: (value) => value.isDeleted(),",
       `frees: ${[...declarations.members.values()].some((each) => each.name === "deleteLater") ? `["delete", "deleteLater"]` : `["delete"]`},`,
     ],
-    types,
+    types: types.toSorted().map((name) => ({ name })),
     members: [...declarations.members.values()].flatMap((member) => questionAbout(member, handles) ?? []),
   };
 }

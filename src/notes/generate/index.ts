@@ -2,11 +2,13 @@
 import type { SourceFile } from "typescript/ast";
 import { API } from "typescript/sync";
 import { UsageError } from "../../compiler/api.ts";
-import { readDeclarations } from "./declarations.ts";
+import { findPackage } from "../../config/packages.ts";
+import type { Notes } from "../define.ts";
+import { type Declarations, readDeclarations } from "./declarations.ts";
 import { embindNotes, isEmbindGlue } from "./embind.ts";
-import { type PackageFile, readPackage } from "./package-files.ts";
-import { printNotes } from "./print.ts";
-import { isWasmBindgenGlue, wasmBindgenNotes } from "./wasm-bindgen.ts";
+import { DECLARATIONS, filesIn, type InstalledPackage, type PackageFile, readFile, SCRIPTS } from "./package-files.ts";
+import { type Draft, evaluateNotes, printNotes } from "./print.ts";
+import { isWasmBindgenGlue, type RustDraft, wasmBindgenNotes } from "./wasm-bindgen.ts";
 
 export interface GeneratedNotes {
   /** A module that default-exports the notes. */
@@ -18,25 +20,55 @@ export interface GeneratedNotes {
 
 const BY_HAND = "If it has objects to free, write its notes by hand: see docs/notes.md in the tsarc package.";
 
-export function generateNotes(name: string, cwd: string): GeneratedNotes {
-  const installed = readPackage(name, cwd);
-  if (installed.declarations.length === 0) {
-    throw new UsageError(`"${name}" ships no type declarations, and notes describe declared types. ${BY_HAND}`);
-  }
-  const rust = installed.scripts.filter((file) => isWasmBindgenGlue(file.text));
-  if (rust.length === 0 && !installed.scripts.some((file) => isEmbindGlue(file.text))) {
+/** Beside the glue, a larger script is data or the WebAssembly itself, and would be slow to parse. */
+const LARGEST_WRAPPER = 500_000;
+
+function parse(api: API, files: PackageFile[]): SourceFile[] {
+  return files.map(({ path, text }) => api.createSourceFile(path, text).sourceFile);
+}
+
+function declarationsOf(api: API, { typesFolder }: InstalledPackage): Declarations {
+  return readDeclarations(parse(api, filesIn(typesFolder, DECLARATIONS).map(readFile)));
+}
+
+function rustDraft(api: API, installed: InstalledPackage, scripts: PackageFile[]): RustDraft | undefined {
+  if (!scripts.some(({ text }) => isWasmBindgenGlue(text))) return undefined;
+  const code = scripts.filter(({ text }) => text.length <= LARGEST_WRAPPER || isWasmBindgenGlue(text));
+  return wasmBindgenNotes(declarationsOf(api, installed), parse(api, code));
+}
+
+/** The notes of a package that wasm-bindgen made, unless it wraps its classes by hand. */
+export function deriveNotes(api: API, installed: InstalledPackage): Notes | undefined {
+  const draft = rustDraft(api, installed, filesIn(installed.folder, SCRIPTS).map(readFile));
+  const isCovered = draft !== undefined && draft.types.length > 0 && draft.wrappers.length === 0;
+  // They fit whichever version is installed.
+  return isCovered ? evaluateNotes({ ...installed, version: undefined }, draft) : undefined;
+}
+
+function draftOf(api: API, installed: InstalledPackage): Draft {
+  const { name, folder } = installed;
+  const scripts = filesIn(folder, SCRIPTS).map(readFile);
+  const rust = rustDraft(api, installed, scripts);
+  if (rust === undefined && !scripts.some(({ text }) => isEmbindGlue(text)))
     throw new UsageError(`"${name}" has no classes made by wasm-bindgen or Embind. ${BY_HAND}`);
+  if (rust !== undefined && rust.wrappers.length > 0) {
+    const wrapper = `classes of its own, such as ${rust.wrappers[0]}`;
+    throw new UsageError(
+      `"${name}" wraps those of wasm-bindgen in ${wrapper}, and its glue does not describe them. ${BY_HAND}`,
+    );
   }
+  const draft = rust ?? embindNotes(declarationsOf(api, installed));
+  if (draft.types.length > 0) return draft;
+  throw new UsageError(`"${name}" declares no type with a ${rust ? "free" : "delete"}() method. ${BY_HAND}`);
+}
+
+export function generateNotes(name: string, cwd: string): GeneratedNotes {
+  const installed = findPackage(name, cwd);
+  if (installed === undefined)
+    throw new UsageError(`The package "${name}" is not installed in ${cwd}. Install it first: npm install ${name}`);
   const api = new API({ cwd });
   try {
-    const parse = ({ path, text }: PackageFile): SourceFile => api.createSourceFile(path, text).sourceFile;
-    const declarations = readDeclarations(installed.declarations.map(parse));
-    const draft = rust.length > 0 ? wasmBindgenNotes(declarations, rust.map(parse)) : embindNotes(declarations);
-    if (draft.types.length === 0) {
-      throw new UsageError(
-        `"${name}" declares no type with a ${rust.length > 0 ? "free" : "delete"}() method. ${BY_HAND}`,
-      );
-    }
+    const draft = draftOf(api, installed);
     const questions = draft.members.filter((entry) => entry.answers !== undefined).length;
     return { source: printNotes(installed, draft), types: draft.types.length, questions };
   } finally {

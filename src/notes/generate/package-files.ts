@@ -1,8 +1,6 @@
-// Finds an installed package and reads its declarations and scripts.
+// Reads an installed package's declarations and scripts.
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import * as find from "empathic/find";
-import { UsageError } from "../../compiler/api.ts";
+import { join } from "node:path";
 
 export interface PackageFile {
   path: string;
@@ -12,34 +10,26 @@ export interface PackageFile {
 export interface InstalledPackage {
   name: string;
   version: string | undefined;
-  declarations: PackageFile[];
-  scripts: PackageFile[];
+  /** The real path of its code. */
+  folder: string;
+  /** The folder of its declarations: its own, or the one in `@types`. */
+  typesFolder: string;
 }
 
-export function readPackage(name: string, cwd: string): InstalledPackage {
-  // Not `require.resolve`: a package's `exports` may hide its package.json.
-  const manifest = find.file(join("node_modules", name, "package.json"), { cwd });
-  if (manifest === undefined) {
-    throw new UsageError(`The package "${name}" is not installed in ${cwd}. Install it first: npm install ${name}`);
-  }
-  const paths = filesIn(dirname(manifest));
-  const read = (pattern: RegExp): PackageFile[] =>
-    paths.filter((path) => pattern.test(path)).map((path) => ({ path, text: textOf(path) }));
-  const { version } = JSON.parse(textOf(manifest)) as { version?: string };
-  return { name, version, declarations: read(/\.d\.[cm]?ts$/), scripts: read(/\.[cm]?js$/) };
+export const DECLARATIONS = /\.d\.[cm]?ts$/;
+export const SCRIPTS = /\.[cm]?js$/;
+
+export function readFile(path: string): PackageFile {
+  return { path, text: new TextDecoder().decode(readFileSync(path)) };
 }
 
-function textOf(path: string): string {
-  return new TextDecoder().decode(readFileSync(path));
-}
-
-/** The package's own files, without those of its dependencies. */
-function filesIn(folder: string): string[] {
+/** The paths of a package's own files that match `pattern`, without those of its dependencies. */
+export function filesIn(folder: string, pattern: RegExp): string[] {
   return readdirSync(folder, { withFileTypes: true })
     .flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) return entry.name === "node_modules" ? [] : filesIn(path);
-      return entry.isFile() ? [path] : [];
+      if (entry.isDirectory()) return /^(node_modules$|\.)/.test(entry.name) ? [] : filesIn(path, pattern);
+      return entry.isFile() && pattern.test(entry.name) ? [path] : [];
     })
     .toSorted();
 }

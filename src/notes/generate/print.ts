@@ -1,5 +1,6 @@
-// Writes notes as a module that can be a project's tsarc.config.ts.
-import type { MemberNote } from "../define.ts";
+// Writes notes as source text: a module that can be a project's tsarc.config.ts.
+import { compileFunction } from "node:vm";
+import type { MemberNote, Notes } from "../define.ts";
 import type { InstalledPackage } from "./package-files.ts";
 
 export interface Entry {
@@ -14,7 +15,10 @@ export interface Draft {
   preface: string[];
   /** Lines of source for the note that all the types share. */
   handle: string[];
-  types: string[];
+  /** Each type, with the source of its `is` if it has one of its own. */
+  types: { name: string; is?: string }[];
+  /** The source of the test for the library itself. */
+  root?: string;
   defaults?: { read: MemberNote };
   members: Entry[];
 }
@@ -24,6 +28,7 @@ function keyText(key: string): string {
 }
 
 function valueText(value: unknown): string {
+  if (typeof value === "function") return value.toString().replaceAll(/\s*\n\s*/g, " ");
   if (Array.isArray(value)) return `[${value.map(valueText).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const fields = Object.entries(value).map(([key, inner]) => `${keyText(key)}: ${valueText(inner)}`);
@@ -48,7 +53,20 @@ export function question(key: string, text: string, ...answers: MemberNote[]): E
   return { key, note: { refuse: `Answer its open question in the notes: ${text}` }, answers };
 }
 
-export function printNotes({ name, version }: InstalledPackage, draft: Draft): string {
+function fieldLines({ name, version }: InstalledPackage, draft: Draft): string[] {
+  const typeLine = ({ name: type, is }: Draft["types"][number]): string =>
+    `${keyText(type)}: ${is === undefined ? "handle" : `{ ...handle, is: ${is} }`},`;
+  return [
+    `package: ${valueText(name)},`,
+    ...(version === undefined ? [] : [`versions: ${valueText(`~${version}`)},`]),
+    ...(draft.root === undefined ? [] : [`root: ${draft.root},`]),
+    ...block("types", draft.types.map(typeLine)),
+    ...(draft.defaults === undefined ? [] : [`defaults: ${valueText(draft.defaults)},`]),
+    ...block("members", draft.members.toSorted((a, b) => (a.key < b.key ? -1 : 1)).flatMap(entryLines)),
+  ];
+}
+
+export function printNotes(installed: InstalledPackage, draft: Draft): string {
   return [
     ...draft.preface.map((line) => `// ${line}`),
     `import { defineNotes, type TypeNote } from "tsarc/notes";`,
@@ -58,17 +76,14 @@ export function printNotes({ name, version }: InstalledPackage, draft: Draft): s
     "};",
     "",
     "export default defineNotes({",
-    ...indented([
-      `package: ${valueText(name)},`,
-      ...(version === undefined ? [] : [`versions: ${valueText(`~${version}`)},`]),
-      ...block(
-        "types",
-        draft.types.toSorted().map((type) => `${keyText(type)}: handle,`),
-      ),
-      ...(draft.defaults === undefined ? [] : [`defaults: ${valueText(draft.defaults)},`]),
-      ...block("members", draft.members.toSorted((a, b) => (a.key < b.key ? -1 : 1)).flatMap(entryLines)),
-    ]),
+    ...indented(fieldLines(installed, draft)),
     "});",
     "",
   ].join("\n");
+}
+
+/** What the printed module would export. Its functions come from text, because they are copied into output as text. */
+export function evaluateNotes(installed: InstalledPackage, draft: Draft): Notes {
+  const lines = ["const handle = {", ...draft.handle, "};", "return {", ...fieldLines(installed, draft), "};"];
+  return compileFunction(lines.join("\n"))() as Notes;
 }
