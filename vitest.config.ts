@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    // The browser suite needs Chromium, so it is a command of its own.
-    exclude: ["test/browser/**", "**/node_modules/**"],
+    // These two suites need Chromium and large tools, so each is a command of its own.
+    exclude: ["test/browser/**", "test/toolchains/**", "**/node_modules/**"],
     globalSetup: "test/support/setup.ts",
     // Tests start real compilers and real libraries. These limits are only there to end a hang.
     testTimeout: 240_000,

@@ -1,4 +1,5 @@
 // The names that users see. Importing this loads the runtime alone.
+export { assertCompiled } from "./guard.ts";
 export { defineNotes, type Notes } from "./notes/define.ts";
 export { AutoreleasePool, autoreleasepool } from "./runtime/autoreleasepool.ts";
 export {

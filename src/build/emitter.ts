@@ -2,8 +2,9 @@
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { createFileSystemLayer } from "typescript/fs";
-import { API, type CreateSnapshotProgramParams, type EmitOutput, type Program, type Snapshot } from "typescript/sync";
+import type { API, CreateSnapshotProgramParams, EmitOutput, Program, Snapshot } from "typescript/sync";
 import { type CompiledFile, UsageError } from "../compiler/api.ts";
+import { startTypeScript } from "../compiler/types/start.ts";
 import { describeError, type Tsconfig } from "../compiler/types/tsconfig.ts";
 import { declarationName } from "../file-names.ts";
 import { asWritten } from "../host/as-written.ts";
@@ -24,7 +25,7 @@ export class Emitter {
 
   constructor(build: BuildOptions) {
     this.#build = build;
-    this.#api = new API({ cwd: build.cwd });
+    this.#api = startTypeScript({ cwd: build.cwd });
     this.#snapshot = this.#api.createSnapshot();
   }
 

@@ -1,17 +1,21 @@
-// The files that a project is said to have, whether or not anything imports them.
-import { resolve } from "node:path";
-import { API } from "typescript/sync";
+// The files that belong to a project whether or not anything imports them. Any of them can make a value counted.
+import { readdirSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { file as findFile } from "empathic/find";
 import type { ProjectOptions } from "../compiler/api.ts";
+import { startTypeScript } from "../compiler/types/start.ts";
 import { readTsconfigs } from "../compiler/types/tsconfig.ts";
+import type { OnRead } from "../config/packages.ts";
 import { sourceName } from "../file-names.ts";
+import { installedPath, isProjectFile } from "../project-files.ts";
 
-/** The tsconfig for `entries`, and the source files that it and its references list. Any of them can make a type counted. */
+/** The tsconfig for `entries`, and the source files that it and its references list. */
 export function listedFiles(
   options: ProjectOptions,
   cwd: string,
   entries: string[],
 ): { tsconfig?: string; files: string[] } {
-  const api = new API({ cwd });
+  const api = startTypeScript({ cwd });
   try {
     const configs = readTsconfigs(api, options, cwd, entries);
     const files = configs.flatMap((config) => config.fileNames).filter((file) => sourceName.test(file));
@@ -21,8 +25,34 @@ export function listedFiles(
   }
 }
 
-/** Options that compile `entries` together with the files that their tsconfig lists. */
+/**
+ * Options that compile `entries` together with the files that may be asked for next: those that their tsconfig lists,
+ * and the neighbours of each entry that it does not list, such as the other tests.
+ */
 export function withListed(options: ProjectOptions, entries: string[]): ProjectOptions {
   const { tsconfig, files } = listedFiles(options, resolve(options.cwd ?? "."), entries);
-  return { ...options, tsconfig, files: [...new Set([...entries, ...files.map((file) => resolve(file))])] };
+  const all = new Set(files.map((file) => resolve(file)));
+  for (const entry of entries) {
+    if (all.has(entry) || installedPath.test(entry)) continue;
+    for (const file of neighboursOf(entry, options.onRead)) all.add(file);
+  }
+  return { ...options, tsconfig, files: [...new Set([...entries, ...all])] };
+}
+
+/** The project's files in `folder`, and if `isDeep` in the folders below it that are not hidden or packages. */
+export function sourcesIn(folder: string, isDeep: boolean, onRead?: OnRead): string[] {
+  onRead?.(folder, "listing");
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith(".") || entry.name.endsWith(".min.js")) return [];
+    if (entry.isDirectory()) return isDeep && entry.name !== "node_modules" ? sourcesIn(path, true, onRead) : [];
+    return entry.isFile() && isProjectFile(path, { onRead }) ? [path] : [];
+  });
+}
+
+/** All of `test/` for a file in it, at any depth. That leaves out the package's output, examples and copied code. */
+function neighboursOf(file: string, onRead: OnRead): string[] {
+  const root = dirname(findFile("package.json", { cwd: dirname(file) }) ?? file);
+  const [top, ...rest] = relative(root, file).split(sep);
+  return rest.length > 0 ? sourcesIn(join(root, top), true, onRead) : sourcesIn(root, false, onRead);
 }

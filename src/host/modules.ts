@@ -62,7 +62,17 @@ export class Modules {
   /** Nothing, if `file` is not the project's. `given` is the host's text of it. */
   compile(file: string, given: string): Module | undefined {
     if (!isProjectFile(file)) return undefined;
-    const text = given.replace(/^\uFEFF/, "");
+    this.#live.edit(file, undefined);
+    return this.#serve(file, given.replace(/^\uFEFF/, ""));
+  }
+
+  /** Compiles `text` in place of what is on disk. */
+  compileEdited(file: string, text: string): Module | undefined {
+    this.#live.edit(file, text);
+    return this.#serve(file, text);
+  }
+
+  #serve(file: string, text: string): Module | undefined {
     const known = this.#entries.size > 0 ? this.#live.sourceOf(file) : undefined;
     if (!known && this.#isElsewhere(file)) return undefined;
     if (known?.text !== text || this.#live.syntaxErrors.has(file)) this.#takeIn(file, known !== undefined);

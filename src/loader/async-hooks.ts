@@ -1,4 +1,4 @@
-// The loader's `import` half on Node 20, which runs these hooks on a thread of their own.
+// The loader's `import` half on a Node that runs these hooks on a thread of their own.
 import type { InitializeHook, LoadHook, ResolveHook } from "node:module";
 import type { MessagePort } from "node:worker_threads";
 import { attempts, finishResolve, pathOf } from "./hooks.ts";
@@ -15,7 +15,7 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
     try {
       const result = await next(attempt);
       if (context.parentURL === undefined) entryUrl = result.url;
-      return finishResolve(session, result, context);
+      return finishResolve(session, specifier, result, context);
     } catch (error) {
       errors.push(error);
     }

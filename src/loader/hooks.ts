@@ -34,11 +34,16 @@ export function firstResolved<Result>(specifiers: string[], resolve: (specifier:
   throw errors[0];
 }
 
-export function finishResolve(session: Session, result: ResolveFnOutput, context: ResolveHookContext): ResolveFnOutput {
+export function finishResolve(
+  session: Session,
+  specifier: string,
+  result: ResolveFnOutput,
+  context: ResolveHookContext,
+): ResolveFnOutput {
   const file = pathOf(result.url);
   if (file === undefined) return result;
   const importer = pathOf(context.parentURL);
-  if (importer !== undefined || context.parentURL === undefined) session.noteImport(file, importer);
+  if (importer !== undefined || context.parentURL === undefined) session.noteImport(file, specifier, importer);
   // TypeScript lets JSON be imported with no attribute.
   const isJson = file.endsWith(".json") && importer !== undefined && session.find(importer) !== undefined;
   return isJson ? { ...result, importAttributes: { ...context.importAttributes, type: "json" } } : result;

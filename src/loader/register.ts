@@ -11,5 +11,6 @@ const session = new Session();
 // Node has made the script's path absolute. After `--eval` there is no script, only arguments.
 const script = process.argv.at(1);
 const found = isMainThread && script !== undefined && isAbsolute(script) ? findSource(script) : undefined;
-if (found !== undefined && isProjectFile(realpathSync(found))) prepareEntry(session, realpathSync(found));
+const entry = found === undefined ? undefined : realpathSync(found);
+prepareEntry(session, entry !== undefined && isProjectFile(entry) ? entry : undefined);
 install(session);

@@ -1,5 +1,6 @@
-// The loader's `require` half on Node 20, whose module hooks do not see `require`.
-import Module, { createRequire } from "node:module";
+// The loader's `require` half on a Node whose module hooks do not see `require`.
+import Module from "node:module";
+import { toCommonJs } from "../host/common-js.ts";
 import { attempts, firstResolved } from "./hooks.ts";
 import type { Session } from "./session.ts";
 
@@ -21,7 +22,7 @@ export function installRequireHooks(session: Session): void {
     const file = firstResolved(attempts(session, specifier, importer, false), (name) =>
       resolveFilename.call(Module, name, parent, ...rest),
     );
-    if (importer !== undefined) session.noteImport(file, importer);
+    if (importer !== undefined) session.noteImport(file, specifier, importer);
     return file;
   };
 
@@ -29,21 +30,8 @@ export function installRequireHooks(session: Session): void {
   const loadJavaScript = extensions[".js"];
   extensions[".js"] = (module, file) => {
     const built = session.load(file);
+    // This Node can `require` an ES module, but would load that module's own imports with no hooks.
     if (built) module._compile(built.format === "module" ? toCommonJs(built.code, file) : built.code, file, "commonjs");
     else loadJavaScript(module, file);
   };
-}
-
-/** This Node can `require` an ES module, but would load that module's own imports with no hooks. */
-function toCommonJs(code: string, file: string): string {
-  const { transformSync } = createRequire(import.meta.url)("esbuild") as typeof import("esbuild");
-  return transformSync(code, {
-    format: "cjs",
-    sourcefile: file,
-    sourcemap: "inline",
-    keepNames: true,
-    banner: `"use strict"; const $arcMeta = { url: require("node:url").pathToFileURL(__filename).href, filename: __filename, dirname: __dirname };`,
-    define: { "import.meta": "$arcMeta" },
-    logLevel: "silent",
-  }).code;
 }

@@ -1,13 +1,13 @@
 // The compiled files of one running program.
 import { spawnSync } from "node:child_process";
 import { writeSync } from "node:fs";
-import { relative } from "node:path";
+import { isAbsolute, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import { UsageError } from "../compiler/api.ts";
 import { typescriptName } from "../file-names.ts";
 import { hasColour } from "../host/output.ts";
-import { isProjectFile } from "../project-files.ts";
+import { installedPath, isProjectFile } from "../project-files.ts";
 import type { Build, BuildReply, BuildRequest, BuiltFile } from "./build.ts";
 import { readCache } from "./cache.ts";
 
@@ -16,13 +16,18 @@ export class CompileError extends Error {
   override stack = this.message;
 }
 
+/** Node cannot run such a file by itself, so it is compiled wherever it lies. */
+export function needsCompiler(file: string): boolean {
+  return typescriptName.test(file) || file.endsWith(".jsx");
+}
+
 type News = { build: Build } | { loaded: string };
 
 export class Session {
   #build: Build | undefined;
   /** Files that are running, so their output can no longer change. */
   readonly #loaded = new Set<string>();
-  /** JavaScript that the project imports, or that is an entry. What only foreign code imports is foreign too. */
+  /** JavaScript that the project or a test runner imports, or that is an entry. What only foreign code imports is foreign too. */
   readonly #wanted = new Map<string, "entry" | "import">();
   #peer: MessagePort | undefined;
 
@@ -48,16 +53,17 @@ export class Session {
   }
 
   /** `importer` is absent for the entry of a process or a worker. */
-  noteImport(file: string, importer: string | undefined): void {
+  noteImport(file: string, specifier: string, importer: string | undefined): void {
+    // A test runner names the project's files by their whole paths. A package's own imports are relative, or names.
+    const isChosen = isAbsolute(specifier) || specifier.startsWith("file:");
     if (importer === undefined) this.#wanted.set(file, "entry");
-    else if (this.find(importer)) this.#wanted.set(file, "import");
+    else if (this.find(importer) || (isChosen && installedPath.test(importer))) this.#wanted.set(file, "import");
   }
 
   /** The JavaScript to run for `file`, or nothing if the file is not the project's. */
   load(file: string): BuiltFile | undefined {
     if (!this.find(file) && !(this.#build && (file in this.#build.errors || file in this.#build.syntaxErrors))) {
-      // Node cannot run these by itself, wherever they lie.
-      const isNamed = typescriptName.test(file) || file.endsWith(".jsx");
+      const isNamed = needsCompiler(file);
       if (!(isNamed || this.#wanted.has(file)) || !isProjectFile(file, { isNamed })) return undefined;
       try {
         if (!this.#build && this.#wanted.get(file) === "entry") this.start(file);
@@ -112,7 +118,7 @@ export class Session {
 
 function compileInChild(request: BuildRequest): Build {
   const script = fileURLToPath(new URL("compile-process.js", import.meta.url));
-  const child = spawnSync(process.execPath, [script], {
+  const child = spawnSync(process.execPath, [script, String(process.pid)], {
     input: JSON.stringify(request),
     stdio: ["pipe", 2, 2, "pipe"],
     // Preloads and debugger flags are meant for the program.

@@ -1,4 +1,4 @@
-// The loader on Node 22.15 and later, where one pair of hooks serves `import` and `require`.
+// The loader on a recent Node, where one pair of hooks serves `import` and `require`.
 import Module, { type LoadFnOutput, type ResolveFnOutput, type ResolveHookContext } from "node:module";
 import { attempts, finishResolve, firstResolved, pathOf } from "./hooks.ts";
 import type { Session } from "./session.ts";
@@ -12,17 +12,24 @@ interface SyncHooks {
   load(url: string, context: unknown, next: (url: string) => LoadFnOutput): LoadFnOutput;
 }
 
-/** The types are those of the oldest Node that is supported, which lacks it. */
-export const { registerHooks } = Module as { registerHooks?: (hooks: SyncHooks) => void };
+const [major, minor] = process.versions.node.split(".").map(Number);
 
-export function syncHooks(session: Session): SyncHooks {
+/** Earlier versions have these hooks too, but with them in place CommonJS gets a `require` that is not whole. */
+export const hasSyncHooks: boolean = major >= 26 || (major === 24 && minor >= 18);
+
+export function installSyncHooks(session: Session): void {
+  // The types are those of the oldest Node that is supported, which lacks it.
+  (Module as unknown as { registerHooks(hooks: SyncHooks): void }).registerHooks(syncHooks(session));
+}
+
+function syncHooks(session: Session): SyncHooks {
   return {
     resolve(specifier, context, next) {
       const isImport = [...context.conditions].includes("import");
       const result = firstResolved(attempts(session, specifier, pathOf(context.parentURL), isImport), (name) =>
         next(name),
       );
-      return { ...finishResolve(session, result, context), shortCircuit: true };
+      return { ...finishResolve(session, specifier, result, context), shortCircuit: true };
     },
     load(url, _context, next) {
       const file = pathOf(url);

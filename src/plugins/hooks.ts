@@ -1,80 +1,11 @@
 // What differs between bundlers: where the root is, how a cached module is made stale, and when the work ends.
 import { readFile } from "node:fs/promises";
 import type { UnpluginOptions } from "unplugin";
-import type { DevEnvironment, EnvironmentModuleNode, Plugin } from "vite";
 import { UsageError } from "../compiler/api.ts";
 import { sourceName } from "../file-names.ts";
 import type { Modules } from "../host/modules.ts";
 import { notSource } from "./ids.ts";
-import { esbuildMessage } from "./report.ts";
-
-/** The part of Vitest's extension of Vite's plugins that is used here. */
-interface VitestHooks {
-  configureVitest(context: { project: VitestProject }): void;
-}
-
-interface VitestProject {
-  globTestFiles(): Promise<{ testFiles: string[] }>;
-}
-
-/** `another` makes a new plugin with the same options. */
-export function viteHooks(modules: Modules, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
-  const nodesOf = ({ moduleGraph }: DevEnvironment, files: string[]): EnvironmentModuleNode[] =>
-    files.flatMap((file) => [...(moduleGraph.getModulesByFile(file) ?? [])]);
-  /** By the file whose change made them stale. Each environment asks for them in turn. */
-  const staleAfter = new Map<string, string[]>();
-  let vitest: VitestProject | undefined;
-  let expecting: Promise<void> | undefined;
-  let environments: DevEnvironment[] = [];
-  const invalidate = (files: string[]): void => {
-    for (const environment of environments) {
-      for (const module of nodesOf(environment, files)) environment.moduleGraph.invalidateModule(module);
-    }
-  };
-  return {
-    config: () => ({
-      // The dependency scan cannot see the import of the runtime, and finding it late would reload the page.
-      optimizeDeps: { exclude: ["tsarc"] },
-      // In a build, workers get only these plugins.
-      worker: { plugins: () => [another()] },
-    }),
-    configureVitest({ project }) {
-      vitest = project;
-    },
-    async load() {
-      // The test files cannot be listed until Vitest has finished starting.
-      expecting ??= vitest?.globTestFiles().then(({ testFiles }) => modules.expect(testFiles));
-      await expecting;
-    },
-    configResolved(config) {
-      modules.cwd = config.root;
-    },
-    configureServer(server) {
-      environments = Object.values(server.environments);
-      modules.server = {
-        recall(files) {
-          invalidate(files);
-          if (nodesOf(server.environments.client, files).length > 0) server.hot.send({ type: "full-reload" });
-        },
-        watch: (file) => file.startsWith(`${modules.cwd}/`) || server.watcher.add(file),
-      };
-    },
-    watchChange(file) {
-      if (environments.length === 0) return;
-      const stale = modules.refresh();
-      staleAfter.set(file, stale);
-      invalidate(stale);
-    },
-    hotUpdate({ file, modules: updated }) {
-      const stale = nodesOf(this.environment, staleAfter.get(file) ?? []);
-      return stale.length > 0 ? [...new Set([...updated, ...stale])] : undefined;
-    },
-    closeBundle() {
-      if (environments.length > 0 || !this.meta.watchMode) modules.close();
-    },
-    closeWatcher: () => modules.close(),
-  };
-}
+import { errorsOf, esbuildMessage } from "./report.ts";
 
 export function rollupHooks(modules: Modules): UnpluginOptions["rollup"] {
   return {
@@ -96,7 +27,7 @@ export function esbuildHooks(modules: Modules): UnpluginOptions["esbuild"] {
         if (notSource.test(path + suffix)) return undefined;
         try {
           const module = modules.compile(path, await readFile(path, "utf8"));
-          const errors = module?.compiled.diagnostics.filter(({ severity }) => severity === "error") ?? [];
+          const errors = module ? errorsOf(module) : [];
           if (errors.length === 0) return undefined;
           return {
             errors: errors.map((error) => esbuildMessage(error, module!.source.text)),
@@ -112,15 +43,27 @@ export function esbuildHooks(modules: Modules): UnpluginOptions["esbuild"] {
   };
 }
 
-export function webpackHooks(modules: Modules): UnpluginOptions["webpack"] {
+/** What the compilers of webpack and Rspack have in common. */
+interface Compiler {
+  context: string;
+  hooks: Record<"beforeCompile" | "shutdown", { tap(name: string, listener: () => void): void }>;
+}
+
+export function rspackHooks(modules: Modules): (compiler: Compiler) => void {
   return (compiler) => {
     modules.cwd = compiler.context;
     compiler.hooks.beforeCompile.tap("tsarc", () => void modules.refresh());
+    compiler.hooks.shutdown.tap("tsarc", () => modules.close());
+  };
+}
+
+export function webpackHooks(modules: Modules): UnpluginOptions["webpack"] {
+  return (compiler) => {
+    rspackHooks(modules)(compiler);
     compiler.hooks.compilation.tap("tsarc", (compilation) => {
       const { needBuild } = compiler.webpack.NormalModule.getCompilationHooks(compilation);
       needBuild.tap("tsarc", (module) => (isStale(modules, module.resource) ? true : undefined));
     });
-    compiler.hooks.shutdown.tap("tsarc", () => modules.close());
   };
 }
 

@@ -9,3 +9,6 @@ export interface Options {
   /** On by default. Off, the output is naive and right. */
   optimise?: boolean;
 }
+
+/** For a tool that sends its options to other processes. Notes hold functions, so they go in `tsarc.config.ts`. */
+export type PlainOptions = Omit<Options, "notes">;

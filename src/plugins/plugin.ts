@@ -1,4 +1,4 @@
-// The one plugin behind `tsarc/vite`, `tsarc/esbuild`, `tsarc/rollup` and `tsarc/webpack`.
+// The one plugin behind `tsarc/vite`, `tsarc/esbuild`, `tsarc/rollup`, `tsarc/webpack` and `tsarc/rspack`.
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { createUnplugin } from "unplugin";
@@ -12,10 +12,11 @@ import type {
 import { UsageError } from "../compiler/api.ts";
 import { Modules } from "../host/modules.ts";
 import { type Output, toJavaScript, withTypes } from "../host/strip.ts";
-import { esbuildHooks, rollupHooks, viteHooks, webpackHooks } from "./hooks.ts";
+import { esbuildHooks, rollupHooks, rspackHooks, webpackHooks } from "./hooks.ts";
 import { moduleId, notSource } from "./ids.ts";
 import type { Options } from "./options.ts";
-import { fail, reportErrors, reportWarnings } from "./report.ts";
+import { fail, reportErrors, usesLoaders, warningTexts } from "./report.ts";
+import { viteHooks } from "./vite-hooks.ts";
 
 export const unplugin: UnpluginInstance<Options | undefined, false> = createUnplugin(createPlugin);
 
@@ -29,8 +30,8 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     const module = modules.compile(file, text);
     if (!module) return undefined;
     const { isAltered, compiled } = module;
-    reportWarnings(context, modules.takeWarnings(), modules.cwd);
-    if (!reportErrors(context, framework, compiled.diagnostics, modules.cwd)) return undefined;
+    for (const message of warningTexts(modules)) context.warn({ message, stack: "" });
+    if (!reportErrors(context, framework, module, modules.cwd)) return undefined;
     if (!compiled.changed && (stripsTypes || isAltered)) return undefined;
     if (isAltered) {
       throw new UsageError(
@@ -64,13 +65,16 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
       watched.clear();
       lastWatched = undefined;
       // webpack starts on its entries without waiting for this hook.
-      if (framework !== "webpack") modules.refresh();
+      if (!usesLoaders(framework)) modules.refresh();
     },
     transform: {
       filter: { id: { include: moduleId, exclude: notSource } },
       handler(code, id) {
         const [file] = id.split("?");
         if (!existsSync(file)) return undefined;
+        // Rspack cannot be told later that a module is stale, so it must ask each time.
+        const native = this.getNativeBuildContext?.();
+        if (native?.framework === "rspack") native.loaderContext?.cacheable(false);
         try {
           return transform(this, file, code);
         } catch (error) {
@@ -86,5 +90,6 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     rollup: rollupHooks(modules),
     esbuild: esbuildHooks(modules),
     webpack: webpackHooks(modules),
+    rspack: rspackHooks(modules),
   };
 }

@@ -2,22 +2,17 @@
 import { relative } from "node:path";
 import type { PartialMessage } from "esbuild";
 import type { UnpluginContext, UnpluginContextMeta, UnpluginMessage } from "unplugin";
-import type { Diagnostic } from "../compiler/api.ts";
-import type { Warnings } from "../host/modules.ts";
+import { type Diagnostic, UsageError } from "../compiler/api.ts";
+import type { Module, Modules } from "../host/modules.ts";
 
 type Framework = UnpluginContextMeta["framework"];
 
 /** Returns whether the module may be bundled. */
-export function reportErrors(
-  context: UnpluginContext,
-  framework: Framework,
-  diagnostics: Diagnostic[],
-  cwd: string,
-): boolean {
-  const [first, ...others] = diagnostics.filter(({ severity }) => severity === "error");
+export function reportErrors(context: UnpluginContext, framework: Framework, module: Module, cwd: string): boolean {
+  if (usesLoaders(framework)) throwErrors(module, cwd);
+  const [first, ...others] = errorsOf(module);
   if (first === undefined) return true;
-  // webpack takes no position from a loader.
-  const texts = [framework === "webpack" ? placed(first, cwd) : describe(first), ...others.map((d) => placed(d, cwd))];
+  const texts = [describe(first), ...others.map((other) => placed(other, cwd))];
   const { file, line, column, code } = first;
   fail(context, framework, {
     message: texts.join("\n"),
@@ -28,17 +23,44 @@ export function reportErrors(
   return false;
 }
 
+/** For a host that takes no position with an error. */
+export function throwErrors(module: Module, cwd: string): void {
+  const errors = errorsOf(module);
+  if (errors.length > 0) throw plainError(errors.map((error) => placed(error, cwd)).join("\n"));
+}
+
 /** They may be about any file of the project, so each names its own place. */
-export function reportWarnings(context: UnpluginContext, { diagnostics, syntaxErrors }: Warnings, cwd: string): void {
-  for (const message of [...diagnostics.map((d) => placed(d, cwd)), ...syntaxErrors])
-    context.warn({ message, stack: "" });
+export function warningTexts(modules: Modules): string[] {
+  const { diagnostics, syntaxErrors } = modules.takeWarnings();
+  return [...diagnostics.map((warning) => placed(warning, modules.cwd)), ...syntaxErrors];
+}
+
+/** An error that is shown with no stack trace. */
+export function plainError(message: string): Error {
+  return Object.assign(new Error(message), { stack: "", hideStack: true });
+}
+
+export function withPlainErrors<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof UsageError ? plainError(error.message) : error;
+  }
 }
 
 /** Stops a module from being bundled, with no stack trace. */
 export function fail(context: UnpluginContext, framework: Framework, error: UnpluginMessage): void {
-  // An error that a loader only emits would leave the uncompiled module in webpack's bundle.
-  if (framework === "webpack") throw Object.assign(new Error(error.message), { stack: "", hideStack: true });
+  // An error that a loader only emits would leave the uncompiled module in the bundle.
+  if (usesLoaders(framework)) throw plainError(error.message);
   context.error({ stack: "", ...error });
+}
+
+export function usesLoaders(framework: Framework): boolean {
+  return framework === "webpack" || framework === "rspack";
+}
+
+export function errorsOf({ compiled }: Module): Diagnostic[] {
+  return compiled.diagnostics.filter(({ severity }) => severity === "error");
 }
 
 /** esbuild counts columns in bytes, and shows only the line that it is given. */

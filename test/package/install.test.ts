@@ -1,47 +1,29 @@
 // The package as users get it, installed outside the checkout.
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { publint } from "publint";
 import { beforeAll, describe, expect, test } from "vitest";
-import { corpus, exec, makeFolder, node, root, write } from "../support/index.ts";
+import { corpus, makeFolder, node, root, write } from "../support/index.ts";
+import { copySources, installFlags, pack, succeed } from "../support/packed.ts";
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const expected = readFileSync(join(corpus, "programs/manifold-flange.out"), "utf8");
 const program = "programs/manifold-flange.ts";
 
-async function succeed(command: string, args: string[], cwd: string) {
-  const { status, stdout, stderr } = await exec(command, args, { cwd });
-  expect(status, stdout + stderr).toBe(0);
-  return stdout;
-}
-
 async function install(source: string) {
   const cwd = makeFolder({ "package.json": { private: true, type: "module" } });
   for (const name of ["probes", program]) cpSync(join(corpus, name), join(cwd, name), { recursive: true });
   const library = `manifold-3d@${manifest.devDependencies["manifold-3d"]}`;
-  await succeed("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source, library], cwd);
+  await succeed("npm", ["install", ...installFlags, source, library], cwd);
   return cwd;
-}
-
-/** What a fresh clone would hold. Packing the checkout itself would rebuild `dist` under the other tests. */
-function copySources() {
-  const folder = makeFolder();
-  const names = ["src", "package.json", "package-lock.json", "tsconfig.json", "LICENSE", "README.md", ".gitignore"];
-  for (const name of names.filter((found) => existsSync(join(root, found)))) {
-    cpSync(join(root, name), join(folder, name), { recursive: true });
-  }
-  return folder;
 }
 
 let tarball: string;
 let app: string;
 
 beforeAll(async () => {
-  const folder = makeFolder({}, ["typescript", "@types/node", ".bin"]);
-  cpSync(copySources(), folder, { recursive: true });
-  await succeed("npm", ["pack"], folder);
-  tarball = join(folder, `tsarc-${manifest.version}.tgz`);
+  tarball = await pack();
   app = await install(tarball);
 });
 
@@ -95,6 +77,16 @@ test("every export loads with only the package's own dependencies", async () => 
   const names = Object.keys(manifest.exports).filter((name) => name !== "./package.json");
   write(app, { "all.mjs": names.map((name) => `import "tsarc${name.slice(1)}";`).join("\n") });
   expect(await node(["all.mjs"], { cwd: app })).toEqual({ status: 0, stdout: "", stderr: "" });
+});
+
+test("the package has every page that its messages point to", () => {
+  const folder = join(app, "node_modules/tsarc");
+  const scripts = readdirSync(join(folder, "dist"), { recursive: true }).filter((name) => name.endsWith(".js"));
+  const pages = scripts.flatMap(
+    (name) => readFileSync(join(folder, "dist", name), "utf8").match(/docs\/[\w-]+\.md/g) ?? [],
+  );
+  expect(pages).toContain("docs/notes.md");
+  expect(pages.filter((page) => !existsSync(join(folder, page)))).toEqual([]);
 });
 
 test("its types check in a strict project", async () => {

@@ -231,22 +231,23 @@ test("Vitest runs compiled tests, which the tsconfig need not list", async () =>
   expect(JSON.parse(stdout).numPassedTests).toBe(2);
 });
 
-test("with no tsconfig, an entry that would change a bundled module is an error", async () => {
+test("with no tsconfig, a late entry is compiled with its neighbours, and from elsewhere may not change them", async () => {
   const cwd = app.makeApp({
     "thing.ts": app.thing,
     "queue.ts": app.queue,
     "a.ts": app.queueOfStrings,
-    "b.ts": app.queueOfThings,
+    "more/b.ts": app.queueOfThings.replaceAll("./", "../"),
   });
   const late = {
     name: "late",
     moduleParsed({ id }) {
-      if (id.endsWith("queue.ts")) this.emitFile({ type: "chunk", id: join(cwd, "b.ts") });
+      if (id.endsWith("queue.ts")) this.emitFile({ type: "chunk", id: join(cwd, "more/b.ts") });
     },
   };
-  await expect(rollup.rollup({ input: join(cwd, "a.ts"), external, plugins: [forRollup(), late] })).rejects.toThrow(
-    /b\.ts changes what is counted in .*, which is bundled already.*"include"/,
-  );
+  const build = () => rollup.rollup({ input: join(cwd, "a.ts"), external, plugins: [forRollup(), late] });
+  await expect(build()).rejects.toThrow(/b\.ts changes what is counted in .*, which is bundled already.*"include"/);
+  write(cwd, { "neighbour.ts": app.queueOfThings });
+  await build();
 });
 
 test("a plugin that runs before tsarc is an error, and not a silent leak", async () => {

@@ -3,9 +3,10 @@ import { realpathSync } from "node:fs";
 import Module from "node:module";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { hasSyncHooks, install, prepareEntry } from "../../loader/install.ts";
+import { install, prepareEntry } from "../../loader/install.ts";
 import { findSource } from "../../loader/resolve.ts";
 import { Session } from "../../loader/session.ts";
+import { hasSyncHooks } from "../../loader/sync-hooks.ts";
 import { passLoaderOn } from "../../loader/threads.ts";
 
 export interface RunOptions {
@@ -23,7 +24,7 @@ export async function run(file: string, args: string[], { leaks = false, report 
   install(session);
   passLoaderOn();
   process.argv.splice(1, Infinity, entry, ...args);
-  if (hasSyncHooks || session.load(entry)?.format === "commonjs") {
+  if (hasSyncHooks || session.load(entry)?.format !== "module") {
     // Out of this promise job, or the program's own would run ahead of its `nextTick` callbacks.
     process.nextTick(() => Module.runMain(entry));
   } else {

@@ -3,13 +3,14 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { SourceFile } from "typescript/ast";
 import { type FileSystemCallbacks, serverFS } from "typescript/fs";
-import { API, type Program, type Project, type Snapshot, type SyntheticProjectId } from "typescript/sync";
+import type { API, Program, Project, Snapshot, SyntheticProjectId } from "typescript/sync";
 import { isProjectFile } from "../../project-files.ts";
 import type { PathUse, ProjectOptions } from "../api.ts";
 import { resolvedImports } from "./imports.ts";
 import { pipeline } from "./overlap.ts";
 import { checkReadable } from "./readable.ts";
 import { findRoots, type Roots } from "./roots.ts";
+import { startTypeScript } from "./start.ts";
 import { decodeTree } from "./trees.ts";
 import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
@@ -35,7 +36,7 @@ interface State {
 
 export function openProgram(options: ProjectOptions): OpenProgram {
   const cwd = resolve(options.cwd ?? ".");
-  const api = new API({ cwd, fs: fileSystem(options) });
+  const api = startTypeScript({ cwd, fs: fileSystem(options) });
   /** Changes that no update has taken in yet. */
   const pending = new Set<string>();
   let state: State;

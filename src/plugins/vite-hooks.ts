@@ -1,0 +1,88 @@
+// What Vite needs beyond a transform: its server, its hot updates and Vitest.
+import type { UnpluginOptions } from "unplugin";
+import type { Plugin } from "vite";
+import type { Modules } from "../host/modules.ts";
+
+/** The part of Vitest's extension of Vite's plugins that is used here. */
+interface VitestHooks {
+  configureVitest(context: { project: VitestProject }): void;
+}
+
+interface VitestProject {
+  globTestFiles(): Promise<{ testFiles: string[] }>;
+}
+
+interface Environment<Node> {
+  moduleGraph: { getModulesByFile(file: string): Set<Node> | undefined; invalidateModule(node: Node): void };
+}
+
+function nodesOf<Node>({ moduleGraph }: Environment<Node>, files: string[]): Node[] {
+  return files.flatMap((file) => [...(moduleGraph.getModulesByFile(file) ?? [])]);
+}
+
+/** `another` makes a new plugin with the same options. */
+export function viteHooks(modules: Modules, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
+  /** By the file whose change made them stale. Each environment asks for them in turn. */
+  const staleAfter = new Map<string, string[]>();
+  let vitest: VitestProject | undefined;
+  let expecting: Promise<void> | undefined;
+  let environments: Environment<unknown>[] = [];
+  const invalidate = (files: string[]): void => {
+    for (const environment of environments) {
+      for (const module of nodesOf(environment, files)) environment.moduleGraph.invalidateModule(module);
+    }
+  };
+  const withStale = <Node>(
+    environment: Environment<Node>,
+    update: { file: string; modules: Node[] },
+  ): Node[] | undefined => {
+    const stale = nodesOf(environment, staleAfter.get(update.file) ?? []);
+    return stale.length > 0 ? [...new Set([...update.modules, ...stale])] : undefined;
+  };
+  return {
+    config: () => ({
+      // The dependency scan cannot see the import of the runtime, and finding it late would reload the page.
+      optimizeDeps: { exclude: ["tsarc"] },
+      // In a build, workers get only these plugins.
+      worker: { plugins: () => [another()] },
+    }),
+    configureVitest({ project }) {
+      vitest = project;
+    },
+    async load() {
+      // The test files cannot be listed until Vitest has finished starting.
+      expecting ??= vitest?.globTestFiles().then(({ testFiles }) => modules.expect(testFiles));
+      await expecting;
+    },
+    configResolved(config) {
+      modules.cwd = config.root;
+    },
+    configureServer(server) {
+      // Vite 5 has one graph of modules, which its server holds as an environment does.
+      const client = server.environments?.client ?? server;
+      environments = Object.values(server.environments ?? { client });
+      modules.server = {
+        recall(files) {
+          invalidate(files);
+          if (nodesOf(client, files).length > 0) server.ws.send({ type: "full-reload" });
+        },
+        watch: (file) => file.startsWith(`${modules.cwd}/`) || server.watcher.add(file),
+      };
+    },
+    watchChange(file) {
+      if (environments.length === 0) return;
+      const stale = modules.refresh();
+      staleAfter.set(file, stale);
+      invalidate(stale);
+    },
+    hotUpdate(update) {
+      return withStale(this.environment, update);
+    },
+    // Only Vite 5 calls this one.
+    handleHotUpdate: (update) => withStale(update.server, update),
+    closeBundle() {
+      if (environments.length > 0 || !this.meta.watchMode) modules.close();
+    },
+    closeWatcher: () => modules.close(),
+  };
+}

@@ -1,0 +1,85 @@
+// Test runners, which choose the files to load and share the project's modules between them.
+import { describe, expect, test } from "vitest";
+import * as app from "../support/app.ts";
+import { node, write } from "../support/index.ts";
+import { bin, makeProject, manual, typescriptApp } from "./tools.ts";
+
+async function passes(args: string[], cwd: string, summary: RegExp, env = {}) {
+  const { status, stdout, stderr } = await node(args, { cwd, env: { NO_COLOR: "1", FORCE_COLOR: "0", ...env } });
+  expect(stdout + stderr).toMatch(summary);
+  expect(status, stdout + stderr).toBe(0);
+}
+
+const things = `let freed = 0;
+  class Thing extends Managed { dealloc() { freed++; } }
+  it("counts things", () => {
+    const queue = new Queue();
+    queue.push(new Thing());
+    assert.equal(freed, 0);
+    queue.drop();
+    assert.equal(freed, 1);
+  });`;
+
+describe.for(["commonjs", "module"])("plain JavaScript of type %s, with no tsconfig", (type) => {
+  const load = (names: string, from: string) =>
+    type === "module" ? `import ${names} from "${from}";` : `const ${names} = require("${from}");`;
+  const project = (head = "") => {
+    const imports = head + load("assert", "node:assert") + load("{ Queue }", "../../lib/queue.js");
+    const queue = "class Queue { items = []; push(item) { this.items.push(item); } drop() { this.items.pop(); } }";
+    return makeProject({
+      "package.json": { type },
+      "jest.config.mjs": manual["jest.config.mjs"],
+      "vite.config.mjs": manual["vite.config.js"],
+      "lib/queue.js": type === "module" ? `export ${queue}` : `${queue} module.exports = { Queue };`,
+      // The first test gives no hint that the queue will have to count.
+      "test/a/strings.test.js": `${imports} it("keeps strings", () => assert.equal(new Queue().push("a"), undefined));`,
+      "test/b/things.test.js": imports + load("{ Managed }", "tsarc") + things,
+    });
+  };
+  const files = ["test/a/strings.test.js", "test/b/things.test.js"];
+
+  test("Mocha", () => passes([bin("tsarc"), "run", bin("mocha"), ...files], project(), /2 passing/));
+  test("Jasmine", () =>
+    passes(
+      ["--import", "tsarc/register", bin("jasmine"), "--random=false", ...files],
+      project(),
+      /2 specs, 0 failures/,
+    ));
+  test("node:test", () =>
+    passes(["--import", "tsarc/register", "--test", ...files], project(load("{ it }", "node:test")), /pass 2/));
+  test("Jest", () =>
+    passes(
+      [...(type === "module" ? ["--experimental-vm-modules"] : []), bin("jest"), "--runInBand"],
+      project(),
+      /Tests: +2 passed/,
+    ));
+  test("Vitest", () => passes([bin("vitest"), "run", "--globals"], project(), /Tests +2 passed/));
+});
+
+test("Jest hoists mocks, names the source's lines, and does not reuse a module whose countedness changed", async () => {
+  const cwd = makeProject({
+    ...typescriptApp,
+    "package.json": {},
+    "jest.config.mjs": manual["jest.config.mjs"],
+    "src/label.ts": `export const label = () => "real";`,
+    "test/mocks.test.ts": `import { Thing } from "../src/thing"
+      import { label } from "../src/label"
+      import { Queue } from "../src/queue"
+      const mockName = "mock"
+      jest.mock("../src/label", () => ({ label: () => new (require("../src/thing").Thing)(mockName).name }))
+      test("mocks", () => {
+        const thing = new Thing(label());
+        new Queue<string>().push("a");
+        expect([thing.name, /mocks.test.ts:(\\d+)/.exec(new Error().stack!)![1]]).toEqual(["mock", "9"]);
+      });`,
+  });
+  const jest = [bin("jest"), "--runInBand", "--silent", "--cacheDirectory=.cache"];
+  await passes(jest, cwd, /Tests: +1 passed/);
+  const imports = `import assert from "node:assert"; import { Managed } from "tsarc"; import { Queue } from "../src/queue";`;
+  write(cwd, { "test/things.test.ts": imports + things.replace("new Queue()", "new Queue<Thing>()") });
+  await passes([...jest, "--coverage"], cwd, /Tests: +2 passed/);
+  await passes(jest, cwd, /Tests: +2 passed/);
+
+  write(cwd, { "test/things.test.ts": app.refused.replace("./thing.ts", "../src/thing") });
+  expect((await node(jest, { cwd })).stderr).toMatch(/things\.test\.ts:3:1: [^]*fix: /);
+});
