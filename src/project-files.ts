@@ -1,7 +1,7 @@
 // The one answer to "is this file ours to compile?", for the compiler and for every host.
 import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
-import { declarationName, sourceName } from "./file-names.ts";
+import { componentName, declarationName, sourceName } from "./file-names.ts";
 import { packageRoot } from "./installation.ts";
 
 /** Matches the path of anything that a package manager installed. */
@@ -15,13 +15,18 @@ export interface FileContext {
 }
 
 export function isProjectFile(path: string, { isNamed = false, onRead }: FileContext = {}): boolean {
-  if (!sourceName.test(path) || declarationName.test(path) || isOwnFile(path)) return false;
+  if (!sourceName.test(path) || declarationName.test(path) || componentName.test(path) || isOwnFile(path)) return false;
   if (installedPath.test(path) && !isNamed) return false;
   // JavaScript with declarations beside it is someone's finished output.
   const declarations = path.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
   if (declarations === path) return true;
   onRead?.(declarations, "presence");
   return !existsSync(declarations);
+}
+
+/** Such a file is not compiled whole: the plugins give the compiler the parts of its scripts that it may change. */
+export function isProjectComponent(path: string): boolean {
+  return componentName.test(path) && !installedPath.test(path);
 }
 
 /** Whether the file is part of this copy of tsarc, which may be linked from outside `node_modules`. */

@@ -1,5 +1,5 @@
 // The files that belong to a project whether or not anything imports them. Any of them can make a value counted.
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { file as findFile } from "empathic/find";
 import type { ProjectOptions } from "../compiler/api.ts";
@@ -33,26 +33,26 @@ export function withListed(options: ProjectOptions, entries: string[]): ProjectO
   const { tsconfig, files } = listedFiles(options, resolve(options.cwd ?? "."), entries);
   const all = new Set(files.map((file) => resolve(file)));
   for (const entry of entries) {
-    if (all.has(entry) || installedPath.test(entry)) continue;
-    for (const file of neighboursOf(entry, options.onRead)) all.add(file);
+    if (all.has(entry) || installedPath.test(entry) || !existsSync(entry)) continue;
+    for (const file of neighboursOf(entry, options.onRead)) if (isProjectFile(file, options)) all.add(file);
   }
   return { ...options, tsconfig, files: [...new Set([...entries, ...all])] };
 }
 
-/** The project's files in `folder`, and if `isDeep` in the folders below it that are not hidden or packages. */
-export function sourcesIn(folder: string, isDeep: boolean, onRead?: OnRead): string[] {
+/** The files in `folder`, and if `isDeep` in the folders below it that are not hidden or packages. */
+export function filesIn(folder: string, isDeep: boolean, onRead?: OnRead): string[] {
   onRead?.(folder, "listing");
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".") || entry.name.endsWith(".min.js")) return [];
-    if (entry.isDirectory()) return isDeep && entry.name !== "node_modules" ? sourcesIn(path, true, onRead) : [];
-    return entry.isFile() && isProjectFile(path, { onRead }) ? [path] : [];
+    if (entry.isDirectory()) return isDeep && entry.name !== "node_modules" ? filesIn(path, true, onRead) : [];
+    return entry.isFile() ? [path] : [];
   });
 }
 
 /** All of `test/` for a file in it, at any depth. That leaves out the package's output, examples and copied code. */
-function neighboursOf(file: string, onRead: OnRead): string[] {
+export function neighboursOf(file: string, onRead?: OnRead): string[] {
   const root = dirname(findFile("package.json", { cwd: dirname(file) }) ?? file);
   const [top, ...rest] = relative(root, file).split(sep);
-  return rest.length > 0 ? sourcesIn(join(root, top), true, onRead) : sourcesIn(root, false, onRead);
+  return rest.length > 0 ? filesIn(join(root, top), true, onRead) : filesIn(root, false, onRead);
 }

@@ -90,6 +90,10 @@ export class LiveProject {
     this.#pending.add(file);
   }
 
+  editOf(file: string): string | undefined {
+    return this.#edits.get(file);
+  }
+
   /** Takes in edits and what changed on disk. `"all"`: the set of files or the settings changed, and it starts afresh. */
   refresh(): Changes | "all" {
     if (!this.#state) return "all";

@@ -7,8 +7,9 @@ import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } f
 import type { Project } from "../compiler/index.ts";
 import type { OnRead } from "../config/packages.ts";
 import { typescriptName } from "../file-names.ts";
-import { isProjectFile } from "../project-files.ts";
-import { withListed } from "./listed.ts";
+import { isProjectComponent, isProjectFile } from "../project-files.ts";
+import { Components, withComponentNames } from "./components/index.ts";
+import { neighboursOf, withListed } from "./listed.ts";
 import { LiveProject } from "./live.ts";
 import type { Compiled } from "./strip.ts";
 
@@ -21,8 +22,8 @@ export interface Module extends Compiled {
 
 export interface Warnings {
   diagnostics: Diagnostic[];
-  /** Of the files that the project had to do without. Each is an error if that file is asked for. */
-  syntaxErrors: string[];
+  /** Why the project had to do without some files. A syntax error stops the build if that file is asked for. */
+  unread: string[];
 }
 
 /** What only a development server can do. */
@@ -38,6 +39,7 @@ export class Modules {
 
   readonly #options: ModuleOptions;
   readonly #live = new LiveProject((onRead) => this.#projectOptions(onRead));
+  readonly #components = new Components(this.#live);
   /** The modules that the host asked for before the project had them. The first one finds the tsconfig. */
   readonly #entries = new Set<string>();
   readonly #expected = new Set<string>();
@@ -72,6 +74,20 @@ export class Modules {
     return this.#serve(file, text);
   }
 
+  /** A Vue or Svelte file with its scripts compiled, on their own lines and with their types. */
+  compileComponent(file: string, given: string): CompiledFile {
+    this.#components.read(file, given.replace(/^\uFEFF/, ""));
+    const outputs = new Map<string, CompiledFile>();
+    for (const name of this.#components.modules(file)) this.#served.delete(name);
+    try {
+      for (const name of this.#components.modules(file))
+        outputs.set(name, this.#serve(name, this.#live.editOf(name)!)!.compiled);
+    } catch (error) {
+      throw error instanceof UsageError ? new UsageError(withComponentNames(error.message)) : error;
+    }
+    return this.#components.assemble(file, outputs);
+  }
+
   #serve(file: string, text: string): Module | undefined {
     const known = this.#entries.size > 0 ? this.#live.sourceOf(file) : undefined;
     if (!known && this.#isElsewhere(file)) return undefined;
@@ -84,18 +100,24 @@ export class Modules {
 
   /** The warnings of the whole project. They are given once for each change. */
   takeWarnings(): Warnings {
-    if (this.#hasWarned) return { diagnostics: [], syntaxErrors: [] };
+    if (this.#hasWarned || this.#entries.size === 0) return { diagnostics: [], unread: [] };
     this.#hasWarned = true;
     const diagnostics = this.#live.diagnostics();
     return {
-      diagnostics: diagnostics.filter(({ severity }) => severity === "warning"),
-      syntaxErrors: [...this.#live.syntaxErrors.values()],
+      diagnostics: diagnostics
+        .filter(({ severity }) => severity === "warning")
+        .map((found) => this.#components.place(found)),
+      unread: [
+        ...[...this.#live.syntaxErrors.values()].map(withComponentNames),
+        ...this.#components.failures(this.cwd),
+      ],
     };
   }
 
   /** Takes in what changed on disk. Returns the modules that were handed out and now compile differently. */
   refresh(): string[] {
     if (this.#entries.size === 0) return [];
+    for (const file of this.#components.files) this.#components.read(file);
     const changes = this.#live.refresh();
     if (changes !== "all" && changes.edited.length === 0) return [];
     this.#hasWarned = false;
@@ -110,12 +132,13 @@ export class Modules {
 
   /** Whether what the host last got for `file` still stands. */
   isCurrent(file: string): boolean {
-    return this.#served.has(file);
+    return (isProjectComponent(file) ? this.#components.modules(file) : [file]).every((name) => this.#served.has(name));
   }
 
   /** Ends TypeScript's process. The next module opens the project again. */
   close(): void {
     this.#live.close();
+    this.#components.close();
   }
 
   /** The file is new to the project, or was saved before its watcher said so. */
@@ -123,6 +146,7 @@ export class Modules {
     if (isKnown) this.#live.refresh();
     else {
       this.#entries.add(file);
+      for (const neighbour of neighboursOf(file).filter(isProjectComponent)) this.#components.read(neighbour);
       this.#live.close();
     }
     this.#served.delete(file);
@@ -141,11 +165,12 @@ export class Modules {
       !files.has(file) || this.#live.syntaxErrors.has(file) || outcomeOf(project.compile(file)) !== served;
     const stale = [...this.#served].filter(([file, served]) => isStale(file, served)).map(([file]) => file);
     for (const file of stale) this.#served.delete(file);
-    return stale;
+    return stale.map(withComponentNames);
   }
 
   #projectOptions(onRead: OnRead): ProjectOptions {
-    const entries = [...this.#entries, ...this.#expected].filter((file) => existsSync(file));
+    const saved = [...this.#entries, ...this.#expected].filter((file) => existsSync(file));
+    const entries = [...saved, ...this.#components.modules()];
     return withListed({ ...this.#options, cwd: this.cwd, onRead }, entries);
   }
 

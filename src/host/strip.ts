@@ -33,7 +33,15 @@ export interface StripOptions {
 }
 
 /** The compiled text as it is, for a bundler that strips types correctly. */
-export function withTypes({ file, source, compiled }: Compiled): Output {
+export function withTypes({
+  file,
+  source,
+  compiled,
+}: {
+  file: string;
+  source: { text: string };
+  compiled: CompiledFile;
+}): Output {
   const { names, mappings } = compiled.map();
   return { code: compiled.code, map: { ...frame(file, source.text), names, mappings } };
 }

@@ -4,7 +4,7 @@ import type { UnpluginOptions } from "unplugin";
 import { UsageError } from "../compiler/api.ts";
 import { sourceName } from "../file-names.ts";
 import type { Modules } from "../host/modules.ts";
-import { notSource } from "./ids.ts";
+import { moduleId, notSource } from "./ids.ts";
 import { errorsOf, esbuildMessage } from "./report.ts";
 
 export function rollupHooks(modules: Modules): UnpluginOptions["rollup"] {
@@ -27,7 +27,7 @@ export function esbuildHooks(modules: Modules): UnpluginOptions["esbuild"] {
         if (notSource.test(path + suffix)) return undefined;
         try {
           const module = modules.compile(path, await readFile(path, "utf8"));
-          const errors = module ? errorsOf(module) : [];
+          const errors = module ? errorsOf(module.compiled) : [];
           if (errors.length === 0) return undefined;
           return {
             errors: errors.map((error) => esbuildMessage(error, module!.source.text)),
@@ -70,5 +70,5 @@ export function webpackHooks(modules: Modules): UnpluginOptions["webpack"] {
 /** A module from an earlier process's cache is stale too: any other file may have changed since. */
 function isStale(modules: Modules, id: string): boolean {
   const [file] = id.split("?");
-  return sourceName.test(file) && !notSource.test(id) && !modules.isCurrent(file);
+  return moduleId.test(id) && !notSource.test(id) && !modules.isCurrent(file);
 }

@@ -51,7 +51,7 @@ function transform(modules: Modules, text: string, file: string, request: Reques
   const module = modules.compile(file, text);
   if (!module) return { code: text };
   for (const warning of warningTexts(modules)) console.warn(`tsarc: ${warning}`);
-  throwErrors(module, modules.cwd);
+  throwErrors(module.compiled, modules.cwd);
 
   const commonJs = supportsStaticESM ? undefined : supportsDynamicImport ? "static" : "all";
   const strip = (input: Module) => toJavaScript(input, { syntax: "node", commonJs }) ?? withTypes(input);

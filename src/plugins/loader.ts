@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Modules } from "../host/modules.ts";
 import { toJavaScript } from "../host/strip.ts";
 import type { SourceMapJson } from "../host/maps.ts";
-import { sourcesIn } from "../host/listed.ts";
+import { filesIn } from "../host/listed.ts";
 import type { PlainOptions } from "./options.ts";
 import { plainError, throwErrors, warningTexts, withPlainErrors } from "./report.ts";
 
@@ -29,7 +29,7 @@ export default function loader(this: LoaderContext, text: string): void {
     const module = withPlainErrors(() => modules.compile(this.resourcePath, text));
     if (!module) return this.callback(null, text);
     for (const warning of warningTexts(modules)) this.emitWarning(plainError(warning));
-    throwErrors(module, modules.cwd);
+    throwErrors(module.compiled, modules.cwd);
     const output = module.compiled.changed ? toJavaScript(module, { syntax: "keep" }) : undefined;
     this.callback(null, output?.code ?? text, output?.map);
   } finally {
@@ -45,7 +45,7 @@ function modulesFor(root: string, options: PlainOptions): Modules {
     projects.set(key, (modules = new Modules(options)));
     modules.cwd = root;
     const folders = routeFolders.map((name) => join(root, name));
-    modules.expect(folders.flatMap((folder) => (existsSync(folder) ? sourcesIn(folder, true) : [])));
+    modules.expect(folders.flatMap((folder) => (existsSync(folder) ? filesIn(folder, true) : [])));
   }
   return modules;
 }

@@ -1,5 +1,5 @@
 // The one plugin behind `tsarc/vite`, `tsarc/esbuild`, `tsarc/rollup`, `tsarc/webpack` and `tsarc/rspack`.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { createUnplugin } from "unplugin";
 import type {
@@ -9,7 +9,8 @@ import type {
   UnpluginInstance,
   UnpluginOptions,
 } from "unplugin";
-import { UsageError } from "../compiler/api.ts";
+import { type CompiledFile, UsageError } from "../compiler/api.ts";
+import { componentName } from "../file-names.ts";
 import { Modules } from "../host/modules.ts";
 import { type Output, toJavaScript, withTypes } from "../host/strip.ts";
 import { esbuildHooks, rollupHooks, rspackHooks, webpackHooks } from "./hooks.ts";
@@ -30,8 +31,7 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     const module = modules.compile(file, text);
     if (!module) return undefined;
     const { isAltered, compiled } = module;
-    for (const message of warningTexts(modules)) context.warn({ message, stack: "" });
-    if (!reportErrors(context, framework, module, modules.cwd)) return undefined;
+    if (!report(context, compiled)) return undefined;
     if (!compiled.changed && (stripsTypes || isAltered)) return undefined;
     if (isAltered) {
       throw new UsageError(
@@ -42,6 +42,22 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     return framework === "esbuild"
       ? withTypes(module)
       : toJavaScript(module, { syntax: stripsTypes ? "keep" : "tsconfig" });
+  }
+
+  function transformComponent(context: UnpluginContext, id: string, file: string, text: string): Output | undefined {
+    // esbuild gives a file to one plugin only, and this one is the framework's.
+    if (framework === "esbuild") return undefined;
+    // The framework's plugin asks for the file's styles and scripts under its name too, each with a query.
+    if (id !== file && text.replace(/^\uFEFF/, "") !== readFileSync(file, "utf8").replace(/^\uFEFF/, ""))
+      return undefined;
+    const compiled = modules.compileComponent(file, text);
+    return report(context, compiled) && compiled.changed ? withTypes({ file, source: { text }, compiled }) : undefined;
+  }
+
+  /** Returns whether the module may be bundled. */
+  function report(context: UnpluginContext, compiled: CompiledFile): boolean {
+    for (const message of warningTexts(modules)) context.warn({ message, stack: "" });
+    return reportErrors(context, framework, compiled, modules.cwd);
   }
 
   /** Each input is given once in a build. The module that carries it is compiled again, and gives it again, when it changes. */
@@ -76,7 +92,7 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
         const native = this.getNativeBuildContext?.();
         if (native?.framework === "rspack") native.loaderContext?.cacheable(false);
         try {
-          return transform(this, file, code);
+          return componentName.test(file) ? transformComponent(this, id, file, code) : transform(this, file, code);
         } catch (error) {
           if (!(error instanceof UsageError)) throw error;
           fail(this, framework, { message: error.message });

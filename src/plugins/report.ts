@@ -2,15 +2,20 @@
 import { relative } from "node:path";
 import type { PartialMessage } from "esbuild";
 import type { UnpluginContext, UnpluginContextMeta, UnpluginMessage } from "unplugin";
-import { type Diagnostic, UsageError } from "../compiler/api.ts";
-import type { Module, Modules } from "../host/modules.ts";
+import { type CompiledFile, type Diagnostic, UsageError } from "../compiler/api.ts";
+import type { Modules } from "../host/modules.ts";
 
 type Framework = UnpluginContextMeta["framework"];
 
 /** Returns whether the module may be bundled. */
-export function reportErrors(context: UnpluginContext, framework: Framework, module: Module, cwd: string): boolean {
-  if (usesLoaders(framework)) throwErrors(module, cwd);
-  const [first, ...others] = errorsOf(module);
+export function reportErrors(
+  context: UnpluginContext,
+  framework: Framework,
+  compiled: CompiledFile,
+  cwd: string,
+): boolean {
+  if (usesLoaders(framework)) throwErrors(compiled, cwd);
+  const [first, ...others] = errorsOf(compiled);
   if (first === undefined) return true;
   const texts = [describe(first), ...others.map((other) => placed(other, cwd))];
   const { file, line, column, code } = first;
@@ -24,15 +29,15 @@ export function reportErrors(context: UnpluginContext, framework: Framework, mod
 }
 
 /** For a host that takes no position with an error. */
-export function throwErrors(module: Module, cwd: string): void {
-  const errors = errorsOf(module);
+export function throwErrors(compiled: CompiledFile, cwd: string): void {
+  const errors = errorsOf(compiled);
   if (errors.length > 0) throw plainError(errors.map((error) => placed(error, cwd)).join("\n"));
 }
 
 /** They may be about any file of the project, so each names its own place. */
 export function warningTexts(modules: Modules): string[] {
-  const { diagnostics, syntaxErrors } = modules.takeWarnings();
-  return [...diagnostics.map((warning) => placed(warning, modules.cwd)), ...syntaxErrors];
+  const { diagnostics, unread } = modules.takeWarnings();
+  return [...diagnostics.map((warning) => placed(warning, modules.cwd)), ...unread];
 }
 
 /** An error that is shown with no stack trace. */
@@ -59,7 +64,7 @@ export function usesLoaders(framework: Framework): boolean {
   return framework === "webpack" || framework === "rspack";
 }
 
-export function errorsOf({ compiled }: Module): Diagnostic[] {
+export function errorsOf(compiled: CompiledFile): Diagnostic[] {
   return compiled.diagnostics.filter(({ severity }) => severity === "error");
 }
 

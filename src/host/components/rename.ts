@@ -1,0 +1,27 @@
+// The compiler's names start with `$`, which Svelte keeps for stores, and two scripts of one component would share them.
+import MagicString from "magic-string";
+import * as ts from "typescript/ast";
+import { declaredNames } from "./parts.ts";
+
+/** The text of `compiled`, with each name that it declares and `source` does not mention turned into another. */
+export function renameGenerated(compiled: ts.SourceFile, source: string, suffix: string): string {
+  const written = new Set(source.match(/\$[\w$]*/g));
+  const generated = new Set<string>();
+  const uses: ts.Identifier[] = [];
+  const visit = (node: ts.Node): void => {
+    for (const name of declaredNames(node)) if (name.startsWith("$") && !written.has(name)) generated.add(name);
+    if (ts.isIdentifier(node)) uses.push(node);
+    node.forEachChild(visit);
+  };
+  visit(compiled);
+
+  const edits = new MagicString(compiled.text);
+  for (const use of uses) {
+    const { parent, text } = use;
+    const isKey = (ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent)) && parent.name === use;
+    if (!generated.has(text) || isKey) continue;
+    const name = `_${text.slice(1)}${suffix}`;
+    edits.update(use.getStart(), use.end, ts.isShorthandPropertyAssignment(parent) ? `${text}: ${name}` : name);
+  }
+  return edits.toString();
+}
