@@ -1,5 +1,5 @@
 // The one answer to "is this file ours to compile?", for the compiler and for every host.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { componentName, declarationName, sourceName } from "./file-names.ts";
 import { packageRoot } from "./installation.ts";
@@ -10,8 +10,8 @@ export const installedPath: RegExp = /[\\/]node_modules[\\/]/;
 export interface FileContext {
   /** The user named the file, so it is theirs even if it lies in an installed package. */
   isNamed?: boolean;
-  /** Told of each other file whose presence the answer depends on. */
-  onRead?: (path: string, use: "presence") => void;
+  /** Told of each path that the answer depends on. */
+  onRead?: (path: string, use: "presence" | "content") => void;
 }
 
 export function isProjectFile(path: string, { isNamed = false, onRead }: FileContext = {}): boolean {
@@ -21,7 +21,10 @@ export function isProjectFile(path: string, { isNamed = false, onRead }: FileCon
   const declarations = path.replace(/\.([cm]?)jsx?$/, ".d.$1ts");
   if (declarations === path) return true;
   onRead?.(declarations, "presence");
-  return !existsSync(declarations);
+  if (existsSync(declarations)) return false;
+  // So is JavaScript that imports the runtime: compiling it again would count everything twice.
+  onRead?.(path, "content");
+  return !existsSync(path) || !/["']tsarc\/runtime["']/.test(readFileSync(path, "utf8"));
 }
 
 /** Such a file is not compiled whole: the plugins give the compiler the parts of its scripts that it may change. */

@@ -25,7 +25,7 @@ export class Builder {
 
   constructor(options: BuildOptions) {
     this.#options = options;
-    this.live = new LiveProject(() => ({ cwd: options.cwd, tsconfig: options.tsconfig }));
+    this.live = new LiveProject(() => ({ cwd: options.cwd, tsconfig: options.tsconfig, followsAllowJs: true }));
   }
 
   /** Nothing, if no input has changed since the last run. */

@@ -75,12 +75,13 @@ function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: 
   const isMoved = build.outDir !== undefined && (config === named || written.outDir === undefined);
   const outDir = isMoved ? resolve(build.cwd, build.outDir!) : written.outDir;
   if (outDir === undefined && written.noEmit) {
-    throw new UsageError(`${name} has "noEmit" and no "outDir". Say where the output goes with --outDir DIR.`);
+    const lack = config.isForJavaScript ? "names no folder for output" : `has "noEmit" and no "outDir"`;
+    throw new UsageError(`${name} ${lack}. Say where the output goes with --outDir DIR.`);
   }
   const rootDir =
     isMoved && config !== named
       ? commonFolder([named.path, ...files])
-      : (written.rootDir ?? (written.composite ? dirname(config.path) : commonFolder(files)));
+      : (written.rootDir ?? (written.composite || config.isForJavaScript ? dirname(config.path) : commonFolder(files)));
   const outside = outDir && files.find((file) => relative(rootDir, file).startsWith(`..${sep}`));
   if (outside) {
     throw new UsageError(
@@ -92,7 +93,7 @@ function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: 
     rootDir,
     outDir,
     declarationDir: isMoved ? undefined : written.declarationDir,
-    declaration: written.declaration ?? true,
+    declaration: written.declaration ?? !config.isForJavaScript,
     // Maps are chained as files of their own, and only then put inline.
     sourceMap: written.inlineSourceMap || (written.sourceMap ?? true),
     inlineSourceMap: false,

@@ -16,7 +16,7 @@ export function keepRunning(live: LiveProject, named: string | undefined, task: 
       await task();
     } catch (error) {
       // With no tsconfig and no file there is nothing to watch.
-      const isWatchable = live.watchFiles.some((file) => file.endsWith("config.json") || file === path);
+      const isWatchable = live.watchFiles.some((file) => /(config|package)\.json$/.test(file) || file === path);
       if (!(error instanceof UsageError) || !isWatchable) throw error;
       console.error(`tsarc: ${error.message}\n${watching}`);
     }

@@ -19,6 +19,8 @@ export const nodeModuleKinds: ReadonlySet<ModuleKind> = new Set([
 export function emitOptions(config: Tsconfig | undefined): EmitOptions {
   if (!config) return { target: ScriptTarget.ES2022, module: ModuleKind.Preserve, esModuleInterop: true };
   const { baseUrl: _url, pathsBasePath: _base, ...given } = config.options;
+  // A jsconfig is written for editors, so its `module` and `target` say nothing about output.
+  if (config.isForJavaScript) Object.assign(given, { module: ModuleKind.Preserve, target: ScriptTarget.ESNext });
   const isOld = config.hasOldDefaults;
   // Before version 6 the default target was ES5, unless the module kind implied a later one.
   const isEs5 =

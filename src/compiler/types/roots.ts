@@ -29,7 +29,7 @@ export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots
   if (entries.length === 0 && given === undefined) {
     throw new UsageError(
       configs.length === 0
-        ? `There is no tsconfig.json in ${cwd} or above it. Name the files, or a tsconfig.`
+        ? `There is no tsconfig.json or package.json in ${cwd} or above it. Name the files, or a tsconfig.`
         : `${relative(cwd, configs[0].path)} includes no files. Correct its "include" or "files", or name the files.`,
     );
   }

@@ -1,6 +1,7 @@
 // Finds and reads the tsconfig files of a project.
 import { readFileSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { file as findFile } from "empathic/find";
 import { up } from "empathic/walk";
 import type { API, CompilerOptions, Diagnostic, ParsedCommandLine } from "typescript/sync";
 import { type ProjectOptions, UsageError } from "../api.ts";
@@ -19,6 +20,8 @@ export interface Tsconfig extends ParsedCommandLine {
   listed: ReadonlySet<string>;
   /** Whether it is written for a TypeScript before version 6, which had other defaults. */
   hasOldDefaults: boolean;
+  /** Whether it is a `jsconfig.json` or a `package.json`, whose files run as they are written. */
+  isForJavaScript: boolean;
 }
 
 /** An empty file list is how a solution is written, and does not matter when entry files are given. */
@@ -27,7 +30,7 @@ const emptyListCodes = new Set([18002, 18003]);
 const retired =
   /^Unknown compiler option '(charset|importsNotUsedAsValues|keyofStringsOnly|noImplicitUseStrict|noStrictGenericChecks|out|preserveValueImports|suppressExcessPropertyErrors|suppressImplicitAnyIndexErrors)'/;
 
-/** The project's tsconfig, then every one that it references. Empty if it has none. */
+/** The project's tsconfig, then every one that it references. With none and no `entries`, its package stands in. */
 export function readTsconfigs(api: API, options: ProjectOptions, cwd: string, entries?: string[]): Tsconfig[] {
   const first =
     options.tsconfig === undefined
@@ -42,6 +45,7 @@ export function readTsconfigs(api: API, options: ProjectOptions, cwd: string, en
     for (const reference of config.projectReferences ?? []) visit(resolve(reference.path));
   };
   if (first !== undefined) visit(first);
+  else if (entries === undefined) return impliedTsconfig(api, cwd, options);
   return [...configs.values()];
 }
 
@@ -85,6 +89,19 @@ function nearestTsconfig(directory: string, options: ProjectOptions): string | u
     });
 }
 
+/** For a package with no tsconfig: all of its source files, except in the usual folders for output. */
+function impliedTsconfig(api: API, cwd: string, options: ProjectOptions): Tsconfig[] {
+  const path = findFile("package.json", { cwd });
+  if (path === undefined) return [];
+  options.onRead?.(path, "content");
+  const json = {
+    compilerOptions: { allowJs: true, noEmit: true, jsx: "react-jsx", allowImportingTsExtensions: true },
+    exclude: ["**/node_modules", "dist", "build", "out", "coverage"],
+  };
+  const config = api.parseJsonConfigFileContent(json, { configDirectory: dirname(path) });
+  return [{ ...config, path, listed: new Set(config.fileNames), hasOldDefaults: false, isForJavaScript: true }];
+}
+
 function readTsconfig(api: API, path: string, cwd: string, options: ProjectOptions): Tsconfig {
   if (!isFile(path)) throw new UsageError(`${relative(cwd, path)}: no such tsconfig. Check the path.`);
   // Parsing the options recovers from broken JSON without a word, so that is asked about first.
@@ -94,8 +111,9 @@ function readTsconfig(api: API, path: string, cwd: string, options: ProjectOptio
   if (errors.length > 0) {
     throw new UsageError(errors.map((found) => describeError(found, "broken tsconfig", cwd, path)).join("\n"));
   }
-  const hasOldDefaults = installedMajor(dirname(path), options) < 6;
-  return { ...config, path, listed: new Set(config.fileNames), hasOldDefaults };
+  const isForJavaScript = basename(path) === "jsconfig.json";
+  const hasOldDefaults = !isForJavaScript && installedMajor(dirname(path), options) < 6;
+  return { ...config, path, listed: new Set(config.fileNames), hasOldDefaults, isForJavaScript };
 }
 
 function installedMajor(directory: string, options: ProjectOptions): number {
