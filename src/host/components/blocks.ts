@@ -34,7 +34,13 @@ export function findBlocks(file: string, text: string): Block[] {
     return [script, scriptSetup].flatMap((block) => {
       if (!block || !/^[jt]sx?$/.test(block.lang ?? "js")) return [];
       const [start, end] = [block.loc.start.offset, block.loc.end.offset];
-      return { framework: vue, start, end, hasJsx: /x$/.test(block.lang ?? ""), isInstance: block === scriptSetup };
+      return {
+        framework: vue,
+        start,
+        end,
+        hasJsx: block.lang?.endsWith("x") ?? false,
+        isInstance: block === scriptSetup,
+      };
     });
   }
   if (!file.endsWith(".svelte"))
