@@ -1,7 +1,7 @@
 // The names that users see. Importing this loads the runtime alone.
 export { assertCompiled } from "./guard.ts";
 export { defineNotes, type Notes } from "./notes/define.ts";
-export { AutoreleasePool, autoreleasepool } from "./runtime/autoreleasepool.ts";
+export { AutoreleasePool, autoreleasepool } from "./runtime/protocols/autoreleasepool.ts";
 export {
   autorelease,
   bridge,
@@ -16,7 +16,7 @@ export {
   retain,
   retainCount,
   setStrong,
-} from "./runtime/managed.ts";
+} from "./runtime/protocols/managed.ts";
 export {
   type Autoreleasing,
   type Copy,
@@ -25,5 +25,5 @@ export {
   type Strong,
   type Unretained,
   type Weak,
-} from "./runtime/qualifiers.ts";
-export { weak, type WeakReference } from "./runtime/weak.ts";
+} from "./runtime/protocols/qualifiers.ts";
+export { weak, type WeakReference } from "./runtime/protocols/weak.ts";

@@ -10,6 +10,8 @@ export interface ProjectOptions {
   files?: string[];
   /** Notes to lay over the built-in ones. */
   notes?: Notes[];
+  /** Code that is not among the files may import any of them, so all that they export is open to it. */
+  open?: boolean;
   /** On by default. Off, the output is naive and right. */
   optimise?: boolean;
   /** `diagnostics()` stops after the check pass, and keeps nothing for `compile`. */

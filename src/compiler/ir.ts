@@ -11,6 +11,8 @@ export interface Slot {
   kind: "temporary" | "variable" | "result" | "borrowed";
   /** It holds only plain memory, so it may go right after its last use. */
   plain: boolean;
+  /** Only the header of its value can say whether that is plain memory. */
+  unsure?: boolean;
   /** The ids of the steps within which it exists. */
   first: number;
   last: number;
@@ -89,6 +91,8 @@ export interface Step {
   quiet?: boolean;
   /** For a `point`, the only kind of step at which slots are released. */
   releases?: Slot[];
+  /** Set by the optimiser: the slots that are released at this point if they turn out to hold plain memory. */
+  eases?: Slot[];
   /** Variables that a call frees here, with the operands that name them. */
   consumes?: [Slot, Node][];
   next: Step[];
@@ -123,6 +127,11 @@ export function accessesOf({ steps, slots }: Graph): Map<Slot, Accesses> {
 /** Whether the step passes the slot's reference on. */
 export function movesOut(step: Step, slot: Slot): boolean {
   return (step.moves === true && step.from === slot) || step.gives?.includes(slot) === true;
+}
+
+/** Makes the slot last to the end of its scope, whatever it holds. */
+export function keepToEnd(slot: Slot): void {
+  slot.plain = slot.unsure = false;
 }
 
 /** Whether it takes a place in the frame. */

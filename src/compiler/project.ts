@@ -13,9 +13,7 @@ import type { Analysis } from "./classify/analysis.ts";
 import { classify } from "./classify/index.ts";
 import type { Code } from "./emit/code.ts";
 import { print } from "./emit/print.ts";
-import { type Facts, factsOf } from "./incremental/facts.ts";
-import { startRevision } from "./incremental/revision.ts";
-import type { Graph } from "./ir.ts";
+import { type Graph, keepToEnd } from "./ir.ts";
 import { FileLowering } from "./lower/file.ts";
 import { lowerManualFile } from "./lower/manual.ts";
 import { lowerModule } from "./lower/module.ts";
@@ -41,11 +39,7 @@ export class Project {
   #options: ProjectOptions;
   readonly #notes: Notes[];
   readonly #lowered = new Map<SourceFile, Lowered>();
-  /** Changes that no update has taken in yet. */
-  readonly #pending = new Set<string>();
-  /** Of all files, or after a small edit, of the edited ones. */
   #analysis: Analysis | undefined;
-  #facts: Facts | undefined;
 
   constructor(options: ProjectOptions = {}) {
     this.#options = options;
@@ -65,7 +59,7 @@ export class Project {
   }
 
   get analysis(): Analysis {
-    return (this.#analysis ??= classify(this.program, this.#notes));
+    return (this.#analysis ??= classify(this.program, this.#notes, this.#options));
   }
 
   diagnostics(): Diagnostic[] {
@@ -91,32 +85,16 @@ export class Project {
 
   /** Takes in files that changed on disk. Returns the files whose output or diagnostics are different now. */
   update(paths: string[]): string[] {
-    for (const path of paths) this.#pending.add(resolve(this.#options.cwd ?? ".", path));
     // Printing needs the checker that is about to be replaced.
     const printed = this.#analysis === undefined ? [] : this.program.sources;
     const before = new Map(printed.map((source) => [source.fileName, this.#print(source)]));
-    const edited = printed.filter((source) => this.#pending.has(resolve(source.fileName)));
-    // A revision analyses its files twice.
-    const isSmall = edited.length === this.#pending.size && edited.length <= Math.max(1, printed.length / 4);
-    const finish =
-      this.#analysis !== undefined && isSmall
-        ? startRevision(this.program, this.#notes, edited, (this.#facts ??= factsOf(this.#analysis)))
-        : undefined;
     this.program.update(paths);
-    this.#pending.clear();
-    for (const source of edited) this.#lowered.delete(source);
-    this.#facts = finish?.((analysis, sources) => {
-      this.#analysis = analysis;
-      for (const source of sources) this.#print(source);
-    });
-    if (this.#facts === undefined) {
-      this.#analysis = undefined;
-      this.#lowered.clear();
-    }
+    this.#analysis = undefined;
+    this.#lowered.clear();
     const text = (file?: CompiledFile): string => JSON.stringify([file?.code, file?.diagnostics]);
     return this.program.sources.flatMap((source) => {
       const [old, now] = [before.get(source.fileName), this.#print(source)];
-      return old === now || text(old) === text(now) ? [] : [resolve(source.fileName)];
+      return text(old) === text(now) ? [] : [resolve(source.fileName)];
     });
   }
 
@@ -136,7 +114,7 @@ export class Project {
       const { code, graphs, reporter } = this.#check(source);
       const counting = graphs.filter((graph) => graph.slots.length > 1);
       for (const graph of counting) {
-        if (this.analysis.takesUnownedReference(graph.node)) for (const slot of graph.slots) slot.plain = false;
+        if (this.analysis.seesReleases(graph.node)) graph.slots.forEach(keepToEnd);
       }
       optimise(graphs, this.#options.optimise !== false);
       for (const graph of counting) {
@@ -151,16 +129,13 @@ export class Project {
   /** The passes that can find fault with a user's code. */
   #check(source: SourceFile): Checked {
     const { analysis } = this;
-    analysis.current = source;
     const reporter = new Reporter(source);
     const runtime = this.#options.runtime ?? "tsarc/runtime";
-    for (const name of analysis.unresolvedImports.get(source) ?? [])
-      reporter.report("unresolved-import", name, { module: name.getText() });
     checkArcRules(analysis, source, reporter);
     const scopes = analysis.files.get(source);
     if (scopes === undefined)
       return { code: lowerManualFile(source, analysis.qualifiers, runtime), graphs: [], reporter };
-    if (!analysis.counted.found) return { code: { start: 0, end: source.text.length }, graphs: [], reporter };
+    if (!analysis.near.has(source)) return { code: { start: 0, end: source.text.length }, graphs: [], reporter };
 
     const file = new FileLowering(analysis, scopes, reporter);
     const code = lowerModule(file, runtime);

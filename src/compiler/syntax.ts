@@ -199,6 +199,70 @@ export function boundNames(name: Node | undefined): ts.Identifier[] {
   return isPattern(name) ? name.elements.flatMap((element) => boundNames((element as ts.BindingElement).name)) : [];
 }
 
+/** One element of a binding pattern or of an assignment pattern. */
+export interface Element {
+  node: Node;
+  key?: Node;
+  /** Absent for a hole. */
+  target?: Node;
+  fallback?: Node;
+  rest?: boolean;
+}
+
+export const isAnyPattern = (node: Node | undefined): node is Node =>
+  node !== undefined && (isPattern(node) || isLiteralHolder(node));
+export const isArrayPattern = (node: Node): boolean =>
+  node.kind === K.ArrayBindingPattern || node.kind === K.ArrayLiteralExpression;
+
+export function elementsOf(pattern: Node): Element[] {
+  const withFallback = (node: Node): Pick<Element, "target" | "fallback"> =>
+    isAssignment(node) ? { target: node.left, fallback: node.right } : { target: node };
+  const nodes: readonly Node[] = ts.isObjectLiteralExpression(pattern)
+    ? pattern.properties
+    : (pattern as ts.ArrayBindingPattern).elements;
+  return nodes.map((node): Element => {
+    if (ts.isBindingElement(node))
+      return {
+        node,
+        key: node.propertyName,
+        target: node.name,
+        fallback: node.initializer,
+        rest: node.dotDotDotToken !== undefined,
+      };
+    if (ts.isSpreadElement(node) || ts.isSpreadAssignment(node)) return { node, target: node.expression, rest: true };
+    if (ts.isShorthandPropertyAssignment(node))
+      return { node, target: node.name, fallback: node.objectAssignmentInitializer };
+    if (ts.isPropertyAssignment(node)) return { node, key: node.name, ...withFallback(node.initializer) };
+    return node.kind === K.OmittedExpression ? { node } : { node, ...withFallback(node) };
+  });
+}
+
+/** The class that a node is in. */
+export function enclosingClass(node: Node): ClassNode {
+  let owner = node.parent;
+  while (!isClass(owner)) owner = owner.parent;
+  return owner;
+}
+
+/** The expression after `extends`. */
+export function baseOf(node: ClassNode): Node | undefined {
+  const clause = node.heritageClauses?.find(({ token }) => token === K.ExtendsKeyword);
+  return (clause?.types[0] as ts.ExpressionWithTypeArguments | undefined)?.expression;
+}
+
+/** What a chain of property reads starts from. */
+export function rootOf(node: Node): Node {
+  let root = unwrap(node);
+  while (isAccess(root)) root = unwrap(root.expression);
+  return root;
+}
+
+/** Whether nothing looks at the expression's value. */
+export function isDiscarded(node: Node): boolean {
+  const { parent } = rewrap(node);
+  return ts.isExpressionStatement(parent) || parent.kind === K.VoidExpression;
+}
+
 /** Whether `test` holds for `node` or something inside it, outside nested functions. */
 export function contains(node: Node, test: (node: Node) => boolean): boolean {
   let found = false;
@@ -227,12 +291,4 @@ export function walk(root: Node, visit: (node: Node) => boolean | void): void {
 
 export function isManualFile(source: ts.SourceFile): boolean {
   return /^(#!.*)?\s*\/\/\s*@tsarc manual\b/.test(source.text);
-}
-
-/** Whether the function is given to `catch`, or is the second argument of `then`. */
-export function receivesRejection(callback: Node): boolean {
-  const outer = rewrap(callback);
-  const call = outer.parent;
-  if (!ts.isCallExpression(call) || !isAccess(call.expression)) return false;
-  return call.arguments[["catch", "then"].indexOf(memberName(call.expression) ?? "")] === outer;
 }

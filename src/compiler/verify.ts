@@ -12,7 +12,7 @@ export function verify(graph: Graph): string | undefined {
   const emptiers = new Map<Slot, Step[]>(graph.slots.map((slot) => [slot, []]));
   for (const step of graph.steps) {
     for (const slot of step.releases ?? []) emptiers.get(slot)!.push(step);
-    for (const slot of step.gives ?? []) emptiers.get(slot)!.push(step);
+    for (const slot of [...(step.gives ?? []), ...(step.eases ?? [])]) emptiers.get(slot)!.push(step);
     if (step.moves) emptiers.get(step.from!)!.push(step);
   }
   for (const [slot, { readers, writers }] of accessesOf(graph)) {

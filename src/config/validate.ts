@@ -91,6 +91,7 @@ const member: Rule = shape<MemberNote>({
   observes: flag,
   refuse: text,
   via: kind("string", "function"),
+  flow: text,
   cancels: text,
   lingers: flag,
 });

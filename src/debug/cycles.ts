@@ -1,5 +1,5 @@
 // Describes the cycles in what the collector frees, and picks the link to make weak.
-import type { Header } from "../runtime/header.ts";
+import type { Header } from "../runtime/core/header.ts";
 import { type Edge, edgesOf, isKeyed, type Table } from "./graph.ts";
 import { formatOrigin, type Origin } from "./origins.ts";
 

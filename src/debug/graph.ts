@@ -1,5 +1,5 @@
 // Reading the ownership graph, with a name on each edge.
-import { Flag, type Header } from "../runtime/header.ts";
+import { Flag, type Header } from "../runtime/core/header.ts";
 import type { Origin } from "./origins.ts";
 
 export interface Edge {

@@ -1,7 +1,7 @@
 // A leak is a live Managed or library object that no module-level variable or static field reaches.
-import { collectCycles } from "../runtime/cycles.ts";
-import { Flag, type Header } from "../runtime/header.ts";
-import { finishTask } from "../runtime/run-loop.ts";
+import { collectCycles } from "../runtime/core/cycles.ts";
+import { Flag, type Header } from "../runtime/core/header.ts";
+import { finishTask } from "../runtime/core/run-loop.ts";
 import { type Cycle, formatPath } from "./cycles.ts";
 import { type Edge, edgesOf, reachableFrom, type Table } from "./graph.ts";
 import type { Origin } from "./origins.ts";

@@ -1,6 +1,6 @@
 // Objects are grouped by origin: one type, made at one site.
-import { Flag, type Header } from "../runtime/header.ts";
-import { nameOf } from "../runtime/release.ts";
+import { Flag, type Header } from "../runtime/core/header.ts";
+import { nameOf } from "../runtime/core/release.ts";
 import { formatSite, NOWHERE, type Site } from "./sites.ts";
 
 export interface Origin {

@@ -1,5 +1,5 @@
 // The table of live objects: debug mode's observer of the runtime.
-import { debug, Flag, type Header, type Observer } from "../runtime/header.ts";
+import { debug, Flag, type Header, type Observer } from "../runtime/core/header.ts";
 import { CycleLog } from "./cycles.ts";
 import type { Tracked } from "./graph.ts";
 import { type Origin, roleOf, typeOf } from "./origins.ts";

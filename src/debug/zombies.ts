@@ -1,6 +1,6 @@
 // A dead object gets a prototype that reports each use of it.
-import { anyHeaderOf, Flag, type Header } from "../runtime/header.ts";
-import { misuse } from "../runtime/release.ts";
+import { anyHeaderOf, Flag, type Header } from "../runtime/core/header.ts";
+import { misuse } from "../runtime/core/release.ts";
 import { currentSite, isInLibrary } from "./sites.ts";
 
 /** What the language, `console.log` and test runners read from any object. */

@@ -117,14 +117,14 @@ export class Facts {
 
   /** The name of a function that `node` calls, which is neither the project's, the platform's nor in any notes. */
   foreignCalleeIn(node: ts.Node): string | undefined {
-    const { members, notebook } = this.#analysis;
+    const { notebook } = this.#analysis;
     const callees = descendants(node)
       .filter(ts.isCallExpression)
-      .map((call) => members.callee(call));
+      .map((call) => this.#analysis.calleeOf(call));
     return callees.find(
       (callee) =>
-        callee.kind === "foreign" &&
-        callee.declared !== undefined &&
+        callee.kind === "dynamic" &&
+        callee.declared?.origin.kind === "outside" &&
         callee.declared.origin.package !== "tsarc" &&
         !notebook.packageOf(callee.declared),
     )?.name;
@@ -154,13 +154,13 @@ export class Facts {
 
   /** Whether every value of the type is a library's counted object, or with `orManaged` a Managed one. */
   isHandle(type: Type, orManaged = false): boolean {
-    const { types, notebook, counted } = this.#analysis;
+    const { types, notebook, facts } = this.#analysis;
     const info = types.intern(type);
     types.describeAll();
     const candidates = this.#candidates(info);
     return (
       candidates.length > 0 &&
-      candidates.every((each) => notebook.handleOf(each) || (orManaged && counted.isManaged(each)))
+      candidates.every((each) => notebook.handleOf(each) || (orManaged && facts.isManaged(each)))
     );
   }
 
@@ -233,15 +233,12 @@ export class Facts {
   /** The analysis looks only at calls with counted operands, and here the others matter too. */
   #instantiations(): [TypeInfo, TypeInfo][] {
     if (this.#given) return this.#given;
-    const { files, members, types, counted } = this.#analysis;
+    const { files, types } = this.#analysis;
     const calls = [...files.values()]
       .flatMap((file) => [...file.nodes.keys()].filter(ts.isCallExpression))
-      .filter((call) => members.callee(call).kind === "project");
+      .filter((call) => this.#analysis.calleeOf(call).kind !== "noted");
     types.askSignatures(calls);
-    return (this.#given = [
-      ...counted.instantiations,
-      ...calls.flatMap((call) => types.signatureOf(call).instantiation()),
-    ]);
+    return (this.#given = [...calls.flatMap((call) => types.signatureOf(call).instantiation())]);
   }
 
   /** The object types that a value of `type` can have: a union's members, and all that the project gives for a parameter. */

@@ -1,7 +1,7 @@
 // The form of API notes: what a package's types cannot say about ownership.
 //
-// Every function in a note is copied into compiled output as source text. Write it as an arrow
-// function that uses only its parameters and globals.
+// Every function in a project's or a package's own notes is copied into compiled output as source text. Write it as
+// an arrow function that uses only its parameters and globals.
 
 /** A library's own object. Notes reach members that its declarations leave out, so it has no useful type. */
 // oxlint-disable-next-line typescript/no-explicit-any
@@ -175,6 +175,8 @@ export interface MemberNote {
   refuse?: string;
   /** Makes the call itself, for what the words cannot say. A string names an entry point of the runtime. */
   via?: string | ((call: Call) => unknown);
+  /** For the platform's functions: where their operands go, in the notation that `classify/flow/platform.ts` reads. */
+  flow?: string;
   /** The call matters even with no counted operand, once a call whose `via` is this string has one. */
   cancels?: string;
   /** The arguments are used by calls on the result, so they last to the end of the full expression. */

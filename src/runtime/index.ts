@@ -1,90 +1,44 @@
 // The entry points that compiled code calls. They are not for people: see the package's root for those.
+export * from "../notes/libraries/index.ts";
+export { standard as standardNotes } from "../notes/standard/index.ts";
+export { published, store, storeOrSet, storePrivate } from "./core/edges.ts";
+export { escape } from "./core/escape.ts";
+export { accept, assign, ease, leave, move, offer, release, retain } from "./core/frame.ts";
+export { emptySlots as frame } from "./core/header.ts";
+export { assignBox, box, closure, list, moduleBox, object, rebox, record, retainBox, rooted } from "./core/holders.ts";
+export { borrows, forwards, gives, markDecorated, markMembers } from "./core/marks.ts";
+export { hoisted, siteOf } from "./core/sites.ts";
+export { freeing, spared } from "./libraries/frees.ts";
+export { depend, transfer, view } from "./libraries/library.ts";
+export { lend, noted, notedIterable } from "./libraries/noted.ts";
+export * from "./libraries/own.ts";
+export { recognise } from "./libraries/recognise.ts";
+export { imported, kindsOf, libraryOf, viaOf } from "./libraries/registry.ts";
+export { bornOver } from "./libraries/subclass.ts";
+export { convertible } from "./libraries/unseen.ts";
+export * from "./platform/index.ts";
 export {
-  callee,
   claim,
-  claimRetained,
-  compiled,
-  compiledMembers,
   enter,
   exit,
   expect,
   expectGetter,
-  expectOf,
-  markDecorated,
-  park,
-  parked,
+  got,
+  invoke,
+  invokeAwaited,
+  invokePlain,
+  invokeRetained,
+  tagged,
+  welcomed,
   read,
-  unpark,
-} from "./calls.ts";
-export * from "./collections.ts";
-export * from "./combinators.ts";
-export { destructure, fresh, target } from "./destructure.ts";
-export { dispatch } from "./dispatch.ts";
-export { store } from "./edges.ts";
-export { caught, rethrown, thrown } from "./exceptions.ts";
-export { accept, assign, offer, leave, move, release, retain } from "./frame.ts";
-export {
-  compiledCall,
-  functionApply,
-  functionBind,
-  functionCall,
-  promisify,
-  reflectApply,
-  reflectConstruct,
-  reflectGet,
-} from "./functions.ts";
-export { emptySlots as frame } from "./header.ts";
-export { gcOwn } from "./gc-owned.ts";
-export { failed, finished, generator, pause, resumed, returned, yielded } from "./generators.ts";
-export {
-  assignBox,
-  born,
-  box,
-  closure,
-  construct,
-  inherited,
-  list,
-  moduleBox,
-  object,
-  rebox,
-  record,
-  substitute,
-  retainBox,
-} from "./holders.ts";
-export {
-  delegate,
-  fromAsync,
-  fromAsyncAwaited,
-  iterate,
-  iterateInto,
-  iteratorHelper,
-  iteratorOf,
-  spread,
-  step,
-  stepAwaited,
-} from "./iteration.ts";
-export { depend, iterates, lendClass, subclassed, transfer, view } from "./library.ts";
-export * from "./listeners.ts";
-export { moving, movingPromise, sole, unalias } from "./moves.ts";
-export * from "./own.ts";
-export { lend, noted, notedIterable } from "./noted.ts";
-export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./managed.ts";
-export {
-  awaiting,
-  begin,
-  end,
-  promiseCatch,
-  promiseFinally,
-  promiseNew,
-  promiseOf,
-  promiseThen,
-  promiseThenMoving,
-  promiseTry,
-  resume,
-  suspend,
-} from "./promises.ts";
-export { bornAs } from "./subclass.ts";
-export * from "./timers.ts";
-export { convertible, prepareKind } from "./unseen.ts";
-export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./weak.ts";
-export { visit } from "./visits.ts";
+} from "./protocols/calls.ts";
+export { born, construct, forBase, substitute } from "./protocols/construction.ts";
+export { park, parked, unpark } from "./protocols/defaults.ts";
+export { destructure, fresh, target } from "./protocols/destructure.ts";
+export { caught, rethrown, thrown } from "./protocols/exceptions.ts";
+export { bridged, forManual } from "./protocols/foreign.ts";
+export { failed, finished, generator, pause, resumed, returned, yielded } from "./protocols/generators.ts";
+export { delegate, iterate, spread } from "./protocols/iteration.ts";
+export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./protocols/managed.ts";
+export { awaiting, begin, end, resume, suspend } from "./protocols/promises.ts";
+export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./protocols/weak.ts";

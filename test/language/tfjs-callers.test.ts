@@ -29,6 +29,9 @@ const sandbox = new Sandbox({
     say("tidy", kept, shared());
     tf.dispose([kept, x]);
     forget();
+    // The caller has seen the shared tensor, so the collector has the last word on it.
+    for (let pass = 0; pass < 3; pass++) await pause().then(() => gc());
+    await pause();
     say("end");`,
   "by-hand.js": `${TF}
     const weights = [];
@@ -66,7 +69,7 @@ const sandbox = new Sandbox({
 
 test("an uncompiled caller frees by hand, uses tidy and holds results across an await, and the reverse", () => {
   expect([...compileSandbox(sandbox).values()].flat()).toEqual([]);
-  expect(sandbox.node("caller.js")).toMatchObject({
+  expect(sandbox.node("--expose-gc", "caller.js")).toMatchObject({
     status: 0,
     stdout: "held 5 -4 5 3.5 live 5\nfreed by hand live 1\ntidy 8 7 live 3\nend live 0\n",
   });

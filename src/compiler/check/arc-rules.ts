@@ -2,8 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
-import { returnsRetained } from "../classify/annotations.ts";
-import { hidesConsumption } from "../classify/consumes.ts";
+import { returnsRetained, taggedConsumes } from "../classify/annotations.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
 import type { Binding, FileScopes } from "../classify/scopes.ts";
 import * as syntax from "../syntax.ts";
@@ -15,12 +14,10 @@ export function checkArcRules(analysis: Analysis, source: ts.SourceFile, reporte
   checkAnnotations(analysis, source, reporter);
   const file = analysis.files.get(source);
   if (file === undefined) return checkManualFile(analysis, source, reporter);
-  if (!analysis.counted.found) return;
+  if (!analysis.near.has(source)) return;
   if (analysis.usesQualifiers) checkUnownedVariables(analysis, file, reporter);
   for (const node of file.nodes.keys()) {
-    const hidden = analysis.hiddenConsumers.get(node);
-    if (hidden !== undefined)
-      reporter.report("consumes-hidden", node, { name: hidden.name, cause: `is reached through \`${hidden.target}\`` });
+    if (syntax.isCall(node)) checkCallees(analysis, node, reporter);
     else if (syntax.isAccess(node) || ts.isIdentifier(node)) checkFunctionValue(analysis, node, reporter);
     else if (ts.isMethodDeclaration(node) && syntax.isClass(node.parent)) checkOverride(analysis, node, reporter);
     if (!analysis.usesQualifiers) continue;
@@ -38,11 +35,11 @@ function checkManualFile(analysis: Analysis, node: Node, reporter: Reporter): vo
   node.forEachChild((child) => checkManualFile(analysis, child, reporter));
 }
 
-function checkDeallocUse({ counted, types }: Analysis, node: Node, reporter: Reporter): void {
+function checkDeallocUse({ facts, types }: Analysis, node: Node, reporter: Reporter): void {
   if (
     syntax.isAccess(node) &&
     syntax.memberName(node) === "dealloc" &&
-    counted.isManaged(types.typeOfAny(node.expression))
+    facts.isManaged(types.typeOfAny(node.expression))
   )
     reporter.report("dealloc-called", ts.isPropertyAccessExpression(node) ? node.name : node);
 }
@@ -54,7 +51,7 @@ const PROTOTYPE_OPERANDS = new Map([
   ["Reflect.setPrototypeOf", 1],
 ]);
 
-function checkAllocation({ counted, types }: Analysis, call: ts.CallExpression, reporter: Reporter): void {
+function checkAllocation({ facts, types }: Analysis, call: ts.CallExpression, reporter: Reporter): void {
   const callee = syntax.unwrap(call.expression);
   if (!syntax.isAccess(callee)) return;
   const name = `${syntax.keyOf(callee.expression)}.${syntax.memberName(callee)}`;
@@ -65,7 +62,7 @@ function checkAllocation({ counted, types }: Analysis, call: ts.CallExpression, 
   const inner = syntax.unwrap(operand);
   if (ts.isCallExpression(inner) && inner.expression.getText().endsWith(".getPrototypeOf"))
     operand = inner.arguments[0] ?? inner;
-  if (counted.isManaged(types.typeOfAny(syntax.unwrap(operand)))) reporter.report("no-constructor", call, { name });
+  if (facts.isManaged(types.typeOfAny(syntax.unwrap(operand)))) reporter.report("no-constructor", call, { name });
 }
 
 function instanceOf({ types }: Analysis, node: syntax.ClassNode): TypeInfo {
@@ -82,12 +79,12 @@ function descendsFrom(type: TypeInfo, ancestor: TypeInfo): boolean {
 }
 
 function checkMember(analysis: Analysis, owner: syntax.ClassNode, member: Node, reporter: Reporter): void {
-  const { counted, types } = analysis;
+  const { facts, types } = analysis;
   const place = (member as { name?: Node }).name;
   const name = (place && syntax.keyOf(place)) ?? "";
   if (!/^(dealloc$|[#_]*init(?![a-z]))/.test(name) || syntax.isStatic(member)) return;
   const self = instanceOf(analysis, owner);
-  if (!counted.isManaged(self)) return;
+  if (!facts.isManaged(self)) return;
   if (name === "dealloc") {
     if (!ts.isMethodDeclaration(member) || syntax.isAsync(member) || syntax.isGenerator(member))
       reporter.report("dealloc-form", place!);
@@ -98,14 +95,14 @@ function checkMember(analysis: Analysis, owner: syntax.ClassNode, member: Node, 
   for (const type of result.shape === "union" ? result.parts : [result]) {
     const isOurs = type.shape === "object" && type.declared !== undefined && type.declared.origin.kind !== "outside";
     const isClass =
-      type.shape === "object" && (counted.isManaged(type) || (isOurs && type.declared!.nodes().some(syntax.isClass)));
+      type.shape === "object" && (facts.isManaged(type) || (isOurs && type.declared!.nodes().some(syntax.isClass)));
     if (isClass && !descendsFrom(type, self) && !descendsFrom(self, type))
       reporter.report("init-unrelated", place!, { name, type: types.text(type), self: types.text(self) });
   }
 }
 
-function checkGetter({ counted, types }: Analysis, getter: ts.GetAccessorDeclaration, reporter: Reporter): void {
-  if (returnsRetained(getter) === true && counted.isManaged(types.signatureOf(getter).result))
+function checkGetter({ facts, types }: Analysis, getter: ts.GetAccessorDeclaration, reporter: Reporter): void {
+  if (returnsRetained(getter) === true && facts.isManaged(types.signatureOf(getter).result))
     reporter.report("owning-getter", getter.name, { name: getter.name.getText() });
 }
 
@@ -120,20 +117,37 @@ function checkFunctionValue(analysis: Analysis, node: Node, reporter: Reporter):
     if (refuse !== undefined) reporter.report("refused-call", node, { name, advice: refuse });
     else if (declared.isStandalone && (via === "transfer" || via === "copyOf" || declared.name === "out"))
       reporter.report("unsupported", node, { construct: `\`${name}\` as a value`, advice: "Call it directly." });
-  } else if (notebook.packageOf(declared) === undefined && !ts.isExportAssignment(node.parent)) {
-    if (hidesConsumption(analysis, declared.nodes(), []))
+  } else if (
+    analysis.tagsConsumes &&
+    notebook.packageOf(declared) === undefined &&
+    !ts.isExportAssignment(node.parent)
+  ) {
+    if (tagsOf(declared.nodes()) !== "")
       reporter.report("consumes-hidden", node, { name, cause: "is used as a value" });
   }
+}
+
+const tagsOf = (nodes: readonly Node[]): string => [...new Set(nodes.flatMap(taggedConsumes))].join();
+
+/** A call through an interface, or a variable, adds references as that one's own tags say. */
+function checkCallees(analysis: Analysis, call: syntax.CallNode, reporter: Reporter): void {
+  const callee = analysis.tagsConsumes && call.kind !== K.NewExpression ? analysis.calleeOf(call) : undefined;
+  if (
+    callee?.kind !== "dynamic" ||
+    new Set(callee.definitions.filter(syntax.isFunction).map((each) => tagsOf([each]))).size < 2
+  )
+    return;
+  reporter.report("consumes-hidden", call, { name: callee.name, cause: "may be any of several functions" });
 }
 
 function checkOverride(analysis: Analysis, method: ts.MethodDeclaration, reporter: Reporter): void {
   const { types } = analysis;
   const name = syntax.keyOf(method.name);
-  if (name === undefined || syntax.isStatic(method) || (!analysis.tagsConsumes && analysis.consumes.size === 0)) return;
+  if (name === undefined || syntax.isStatic(method) || !analysis.tagsConsumes) return;
   for (const base of (method.parent as syntax.ClassNode).heritageClauses?.flatMap((clause) => [...clause.types]) ??
     []) {
     const inherited = types.member(types.typeOfAny(base), name)?.declared.nodes();
-    if (inherited !== undefined && hidesConsumption(analysis, [method], inherited))
+    if (inherited !== undefined && tagsOf([method]) !== tagsOf(inherited))
       reporter.report("consumes-hidden", method.name, {
         name,
         cause: `is declared differently in \`${base.getText()}\``,
@@ -155,16 +169,16 @@ function checkStore(analysis: Analysis, file: FileScopes, node: Node, reporter: 
     let root = target;
     while (syntax.isAccess(root)) root = syntax.unwrap(root.expression);
     const type = root === target ? undefined : types.typeOf(root);
-    if (type !== undefined && analysis.counted.isManaged(type)) owner = analysis.bindingOf(root);
+    if (type !== undefined && analysis.facts.isManaged(type)) owner = analysis.bindingOf(root);
   } else if (ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node)) {
     value = node.initializer;
     qualifierOf = () => qualifiers.of(node);
     const isField = ts.isPropertyDeclaration(node) && !syntax.isStatic(node);
-    if (isField && analysis.counted.isManaged(instanceOf(analysis, node.parent as syntax.ClassNode)))
+    if (isField && analysis.facts.isManaged(instanceOf(analysis, node.parent as syntax.ClassNode)))
       owner = file.units.get(node)!.self;
   } else if (ts.isPropertyAssignment(node)) {
     value = node.initializer;
-    qualifierOf = () => analysis.literalQualifier(node.parent, syntax.keyOf(node.name));
+    qualifierOf = () => qualifiers.inLiteral(node.parent, syntax.keyOf(node.name));
   } else return;
 
   for (const leaf of value === undefined ? [] : syntax.leavesOf(value)) {
@@ -182,10 +196,12 @@ function isFresh(analysis: Analysis, node: Node): boolean {
   if (!analysis.isCounted(node)) return false;
   if (node.kind === K.NewExpression || syntax.isLiteralHolder(node)) return true;
   if (!syntax.isCall(node)) return false;
-  const callee = analysis.members.callee(node);
+  const callee = analysis.calleeOf(node);
   if (callee.kind === "noted")
     return callee.note.result === "owned" || analysis.isCallOf("copy", node) || analysis.isCallOf("mutableCopy", node);
-  return callee.declared?.nodes().some((each) => returnsRetained(each) === true) ?? false;
+  return (callee.kind === "exact" ? [callee.definition] : (callee.declared?.nodes() ?? [])).some(
+    (each) => returnsRetained(each) === true,
+  );
 }
 
 /** Whether `node` is a closure or a bound function that owns `binding`. */

@@ -9,67 +9,15 @@ export interface Message {
 const error = (message: string, fix: string): Message => ({ severity: "error", message, fix });
 const warning = (message: string, fix: string): Message => ({ severity: "warning", message, fix });
 
-const BRIDGES =
-  "bridge(x) (no change of owner), bridgeRetained(x) (adds a reference for the other side) or bridgeTransfer(x) (takes one over)";
-
 export const catalogue = {
-  "unresolved-import": error(
-    "Cannot find the module {module}. Its handles would have the type `any`, and go uncounted.",
-    "Install the package and its types, or correct the path.",
-  ),
-  "manual-free": error(
-    "`{name}` manages memory by hand. In compiled code that would free an object twice, or too soon.",
-    "Remove it (`tsarc migrate` does), or start the file with `// @tsarc manual`.",
-  ),
-  "using-counted": error("`using` would free this {type} while others may still own it.", "Write `const`."),
   "refused-call": error("`{name}` cannot be used in compiled code.", "{advice}"),
-  "escape-to-any": error(
-    "A value of type `{type}` becomes `{target}`, where its owners cannot be counted.",
-    `Give the place a type that shows what it holds, or write ${BRIDGES}.`,
-  ),
-  "escape-from-any": error(
-    "A value of type `any` becomes `{type}`, and nothing says who owns it.",
-    "Give the value its type where it is made, or write bridge(x) to borrow it or bridgeTransfer(x) to take it over.",
-  ),
-  "escape-to-foreign": error(
-    "A value of type `{type}` goes to `{callee}`, which is not compiled and has no API notes. It may keep or free it.",
-    `Write notes for it, or write ${BRIDGES}.`,
-  ),
-  "escape-from-foreign": error(
-    "`{callee}` gives a value of type `{type}`, and nothing says whether it is owned or borrowed.",
-    "Write notes for it, tag it `@returnsRetained` or `@returnsNotRetained`, or wrap the call in bridge(…) or bridgeTransfer(…).",
-  ),
-  "escape-hidden": error(
-    "This `{type}` may be a Managed or library object, and {place}. Nothing could free it afterwards.",
-    `Pass what the other side needs, such as text, a record or a closure, or write ${BRIDGES}.`,
-  ),
-  "made-through-any": error(
-    "`{name}` makes an object of {package}, but is called through `any`, so nothing would free the object.",
-    "Remove the cast, or cast only the argument that needs it. To free the object yourself, wrap the call in bridge(…).",
-  ),
-  "undeclared-class": error(
-    "{package} does not declare the class `{name}`, so nothing says whether its objects need freeing.",
-    "To have the object freed, write `bridgeTransfer<T>(new …)`, where `T` is a counted type of the library. Otherwise write `bridge(new …)`.",
-  ),
-  "hidden-method": error(
-    "`{type}` is used as `{target}`, which hides that its method `{method}` is the library's and gives handles.",
-    "Keep the library's type, or wrap it: `{ {method}: (…args) => value.{method}(…args) }`.",
-  ),
-  "view-escapes": error(
-    "This view of a library object's memory reaches {place}, and could outlive the object.",
-    "Copy it with `.slice()`.",
+  "managed-to-foreign": error(
+    "`{callee}` is not compiled, and may keep this `{type}`. The collector cannot run a `dealloc`, so the object would never be freed.",
+    "Write `bridge(…)` around it, and keep it in a variable or a field for as long as `{callee}` needs it.",
   ),
   "used-after-move": error(
     "This call frees `{name}`, which is used again afterwards, and its library cannot duplicate it.",
-    "Make a new value for each call that consumes one.",
-  ),
-  "cannot-move": error(
-    "This call frees its operand, which something else still owns, and its library cannot duplicate it.",
-    "Pass a new value, or a local variable that no closure captures and that is not used again.",
-  ),
-  "setter-moves": error(
-    "Assigning to `{name}` frees the value, which something else still owns.",
-    "Assign the result of a call or of `new` directly.",
+    "Use `{name}` before this call, or give the call a new value of its own.",
   ),
   "unnoted-package": {
     severity: "warning",
@@ -99,7 +47,7 @@ export const catalogue = {
   ),
   "consumes-hidden": error(
     "`{name}` {cause}, so a caller cannot tell which arguments it consumes, and one would be freed too soon or never.",
-    "Call it directly, through its own type. If it has a `@consumes` tag, wrap it as in `(x) => f(x)`, or give the other declaration the same tag. If it passes a parameter to a call that frees it, give that call a new value instead.",
+    "Remove the `@consumes` tag: compiled code needs none.",
   ),
   "conflicting-qualifiers": error("A place cannot be both `{qualifier}` and `{other}`.", "Keep one of them."),
   "misplaced-qualifier": error(

@@ -101,7 +101,7 @@ function checkOut(analysis: Analysis, call: ts.CallExpression, reporter: Reporte
   const isArgument =
     syntax.isCall(parent) &&
     syntax.calleeOf(parent).kind !== K.SuperKeyword &&
-    analysis.members.callee(parent).kind !== "noted";
+    analysis.calleeOf(parent).kind !== "noted";
   const binding = call.arguments.length > 0 ? analysis.bindingOf(syntax.unwrap(call.arguments[0])) : undefined;
   const isVariable =
     (binding?.kind === "let" || binding?.kind === "var" || binding?.kind === "parameter") &&

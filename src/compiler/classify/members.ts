@@ -1,23 +1,26 @@
-// What a call or a property access reaches, and so whose rules apply to it.
+// The notes that types give for a call or a property.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { MemberNote } from "../../notes/define.ts";
+import { findEntry, hasDefaults, makesHandles, noteOfMember } from "../../notes/lookup.ts";
 import {
   calleeOf,
   type CallNode,
-  type FunctionNode,
-  hasModifier,
   isAccess,
-  isClosure,
-  isFunction,
+  isCall,
+  isCallee,
   isStatic,
+  isTarget,
+  keyOf,
   memberName,
   unwrap,
 } from "../syntax.ts";
 import { NodeMap } from "../types/node-map.ts";
 import type { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
+import type { ShapeKind } from "./flow/graph.ts";
 import type { Notebook, Package } from "./notebook.ts";
+import { alternativesOf } from "./type-facts.ts";
 
 /** A member of a package with notes. */
 export interface Noted {
@@ -25,24 +28,34 @@ export interface Noted {
   name: string;
   notes: Package;
   note: MemberNote;
+  /** The key that finds its entry, if it has one. */
+  key?: string;
   /** It is reached through one of the project's variables, which may hold any function of that type. */
   indirect?: boolean;
 }
 
-export type Callee =
-  | Noted
-  /** `definition` is the code that is declared there, and `exact` says that nothing can stand in for it. */
-  | { kind: "project"; name: string; declared?: Declared; definition?: FunctionNode; exact: boolean; manual: boolean }
-  | { kind: "foreign"; name: string; declared?: Declared };
+export const GLOBAL_OBJECTS = new Set(["globalThis", "window", "self", "global", "top", "parent"]);
+
+/** The names under which the platform's notes list the members of each kind of object. */
+const OWNERS: Record<ShapeKind, string[]> = {
+  record: [],
+  module: [],
+  function: ["Function"],
+  array: ["Array"],
+  map: ["Map"],
+  weakMap: ["WeakMap"],
+  set: ["Set"],
+  promise: ["Promise"],
+  iterator: ["Generator", "AsyncGenerator", "IteratorObject", "AsyncIteratorObject"],
+};
 
 const LISTENING = /^(on|once|off|emit|(add|prepend|prependOnce|remove|addEvent|removeEvent)Listener)$/;
 
 export class Members {
   readonly #types: Types;
   readonly #notebook: Notebook;
-  readonly #callees = new NodeMap<Callee>();
+  readonly #ofNode = new NodeMap<Noted | null>();
   readonly #notes = new Map<Declared | string, Map<TypeInfo | string | undefined, Noted | undefined>>();
-  readonly #definitions = new Map<Declared, [FunctionNode | undefined, boolean]>();
 
   constructor(types: Types, notebook: Notebook) {
     this.#types = types;
@@ -104,20 +117,15 @@ export class Members {
     // Some of the platform's modules are known by their names alone.
     if (parent?.startsWith('"'))
       keys[notes.name === "standard" ? "unshift" : "push"](`${parent.replace(/^"(node:)?|"$/g, "")}.${name}`);
-    const entry = this.#notebook.find(notes, keys);
+    const entry = findEntry(notes, keys);
     const handle =
       receiver &&
       this.#notebook.handleOf(
         receiver.shape === "union" ? (receiver.parts.find((part) => part.shape !== "primitive") ?? receiver) : receiver,
       );
-    let note: MemberNote | undefined = entry;
-    if (use === "call" && entry?.manual === undefined && handle?.note.frees?.includes(name))
-      note = { manual: "freesReceiver" };
-    else if (use === "call" && handle !== undefined && name === "[dispose]") note = { manual: "freesReceiver" };
-    else if (this.#notebook.hasDefaults(notes) || (handle !== undefined && notes === handle.notes)) {
-      note = { result: use === "call" ? "owned" : "dependent", ...notes.defaults[use], ...entry };
-    }
-    const noted: Noted | undefined = note && { kind: "noted", name: keys.at(0) ?? name, notes, note };
+    const note = noteOfMember(notes, use, name, entry, handle?.notes === notes ? handle.note : undefined);
+    const key = entry && keys.find((each) => findEntry(notes, [each]) === entry);
+    const noted: Noted | undefined = note && { kind: "noted", name: keys.at(0) ?? name, notes, note, key };
     cache.set(context, noted);
     return noted;
   }
@@ -128,93 +136,113 @@ export class Members {
     if (declared === undefined) return undefined;
     if (!isAccess(node))
       return this.noteFor(use, declared, declared.name === "default" ? (node as ts.Identifier).text : declared.name);
+    // `Readonly<Mat>` and its like no longer say whose member it is.
+    const receiver = this.#types.typeOf(node.expression);
+    if (alternativesOf(receiver).some(({ type, alias }) => type.isMappedType() && alias?.origin.package === "standard"))
+      return undefined;
     const holder = unwrap(node.expression);
     const qualifier = ts.isIdentifier(holder) ? holder.text : isAccess(holder) ? memberName(holder) : undefined;
-    return this.noteFor(use, declared, memberName(node)!, this.#types.typeOf(node.expression), qualifier);
+    return this.noteFor(use, declared, memberName(node)!, receiver, qualifier);
   }
 
-  callee(call: CallNode): Callee {
-    let callee = this.#callees.get(call);
-    if (callee === undefined) this.#callees.set(call, (callee = this.#resolve(call)));
-    return callee;
+  /** The note that types give for a call, or for reading a property that is not a method. */
+  noteOfNode(node: Node): Noted | undefined {
+    if (!isCall(node) && !isAccess(node)) return undefined;
+    if (!this.#ofNode.has(node))
+      this.#ofNode.set(node, (isCall(node) ? this.#noteOfCall(node) : this.#noteOfRead(node)) ?? null);
+    return this.#ofNode.get(node) ?? undefined;
   }
 
-  #resolve(call: CallNode): Callee {
-    const node = unwrap(calleeOf(call));
-    const name = (isAccess(node) ? memberName(node) : ts.isIdentifier(node) ? node.text : undefined) ?? "this function";
+  #noteOfRead(node: Node): Noted | undefined {
+    const isRead = this.#types.typeOf(node)?.shape !== "primitive" && !isCallee(node) && !isTarget(node);
+    const declared = isRead ? this.declaredAt(node) : undefined;
+    const isData = declared !== undefined && !declared.isMethod && !declared.isStandalone && !this.#givesFunction(node);
+    return isData ? this.noteAt("read", node) : undefined;
+  }
+
+  #givesFunction(node: Node): boolean {
     const type = this.#types.typeOf(node);
-    if (type === undefined || type.shape === "any") return { kind: "foreign", name };
-    if (call.kind === K.NewExpression || node.kind === K.SuperKeyword) return this.#constructorOf(call, name, type);
-    if (isClosure(node)) return { kind: "project", name, definition: node, exact: true, manual: false };
+    const isOutside = type?.shape === "object" && this.#notebook.packageOf(type.declared) !== undefined;
+    return isOutside && this.#notebook.handleOf(type) === undefined && this.#types.signatures(type).length > 0;
+  }
 
+  #noteOfCall(call: CallNode): Noted | undefined {
+    const node = unwrap(calleeOf(call));
+    const type = this.#types.typeOf(node);
+    if (type === undefined || type.shape === "any" || node.kind === K.SuperKeyword) return undefined;
+    if (call.kind === K.NewExpression) return this.#noteOfConstructor(call, node, type);
     const declared = this.declaredAt(node);
-    if (declared?.origin.kind === "outside") {
-      // A property of function type can hold anyone's function.
-      const noted = this.noteAt("call", node);
-      if (noted !== undefined) return declared.isMethod || declared.isStandalone ? noted : { ...noted, indirect: true };
-      const own =
-        !declared.isMethod &&
-        !declared.isStandalone &&
-        this.#types.signatures(type).every(({ origin }) => origin.kind === "compiled" || origin.package === "standard");
-      return own ? { kind: "project", name, exact: false, manual: false } : { kind: "foreign", name, declared };
-    }
-    const [definition, exact] = declared === undefined ? [] : this.#definition(declared);
-    if (definition === undefined && !declared?.isMethod) {
-      const notes = this.#notebook.packageOf(this.#types.signatures(type).at(-1));
-      if (notes !== undefined && this.#notebook.hasDefaults(notes)) {
-        const note: MemberNote = { result: "owned", ...notes.defaults.call, ...this.#notebook.find(notes, [name]) };
-        return { kind: "noted", name, notes, note, indirect: true };
-      }
-    }
-    const manual = declared?.origin.kind === "manual";
-    return { kind: "project", name, declared, definition, exact: exact === true && !manual, manual };
+    const noted = declared?.origin.kind === "outside" ? this.noteAt("call", node) : undefined;
+    // A property of function type can hold anyone's function.
+    return noted === undefined || declared!.isMethod || declared!.isStandalone ? noted : { ...noted, indirect: true };
   }
 
-  #constructorOf(call: CallNode, name: string, callee: TypeInfo): Callee {
-    const made = call.kind === K.NewExpression ? this.#types.typeOf(call) : callee;
-    const { declared } = callee;
+  #noteOfConstructor(call: CallNode, node: Node, { declared }: TypeInfo): Noted | undefined {
+    const made = this.#types.typeOf(call);
     // A Proxy has the type of its target.
-    if (declared?.name === "ProxyConstructor")
-      return this.noteFor("call", declared, "constructor", callee) ?? { kind: "foreign", name };
-    const instance = made?.shape === "parameter" ? made.parts.at(0) : made;
-    const home =
-      declared?.origin.kind === "outside" || declared === undefined ? (instance?.declared ?? declared) : declared;
-    if (home?.origin.kind === "outside") {
-      const notes = this.#notebook.packageOf(home);
-      const noted = notes && this.noteFor("call", home, "constructor", made, name);
-      return noted ?? { kind: "foreign", name, declared: home };
-    }
-    const definition = home
-      ?.nodes()
-      .flatMap((node) => (ts.isClassLikeDeclaration(node) ? [...node.members] : []))
-      .find((member) => ts.isConstructorDeclaration(member) && member.body !== undefined);
-    return {
-      kind: "project",
-      name,
-      declared: home,
-      definition: definition as FunctionNode | undefined,
-      exact: false,
-      manual: home?.origin.kind === "manual",
-    };
+    if ((declared !== undefined && declared.origin.kind !== "outside") || declared?.name === "ProxyConstructor")
+      return undefined;
+    const home = (made?.shape === "parameter" ? made.parts.at(0) : made)?.declared ?? declared;
+    const noted =
+      home?.origin.kind === "outside" ? this.noteFor("call", home, "constructor", made, nameOf(node)) : undefined;
+    return noted?.note.via === "construct" ? undefined : noted;
   }
 
-  /** The function that a project declaration gives, and whether it is sure to be that one. */
-  #definition(declared: Declared): [FunctionNode | undefined, boolean] {
-    let result = this.#definitions.get(declared);
-    if (result !== undefined) return result;
-    result = [undefined, false];
-    for (const node of declared.nodes()) {
-      const value =
-        ts.isVariableDeclaration(node) || ts.isPropertyDeclaration(node)
-          ? node.initializer && unwrap(node.initializer)
-          : node;
-      if (value === undefined || !isFunction(value) || value.body === undefined || declared.isAccessor) continue;
-      const constant = ts.isVariableDeclaration(node) && (node.parent.flags & ts.NodeFlags.Const) !== 0;
-      const sealed =
-        ts.isMethodDeclaration(node) && ts.isPrivateIdentifier(node.name) && !hasModifier(node, K.Decorator);
-      result = [value, constant || sealed || node.kind === K.FunctionDeclaration];
-    }
-    this.#definitions.set(declared, result);
-    return result;
+  /** The note for calling a value whose type is that of one of a library's functions. */
+  noteOfSignature(node: Node): Noted | undefined {
+    const type = this.#types.typeOf(node);
+    const notes = type && this.#notebook.packageOf(this.#types.signatures(type).at(-1));
+    if (notes === undefined || !hasDefaults(notes)) return undefined;
+    const name = nameOf(node);
+    const note = noteOfMember(notes, "call", name, findEntry(notes, [name]), undefined)!;
+    return { kind: "noted", name, notes, note, key: name, indirect: true };
   }
+
+  #standard(keys: string[]): Noted | undefined {
+    const notes = this.#notebook.named("standard")!;
+    const note = findEntry(notes, keys);
+    return note && { kind: "noted", name: keys[0], notes, note };
+  }
+
+  /** The platform's method of this name on an object that the project makes. */
+  noteOnKind(kind: ShapeKind, name: string): Noted | undefined {
+    return this.#standard([...OWNERS[kind], "Object"].map((owner) => `${owner}.${name}`));
+  }
+
+  /** What a call of this name does, if it turns out to be on an emitter or an event target, or to be a global. */
+  noteByName(name: string): MemberNote | undefined {
+    return this.#standard([`EventEmitter.${name}`, `EventTarget.${name}`, name])?.note;
+  }
+
+  /** Whether the note is about library objects, and not about the language's holders. */
+  isLibrary({ notes, note }: Noted): boolean {
+    return notes.name === "standard" ? makesHandles(note) || note.manual !== undefined : hasDefaults(notes);
+  }
+
+  /** Whether the access reads a library's usual name from the global object, as `window.cv` does. */
+  namesLibrary(node: Node): node is ts.PropertyAccessExpression {
+    if (!ts.isPropertyAccessExpression(node) || this.#notebook.withGlobal(node.name.text) === undefined) return false;
+    return GLOBAL_OBJECTS.has(keyOf(unwrap(node.expression)) ?? "");
+  }
+
+  /** Whether the access reads one of a library's constants, such as `cv.CV_8U`, which are often declared as `any`. */
+  isConstant(node: Node): boolean {
+    if (!ts.isPropertyAccessExpression(node) || !/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(node.name.text) || isCallee(node))
+      return false;
+    const type = this.#types.typeOf(node);
+    const isLibrary =
+      this.#notebook.packageOf(this.declaredAt(node)) ?? this.#notebook.withGlobal(nameOf(unwrap(node.expression)));
+    return type?.shape === "any" && isLibrary !== undefined;
+  }
+
+  /** Whether the expression names tsarc's `Managed` itself. */
+  isManagedClass(node: Node): boolean {
+    const declared = this.declaredAt(unwrap(node));
+    return declared?.name === "Managed" && declared.origin.package === "tsarc";
+  }
+}
+
+/** What a callee goes by where it is called. */
+export function nameOf(node: Node): string {
+  return (isAccess(node) ? memberName(node) : ts.isIdentifier(node) ? node.text : undefined) ?? "this function";
 }

@@ -1,6 +1,7 @@
 // Finds the API note for a type or a member.
 import { isVariableDeclaration, SyntaxKind } from "typescript/ast";
-import type { MemberNote, Notes, TypeNote } from "../../notes/define.ts";
+import type { Notes, TypeNote } from "../../notes/define.ts";
+import { hasDefaults, type MergedNotes, mergeNotes } from "../../notes/lookup.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
 
 /** A counted type of some package. */
@@ -11,14 +12,9 @@ export interface Handle {
 }
 
 /** All the notes for one package, merged. */
-export interface Package {
-  name: string;
+export interface Package extends MergedNotes {
   handles: Map<string, Handle>;
   uncounted: Set<string>;
-  members: Map<string, MemberNote>;
-  /** Keys that end in `*`, longest first. */
-  prefixes: [string, MemberNote][];
-  defaults: NonNullable<Notes["defaults"]>;
 }
 
 export class Notebook {
@@ -26,37 +22,50 @@ export class Notebook {
   readonly #handles = new Map<TypeInfo, Handle | undefined>();
   readonly #names = new Map<TypeInfo, string[]>();
 
+  readonly #globals = new Map<string, Package>();
+  /** The names of the methods that free a library object, and of the members that count the live ones. */
+  readonly freeMethods: string[];
+  readonly observers = new Set<string>();
+  /** The names of the members that give views. */
+  readonly views = new Set<string>();
+
   constructor(all: readonly Notes[]) {
+    const groups = new Map<string, Notes[]>();
     for (const notes of all) {
-      const merged: Package = this.#packages.get(notes.package) ?? {
-        name: notes.package,
-        handles: new Map(),
-        uncounted: new Set(),
-        members: new Map(),
-        prefixes: [],
-        defaults: {},
-      };
-      for (const name of [notes.package, ...(notes.also ?? [])]) this.#packages.set(name, merged);
-      for (const [name, note] of Object.entries(notes.types ?? {}))
-        merged.handles.set(name, { name, note, notes: merged });
-      for (const name of notes.uncounted ?? []) merged.uncounted.add(name);
-      for (const [key, note] of Object.entries(notes.members ?? {})) {
-        if (key.endsWith("*")) merged.prefixes.unshift([key.slice(0, -1), note]);
-        else merged.members.set(key, note);
-      }
-      merged.prefixes.sort(([a], [b]) => b.length - a.length);
-      Object.assign(merged.defaults, notes.defaults);
+      const group = groups.get(notes.package) ?? [];
+      group.push(notes);
+      for (const name of [notes.package, ...(notes.also ?? [])]) groups.set(name, group);
     }
+    const merged = new Map([...new Set(groups.values())].map((group) => [group, this.#merge(group)]));
+    for (const [name, group] of groups) this.#packages.set(name, merged.get(group)!);
+    const types = all.flatMap((notes) => Object.values(notes.types ?? {}));
+    this.freeMethods = [...new Set(types.flatMap(({ frees }) => frees ?? []))];
+  }
+
+  #merge(sources: Notes[]): Package {
+    const uncounted = new Set(sources.flatMap((each) => each.uncounted ?? []));
+    const notes: Package = { ...mergeNotes(sources), handles: new Map(), uncounted };
+    for (const [name, note] of notes.types) notes.handles.set(name, { name, note, notes });
+    for (const name of sources.flatMap(({ globals }) => globals ?? [])) this.#globals.set(name, notes);
+    for (const [key, { observes, result }] of notes.members) {
+      if (observes) this.observers.add(key.split(".").at(-1)!);
+      if (result === "view" && notes.name !== "standard") this.views.add(key.split(".").at(-1)!);
+    }
+    return notes;
+  }
+
+  named(name: string): Package | undefined {
+    return this.#packages.get(name);
+  }
+
+  /** The package that usually goes by this global name. */
+  withGlobal(name: string): Package | undefined {
+    return this.#globals.get(name);
   }
 
   packageOf(declared: Pick<Declared, "origin"> | undefined): Package | undefined {
     const name = declared?.origin.package;
     return name === undefined ? undefined : this.#packages.get(name);
-  }
-
-  /** Whether members with no entry follow the package's defaults. Elsewhere they are foreign code. */
-  hasDefaults(notes: Package): boolean {
-    return notes.handles.size > 0 && notes.name !== "standard";
   }
 
   /** The note of the type, or of its nearest base that has one. */
@@ -77,15 +86,10 @@ export class Notebook {
     return handle;
   }
 
-  /** The counted types that have been met so far. */
-  get met(): Handle[] {
-    return [...new Set(this.#handles.values())].filter((handle) => handle !== undefined);
-  }
-
   /** A class that is declared as `const Name: { new (): { … } }` goes by the name of its variable. */
   #unnamedHandle({ type, declared }: TypeInfo): Handle | undefined {
     const notes = declared?.name === "__type" ? this.packageOf(declared) : undefined;
-    if (notes === undefined || !this.hasDefaults(notes)) return undefined;
+    if (notes === undefined || !hasDefaults(notes)) return undefined;
     // Reading a declaration is slow, so only a type with a free method is looked up.
     const frees = new Set([...notes.handles.values()].flatMap(({ note }) => note.frees ?? []));
     if (!type.getProperties().some(({ name }) => frees.has(name))) return undefined;
@@ -112,18 +116,6 @@ export class Notebook {
       this.#names.set(type, names);
     }
     return names;
-  }
-
-  /** The entry for the first of `keys` that has one. An exact key wins over any wildcard. */
-  find(notes: Package, keys: string[]): MemberNote | undefined {
-    for (const key of keys) if (notes.members.has(key)) return notes.members.get(key);
-    for (const key of keys) {
-      const match = notes.prefixes.find(
-        ([prefix]) => key.startsWith(prefix) && prefix.includes(".") === key.includes("."),
-      );
-      if (match !== undefined) return match[1];
-    }
-    return undefined;
   }
 }
 

@@ -1,7 +1,7 @@
 // Ownership qualifiers. TypeScript erases them from types, so they are read from annotations, through their symbols.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { walk } from "../syntax.ts";
+import { keyOf, walk } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { Declared } from "../types/table.ts";
 import type { Notebook } from "./notebook.ts";
@@ -13,12 +13,20 @@ function nameOf({ typeName }: ts.TypeReferenceNode): Node {
   return ts.isIdentifier(typeName) ? typeName : typeName.right;
 }
 
+function fieldAround(type: Node): string | undefined {
+  while (ts.isTypeNode(type)) type = type.parent;
+  const { name } = type as { name?: Node };
+  return name && keyOf(name);
+}
+
 export class Qualifiers {
   /** The type references of each file. There are none to ask about unless some file imports from tsarc. */
   readonly references = new Map<ts.SourceFile, ts.TypeReferenceNode[]>();
   readonly #types: Types;
   readonly #notebook: Notebook;
   readonly #found = new Map<Node, Qualifier[]>();
+  /** The names of the fields that have a qualifier. */
+  #names: Set<string | undefined> | undefined;
 
   constructor(types: Types, notebook: Notebook, sources: readonly ts.SourceFile[]) {
     this.#types = types;
@@ -63,6 +71,16 @@ export class Qualifiers {
   /** The qualifier of a variable, parameter or field declaration. */
   of(declaration: Node): Qualifier | undefined {
     return this.in((declaration as { type?: Node }).type).at(0);
+  }
+
+  /** The qualifier that a literal's field has in the type that the literal is made for. */
+  inLiteral(literal: Node, key: string | undefined): Qualifier | undefined {
+    this.#names ??= new Set(
+      [...this.references.values()].flat().flatMap((each) => (this.in(each).length > 0 ? [fieldAround(each)] : [])),
+    );
+    if (key === undefined || !this.#names.has(key)) return undefined;
+    const type = this.#types.contextOf(literal);
+    return type && this.ofDeclared(this.#types.member(type, key)?.declared);
   }
 
   /** The qualifier of a field, or of a variable that another module exports. */

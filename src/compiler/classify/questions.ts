@@ -1,7 +1,7 @@
 // Asks the checker for the types of all files at once, and only once where many nodes are bound to have the same.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { calleeOf, isCallee, isFallback, isFunction } from "../syntax.ts";
+import { isCallee, isFallback } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import { type Binding, type FileScopes, resolveScopes } from "./scopes.ts";
@@ -118,7 +118,7 @@ export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileS
   return files;
 }
 
-/** What names refer to, and the signatures of functions. Only a project that counts something needs them. */
+/** What names refer to. Only a project that counts something needs that. */
 export function askDeclarations(types: Types, files: readonly FileScopes[]): void {
   const names: Node[] = [];
   for (const file of files) {
@@ -129,14 +129,4 @@ export function askDeclarations(types: Types, files: readonly FileScopes[]): voi
     }
   }
   types.askSymbols(names);
-  types.askSignatures(files.flatMap(({ units }) => [...units.keys()].filter(isFunction)));
-  // These say whose function a variable holds, and what a call with a plain result may still leave to be claimed.
-  const callees = files.flatMap(({ calls }) =>
-    calls.flatMap((call) => {
-      const type = types.typeOf(calleeOf(call));
-      if (type?.declared?.origin.kind !== "compiled" || type.shape !== "object" || ts.isNewExpression(call)) return [];
-      return !type.declared.isMethod || types.typeOf(call)?.shape === "primitive" ? [type.type] : [];
-    }),
-  );
-  types.answers.fetchSignatures(callees);
 }

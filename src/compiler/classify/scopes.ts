@@ -17,10 +17,23 @@ import {
   walk,
 } from "../syntax.ts";
 import { FileMap } from "../types/node-map.ts";
+import { findExported, findUnseen } from "./reach.ts";
 
 export interface Binding {
   name: string;
-  kind: "const" | "let" | "var" | "using" | "parameter" | "catch" | "function" | "class" | "self" | "this" | "import";
+  kind:
+    | "const"
+    | "let"
+    | "var"
+    | "using"
+    | "parameter"
+    | "catch"
+    | "function"
+    | "class"
+    | "self"
+    | "this"
+    | "arguments"
+    | "import";
   /** The declared name; for `this`, its first mention. */
   node: Node;
   declaration: Node;
@@ -30,6 +43,10 @@ export interface Binding {
   captured: boolean;
   /** A closure that captures it is made before it has its value. */
   capturedEarly: boolean;
+  /** Its module exports it, in any of the forms that ES modules have. */
+  exported: boolean;
+  /** It can be read or set where no counting can be put: in a `with`, by `eval`, or in the list that declares it. */
+  unseen: boolean;
 }
 
 export interface Scope {
@@ -47,12 +64,16 @@ export interface Unit {
   parent: Unit | undefined;
   captures: Set<Binding>;
   self: Binding | undefined;
+  /** Its `arguments`, if anything mentions that. */
+  args?: Binding;
   /** The nodes directly in it that have a type. */
   typed: Node[];
 }
 
 export interface FileScopes {
   source: ts.SourceFile;
+  /** It is TypeScript that is held to its types, so what they call a primitive is one. */
+  isTyped: boolean;
   scopes: Map<Node, Scope>;
   units: Map<Node, Unit>;
   /** For each declared name, each reference and each `this`. */
@@ -138,9 +159,17 @@ export function namespaceOf({ kind, scope, declaration }: Binding): string | und
   return exported ? (scope.node.parent as ts.ModuleDeclaration).name.text : undefined;
 }
 
+/** The specifier of the module that an import comes from. */
+export function specifierOf({ declaration }: Binding): Node | undefined {
+  let statement = declaration;
+  while (statement.parent.parent !== undefined) statement = statement.parent;
+  return (statement as { moduleSpecifier?: Node }).moduleSpecifier;
+}
+
 export function resolveScopes(source: ts.SourceFile): FileScopes {
   const file: FileScopes = {
     source,
+    isTyped: false,
     scopes: new Map(),
     units: new Map(),
     bindings: new FileMap(source),
@@ -174,13 +203,15 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
         reassigned: kind === "var",
         captured: false,
         capturedEarly: false,
+        exported: false,
+        unseen: false,
       };
       binding.reassigned ||= namespaceOf(binding) !== undefined;
       scope.bindings.set(name, binding);
       file.declared.push(binding);
     }
     file.bindings.set(node, binding);
-    if (kind !== "this" && kind !== "import") scope.unit.typed.push(node);
+    if (kind !== "this" && kind !== "arguments" && kind !== "import") scope.unit.typed.push(node);
     return binding;
   };
   const declareAll = (scope: Scope, name: Node | undefined, kind: Binding["kind"], declaration: Node): void => {
@@ -197,6 +228,8 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     const { kind } = node;
     const { unit } = scope;
     if (kind === K.ImportDeclaration || kind === K.ImportEqualsDeclaration) return declareImports(node, scope);
+    file.isTyped ||=
+      (kind >= K.FirstTypeNode && kind <= K.LastTypeNode) || (node as { type?: Node }).type !== undefined;
     if (isErased(node)) return;
     if (kind === K.Identifier) {
       if (!isReference(node)) return;
@@ -222,7 +255,8 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
       inner = openScope(node, scope, openUnit(node, unit));
       if (ts.isFunctionDeclaration(node)) declareAll(scope, node.name, "function", node);
       else if (ts.isFunctionExpression(node)) declareAll(inner, node.name, "self", node);
-    } else if (BLOCKS.has(kind)) inner = openScope(node, scope, unit, kind === K.ModuleBlock);
+    } else if (ts.isModuleDeclaration(node)) declareAll(scope, node.name, "const", node);
+    else if (BLOCKS.has(kind)) inner = openScope(node, scope, unit, kind === K.ModuleBlock);
     return inner;
   };
 
@@ -244,6 +278,7 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
   });
 
   const resolved: [Binding, Unit][] = [];
+  const unresolved: { node: ts.Identifier; scope: Scope }[] = [];
   for (const { node, scope } of references) {
     const { unit } = scope;
     let binding: Binding | undefined;
@@ -251,10 +286,14 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
       const { text } = node;
       for (let each: Scope | undefined = scope; each !== undefined && binding === undefined; each = each.parent)
         binding = each.bindings.get(text);
+      if (binding === undefined && text === "arguments" && homeOf(unit).parent !== undefined) {
+        const home = homeOf(unit);
+        binding = home.args ??= declare(file.scopes.get(home.node)!, node, text, "arguments", home.node);
+      }
+      if (binding === undefined) unresolved.push({ node, scope });
       if (binding !== undefined && (isTarget(node) || isWrittenBack(node, top))) binding.reassigned = true;
     } else {
-      let home = unit;
-      while (home.node.kind === K.ArrowFunction) home = home.parent!;
+      const home = homeOf(unit);
       binding = home.self ??= declare(file.scopes.get(home.node)!, node, "this", "this", home.node);
     }
     if (binding === undefined) continue;
@@ -268,7 +307,16 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     binding.captured = true;
     binding.capturedEarly ||= isEarly(binding, outermost.node);
   }
+  file.isTyped &&= /\.[cm]?tsx?$/.test(source.fileName) && !/@ts-(nocheck|ignore|expect-error)/.test(source.text);
+  findExported(file);
+  findUnseen(file, unresolved);
   return file;
+}
+
+/** The unit whose `this` and `arguments` a unit has. */
+function homeOf(unit: Unit): Unit {
+  while (unit.node.kind === K.ArrowFunction) unit = unit.parent!;
+  return unit;
 }
 
 /** Whether it is the variable of an `out(…)`, under whatever name that was imported. */
@@ -284,7 +332,8 @@ function isWrittenBack(node: Node, top: Scope): boolean {
 function isEarly(binding: Binding, closure: Node): boolean {
   const { kind, declaration } = binding;
   const definition = definitionOf(binding);
-  if (kind === "this" || kind === "parameter" || definition === closure || definition === closure.parent) return false;
+  if (kind === "parameter") return closure.pos < declaration.end;
+  if (kind === "this" || kind === "arguments" || definition === closure || definition === closure.parent) return false;
   // A function declaration is made at the start of its block, in order with the others there.
   const hoisted = closure.kind === K.FunctionDeclaration;
   if (kind === "function") return hoisted && closure.parent === declaration.parent && closure.pos < declaration.pos;

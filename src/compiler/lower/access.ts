@@ -1,16 +1,17 @@
 // Property reads and optional chains.
+import { createHash } from "node:crypto";
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, PRECISE } from "../classify/counted.ts";
-import { anyIn } from "../classify/erasure.ts";
-import { hasCountedOperand } from "../classify/escapes.ts";
-import { viewSource } from "../classify/views.ts";
+import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
 import { type Code, quote, span, splice } from "../emit/code.ts";
 import type { Step } from "../ir.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, twice } from "./expressions.ts";
+import { noteOfValue } from "./lent.ts";
 import { readNoted } from "./noted-calls.ts";
+import { isComputedWith } from "./primitives.ts";
+import { lowerView } from "./views.ts";
 
 /** Code cannot be inserted between the links of an optional chain, so one with anything counted is spelled out. */
 export interface Chain {
@@ -21,11 +22,10 @@ export interface Chain {
 
 function involvesCounted(b: Builder, node: Node): boolean {
   const { analysis } = b;
-  if (analysis.isCounted(node) || analysis.lentFunction(node) !== undefined) return true;
+  if (analysis.isCounted(node) || noteOfValue(analysis, node) !== undefined) return true;
   if (syntax.isCall(node)) {
     const cancels = analysis.notedAt(node)?.note.cancels !== undefined;
-    if (cancels || hasCountedOperand(analysis, node) || analysis.resultOf(node, syntax.calleeOf(node)) !== 0)
-      return true;
+    if (cancels || analysis.hasCountedOperand(node)) return true;
   }
   return (node.flags & ts.NodeFlags.OptionalChain) !== 0 && involvesCounted(b, (node as syntax.AccessNode).expression);
 }
@@ -75,8 +75,9 @@ export function edgeKey(name: Node): string {
   let owner = name.parent;
   const declares = (member: Node): boolean => (member as { name?: ts.Identifier }).name?.text === name.text;
   while (owner.parent !== undefined && !(syntax.isClass(owner) && owner.members.some(declares))) owner = owner.parent;
-  const { line } = name.getSourceFile().getLineAndCharacterOfPosition(owner.getStart());
-  return (owner as syntax.ClassNode).heritageClauses === undefined ? name.text : `${name.text} (line ${line + 1})`;
+  if ((owner as syntax.ClassNode).heritageClauses === undefined) return name.text;
+  // Its base may be in another file, or another package, and have a field of the same name.
+  return `${name.text} (${createHash("sha1").update(owner.getText()).digest("hex").slice(0, 8)})`;
 }
 
 /** Whether the access may run an accessor of the project's, whatever its type. */
@@ -86,13 +87,45 @@ export function mayRunCode(b: Builder, node: syntax.AccessNode): boolean {
   const name = syntax.memberName(node);
   return name !== undefined
     ? accessorNames.has(name)
-    : b.analysis.types.typeOf(node.expression)?.declared?.origin.kind === "compiled";
+    : b.analysis.shapesOf(node.expression).some(({ kind }) => kind === "record");
 }
 
 export function lowerAccess(b: Builder, node: syntax.AccessNode, chain: Chain | undefined): Value {
   const object = lowerBase(b, node, chain);
   const key = ts.isElementAccessExpression(node) ? lower(b, node.argumentExpression) : undefined;
   return readMember(b, node, object, key, chain);
+}
+
+/** Whether the value may be a library's object, or foreign code's, whose properties the runtime must look up in notes. */
+export function mayHaveNotes({ analysis }: Builder, node: Node): boolean {
+  if (!analysis.isOpaque(node) || analysis.isArrayLike(node)) return false;
+  const type = analysis.types.typeOf(node);
+  const instance = type?.isThis ? type.parts[0] : type;
+  const { declared, bases } = instance?.target ?? instance ?? {};
+  return !(declared?.origin.kind === "compiled" && bases!.length === 0 && declared.nodes().some(syntax.isClass));
+}
+
+/** Whether the method that is being called may be a closure, which must last for the call. */
+export function isCountedCallee({ analysis }: Builder, node: syntax.AccessNode): boolean {
+  const callee = analysis.calleeOf(syntax.rewrap(node).parent as syntax.CallNode);
+  return (
+    analysis.isCounted(node) && (callee.kind === "dynamic" || (callee.kind === "noted" && callee.indirect === true))
+  );
+}
+
+function mayBeGetter({ analysis }: Builder, node: syntax.AccessNode): boolean {
+  const name = syntax.memberName(node);
+  if (name === undefined) return analysis.hasGetters(node.expression);
+  const declared = analysis.members.declaredAt(node);
+  if (name.startsWith("#") || node.expression.kind === K.SuperKeyword) {
+    const getter = analysis.isAccessor(declared) ? declared!.nodes().find(ts.isGetAccessorDeclaration) : undefined;
+    return getter?.body !== undefined && declared!.origin.kind === "compiled" && analysis.returnsCounted(getter);
+  }
+  // A package may have been built by tsarc.
+  if (declared?.isAccessor && declared.origin.kind === "outside")
+    return analysis.notebook.packageOf(declared) === undefined;
+  const isNamed = analysis.accessorNames.has(name) || analysis.accessorNames.has("");
+  return isNamed && (analysis.hasGetters(node.expression) || analysis.isOpaque(node.expression));
 }
 
 /** Reads the member that `node` names, from an object and a key that have been lowered. `build` gives the read's code. */
@@ -105,106 +138,99 @@ export function readMember(
   build = accessCode,
 ): Value {
   const { analysis } = b;
-  const bits = syntax.isTarget(node) && build === accessCode ? 0 : analysis.bitsOf(node);
-  const plain = (objectCode = object.code): Code => build(node, objectCode, key?.code, chain);
-  const again = (): [Code, Code] => twice(b, node.expression, object, key === undefined || !assigns(node));
+  const isCallee = syntax.isCallee(node) && syntax.rewrap(node).parent.kind !== K.NewExpression;
+  const isRead = isCallee ? isCountedCallee(b, node) : !syntax.isTarget(node) || build !== accessCode;
+  const bits = isRead ? analysis.bitsOf(node) : 0;
+  const plain = (objectCode = object.code, keyCode = key?.code): Code => build(node, objectCode, keyCode, chain);
   const operands = key === undefined ? [object] : [object, key];
-  const runsCode = mayRunCode(b, node);
+  const name = (): Code => key?.code ?? quote(syntax.memberName(node)!);
+  /** The read, and then its object and key again. */
+  const again = (): [Code, Code, Code] => {
+    const [first, second] = twice(b, node.expression, object, key === undefined || !assigns(node));
+    const keys = key && twice(b, (node as ts.ElementAccessExpression).argumentExpression, key);
+    return [plain(first, keys?.[0]), second, keys?.[1] ?? name()];
+  };
 
-  if (viewSource(analysis, node) !== undefined)
-    return lowerView(b, node, object, plain(), () => {
-      const [first, second] = again();
-      return [plain(first), second];
-    });
-  if ((bits & COUNTED) === 0) {
-    const step = b.use(operands, runsCode);
-    // A method, or an object inside it, may lead back to it.
-    if (step !== undefined) step.inspects = !runsCode && analysis.types.typeOf(node)?.shape === "primitive";
-    const isMethod =
-      ts.isPropertyAccessExpression(node) &&
-      ts.isPrivateIdentifier(node.name) &&
-      !syntax.isCallee(node) &&
-      analysis.members.declaredAt(node)?.isMethod;
-    const givesCounted =
-      isMethod &&
-      analysis.types.signatures(analysis.types.typeOf(node)!).some((each) => analysis.counted.bits(each.result) !== 0);
-    // What is behind an `any` lasts as long as the object that it is read from.
-    if (anyIn(analysis.types.typeOf(node)) !== undefined) return { code: plain(), keepers: object.keepers };
-    return uncounted(givesCounted ? b.runtime("compiled", plain()) : plain());
+  const noted = bits & COUNTED ? analysis.notedAt(node) : undefined;
+  if (noted?.note.result === "view")
+    return lowerView(b, node, object, plain(), () => again().slice(0, 2) as [Code, Code]);
+  const isGetter = (bits & COUNTED) !== 0 && noted === undefined && mayBeGetter(b, node);
+  if ((bits & COUNTED) === 0 || (!isGetter && noted === undefined && isComputedWith(b, node)))
+    return readUncounted(b, node, operands, plain());
+  if (noted !== undefined && (noted.note.manual !== undefined || (noted.note.result ?? "borrowed") !== "borrowed")) {
+    const [code, owner, keyAgain] = again();
+    return readNoted(b, node, noted, { ...object, code }, owner, keyAgain);
   }
-  const noted = analysis.notedAt(node);
-  if (noted !== undefined && noted.note.result !== "borrowed" && noted.note.result !== undefined) {
-    const [first, second] = again();
-    return readNoted(b, node, noted, { ...object, code: plain(first) }, second);
-  }
-  const declared = analysis.members.declaredAt(node);
-  const dynamic =
-    declared === undefined && key !== undefined && analysis.hasGetters(analysis.types.typeOf(node.expression));
-  if (analysis.mayBeGetter(declared) || dynamic) {
+  if (isGetter) {
     b.use(operands, true);
+    const print = (frame: Code, slot: Code): Code => {
+      if (node.expression.kind === K.SuperKeyword)
+        return b.runtime("claim", frame, slot, [
+          "(",
+          b.runtime("expect", frame),
+          ", ",
+          plain(span(node.expression)),
+          ")",
+        ]);
+      if (syntax.memberName(node)?.startsWith("#") && key === undefined)
+        return b.runtime("claim", frame, slot, plain(b.runtime("expect", frame, object.code)));
+      return b.runtime("read", frame, slot, object.code, name());
+    };
+    return b.after(node, b.own(node, bits, operands, print, "a getter's result"));
+  }
+  // A weak field does not keep its value, so the read must.
+  if (analysis.qualifiers.ofDeclared(analysis.members.declaredAt(node)) === "Weak") {
+    const print = (frame: Code, slot: Code): Code => b.runtime("retain", frame, slot, b.runtime("loadWeak", plain()));
+    return b.own(node, bits | PRECISE, operands, print, "a weak read holds it for the expression");
+  }
+  const isIndexed = isIndexedView(b, node);
+  if (noted === undefined && !isCallee && !isIndexed && mayHaveNotes(b, node.expression)) {
+    b.use(operands, mayRunCode(b, node));
+    const read = again();
     return b.after(
       node,
       b.own(
         node,
         bits,
         operands,
-        (frame, slot) => {
-          if (key !== undefined && node.expression.kind !== K.SuperKeyword)
-            return b.runtime("read", frame, slot, object.code, key.code);
-          return b.runtime("claim", frame, slot, announceGetter(b, node, object, plain));
-        },
-        "a getter's result",
+        (frame, slot) => b.runtime("got", frame, slot, ...read),
+        "whatever it turns out to be",
       ),
     );
   }
-  const source = { code: plain(), keepers: object.keepers };
-  // A weak field does not keep its value, so the read must.
-  if (analysis.qualifiers.ofDeclared(declared) === "Weak")
-    return b.own(
-      node,
-      bits | PRECISE,
-      operands,
-      (frame, slot) => b.runtime("retain", frame, slot, b.runtime("loadWeak", source.code)),
-      "a weak read holds it for the expression",
-    );
-  const value = b.retain(node, bits, source, "effects");
+  const value = b.retain(node, bits, { code: plain(), keepers: object.keepers }, "effects");
   b.ends[0].readsElement = true;
-  return object.keepers.length > 0 && !syntax.isCallee(node) ? b.after(node, value) : value;
+  if (isIndexed) return { code: value.code, keepers: [...object.keepers, ...value.keepers] };
+  return object.keepers.length > 0 && !isCallee ? b.after(node, value) : value;
 }
 
-function announceGetter(b: Builder, node: syntax.AccessNode, object: Value, plain: (object?: Code) => Code): Code {
-  const name = syntax.memberName(node)!;
-  if (node.expression.kind === K.SuperKeyword) {
-    const base = b.analysis.members.declaredAt(node)?.origin.kind === "compiled";
-    return base ? ["(", b.runtime("expect", b.frame), ", ", plain(span(node.expression)), ")"] : plain();
-  }
-  return plain(
-    name.startsWith("#")
-      ? b.runtime("expect", b.frame, object.code)
-      : b.runtime("expectGetter", b.frame, object.code, quote(name)),
+/** Whether it is the `mat.data` of an untyped `mat.data[i]`. If it is a view, it is used on the spot. */
+function isIndexedView({ analysis }: Builder, node: syntax.AccessNode): boolean {
+  const outer = syntax.rewrap(node);
+  const { parent } = outer;
+  if (!ts.isElementAccessExpression(parent) || parent.expression !== outer || syntax.isCallee(parent)) return false;
+  return (
+    syntax.memberName(parent) !== "buffer" &&
+    analysis.isOpaque(node.expression) &&
+    analysis.notebook.views.has(syntax.memberName(node) ?? "")
   );
 }
 
-/**
- * A typed array on the memory of `owner`. One that is used on the spot needs only that its owner lasts; one that
- * reaches a variable or a function gets a header, for which `withOwner` gives its code and its owner's.
- */
-export function lowerView(b: Builder, node: Node, owner: Value, code: Code, withOwner: () => [Code, Code]): Value {
-  const { parent } = syntax.rewrap(node);
-  const views = b.analysis.views.expressions;
-  const derived = syntax.isCallee(parent) ? syntax.rewrap(parent).parent : parent;
-  const onTheSpot = syntax.isAccess(parent)
-    ? !views.has(derived) || ts.isExpressionStatement(derived.parent)
-    : ts.isExpressionStatement(parent) ||
-      ts.isSpreadElement(parent) ||
-      (syntax.isCall(parent) && !views.has(parent) && b.analysis.members.callee(parent).kind !== "project");
-  if (onTheSpot) return { code, keepers: owner.keepers };
-  const [first, second] = withOwner();
-  return b.own(
-    node,
-    COUNTED | PRECISE,
-    [owner],
-    (frame, slot) => b.runtime("view", frame, slot, first, second),
-    "a view, which keeps its owner",
-  );
+function readUncounted(b: Builder, node: syntax.AccessNode, operands: Value[], code: Code): Value {
+  const { analysis } = b;
+  const runsCode = mayRunCode(b, node);
+  const step = b.use(operands, runsCode);
+  // A method, or an object inside it, may lead back to it.
+  if (step !== undefined) step.inspects = !runsCode && analysis.types.typeOf(node)?.shape === "primitive";
+  // A private method cannot be marked by its key, so it is marked where it is used as a value.
+  const isPrivate = ts.isPropertyAccessExpression(node) && ts.isPrivateIdentifier(node.name) && !syntax.isCallee(node);
+  const method = isPrivate
+    ? analysis.members
+        .declaredAt(node)
+        ?.nodes()
+        .filter(ts.isMethodDeclaration)
+        .find((each) => each.body)
+    : undefined;
+  const mark = method && analysis.markOf(method);
+  return uncounted(mark === undefined ? code : b.runtime(mark, code));
 }

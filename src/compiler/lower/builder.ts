@@ -2,7 +2,7 @@
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Mark } from "../api.ts";
 import type { Analysis } from "../classify/analysis.ts";
-import { HIDDEN, PRECISE } from "../classify/counted.ts";
+import { LASTING, PRECISE, UNSURE } from "../classify/flow/graph.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
 import { type Code, optional, type Span } from "../emit/code.ts";
 import { type Graph, type Hazard, inFrame, type Slot, type Step } from "../ir.ts";
@@ -18,6 +18,8 @@ export interface Value {
   keepers: Slot[];
   /** The slot that holds exactly this value, if one does. */
   slot?: Slot;
+  /** It is a view with no header, and its keepers are its owner's. */
+  isView?: boolean;
 }
 
 export const uncounted = (code: Code): Value => ({ code, keepers: [] });
@@ -45,6 +47,8 @@ export class Builder {
   pendingResult: Slot | undefined;
   /** In a derived constructor: what makes `this` own its parameter properties. */
   afterSuper: Code = "";
+  /** How many `with` statements are around the code being lowered. */
+  withs = 0;
   #nextIndex: number;
   #frameSize: number | undefined;
   #stashes = 0;
@@ -111,7 +115,8 @@ export class Builder {
       index,
       name,
       kind,
-      plain: (bits & PRECISE) === 0,
+      plain: (bits & (PRECISE | UNSURE)) === 0,
+      unsure: (bits & (PRECISE | UNSURE)) === UNSURE,
       first: this.graph.steps.length,
       last: Infinity,
     };
@@ -121,7 +126,7 @@ export class Builder {
 
   /** Few functions use this slot, so it takes a place only once all others have theirs. */
   reservePendingResult(): void {
-    this.pendingResult = Object.assign(this.slot("result", "the result", HIDDEN), { unused: true });
+    this.pendingResult = Object.assign(this.slot("result", "the result", LASTING), { unused: true });
     this.#nextIndex--;
   }
 
@@ -202,6 +207,19 @@ export class Builder {
     return { mark: { offset: node.end, operation, reason }, code };
   }
 
+  /** `value`, as it is given to code that does not count. */
+  escaping(node: Node, value: Value): Value {
+    if (!this.analysis.isCounted(node)) return value;
+    this.use([value]);
+    const code = this.marked(
+      "retain",
+      node,
+      "GC-owned: code that does not count may keep it",
+      this.runtime("escape", value.code),
+    );
+    return { ...value, code };
+  }
+
   /** An operation that leaves a new reference in a temporary. `print` is given the frame and the slot. */
   own(
     node: Node,
@@ -267,7 +285,7 @@ export class Builder {
   point(node: Node | Span, code?: Code, releases: Slot[] = []): Code {
     if (this.graph.slots.length === 1) return code ?? "";
     const step = this.step({ op: "point", releases });
-    return () => releasesAt(this, node, step.releases!, code);
+    return () => releasesAt(this, node, step, code);
   }
 
   /** `value`, after which what it was made from can go. */

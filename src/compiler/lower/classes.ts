@@ -1,16 +1,16 @@
 // Classes. An instance is counted from its first field on; a class that captures variables is also a closure.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { hasForeignRoot, storesArguments } from "../classify/bases.ts";
-import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
+import { keepToEnd } from "../ir.ts";
 import * as syntax from "../syntax.ts";
-
 import { edgeKey } from "./access.ts";
 import { Builder, uncounted, type Value } from "./builder.ts";
 import { lower, twice } from "./expressions.ts";
 import { lowerAlone, lowerFunction, withFrame } from "./functions.ts";
-import { named } from "./literals.ts";
+import { named, ownsProperties } from "./literals.ts";
+import { Marks } from "./marks.ts";
 import { lowerBlock } from "./statements.ts";
 import { storeField } from "./stores.ts";
 import { captured, capturesAt } from "./variables.ts";
@@ -19,21 +19,25 @@ type Children = [Node | Span, Code][];
 
 const THIS = uncounted("this");
 
-/** The code for a member's key. A computed one is evaluated again, so it must be a constant. */
-function memberKey(b: Builder, name: Node): string {
+/** The code for a member's key. A computed one is evaluated again, so there is none unless it is a constant. */
+function memberKey(name: Node): string | undefined {
   if (syntax.keyOf(name) !== undefined) return quote(edgeKey(name));
   const { expression } = name as ts.ComputedPropertyName;
-  if (syntax.contains(expression, (node) => !ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node))) {
-    b.file.reporter.report("unsupported", name, {
-      construct: "a class member whose name is computed by an expression",
-      advice: "Put the key in a constant.",
-    });
-  }
-  return expression.getText();
+  const isConstant = !syntax.contains(
+    expression,
+    (node) => !ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node),
+  );
+  return isConstant ? expression.getText() : undefined;
+}
+
+/** Whether anything counted is stored in a field of the class's instances. */
+function isCountedField({ analysis }: Builder, owner: syntax.ClassNode, name: Node): boolean {
+  const key = syntax.keyOf(name);
+  return key !== undefined && (analysis.places.instances.get(owner)!.shapes![0].bitsOfField(key) & COUNTED) !== 0;
 }
 
 export function isDerived(node: syntax.ClassNode): boolean {
-  return node.heritageClauses?.some((clause) => clause.token === K.ExtendsKeyword) ?? false;
+  return syntax.baseOf(node) !== undefined;
 }
 
 /** Makes `this` own its parameter properties: now, or for a derived class after `super(…)`. */
@@ -43,7 +47,7 @@ export function storeParameterProperties(b: Builder, node: ts.ConstructorDeclara
     if (!b.analysis.holds(binding)) return [];
     const slot = b.variables.get(binding);
     // The store may come after `super(…)`, which is not known yet, so the argument stays to the end.
-    if (slot !== undefined) slot.plain = false;
+    if (slot !== undefined) keepToEnd(slot);
     const assignment = (code: Code): Code =>
       b.analysis.qualifiers.of(parameter) === undefined ? code : [`this.${binding.name} = `, code];
     return [
@@ -76,13 +80,10 @@ export function lowerSubstitute(b: Builder, node: ts.ConstructorDeclaration, exp
     !isDerived(node.parent as syntax.ClassNode) ||
     earlier.some((each) => ts.isExpressionStatement(each) && isSuperCall(each.expression));
   if (b.jumps.returnIsDelayed || (!hasThis && earlier.some((each) => syntax.contains(each, isSuperCall))))
-    b.file.reporter.report("unsupported", expression, {
-      construct: "a constructor that returns another object from a `try`, or after a conditional `super()`",
-      advice: "Use a static method.",
-    });
+    return b.runtime("escape", value.code);
   const print = (frame: Code, slot: Code): Code =>
     b.runtime("substitute", frame, slot, value.code, "new.target", hasThis ? "this" : "void 0");
-  return b.own(expression, HIDDEN, [value], print, "the instance that the result replaces").code;
+  return b.own(expression, LASTING, [value], print, "the instance that the result replaces").code;
 }
 
 function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children): Code {
@@ -92,9 +93,10 @@ function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children):
     const value = lower(inner, initializer);
     const redeclares =
       isDerived(node.parent as syntax.ClassNode) &&
-      b.analysis.isCounted(node) &&
+      isCountedField(b, node.parent as syntax.ClassNode, name) &&
       !syntax.isClosure(syntax.unwrap(initializer));
     if (!b.analysis.isCounted(initializer) && !redeclares) return value.code;
+    if (memberKey(name) === undefined) return inner.escaping(initializer, value).code;
     return storeField(
       inner,
       initializer,
@@ -103,7 +105,7 @@ function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children):
       name,
       value,
       (given) => given,
-      memberKey(b, name),
+      memberKey(name),
     );
   });
   const statement = splice(node, [...before, [initializer, () => (isFunction() ? ["(", code, ")()"] : code)]]);
@@ -133,7 +135,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   });
   const header = children.length;
   const fields: string[] = [];
-  const marked = { instance: [] as string[], static: [] as string[] };
+  const marked = { instance: new Marks(), static: new Marks() };
 
   for (const member of node.members) {
     if (
@@ -144,8 +146,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
       continue;
     const before = outside(member);
     if (ts.isPropertyDeclaration(member)) {
-      if (!syntax.isStatic(member) && analysis.isCounted(member) && syntax.keyOf(member.name) !== undefined)
-        fields.push(memberKey(b, member.name));
+      if (!syntax.isStatic(member) && isCountedField(b, node, member.name)) fields.push(memberKey(member.name)!);
       children.push([member, lowerField(b, member, before)]);
     } else if (ts.isClassStaticBlockDeclaration(member)) {
       const inner = new Builder(file, file.scopes.units.get(member)!, false);
@@ -159,17 +160,17 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
         const properties = member.parameters.filter(
           (each) => syntax.isParameterProperty(each) && analysis.holds(analysis.bindingOf(each.name)!),
         );
-        fields.unshift(...properties.map((each) => memberKey(b, each.name)));
-      } else if (analysis.returnsCounted(member)) {
+        fields.unshift(...properties.map((each) => memberKey(each.name)!));
+      } else if (analysis.markOf(member) !== undefined) {
         const decorator = member.modifiers?.findLast(ts.isDecorator);
         // A decorator may replace the method, so the mark goes on before any of them sees it.
         if (decorator !== undefined)
           before.splice(member.modifiers!.filter(ts.isDecorator).length, 0, [
             at(decorator.end),
-            [" @(", b.runtime("markDecorated"), ")"],
+            [" @(", b.runtime("markDecorated", `${b.name("arc")}.${analysis.markOf(member)}`), ")"],
           ]);
-        else if (!ts.isPrivateIdentifier(member.name!))
-          marked[syntax.isStatic(member) ? "static" : "instance"].push(memberKey(b, member.name!));
+        else if (!ts.isPrivateIdentifier(member.name!) && memberKey(member.name!) !== undefined)
+          marked[syntax.isStatic(member) ? "static" : "instance"].add(b, member, memberKey(member.name!)!);
       }
       children.push([member, lowerFunction(file, member, before)]);
     }
@@ -183,44 +184,34 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
         ts.isClassStaticBlockDeclaration(member) || (ts.isPropertyDeclaration(member) && syntax.isStatic(member)),
     ),
   );
-  const statics = [["this.prototype", marked.instance] as const, ["this", marked.static] as const].flatMap(
-    ([owner, keys]) => (keys.length > 0 ? [[b.runtime("compiledMembers", owner, ...keys), "; "]] : []),
+  const shape = analysis.places.shapes.get(node)!;
+  const forwards = isDerived(node) && !node.members.some(ts.isConstructorDeclaration);
+  const mark = shape.bitsOf("traffic") & COUNTED ? b.runtime(forwards ? "forwards" : "borrows", "this") : undefined;
+  const statics = [mark, marked.instance.on(b, "this.prototype"), marked.static.on(b, "this")].flatMap((code) =>
+    code ? [[code, "; "]] : [],
   );
   const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
   const captureCode = captures.map(({ code }) => code);
   const owned = [...bases, ...captures];
   const closure =
-    owned.length > 0
+    owned.length > 0 || ownsProperties(b, node)
       ? b.own(
           node,
-          HIDDEN,
+          LASTING,
           owned,
           (frame, slot) => b.runtime("closure", frame, slot, "this", ...owned.map(({ code }) => code)),
           "a class, which owns what it captures",
         )
       : undefined;
-  const instance = analysis.instanceOf(node);
-  const inherits = (instance.target ?? instance).bases.some(
-    (base) =>
-      (base.declared?.origin.kind === "compiled" && analysis.counted.bits(base) & COUNTED) ||
-      analysis.counted.isManaged(base),
-  );
-  const counted = (analysis.counted.bits(instance) & COUNTED) !== 0;
+  const base = syntax.baseOf(node);
+  const isManaged = base !== undefined && analysis.facts.isManaged(analysis.types.typeOf(base.parent));
   let born: Code = "";
-  const handle = analysis.notebook.handleOf(instance);
-  if (counted && (!inherits || handle !== undefined || fields.length > 0 || captures.length > 0)) {
+  // A base class's constructor may pass `this` on before the subclass has started.
+  if (shape.bitsOf("self") & COUNTED && (!isManaged || fields.length > 0 || captures.length > 0)) {
     born = b.runtime("born", "this", `[${fields.join(", ")}]`, ...captureCode);
-    if ((instance.target ?? instance).bases.some(storesArguments))
-      born = ["(", born, ", ", b.runtime("inherited", "this"), ")"];
-    if (handle !== undefined) {
-      const kinds = file.kinds([...new Set([handle, ...handle.notes.handles.values()])]);
-      born = ["(", b.runtime("bornAs", "this", kinds), ", ", born, ")"];
-    }
-    born = [
-      ` #${b.name("arc")} = `,
-      hasForeignRoot(analysis, instance) ? ["(", born, ", ", b.runtime("gcOwn", "this"), ")"] : born,
-      ";",
-    ];
+    if (base !== undefined && !isManaged && analysis.isOpaque(base))
+      born = ["(", b.runtime("bornOver", "this"), ", ", born, ")"];
+    born = [` #${b.name("arc")} = `, born, ";"];
   }
   const block =
     statics.length > 0 || closure !== undefined
@@ -235,5 +226,5 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
 /** A decorator or a key: the class needs it for as long as it exists. */
 function lowerKept(b: Builder, node: Node): Code {
   const { code } = lower(b, node);
-  return b.analysis.isCounted(node) ? ["(", b.runtime("gcOwn", code), ")"] : code;
+  return b.analysis.isCounted(node) ? ["(", b.runtime("escape", code), ")"] : code;
 }

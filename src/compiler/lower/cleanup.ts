@@ -1,7 +1,7 @@
 // The code that releases slots: at a point, and in the `finally` of a scope. It is printed once the optimiser has run.
 import type { Node } from "typescript/ast";
 import { type Code, join, type Span } from "../emit/code.ts";
-import { inFrame, type Slot } from "../ir.ts";
+import { inFrame, type Slot, type Step } from "../ir.ts";
 import type { Builder } from "./builder.ts";
 
 /** The hidden variable of a direct slot. */
@@ -33,8 +33,13 @@ function releaseRange(b: Builder, from: number, to: number, code?: Code): Code {
 }
 
 /** `code` and then the releases, newest first. With no code, they are a statement in front of `node`. */
-export function releasesAt(b: Builder, node: Node | Span, releases: readonly Slot[], code: Code | undefined): Code {
-  const slots = releases.toSorted((first, second) => second.index - first.index);
+export function releasesAt(
+  b: Builder,
+  node: Node | Span,
+  { releases, eases = [] }: Step,
+  code: Code | undefined,
+): Code {
+  const slots = releases!.toSorted((first, second) => second.index - first.index);
   const direct = slots.filter((slot) => slot.direct);
   const framed = slots.filter((slot) => !slot.direct);
   let result = direct.length > 0 ? freeDirect(b, direct, code) : code;
@@ -42,8 +47,15 @@ export function releasesAt(b: Builder, node: Node | Span, releases: readonly Slo
     while (framed[end + 1]?.index === framed[end].index - 1) end++;
     result = releaseRange(b, framed[end].index, framed[start].index, result);
   }
-  for (const { name, plain } of slots) {
-    const reason = `${name}, ${plain ? "after its last use" : "at the end of the expression"}`;
+  for (const { index } of eases)
+    result = b.runtime("ease", b.frame, String(index), ...(result === undefined ? [] : [result]));
+  for (const slot of [...slots, ...eases]) {
+    const when = eases.includes(slot)
+      ? "after its last use, if it is plain memory"
+      : slot.plain
+        ? "after its last use"
+        : "at the end of the expression";
+    const reason = `${slot.name}, ${when}`;
     const offset = code === undefined && "kind" in node ? node.getStart() : node.end;
     result = { mark: { offset, operation: "release", reason }, code: result! };
   }

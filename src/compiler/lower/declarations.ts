@@ -52,6 +52,7 @@ function lowerDeclaration(b: Builder, node: ts.VariableDeclaration): Code {
       const value = lower(b, initializer);
       if (b.analysis.holds(binding) && b.analysis.qualifier(binding) === "Weak")
         value.code = b.runtime("loadWeak", value.code);
+      if (binding.kind === "using" && b.analysis.isCounted(initializer)) value.code = b.runtime("freeing", value.code);
       if (isInitialised(binding) && !b.analysis.isCounted(initializer)) return value.code;
       return writeVariable(b, initializer, binding, value, value.code, isInitialised(binding));
     });

@@ -1,7 +1,7 @@
 // `try`, `catch` and `finally`.
 import * as ts from "typescript/ast";
 import { type Node } from "typescript/ast";
-import { HIDDEN } from "../classify/counted.ts";
+import { LASTING } from "../classify/flow/graph.ts";
 import { type Code, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder } from "./builder.ts";
@@ -29,7 +29,7 @@ export function lowerTry(b: Builder, node: ts.TryStatement): Code {
   const lowerWhole = (): Code => {
     // While the block runs, it owns what is being thrown: it may never go on to rethrow it.
     const held = b.analysis.throwsCounted
-      ? { slot: b.slot("variable", "the thrown value", HIDDEN), stash: b.stash() }
+      ? { slot: b.slot("variable", "the thrown value", LASTING), stash: b.stash() }
       : undefined;
     const [[children, throwing], { breaks, onward }] = b.jumps.inside("finally", undefined, () =>
       b.jumps.catching(protectedPart),
@@ -71,12 +71,12 @@ function lowerCatch(b: Builder, node: ts.CatchClause, forced: boolean): Code {
   const block = lowerBlock(b, node.block, true, [node], () => {
     if (binding !== undefined && analysis.owns(binding)) {
       const code = b.full(name!, () => {
-        const value = b.own(name!, HIDDEN, [], take, "the thrown value");
+        const value = b.own(name!, LASTING, [], take, "the thrown value");
         return writeVariable(b, name!, binding, value, value.code, true);
       });
       return [code, "; "];
     }
-    const slot = b.slot("variable", "the thrown value", name === undefined ? 0 : HIDDEN);
+    const slot = b.slot("variable", "the thrown value", name === undefined ? 0 : LASTING);
     b.step({ op: "own", fills: slot });
     const moved =
       name !== undefined && syntax.isPattern(name)

@@ -1,7 +1,7 @@
 // Expressions: each gives a value, and says what keeps that value alive.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED } from "../classify/counted.ts";
+import { COUNTED } from "../classify/flow/graph.ts";
 import { type Code, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { type Chain, lowerAccess, lowerChain } from "./access.ts";
@@ -9,7 +9,8 @@ import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lowerCall } from "./calls.ts";
 import { lowerClass } from "./classes.ts";
 import { lowerArray, lowerClosure, lowerObject } from "./literals.ts";
-import { lentFunction } from "./noted-calls.ts";
+import { lowerJsx } from "./jsx.ts";
+import { lent } from "./lent.ts";
 import { mayBeObject, spareLent } from "./primitives.ts";
 import { lowerAssignment, lowerDelete, lowerUpdate } from "./stores.ts";
 import { lowerAwait, lowerYield } from "./suspension.ts";
@@ -53,12 +54,7 @@ function startsOf(node: Node): Node[] {
 function lowerWhole(b: Builder, node: Node, chain?: Chain): Value {
   const startsChain = chain === undefined && (node.flags & ts.NodeFlags.OptionalChain) !== 0;
   const lowered = startsChain ? lowerChain(b, node, (inner) => byKind(b, node, inner)) : byKind(b, node, chain);
-  const value = chain === undefined ? spareLent(b, node, lowered) : lowered;
-  if (b.analysis.escapes.get(node)?.kind !== "collected") return value;
-  return {
-    ...value,
-    code: b.marked("retain", node, "GC-owned: code that does not count may keep it", b.runtime("gcOwn", value.code)),
-  };
+  return chain === undefined ? spareLent(b, node, lowered) : lowered;
 }
 
 /** A full expression whose value needs no owner: it is tested, or thrown away. */
@@ -69,13 +65,13 @@ export function lowerFull(b: Builder, node: Node): Code {
 function byKind(b: Builder, node: Node, chain: Chain | undefined): Value {
   switch (node.kind) {
     case K.Identifier:
-      return lentFunction(b, node, readVariable(b, node));
+      return lent(b, node, readVariable(b, node));
     case K.ThisKeyword:
     case K.SuperKeyword:
       return readVariable(b, node);
     case K.PropertyAccessExpression:
     case K.ElementAccessExpression:
-      return lentFunction(b, node, lowerAccess(b, node as syntax.AccessNode, chain));
+      return lent(b, node, lowerAccess(b, node as syntax.AccessNode, chain));
     case K.CallExpression:
     case K.NewExpression:
     case K.TaggedTemplateExpression:
@@ -102,14 +98,10 @@ function byKind(b: Builder, node: Node, chain: Chain | undefined): Value {
     case K.PrefixUnaryExpression:
     case K.PostfixUnaryExpression:
       return lowerUpdate(b, node as ts.PrefixUnaryExpression);
-    case K.JsxOpeningElement:
-    case K.JsxSelfClosingElement: {
-      const { attributes } = node as ts.JsxOpeningElement;
-      b.use([], true);
-      const parts = attributes.properties.map((each): [Node, Code] => [each, lowerOperands(b, each).code]);
-      return uncounted(splice(node, parts));
-    }
-    case K.JsxClosingElement:
+    case K.JsxElement:
+    case K.JsxSelfClosingElement:
+    case K.JsxFragment:
+      return lowerJsx(b, node);
     case K.MetaProperty:
       return uncounted(span(node));
     default:
@@ -126,7 +118,7 @@ export function lowerOperands(b: Builder, node: Node): Value {
   const values: Value[] = [];
   let converts = false;
   node.forEachChild((child) => {
-    if (!b.file.scopes.nodes.has(child) || child.kind === K.JsxText) return;
+    if (!b.file.scopes.nodes.has(child)) return;
     const value = lower(b, child);
     children.push([child, value.code]);
     values.push(value);
@@ -135,10 +127,7 @@ export function lowerOperands(b: Builder, node: Node): Value {
   const code = splice(node, children);
   if (isTest(node)) return uncounted(code);
   // These have no value of their own: their operands are needed until the whole is done.
-  const isPart =
-    node.kind === K.SpreadElement ||
-    node.kind === K.ComputedPropertyName ||
-    (node.kind >= K.JsxAttribute && node.kind <= K.JsxExpression);
+  const isPart = node.kind === K.SpreadElement || node.kind === K.ComputedPropertyName;
   if (isPart) return { code, keepers: values.flatMap((value) => value.keepers) };
   // Converting an object to a primitive runs its code.
   b.use(values, converts);
@@ -189,10 +178,12 @@ function lowerConditional(b: Builder, node: ts.ConditionalExpression): Value {
 export function twice(b: Builder, node: Node, value: Value, stable = true): [Code, Code] {
   const inner = syntax.unwrap(node);
   if (inner.kind === K.ThisKeyword || inner.kind === K.SuperKeyword) return [value.code, "this"];
+  if (ts.isNumericLiteral(inner) || ts.isStringLiteral(inner)) return [value.code, inner.getText()];
   const binding = b.analysis.bindingOf(inner);
   const unchanging =
     binding !== undefined &&
     binding.kind !== "import" &&
+    !binding.unseen &&
     (!binding.reassigned || (stable && !binding.captured && !binding.scope.isModule));
   if (unchanging && b.analysis.qualifier(binding) !== "Weak") return [value.code, binding.name];
   const stash = b.stash();

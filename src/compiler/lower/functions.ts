@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
-import { COUNTED } from "../classify/counted.ts";
+import { COUNTED } from "../classify/flow/graph.ts";
 import type { Unit } from "../classify/scopes.ts";
 import { at, type Code, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
@@ -19,7 +19,8 @@ import { declareVariables } from "./variables.ts";
 /** Whether anything can call the function without the compiler seeing that it does. */
 export function isUsedAsValue(file: FileLowering, node: Node): boolean {
   // One that is called on the spot can still call itself by its own name.
-  if (syntax.isCallee(node)) return (node as ts.FunctionExpression).name !== undefined;
+  const isCalled = (each: Node): boolean => syntax.isCallee(each) && !ts.isNewExpression(syntax.rewrap(each).parent);
+  if (isCalled(node)) return (node as ts.FunctionExpression).name !== undefined;
   const declaration = ts.isFunctionDeclaration(node) ? node : syntax.rewrap(node).parent;
   if (!ts.isFunctionDeclaration(declaration) && !ts.isVariableDeclaration(declaration)) return true;
   const binding = declaration.name && file.analysis.bindingOf(declaration.name);
@@ -29,8 +30,7 @@ export function isUsedAsValue(file: FileLowering, node: Node): boolean {
     (node !== declaration && (node as ts.FunctionExpression).name !== undefined)
   )
     return true;
-  // An export, in any of its forms, is a use that the scopes do not list.
-  return binding.scope.isModule || binding.references.some((reference) => !syntax.isCallee(reference));
+  return binding.exported || binding.reassigned || binding.unseen || !binding.references.every(isCalled);
 }
 
 /** `return expression`, or the expression that is an arrow function's body. */
@@ -116,7 +116,11 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
     b,
     scopes.flatMap((scope) => declareVariables(b, scope)),
   );
+  // Called with `new`, a plain function is a class's constructor.
+  const constructs =
+    !b.suspends && !syntax.isClass(node.parent) && ((analysis.places.instances.get(node)?.bits ?? 0) & COUNTED) !== 0;
   const start: Code = [
+    constructs ? ["if (new.target) ", b.runtime("born", "this", "[]"), "; "] : "",
     boxes,
     parameters.moved(),
     ts.isConstructorDeclaration(node) ? storeParameterProperties(b, node) : "",
@@ -136,7 +140,11 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
   b.placePendingResult();
   const isWrapped = (): boolean => b.frameSize() > 0 || b.stashes.length > 0;
   const wrapped = (): Code => {
-    if (!isWrapped()) return ts.isBlock(body) ? [start, code] : code;
+    if (!isWrapped()) {
+      const entry = isGenerator ? "" : operations(parameters.entry, "; ");
+      const first = constructs || parameters.moves ? [separator, " ", entry, start] : [entry, start];
+      return ts.isBlock(body) ? [first, code] : parameters.moves ? ["{ ", first, "return (", code, "); }"] : code;
+    }
     const inner: Code = ts.isBlock(body) ? [start, code] : [start, "return (", code, ");"];
     const whole = frameFor(b, node, isGenerator ? inner : [operations(parameters.entry, "; "), inner]);
     return ts.isBlock(body) ? [separator, " ", whole, " "] : ["{ ", whole, " }"];
@@ -149,7 +157,7 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
     const children =
       isGenerator && b.frameSize() > 0 ? withHiddenParameter(b, node, parameters.children, frame) : parameters.children;
     // An anonymous default export needs a name by which to be marked.
-    const anonymous = ts.isFunctionDeclaration(node) && node.name === undefined && hands;
+    const anonymous = ts.isFunctionDeclaration(node) && node.name === undefined && analysis.markOf(node) !== undefined;
     const name: [Span, Code][] = anonymous
       ? [[at((node.typeParameters ?? node.parameters).pos - 1), ` ${b.name("default")}`]]
       : [];

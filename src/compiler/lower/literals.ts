@@ -1,34 +1,24 @@
 // New holders: arrays, records and closures.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED } from "../classify/counted.ts";
-import { runsOnlyDuringCall } from "../classify/views.ts";
+import { COUNTED, FOREIGN } from "../classify/flow/graph.ts";
 import { type Code, join, quote, settled, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
-import type { TypeInfo } from "../types/table.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { isUsedAsValue, lowerFunction } from "./functions.ts";
+import { Marks } from "./marks.ts";
 import { readEachProperty } from "./patterns.ts";
 import { copyOf } from "./stores.ts";
 import { captured, capturesAt } from "./variables.ts";
-
-/** Whether iterating a value of this type runs none of the program's code and makes no holders. */
-export function isArrayLike(b: Builder, type: TypeInfo | undefined): boolean {
-  if (type === undefined || type.shape === "primitive" || type.isTuple) return true;
-  if (type.shape === "union") return type.parts.every((part) => isArrayLike(b, part));
-  const name = type.declared?.origin.package === "standard" ? type.declared.name : "";
-  if (/^(Readonly)?(Array|Set)$/.test(name)) return b.analysis.counted.cell("overridesIteration").bits === 0;
-  return /^\w+\d+\w*Array$/.test(name);
-}
 
 export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
   const { expression } = node;
   let value = lower(b, expression);
   const bits = b.analysis.bitsOf(expression);
-  const simple = isArrayLike(b, b.analysis.types.typeOf(expression));
+  const simple = b.analysis.isArrayLike(expression);
   if (!simple) b.use([value], true);
-  if (bits & COUNTED && !b.analysis.views.expressions.has(expression)) {
+  if (bits & COUNTED && !value.isView) {
     const source = value;
     value = b.own(
       expression,
@@ -46,8 +36,7 @@ export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
 const MAX_MOVED = 32;
 
 /**
- * A holder that owns `parts`, and that can take over the references of `movable`, given their slots in order. One that
- * carries a view to a library is no holder, and only passes on their keepers.
+ * A holder that owns `parts`, and that can take over the references of `movable`, given their slots in order.
  */
 function holder(
   b: Builder,
@@ -59,8 +48,7 @@ function holder(
   regular: boolean,
 ): Value {
   const bits = b.analysis.bitsOf(node);
-  if ((bits & COUNTED) === 0 || b.analysis.views.expressions.has(node))
-    return { code, keepers: parts.flatMap((part) => part.keepers) };
+  if ((bits & COUNTED) === 0) return { code, keepers: parts.flatMap((part) => part.keepers) };
   const value = b.own(
     node,
     bits,
@@ -108,7 +96,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
   const parts: Value[] = [];
   const children: [Node, Code][] = [];
   const methods: Code[] = [];
-  const marked: Code[] = [];
+  const marked = new Marks();
   /** The properties that need an edge. A Managed object's place among them gives its turn to be released. */
   const fields = new Map<string, Value>();
   let regular = true;
@@ -124,7 +112,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     const { name } = property;
     const isMethod = syntax.isFunction(property);
     const captures = isMethod ? capturesAt(b, property).map((binding) => captured(b, binding)) : [];
-    const marks = isMethod && analysis.returnsCounted(property);
+    const marks = isMethod && analysis.markOf(property) !== undefined;
     let key = quote(syntax.keyOf(name) ?? "");
     let nameCode: [Node, Code][] = [];
     if (ts.isComputedPropertyName(name)) {
@@ -133,8 +121,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
       if (
         captures.length > 0 ||
         marks ||
-        (initializer !== undefined &&
-          (analysis.isCounted(initializer) || (syntax.isClosure(initializer) && analysis.returnsCounted(initializer))))
+        (initializer !== undefined && (analysis.isCounted(initializer) || analysis.isCountingFunction(initializer)))
       ) {
         computedKeys.set(property, (key = b.stash()));
         code = [key, " = ", code];
@@ -145,23 +132,23 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     if (isMethod) {
       children.push([property, lowerFunction(b.file, property, nameCode)]);
       if (captures.length > 0) methods.push(["[", join([key, ...captures.map(({ code }) => code)]), "]"]);
-      if (marks) marked.push(key);
+      marked.add(b, property, key);
       parts.push(...captures);
       regular &&= ts.isMethodDeclaration(property);
       continue;
     }
     const source = ts.isPropertyAssignment(property) ? property.initializer : name;
     const given = lower(b, source);
-    const value = analysis.literalQualifier(node, syntax.keyOf(name)) === "Copy" ? copyOf(b, source, given) : given;
+    const value = analysis.qualifiers.inLiteral(node, syntax.keyOf(name)) === "Copy" ? copyOf(b, source, given) : given;
     copies ||= value !== given;
     parts.push(value);
     if (analysis.isCounted(source) || analysis.usesQualifiers) fields.set(key, value);
     children.push(...nameCode, [source, source === name ? shorthand(name, value.code) : value.code]);
     if (key === '"__proto__"' && source !== name && analysis.isCounted(source))
-      children.at(-1)![1] = b.runtime("gcOwn", value.code);
+      children.at(-1)![1] = b.runtime("escape", value.code);
   }
   let code = splice(node, children);
-  if (marked.length > 0) code = b.runtime("compiledMembers", code, ...marked);
+  code = marked.on(b, code) ?? code;
   const keys = new Set(node.properties.map((each) => (ts.isSpreadAssignment(each) ? "" : syntax.keyOf(each.name))));
   if (!regular || methods.length > 0 || keys.size < node.properties.length || keys.has("__proto__")) {
     return holder(
@@ -221,7 +208,7 @@ function withQualifiers(b: Builder, node: ts.ObjectLiteralExpression, code: Code
     return spread?.shape === "object" ? [...analysis.types.members(spread).keys()] : [];
   });
   const having = (qualifier: string): string[] =>
-    keys.filter((key) => analysis.literalQualifier(node, key) === qualifier);
+    keys.filter((key) => analysis.qualifiers.inLiteral(node, key) === qualifier);
   const lists = [having("Weak"), having("Unretained")];
   return lists.flat().length === 0 ? code : b.runtime("weaken", code, ...lists.map((list) => JSON.stringify(list)));
 }
@@ -244,16 +231,38 @@ export function named(node: Node, code: Code): Code {
     : [`{ ${quote(name)}: `, code, ` }[${quote(name)}]`];
 }
 
+/** Whether something counted is stored in a property of the function, or a static field of the class. */
+export function ownsProperties({ analysis }: Builder, node: Node): boolean {
+  const shape = analysis.places.shapes.get(node)!;
+  const names = shape.fieldNames.filter((name) => !/^(prototype|constructor|call|apply|bind|name|length)$/.test(name));
+  return (shape.bitsOf("contents") & COUNTED) !== 0 && names.some((name) => shape.bitsOfField(name) & COUNTED);
+}
+
+/** Whether the closure only runs while the call that it is given to does. */
+function runsOnlyDuringCall({ analysis }: Builder, closure: Node): boolean {
+  if (syntax.isAsync(closure) || syntax.isGenerator(closure)) return false;
+  const outer = syntax.rewrap(closure);
+  if (syntax.isCallee(closure)) return true;
+  const noted = syntax.isCall(outer.parent) ? analysis.notedAt(outer.parent) : undefined;
+  const argument = noted?.note.args?.[syntax.argumentsOf(outer.parent as syntax.CallNode).indexOf(outer)];
+  if (typeof argument !== "object" || argument.callback === undefined || typeof noted!.note.via === "function")
+    return false;
+  // What foreign code gives as an array may be something else, which keeps its callback.
+  const isSure =
+    !(analysis.bitsOf(syntax.calleeOf(outer.parent as syntax.CallNode)) & FOREIGN) || analysis.fileOf(closure).isTyped;
+  return (argument.keep ?? "borrowed") === "borrowed" && isSure;
+}
+
 export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExpression): Value {
   const { analysis } = b;
   const captures = capturesAt(b, node).map((binding) => captured(b, binding));
   const written = lowerFunction(b.file, node);
-  const marks = analysis.returnsCounted(node) && isUsedAsValue(b.file, node);
-  const code: Code = marks
-    ? () => (b.file.unmarked.has(node) ? written : b.runtime("compiled", named(node, written)))
+  const mark = isUsedAsValue(b.file, node) ? analysis.markOf(node) : undefined;
+  const code: Code = mark
+    ? () => (b.file.unmarked.has(node) ? written : b.runtime(mark, named(node, written)))
     : written;
-  if (captures.length === 0) return uncounted(code);
-  const operands = [marks ? code : named(node, written), ...captures.map((each) => each.code)];
+  if (captures.length === 0 && !ownsProperties(b, node)) return uncounted(code);
+  const operands = [mark ? code : named(node, written), ...captures.map((each) => each.code)];
   const value = b.own(
     node,
     analysis.bitsOf(node),
@@ -262,7 +271,7 @@ export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExp
     "a closure, which owns what it captures",
   );
   // One that only runs during a call can borrow its captures.
-  return runsOnlyDuringCall(analysis, node) && (node as ts.FunctionExpression).name === undefined
+  return runsOnlyDuringCall(b, node) && (node as ts.FunctionExpression).name === undefined
     ? b.droppable(value, "none", code)
     : value;
 }

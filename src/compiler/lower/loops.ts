@@ -1,15 +1,14 @@
 // Loops.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import { at, type Code, type Span, splice } from "../emit/code.ts";
-import type { Slot } from "../ir.ts";
+import { keepToEnd, type Slot } from "../ir.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
 import { guarded } from "./cleanup.ts";
 import { lowerDeclarations } from "./declarations.ts";
 import { lower, lowerFull } from "./expressions.ts";
-import { isArrayLike } from "./literals.ts";
 import {
   assignPattern,
   bindNames,
@@ -115,7 +114,7 @@ function lowerEach(
   const { analysis } = b;
   const { initializer, expression, statement } = node;
   const awaits = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
-  const simple = !ts.isForOfStatement(node) || (!awaits && isArrayLike(b, analysis.types.typeOf(expression)));
+  const simple = !ts.isForOfStatement(node) || (!awaits && analysis.isArrayLike(expression));
   let own: Slot[] = [];
   const [code, slots] = b.region(() => {
     const count = b.graph.slots.length;
@@ -124,7 +123,7 @@ function lowerEach(
       const iterable = source;
       const cursor = b.own(
         expression,
-        HIDDEN,
+        LASTING,
         [iterable],
         (frame, slot) =>
           b.runtime(
@@ -141,7 +140,7 @@ function lowerEach(
     own = b.graph.slots.slice(count).filter((slot) => slot.last === Infinity);
     for (const slot of own) {
       slot.kind = "variable";
-      slot.plain &&= simple || !source.keepers.includes(slot);
+      if (!simple && source.keepers.includes(slot)) keepToEnd(slot);
     }
     // Leaving the loop early closes the iterator, which may still need the source.
     const closes = (): void => {
@@ -196,5 +195,6 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
   }
   let bound: Code[] = [];
   const end = b.full(name, () => ((bound = bindNames(b, name, element)), "0"));
+  if (head.flags & ts.NodeFlags.Using && bindsCounted(b, name)) bound.push(b.runtime("freeing", name.getText()));
   return [undefined, operations([...bound, statementOnly(end, "0")], "; ")];
 }

@@ -1,4 +1,5 @@
 // The lower pass, for one file: its top level, and the import and declarations that the output adds.
+import { initSync, parse } from "cjs-module-lexer";
 import type * as ts from "typescript/ast";
 import { type Code, quote } from "../emit/code.ts";
 import { Builder } from "./builder.ts";
@@ -13,13 +14,36 @@ export function importOf(source: ts.SourceFile, name: string, runtime: string): 
   return requires ? `const ${name} = require(${quote(runtime)}); ` : `import * as ${name} from ${quote(runtime)}; `;
 }
 
+/** Tells the runtime which libraries the project may meet, before any of the module's own code runs. */
+function setUp({ analysis, notes, prefix, scopes }: FileLowering): string {
+  const libraries = new Set([analysis.notebook.named("standard")!, ...analysis.libraries]);
+  const refreshes = scopes.calls.some((call) => analysis.calleeOf(call).name.split(".").at(-1) === "refresh");
+  const names = [...libraries].map((each) => notes.library(each));
+  return `${prefix}arc.recognise(${names.join(", ")}); ${refreshes ? `${prefix}arc.timersRefresh(); ` : ""}`;
+}
+
+/** Node finds the names that a CommonJS module exports by the look of its text, which counting changes. */
+function exportHints(source: ts.SourceFile): string {
+  if (source.externalModuleIndicator !== undefined || !/\.c?js$/.test(source.fileName)) return "";
+  initSync();
+  const { exports, reexports } = parse(source.text);
+  const hints = [
+    ...exports.map((name) => `exports[${quote(name)}] = 0`),
+    ...(reexports.length > 0
+      ? [`module.exports = { ${reexports.map((name) => `...require(${quote(name)})`).join(", ")} }`]
+      : []),
+  ];
+  return hints.length === 0 ? "" : `\n;0 && (${hints.join(", ")});`;
+}
+
 export function lowerModule(file: FileLowering, runtime: string): Code {
   const { source } = file.scopes;
   const b = new Builder(file, file.scopes.units.get(source)!, true);
   const [statements, start, separator] = afterDirectives(source.statements, source.statements[0]?.getStart() ?? 0);
   const body = lowerStatements(b, statements, start, source.text.length);
   const preamble = (): string => {
-    file.usesRuntime ||= b.frameSize() > 0;
+    file.usesRuntime ||=
+      b.frameSize() > 0 || (/\.refresh\(/.test(source.text) && file.analysis.usesEntryPoint("timer"));
     const frame =
       b.frameSize() > 0
         ? [
@@ -29,9 +53,14 @@ export function lowerModule(file: FileLowering, runtime: string): Code {
         : [];
     const variables = [...frame, ...b.stashes, ...file.moduleBoxes];
     const text =
-      (file.usesRuntime ? importOf(source, b.name("arc"), runtime) + file.iteratedKinds() : "") +
+      (file.usesRuntime ? importOf(source, b.name("arc"), runtime) + setUp(file) : "") +
       (variables.length > 0 ? `var ${variables.join(", ")}; ` : "");
     return text === "" ? "" : separator + text;
   };
-  return [{ start: 0, end: start }, { last: preamble }, body, { last: () => file.hoistedDeclarations() }];
+  return [
+    { start: 0, end: start },
+    { last: preamble },
+    body,
+    { last: () => file.notes.declarations + (file.usesRuntime ? exportHints(source) : "") },
+  ];
 }

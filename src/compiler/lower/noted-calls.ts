@@ -2,52 +2,71 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Argument, MemberNote } from "../../notes/define.ts";
-import { COUNTED, EXPOSES, PRECISE } from "../classify/counted.ts";
-import { hasCountedOperand } from "../classify/escapes.ts";
+import { makesHandles } from "../../notes/lookup.ts";
+import { COUNTED, FOREIGN, PRECISE, UNSURE } from "../classify/flow/graph.ts";
 import type { Noted } from "../classify/members.ts";
 import type { Handle } from "../classify/notebook.ts";
+import { alternativesOf } from "../classify/type-facts.ts";
 import type { Code } from "../emit/code.ts";
+import { keepToEnd } from "../ir.ts";
 import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
 import { callApart } from "./applied-notes.ts";
+import { vouchedFor } from "./arguments.ts";
 import type { Builder, Value } from "./builder.ts";
-import { type CallSite, isHarmless, type Operand } from "./calls.ts";
-import { isArrayLike } from "./literals.ts";
-import { again, isHandle, ownNew, ownResult } from "./owned-results.ts";
+import { type CallSite, isHarmless } from "./call-site.ts";
+import { again, ownNew, ownResult } from "./owned-results.ts";
 import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
+import { callForView } from "./views.ts";
 
 /** The library types that a noted member's result may hold. */
-function resultKinds(b: Builder, node: Node): Handle[] {
-  const { analysis } = b;
-  const corrected = analysis.correctedResult(node);
-  if (corrected !== undefined) return corrected === null ? [] : [corrected];
-  const types = [
-    analysis.types.typeOf(node),
-    analysis.types.typeOf(syntax.rewrap(node)),
-    ...(analysis.destinations.get(node) ?? []),
-  ];
-  return [...new Set(types.flatMap((type) => analysis.counted.handlesIn(type)))];
+function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted): Handle[] {
+  const { facts, types, libraries } = analysis;
+  if (note.resultType !== undefined) return note.resultType === null ? [] : [notes.handles.get(note.resultType)!];
+  const declared = [node, syntax.rewrap(node)].flatMap((each) => facts.handlesIn(types.typeOf(each)));
+  const isOpen = declared.length === 0 || analysis.bitsOf(node) & UNSURE;
+  const others =
+    !isOpen || !analysis.isCounted(node)
+      ? []
+      : note.via === "transfer"
+        ? libraries
+        : analysis.members.isLibrary({ kind: "noted", name: "", note, notes })
+          ? [notes]
+          : [];
+  return [...new Set([...declared, ...others.flatMap(({ handles }) => [...handles.values()])])];
 }
 
 /** The kinds that the runtime needs in order to apply a note, those of the result first. */
-export function siteKinds({ notes, note }: Noted, first: readonly Handle[]): Handle[] {
-  const needsNone =
-    notes.name === "standard" &&
-    !/owned|consumed|dependent/.test(JSON.stringify(note)) &&
-    typeof note.via !== "function";
+export function siteKinds({ analysis }: Builder, { notes, note }: Noted, first: readonly Handle[]): Handle[] {
+  const needsNone = notes.name === "standard" && !(makesHandles(note) && analysis.libraries.includes(notes));
   return needsNone ? [] : [...new Set([...first, ...notes.handles.values()])];
 }
 
+const mayBePromise = ({ declared, shape }: TypeInfo): boolean => declared?.name === "Promise" || shape === "any";
 const isBorrowed = (argument: Argument | undefined): boolean => argument === undefined || argument === "borrowed";
 
-export function isCallable(b: Builder, node: Node): boolean {
-  const type = b.analysis.types.typeOf(node);
+/** Whether the argument may be a function, which a library would keep. */
+function isCallable({ analysis }: Builder, node: Node): boolean {
+  const { types, notebook, places } = analysis;
+  const operand = ts.isSpreadElement(node) ? node.expression : node;
+  if (analysis.shapesOf(operand).some(({ kind }) => kind === "function") || (places.of(operand)?.flags ?? 0) & UNSURE)
+    return true;
+  const type = types.typeOf(node);
   return (
     type !== undefined &&
     type.shape !== "primitive" &&
-    b.analysis.notebook.handleOf(type) === undefined &&
-    b.analysis.types.signatures(type).length > 0
+    notebook.handleOf(type) === undefined &&
+    types.signatures(type).length > 0
   );
+}
+
+/** What the receiver must turn out to be, if it comes from foreign code and so may be a stub. */
+function guardOf({ b: { analysis }, target, node }: CallSite): Handle | undefined {
+  if (!syntax.isAccess(target) || node.kind === K.NewExpression || !(analysis.bitsOf(target.expression) & FOREIGN))
+    return undefined;
+  const [type, other] = alternativesOf(analysis.types.typeOf(target.expression));
+  return type === undefined || other !== undefined ? undefined : analysis.notebook.handleOf(type);
 }
 
 /** An array, a Set or a `{ length }` keeps its own values alive while a call reads them. */
@@ -62,7 +81,7 @@ function withoutIterated(b: Builder, note: MemberNote, args: readonly Node[]): M
         ? syntax.keyOf(each.name) === "length"
         : false,
     );
-  const isArray = !ts.isSpreadElement(source) && isArrayLike(b, b.analysis.types.typeOf(args[0]));
+  const isArray = !ts.isSpreadElement(source) && b.analysis.isArrayLike(args[0]);
   return isLength || isArray ? { ...note, args: ["borrowed", ...others] } : note;
 }
 
@@ -70,50 +89,59 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   const { b, node } = site;
   const { analysis } = b;
   const builtIn = noted.notes.name === "standard" || noted.notes.name === "tsarc";
-  const kinds = resultKinds(b, node);
-  let bits = analysis.bitsOf(node);
-  // A library's promise of numbers has nothing to count, even where promises may reject with something counted.
-  if (!builtIn && !noted.indirect && kinds.length === 0 && !JSON.stringify(noted.note).includes("keptByResult"))
-    bits = 0;
+  const kinds = resultKinds(b, node, noted);
+  const bits = analysis.bitsOf(node);
   const counts = (bits & COUNTED) !== 0;
+  if (counts && noted.note.result === "view" && noted.note.via === undefined && syntax.isAccess(site.target))
+    return callForView(site);
   let note: MemberNote = counts ? noted.note : { ...noted.note, result: undefined };
   // Only a callback that is written in place can be wrapped: any other may be compared by identity.
   if (note.lingers && syntax.argumentsOf(node).slice(0, 1).some(syntax.isClosure))
     note = { ...note, args: [{ callback: { result: "ignored" } }] };
-  const cancels = note.cancels !== undefined && analysis.used.has(note.cancels);
+  const cancels = note.cancels !== undefined && analysis.usesEntryPoint(note.cancels);
   const matters =
     counts ||
     cancels ||
     note.returns !== undefined ||
-    hasCountedOperand(analysis, node) ||
-    (note.via === "promisify" && analysis.showsHandles(analysis.types.typeOf(node))) ||
+    analysis.hasCountedOperand(node) ||
     (!builtIn && typeof note.via === "function");
-  if (note.via === "mutate" && !analysis.isCounted((site.target as syntax.AccessNode).expression))
-    return callNoted(site, { ...noted, note: { ...note, via: undefined } });
 
   const args = syntax.argumentsOf(node);
   if (builtIn) note = withoutIterated(b, note, args);
   const type = analysis.types.typeOf(node);
-  const promised = (!builtIn || note.result === "owned") && counts && type?.declared?.name === "Promise";
+  const promised =
+    (!builtIn || note.result === "owned") &&
+    counts &&
+    note.result !== undefined &&
+    alternativesOf(type).some(mayBePromise);
   const worded =
     !isBorrowed(note.receiver) ||
     args.some(
       (argument, index) => !isBorrowed(note.args?.[index] ?? note.rest) || (!builtIn && isCallable(b, argument)),
     );
   const lendsResult = note.result === "borrowed" && !builtIn;
-  const deep = note.result === "freshNested" || (lendsResult && !isHandle(b, type));
+  const deep = note.result === "freshNested" || (lendsResult && !analysis.facts.isHandle(type));
   const general =
     worded ||
     deep ||
     promised ||
     note.returns !== undefined ||
     note.via !== undefined ||
-    (noted.indirect === true && counts);
-  const apart = matters && general && note.via !== "transfer";
+    noted.indirect === true ||
+    (note.viewOf !== undefined && counts) ||
+    (note.manual !== undefined &&
+      (note.manual !== "freesReceiver" ||
+        !syntax.isAccess(site.target) ||
+        site.target.expression.kind === K.SuperKeyword));
+  const guard = general || args.some((each) => analysis.isCounted(each)) ? guardOf(site) : undefined;
+  const apart = matters && (general || guard !== undefined) && note.via !== "transfer";
 
   site.lowerCallee(apart);
   site.lowerArguments();
-  if (note.lingers) for (const slot of site.args.flatMap(({ keepers }) => keepers)) slot.plain = false;
+  if (note.lingers) site.args.flatMap(({ keepers }) => keepers).forEach(keepToEnd);
+  const frees =
+    note.manual === "freesReceiver" && !apart && site.receiver !== undefined && analysis.isCounted(site.receiver.node);
+  if (frees) site.receiver!.code = b.runtime("freeing", site.receiver!.code);
   site.args.forEach((argument, index) => {
     const word = note.args?.[index] ?? note.rest;
     if (typeof word === "object" && word.enumerated)
@@ -126,28 +154,33 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   const plainMemory =
     !builtIn &&
     !general &&
+    !apart &&
     [site.receiver, ...site.args].every(
-      (each) =>
-        each === undefined || (analysis.bitsOf(each.node) & PRECISE) === 0 || analysis.views.expressions.has(each.node),
+      (each) => each === undefined || (analysis.bitsOf(each.node) & (PRECISE | UNSURE)) === 0 || each.isView,
     );
   if (apart && note.via === "push" && args.length === 1 && !ts.isSpreadElement(args[0])) {
     const from = b.give(site.args[0], [site.receiver!]);
     return site.plain(b.storing(args[0], from, "append", site.fn.code, site.self!, site.args[0].code));
   }
   const step = site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))));
-  const onlyViews = site.operands.every(
-    (each) => each.keepers.length === 0 || analysis.views.expressions.has((each as Operand).node),
-  );
-  if (step !== undefined) step.inspects = !counts && (plainMemory || (!general && onlyViews && isHarmless(site)));
+  const onlyViews = site.operands.every((each) => each.keepers.length === 0 || each.isView);
+  // With no header to record a free, only the library's own test can show it.
+  const hidesFree =
+    frees &&
+    analysis.facts.handlesIn(analysis.types.typeOf(site.receiver!.node)).some((kind) => kind.note.freed === undefined);
+  if (step !== undefined)
+    step.inspects = !counts && !hidesFree && (plainMemory || (!general && onlyViews && isHarmless(site)));
 
   if (note.via === "transfer")
     return site.owned(
       bits | COUNTED,
-      (frame, slot) => b.runtime("transfer", frame, slot, b.file.kinds(kinds), site.code()),
+      (frame, slot) => b.runtime("transfer", frame, slot, b.file.notes.kinds(kinds), site.code()),
       "taken over",
     );
-  if (apart) return callApart(site, { ...noted, note }, kinds, bits, step);
+  if (apart) return callApart(site, { ...noted, note }, kinds, bits, step, guard);
   if (!counts) return site.plain();
+  if (analysis.isBridge(node))
+    return vouchedFor(b, node, { code: site.code(), keepers: site.operands.flatMap((each) => each.keepers) });
   if (note.result === "fresh")
     return site.owned(bits, (frame, slot) => b.runtime("fresh", frame, slot, site.code()), "a new holder");
   if (note.result === "immortal") return site.plain();
@@ -155,7 +188,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     const owner = again(site, site.receiver);
     return site.owned(
       bits,
-      (frame, slot) => b.runtime("depend", frame, slot, b.file.kinds(kinds), site.code(), owner),
+      (frame, slot) => b.runtime("depend", frame, slot, b.file.notes.kinds(kinds), site.code(), owner),
       "a dependent, which keeps its owner",
     );
   }
@@ -171,63 +204,37 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   return node.kind === K.NewExpression ? ownNew(site, kinds, bits) : ownResult(site, kinds, bits, step, plainMemory);
 }
 
-/** A property of a library object. `value` reads it, and `owner` gives the object again. */
-export function readNoted(
-  b: Builder,
-  node: Node,
-  { note }: Noted,
-  value: Value,
-  owner: Code,
-  kinds = resultKinds(b, node),
-): Value {
+/** A property of a library object. `value` reads it, and `owner` and `key` give the object and the key again. */
+export function readNoted(b: Builder, node: Node, noted: Noted, value: Value, owner: Code, key: Code): Value {
+  const { result, manual } = noted.note;
+  if (result === "immortal") return { code: value.code, keepers: [] };
+  if (manual === "returnsReceiver") return { ...value, code: b.runtime("spared", value.code) };
+  const kinds = b.file.notes.kinds(resultKinds(b, node, noted));
   const bits = b.analysis.bitsOf(node);
-  if (note.result === "immortal") return { code: value.code, keepers: [] };
-  const [entry, reason] =
-    note.result === "owned" ? ["own", "a new handle"] : ["depend", "a dependent, which keeps its owner"];
+  if (result === "owned")
+    return b.own(
+      node,
+      bits,
+      [value],
+      (frame, slot) => b.runtime("ownRead", frame, slot, kinds, value.code, owner, key),
+      "a new handle",
+    );
   return b.own(
     node,
     bits,
     [value],
-    (frame, slot) => b.runtime(entry, frame, slot, b.file.kinds(kinds), value.code, owner),
-    reason,
+    (frame, slot) => b.runtime("depend", frame, slot, kinds, value.code, owner),
+    "a dependent, which keeps its owner",
   );
-}
-
-/** A library's function that is used as a value takes its note with it. */
-export function lentFunction(b: Builder, node: Node, value: Value): Value {
-  const { analysis } = b;
-  if (isHoistedImport(b, node)) return { ...value, code: b.runtime("compiled", value.code) };
-  const made = analysis.lentClass(node);
-  if (made !== undefined) return { ...value, code: b.runtime("lendClass", value.code, b.file.kinds([made])) };
-  const noted = analysis.lentFunction(node);
-  if (noted === undefined) return value;
-  const results = analysis.types.signatures(analysis.types.typeOf(node)!).map((signature) => signature.result);
-  const gives = results.some((result) => analysis.counted.bits(result) & EXPOSES);
-  if (!gives && noted.note.args === undefined && noted.note.rest === undefined) return value;
-  const kinds = siteKinds(
-    noted,
-    results.flatMap((result) => analysis.counted.handlesIn(result)),
-  );
-  return { ...value, code: b.runtime("lend", value.code, b.file.site(noted.note, kinds)) };
 }
 
 /** The source of a `for await`. The engine starts the iteration itself, so a `via` for that has to travel with it. */
 export function asyncSource(b: Builder, node: Node, { code }: Value): Code {
-  const { types, members, counted } = b.analysis;
+  const { types, members, facts } = b.analysis;
   const type = types.typeOf(node);
   const isOutside = type?.shape === "object" && type.declared?.origin.kind === "outside";
   const method = isOutside ? [...types.members(type)].find(([key]) => key.startsWith("__@asyncIterator@")) : undefined;
   const noted = method && members.noteFor("call", method[1].declared, "[asyncIterator]", type);
   if (typeof noted?.note.via !== "function") return code;
-  return b.runtime("notedIterable", code, b.file.site(noted.note, siteKinds(noted, counted.handlesIn(type))));
-}
-
-/** In an import cycle, a function can be passed around before its own module has run and marked it. */
-function isHoistedImport({ analysis, unit }: Builder, node: Node): boolean {
-  if (unit.parent !== undefined || syntax.isCallee(node) || analysis.bindingOf(node)?.kind !== "import") return false;
-  const type = analysis.types.typeOf(node);
-  if (type?.declared?.origin.kind !== "compiled" || !type.declared.isMethod || !type.declared.isStandalone)
-    return false;
-  const definition = type.declared.nodes().find((each) => ts.isFunctionDeclaration(each) && each.body !== undefined);
-  return definition !== undefined && analysis.returnsCounted(definition as syntax.FunctionNode);
+  return b.runtime("notedIterable", code, b.file.notes.site(noted, siteKinds(b, noted, facts.handlesIn(type))));
 }

@@ -1,12 +1,11 @@
 // The owned results of a library's constructors and calls, and what the optimiser may assume about them.
 import * as ts from "typescript/ast";
-import { COUNTED } from "../classify/counted.ts";
+import { COUNTED } from "../classify/flow/graph.ts";
 import type { Handle } from "../classify/notebook.ts";
 import type { Code } from "../emit/code.ts";
 import type { Step } from "../ir.ts";
-import type { TypeInfo } from "../types/table.ts";
-import type { Builder, Value } from "./builder.ts";
-import type { CallSite, Operand } from "./calls.ts";
+import type { Value } from "./builder.ts";
+import type { CallSite, Operand } from "./call-site.ts";
 import { directName } from "./cleanup.ts";
 import { assigns, twice } from "./expressions.ts";
 
@@ -24,13 +23,13 @@ export function ownNew(site: CallSite, kinds: Handle[], bits: number): Value {
           "(",
           directName(b, fills!),
           " = ",
-          b.runtime(unique ? "madeUnique" : "madeDirect", b.file.kinds(kinds), site.code()),
+          b.runtime(unique ? "madeUnique" : "madeDirect", b.file.notes.kinds(kinds), site.code()),
           ")",
         ]
-      : b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.kinds(kinds), site.code());
+      : b.runtime(unshared ? "madeUnshared" : "made", frame, slot, b.file.notes.kinds(kinds), site.code());
   return site.owned(bits, print, undefined, {
     makes: unique ? "new" : "result",
-    frees: kinds.length === 1 ? b.file.freeFunction(kinds[0]) : undefined,
+    frees: kinds.length === 1 ? b.file.notes.freeFunction(kinds[0]) : undefined,
   });
 }
 
@@ -49,12 +48,13 @@ export function ownResult(
     .flat()
     .filter(
       (each) =>
-        analysis.bitsOf(ts.isSpreadElement(each.node) ? each.node.expression : each.node) & COUNTED &&
-        !analysis.views.expressions.has(each.node),
+        analysis.bitsOf(ts.isSpreadElement(each.node) ? each.node.expression : each.node) & COUNTED && !each.isView,
     );
   const simple =
     candidates.length <= 2 &&
-    candidates.every(({ node: each }) => isHandle(b, analysis.types.typeOf(each)) && !ts.isSpreadElement(each));
+    candidates.every(
+      ({ node: each }) => analysis.facts.isHandle(analysis.types.typeOf(each)) && !ts.isSpreadElement(each),
+    );
   const lent = candidates.map((operand) => again(site, operand));
   // An operand's keepers may also be those of a view, or of the holder that it was read from.
   const compares =
@@ -64,14 +64,14 @@ export function ownResult(
     site.operands.every(
       (each) => each.keepers.length === 0 || (candidates.includes(each as Operand) && each.slot !== undefined),
     );
-  const lends = plainMemory && isHandle(b, analysis.types.typeOf(site.node));
+  const lends = plainMemory && analysis.facts.isHandle(analysis.types.typeOf(site.node));
   if (run !== undefined) Object.assign(run, { compares, lends });
   const print = (frame: Code, slot: Code, { unshared }: Step): Code =>
     b.runtime(
       !simple ? "own" : unshared ? "resultUnshared" : "result",
       frame,
       slot,
-      b.file.kinds(kinds),
+      b.file.notes.kinds(kinds),
       site.code(),
       ...lent,
     );
@@ -80,14 +80,6 @@ export function ownResult(
     compares,
     lends,
   });
-}
-
-/** Whether a value of this type is a library object or a primitive, and never a container of them. */
-export function isHandle(b: Builder, type: TypeInfo | undefined): boolean {
-  if (type === undefined || type.shape === "primitive") return true;
-  return type.shape === "union"
-    ? type.parts.every((part) => isHandle(b, part))
-    : b.analysis.notebook.handleOf(type) !== undefined;
 }
 
 /** Code for an operand's value once the call has run. */

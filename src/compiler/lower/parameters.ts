@@ -8,18 +8,27 @@ import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { lowerAlone } from "./functions.ts";
-import { movedDeclaration, patternCode, readsLibraryObject, readsThroughCode, statementOnly } from "./patterns.ts";
-import { captured, variableSlot } from "./variables.ts";
+import {
+  allElements,
+  movedDeclaration,
+  patternCode,
+  readsLibraryObject,
+  readsThroughCode,
+  statementOnly,
+} from "./patterns.ts";
+import { captured, variableSlot, writeVariable } from "./variables.ts";
 
 export interface Parameters {
   children: [Node | Span, Code][];
   /** Operations that run at the call. */
   entry: Code[];
-  /** Lowers the patterns that have moved into the body. */
+  /** Lowers the patterns and defaults that have moved into the body. */
   moved(): Code;
+  /** Whether anything has to run at the start of the body, even if the function needs no frame. */
+  moves: boolean;
 }
 
-/** A default runs before its function has a frame, so it has its own, and parks its value for the function to take. */
+/** A default that stays in the list runs before its function has a frame, so it has its own, and parks its value for the function to take. */
 function lowerDefault(b: Builder, node: Node, announced: boolean): Value {
   const counted = b.analysis.isCounted(node);
   const { code, isFunction } = lowerAlone(b.file, b.unit, node, (inner) => {
@@ -34,18 +43,72 @@ function lowerDefault(b: Builder, node: Node, announced: boolean): Value {
   );
 }
 
+/** Whether counting a pattern's names needs the object that they are read from. */
+function needsSource(b: Builder, pattern: Node): boolean {
+  return readsThroughCode(b, pattern) || readsLibraryObject(b, pattern);
+}
+
+/** Whether a later default uses one of the pattern's names. */
+function isUsedInList({ analysis }: Builder, node: syntax.FunctionNode, pattern: Node): boolean {
+  const references = syntax.boundNames(pattern).flatMap((each) => analysis.bindingOf(each)!.references);
+  return references.some((each) => each.pos >= pattern.end && each.end <= node.parameters.end);
+}
+
+/** The position from which defaults and patterns move into the body, where the frame can own what they make. */
+function firstToMove(b: Builder, node: syntax.FunctionNode): number {
+  const { analysis } = b;
+  const parameters = syntax.parametersOf(node);
+  const first = parameters.findIndex(({ name, initializer }) => {
+    const defaults = [
+      initializer,
+      ...(syntax.isPattern(name) ? allElements(name).map(({ fallback }) => fallback) : []),
+    ];
+    return (
+      defaults.some((each) => each !== undefined && analysis.isCounted(each)) ||
+      (syntax.isPattern(name) && needsSource(b, name))
+    );
+  });
+  // A generator evaluates them before its body starts, and TypeScript stores parameter properties before it does.
+  if (first < 0 || syntax.isGenerator(node) || parameters.slice(first).some(syntax.isParameterProperty))
+    return Infinity;
+  // In the body, a name may mean something else.
+  const scopes = [node, node.body!].flatMap((each) => [...(b.file.scopes.scopes.get(each)?.bindings.values() ?? [])]);
+  const inner = new Set(
+    scopes.flatMap(({ kind, name }) => (/^(const|let|var|using|function|class)$/.test(kind) ? [name] : [])),
+  );
+  let clashes = false;
+  for (const parameter of parameters.slice(first))
+    syntax.walk(
+      parameter,
+      (each) => void (clashes ||= ts.isIdentifier(each) && b.file.scopes.nodes.has(each) && inner.has(each.text)),
+    );
+  return clashes ? Infinity : first;
+}
+
+/** `if (name === void 0) name = initializer;`. `store` makes the parameter's slot own the value. */
+function movedDefault(b: Builder, name: string, initializer: Node, store: (value: Value, code: Code) => Code): Code {
+  const code = b.maybe(() =>
+    b.full(initializer, () => {
+      const value = lower(b, initializer);
+      return store(value, [name, " = ", { operand: value.code }]);
+    }),
+  );
+  return [`if (${name} === void 0) `, code, "; "];
+}
+
 export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced: boolean): Parameters {
   const { analysis } = b;
   const children: Parameters["children"] = [];
   const entry: Code[] = [];
-  const moved: [ts.BindingPattern, Value][] = [];
+  const moved: (() => Code)[] = [];
   const parameters = syntax.parametersOf(node);
   const consumed = parameters.length > 0 ? taggedConsumes(node) : [];
   const defaulted: Code[] = [];
   // Nothing may run between an offer and the function's first act, and only its parameters may name its arguments.
   const takesOffers =
     parameters.every(({ name, initializer }) => ts.isIdentifier(name) && initializer === undefined) &&
-    !b.unit.typed.some((each) => ts.isIdentifier(each) && each.text === "arguments");
+    b.unit.args === undefined;
+  const firstMoved = firstToMove(b, node);
 
   const hold = (name: string, slot: ReturnType<typeof variableSlot>, entryPoint: string, place: Node): void => {
     b.step({ op: "own", fills: slot });
@@ -79,32 +142,41 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
 
   parameters.forEach((parameter, index) => {
     const { name, initializer } = parameter;
-    const hasDefault = initializer !== undefined && analysis.isCounted(initializer);
-    if (syntax.isPattern(name) && (readsThroughCode(b, name) || readsLibraryObject(b, name))) {
+    const movesDefault = initializer !== undefined && index >= firstMoved;
+    if (syntax.isPattern(name) && (index >= firstMoved || (needsSource(b, name) && !isUsedInList(b, node, name)))) {
       const given = b.name(`p${index + 1}`);
-      const slot = b.slot("variable", "an argument", analysis.counted.bits(analysis.types.typeOf(name)));
-      hold(given, slot, hasDefault ? "unpark" : "retain", name);
+      const slot = analysis.isCounted(name) ? b.slot("variable", "an argument", analysis.bitsOf(name)) : undefined;
+      const isParked = initializer !== undefined && !movesDefault && analysis.isCounted(initializer);
+      if (slot !== undefined)
+        hold(given, slot, parameter.dotDotDotToken ? "fresh" : isParked ? "unpark" : "retain", name);
       children.push([name, given]);
-      moved.push([name, { code: given, keepers: [slot] }]);
-      const used = syntax
-        .boundNames(name)
-        .flatMap((each) => analysis.bindingOf(each)!.references)
-        .find((each) => each.pos >= name.end && each.end <= node.parameters.end);
-      if (used !== undefined)
-        b.file.reporter.report("unsupported", used, {
-          construct: "a default that uses a name from an earlier pattern with getters or iterators",
-          advice: "Destructure in the function's body.",
-        });
+      if (movesDefault)
+        moved.push(() =>
+          movedDefault(b, given, initializer, (value, code) =>
+            slot === undefined ? code : b.store(initializer, slot, value, code),
+          ),
+        );
+      moved.push(() => movedDeclaration(b, "var", name, { code: given, keepers: slot === undefined ? [] : [slot] }));
     } else {
       if (syntax.isPattern(name))
         children.push([name, patternCode(b, name, [], (inner) => lowerDefault(b, inner, announced))]);
+      else if (movesDefault) {
+        const binding = analysis.bindingOf(name)!;
+        moved.push(() =>
+          movedDefault(b, binding.name, initializer, (value, code) =>
+            writeVariable(b, initializer, binding, value, code, false),
+          ),
+        );
+      }
       for (const binding of syntax.boundNames(name).map((each) => analysis.bindingOf(each)!)) {
         if (analysis.holds(binding) && analysis.qualifier(binding) === "Autoreleasing")
           entry.push(b.runtime("autoreleasing", binding.name));
+        if (analysis.holds(binding) && binding.unseen) entry.push(b.runtime("escape", binding.name));
         if (!analysis.owns(binding)) continue;
         const element = binding.node.parent as ts.BindingElement;
         if (element.dotDotDotToken !== undefined) own(binding, "fresh");
         else if (consumed.includes(index)) own(binding, "consumed");
+        else if (movesDefault) own(binding, "retain");
         else if (element.initializer !== undefined && analysis.isCounted(element.initializer)) own(binding, "unpark");
         else if (b.suspends || analysis.isBoxed(binding)) own(binding, "retain");
         else if (binding.node !== name)
@@ -125,13 +197,19 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
         }
       }
     }
-    if (initializer !== undefined) children.push([initializer, lowerDefault(b, initializer, announced).code]);
+    if (initializer !== undefined)
+      children.push([initializer, movesDefault ? "void 0" : lowerDefault(b, initializer, announced).code]);
   });
+  const { args } = b.unit;
+  if (args !== undefined && analysis.owns(args)) own(args, "fresh");
 
   return {
     children,
     entry: [...defaulted, ...entry],
-    moved: () => moved.map(([pattern, value]) => movedDeclaration(b, "var", pattern, value)),
+    moved: () => moved.map((lowerIt) => lowerIt()),
+    moves:
+      moved.length > 0 ||
+      [...b.file.scopes.scopes.get(node)!.bindings.values()].some((each) => each.unseen && analysis.holds(each)),
   };
 }
 

@@ -1,56 +1,17 @@
 // Destructuring. The engine does it; compiled code keeps what it reads alive, and then makes each name own its value.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, HIDDEN } from "../classify/counted.ts";
-import { patternNote } from "../classify/views.ts";
-import { type Code, settled, span, splice } from "../emit/code.ts";
+import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { type Code, quote, settled, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
+import { type Element, elementsOf, isAnyPattern, isArrayPattern } from "../syntax.ts";
+import { mayHaveNotes } from "./access.ts";
 import { type Builder, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
-import { isArrayLike } from "./literals.ts";
-import { readNoted } from "./noted-calls.ts";
 import { isCountedPlace, storeInto } from "./stores.ts";
 import { isInitialised, writeVariable } from "./variables.ts";
 
-/** One element of a binding pattern or of an assignment pattern. */
-interface Element {
-  node: Node;
-  key?: Node;
-  /** Absent for a hole. */
-  target?: Node;
-  fallback?: Node;
-  rest?: boolean;
-}
-
-const isAnyPattern = (node: Node | undefined): node is Node =>
-  node !== undefined && (syntax.isPattern(node) || syntax.isLiteralHolder(node));
-const isArrayPattern = (node: Node): boolean =>
-  node.kind === K.ArrayBindingPattern || node.kind === K.ArrayLiteralExpression;
-
-function elementsOf(pattern: Node): Element[] {
-  const withFallback = (node: Node): Pick<Element, "target" | "fallback"> =>
-    syntax.isAssignment(node) ? { target: node.left, fallback: node.right } : { target: node };
-  const nodes: readonly Node[] = ts.isObjectLiteralExpression(pattern)
-    ? pattern.properties
-    : (pattern as ts.ArrayBindingPattern).elements;
-  return nodes.map((node): Element => {
-    if (ts.isBindingElement(node))
-      return {
-        node,
-        key: node.propertyName,
-        target: node.name,
-        fallback: node.initializer,
-        rest: node.dotDotDotToken !== undefined,
-      };
-    if (ts.isSpreadElement(node) || ts.isSpreadAssignment(node)) return { node, target: node.expression, rest: true };
-    if (ts.isShorthandPropertyAssignment(node))
-      return { node, target: node.name, fallback: node.objectAssignmentInitializer };
-    if (ts.isPropertyAssignment(node)) return { node, key: node.name, ...withFallback(node.initializer) };
-    return node.kind === K.OmittedExpression ? { node } : { node, ...withFallback(node) };
-  });
-}
-
-function allElements(pattern: Node): Element[] {
+export function allElements(pattern: Node): Element[] {
   return elementsOf(pattern).flatMap((element) => [
     element,
     ...(isAnyPattern(element.target) ? allElements(element.target) : []),
@@ -68,10 +29,11 @@ export function readsThroughCode(b: Builder, pattern: Node): boolean {
   const { analysis } = b;
   return [pattern, ...allElements(pattern).map(({ target }) => target)].some((each) => {
     if (each === undefined || !syntax.isPattern(each)) return false;
-    const type = analysis.types.typeOf(each);
-    return isArrayPattern(each)
-      ? (analysis.counted.bits(type) & COUNTED) !== 0 && !isArrayLike(b, type)
-      : analysis.hasGetters(type);
+    if (isArrayPattern(each)) return analysis.isCounted(each) && !analysis.isArrayLike(each);
+    // The runtime can look up a property afterwards only if it can name the object and the key again.
+    const isNamed =
+      each === pattern && elementsOf(each).every(({ key }) => key === undefined || syntax.keyOf(key) !== undefined);
+    return analysis.hasGetters(each) || (!isNamed && readsLibraryObject(b, each));
   });
 }
 
@@ -119,14 +81,7 @@ function standIn(b: Builder, node: Node, source: Value, shape: string, quiet = f
 
 /** The operand of something that reads all of its properties. */
 export function readEachProperty(b: Builder, node: Node, value: Value): Value {
-  return b.analysis.hasGetters(b.analysis.types.typeOf(node)) ? standIn(b, node, value, '["object"]') : value;
-}
-
-/** Whether it is a call that gives something counted, and that the checker gave up on to avoid a circular inference. */
-function hasLostResult({ analysis: { types, counted } }: Builder, node: Node): boolean {
-  const callee = syntax.isCall(node) && types.typeOf(node)?.shape === "any" && types.typeOf(syntax.calleeOf(node));
-  const signatures = callee ? types.signatures(callee) : [];
-  return signatures.length > 0 && signatures.every(({ result }) => counted.bits(result) & COUNTED);
+  return b.analysis.hasGetters(node) ? standIn(b, node, value, '["object"]') : value;
 }
 
 /** Whether reading the pattern's own properties may run an accessor of the project's, whatever its type. */
@@ -152,12 +107,6 @@ export function patternCode(
     if (key !== undefined && ts.isComputedPropertyName(key))
       children.push([key.expression, lowerInner(key.expression).code]);
     if (target === undefined) continue;
-    if (fallback !== undefined && syntax.contains(fallback, (each) => hasLostResult(b, each))) {
-      b.file.reporter.report("unsupported", fallback, {
-        construct: "a default that TypeScript takes to be `any`, because it uses an earlier name of its pattern",
-        advice: "Give the pattern a type annotation.",
-      });
-    }
     // The default is evaluated before its target is given a value, though it is written after.
     const value = fallback && b.maybe(() => lowerInner(fallback, target));
     if (value !== undefined) values.push(value);
@@ -166,7 +115,7 @@ export function patternCode(
       const given = b.name("value");
       const keepers = values.flatMap((each) => each.keepers);
       const held = rest
-        ? b.own(node, HIDDEN, [], (frame, slot) => b.runtime("fresh", frame, slot, given), "the rest")
+        ? b.own(node, LASTING, [], (frame, slot) => b.runtime("fresh", frame, slot, given), "the rest")
         : undefined;
       const code = b.maybe(() =>
         storeInto(b, target, given, false, [...keepers, ...(held?.keepers ?? [])], held?.code),
@@ -225,16 +174,9 @@ export function mentionsCounted(b: Builder, node: Node): boolean {
   );
 }
 
-/** Whether the pattern reads a property of a library object that has a note. */
+/** Whether the pattern may read a property of a library's object. */
 export function readsLibraryObject(b: Builder, pattern: Node): boolean {
-  return elementsOf(pattern).some(({ key, target }) => {
-    const binding = target && b.analysis.bindingOf(target);
-    return (
-      binding !== undefined &&
-      b.analysis.holds(binding) &&
-      patternNote(b.analysis, pattern, syntax.keyOf(key ?? target!)) !== undefined
-    );
-  });
+  return pattern.kind === K.ObjectBindingPattern && mayHaveNotes(b, pattern) && bindsCounted(b, pattern);
 }
 
 /**
@@ -249,30 +191,18 @@ export function bindNames(b: Builder, name: Node, source: Value): Code[] {
   return elements.flatMap(({ node, key, target, rest }): Code[] => {
     const binding = target && ts.isIdentifier(target) ? analysis.bindingOf(target) : undefined;
     if (binding === undefined || !analysis.holds(binding)) return [];
-    const bits = analysis.cellOf(binding).bits;
+    const bits = analysis.variableBits(binding);
     let value: Value = { code: binding.name, keepers: source.keepers };
-    const noted =
-      ts.isBindingElement(node) && !rest ? patternNote(analysis, node.parent, syntax.keyOf(key ?? target!)) : undefined;
+    const property =
+      node.parent === name && !rest && source.code !== "" && readsLibraryObject(b, name)
+        ? syntax.keyOf(key ?? target!)
+        : undefined;
     if (rest)
       value = b.own(node, bits, [source], (frame, slot) => b.runtime("fresh", frame, slot, binding.name), "the rest");
-    else if (noted !== undefined && noted.note.result !== "borrowed") {
-      if (node.parent !== name || source.code === "") {
-        b.file.reporter.report("unsupported", node, {
-          construct: "a pattern that reads this property of a library object",
-          advice: "Give the object a name, and read the property from that.",
-        });
-      }
-      const kinds = analysis.counted.handlesIn(analysis.types.typeOf(target!));
-      value =
-        noted.note.result === "view"
-          ? b.own(
-              node,
-              bits,
-              [source],
-              (frame, slot) => b.runtime("view", frame, slot, binding.name, source.code),
-              "a view, which keeps its owner",
-            )
-          : readNoted(b, target!, noted, value, source.code, kinds);
+    else if (property !== undefined) {
+      const print = (frame: Code, slot: Code): Code =>
+        b.runtime("got", frame, slot, binding.name, source.code, quote(property));
+      value = b.own(node, bits, [source], print, "whatever it turns out to be");
     } else if (isInitialised(binding) && b.variables.has(binding) && !analysis.isBoxed(binding)) {
       const { code } = b.retain(node, bits, value, "effects", b.variables.get(binding));
       b.ends[0].readsElement = fallbacks === 0;
@@ -302,10 +232,7 @@ export function declarePattern(
   const counted = bindsCounted(b, pattern);
   const careful =
     readsThroughCode(b, pattern) ||
-    (counted &&
-      hasCode(pattern) &&
-      source.code !== "" &&
-      b.analysis.counted.bits(b.analysis.types.typeOf(pattern)) !== 0);
+    (counted && hasCode(pattern) && source.code !== "" && b.analysis.isCounted(pattern));
   const readsLibrary = readsLibraryObject(b, pattern);
   const stash = readsLibrary ? b.stash() : "";
   const count = b.graph.slots.length;
@@ -316,7 +243,7 @@ export function declarePattern(
     readsLibrary ? { ...source, code: [stash, " = ", source.code] } : source,
     careful,
   );
-  const step = b.use([given], isArrayPattern(pattern) && !isArrayLike(b, b.analysis.types.typeOf(pattern)));
+  const step = b.use([given], isArrayPattern(pattern) && !b.analysis.isArrayLike(pattern));
   if (step !== undefined) step.readsElement = !step.effect;
   const bound = bindNames(b, pattern, { code: stash, keepers: given.keepers });
   const needed = bound.length > 0 || given.keepers.length > 0 || b.graph.slots.length > count;

@@ -1,7 +1,8 @@
 // Conversions to a primitive, which consume some libraries' objects. The runtime spares counted ones by itself.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { EXPOSES } from "../classify/counted.ts";
+import { isAny } from "../classify/type-facts.ts";
+import type { Handle } from "../classify/notebook.ts";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Builder, Value } from "./builder.ts";
@@ -43,11 +44,32 @@ function isConverted({ analysis }: Builder, node: Node): boolean {
   return isStandard(callee) && CONVERTERS.test(callee.getText());
 }
 
+/** The counted types that the value may have, and that converting it would consume. */
+function consumedKinds({ analysis }: Builder, node: Node): Handle[] {
+  const type = analysis.types.typeOf(node);
+  const kinds =
+    type && isAny(type)
+      ? analysis.libraries.flatMap(({ handles }) => [...handles.values()])
+      : analysis.facts.handlesIn(type);
+  return kinds.filter(({ note }) => note.consumedByConversion);
+}
+
+/** Whether the value is none of the project's objects, and goes straight into arithmetic. It is then sure enough to be a number. */
+export function isComputedWith(b: Builder, node: Node): boolean {
+  const { parent } = syntax.rewrap(node);
+  const isOperand = ts.isBinaryExpression(parent) || ts.isPrefixUnaryExpression(parent);
+  if (!isOperand || b.analysis.shapesOf(node).length > 0 || b.analysis.usesQualifiers) return false;
+  return (
+    isConverted(b, node) &&
+    (syntax.memberName(node as syntax.AccessNode) === undefined || consumedKinds(b, node).length === 0)
+  );
+}
+
 /** `value`, or where converting it could consume an object that was only lent, a stand-in for it. */
 export function spareLent(b: Builder, node: Node, value: Value): Value {
-  const { counted, types } = b.analysis;
-  const type = types.typeOf(node);
-  if ((counted.bits(type) & EXPOSES) === 0 || syntax.isTransparent(node) || !isConverted(b, node)) return value;
-  const kinds = counted.handlesIn(type).filter(({ note }) => note.consumedByConversion);
-  return kinds.length === 0 ? value : { ...value, code: b.runtime("convertible", b.file.kinds(kinds), value.code) };
+  if (!b.analysis.isCounted(node) || syntax.isTransparent(node) || !isConverted(b, node)) return value;
+  const kinds = consumedKinds(b, node);
+  return kinds.length === 0
+    ? value
+    : { ...value, code: b.runtime("convertible", b.file.notes.kinds(kinds), value.code) };
 }

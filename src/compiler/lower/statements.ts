@@ -1,7 +1,7 @@
 // Statements and scopes. A scope's `finally` releases its variables, whichever way it is left.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import type { Binding } from "../classify/scopes.ts";
+import { type Binding, namespaceOf } from "../classify/scopes.ts";
 import { at, type Code, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { lowerIf, lowerLabelled, lowerSwitch } from "./branches.ts";
@@ -11,6 +11,7 @@ import { lowerClassDeclaration, lowerDeclarations } from "./declarations.ts";
 import { lowerTry } from "./exceptions.ts";
 import { lower, lowerFull } from "./expressions.ts";
 import { isUsedAsValue, lowerFunction, lowerResult } from "./functions.ts";
+import { ownsProperties } from "./literals.ts";
 import { lowerLoop } from "./loops.ts";
 import { boxDeclarations, captured, capturesAt, declareVariables, writeVariable } from "./variables.ts";
 
@@ -46,20 +47,18 @@ export function hoistFunctions(b: Builder, statements: readonly Node[]): Code[] 
   const { analysis } = b;
   return statements.flatMap((node): Code[] => {
     if (!ts.isFunctionDeclaration(node) || syntax.isErased(node)) return [];
-    const marks = analysis.returnsCounted(node) && isUsedAsValue(b.file, node);
+    const mark = isUsedAsValue(b.file, node) ? analysis.markOf(node) : undefined;
     if (node.name === undefined)
-      return marks
-        ? [b.runtime("compiled", `Object.defineProperty(${b.name("default")}, "name", { value: "default" })`)]
-        : [];
-    const fn = marks ? b.runtime("compiled", node.name.text) : node.name.text;
+      return mark ? [b.runtime(mark, `Object.defineProperty(${b.name("default")}, "name", { value: "default" })`)] : [];
+    const fn = mark ? b.runtime(mark, node.name.text) : node.name.text;
     const binding = analysis.bindingOf(node.name)!;
     const captures = capturesAt(b, node).map((each) => captured(b, each));
-    if (captures.length === 0) return marks ? [fn] : [];
+    if (captures.length === 0 && !ownsProperties(b, node)) return mark ? [fn] : [];
     const code = b.full(node.name, () => {
       const operands = [fn, ...captures.map((each) => each.code)];
       const value = b.own(
         node.name!,
-        analysis.cellOf(binding).bits,
+        analysis.variableBits(binding),
         captures,
         (frame, slot) => b.runtime("closure", frame, slot, ...operands),
         "a closure, which owns what it captures",
@@ -199,9 +198,9 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
         b.full(expression, () => {
           const value = lower(b, expression);
           b.use([value]);
-          return b.analysis.isCounted(expression)
-            ? b.runtime("assignBox", b.runtime("moduleBox"), value.code)
-            : value.code;
+          if (!b.analysis.isCounted(expression)) return value.code;
+          const code = b.runtime("assignBox", b.runtime("moduleBox"), value.code);
+          return b.analysis.isPublic(node.getSourceFile()) ? b.runtime("published", code) : code;
         }),
       );
     }
@@ -209,7 +208,11 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
       const { body } = node as ts.ModuleDeclaration;
       if (body === undefined || !ts.isModuleBlock(body)) return replace(body, () => lowerStatement(b, body!));
       const inner = { start: body.getStart() + 1, end: body.end - 1 };
-      return splice(node, [[inner, lowerStatements(b, body.statements, inner.start, inner.end)]]);
+      const variables = [...b.file.scopes.scopes.get(body)!.bindings.values()];
+      // Its variables are properties, which code outside it can store to.
+      const owns = variables.some((each) => namespaceOf(each) !== undefined && b.analysis.holds(each));
+      const start = owns ? [" ", b.runtime("rooted", (node as ts.ModuleDeclaration).name.text), ";"] : "";
+      return splice(node, [[inner, [start, lowerStatements(b, body.statements, inner.start, inner.end)]]]);
     }
     case K.EnumDeclaration:
       return splice(
@@ -218,12 +221,17 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
           initializer === undefined ? [] : [[initializer, lowerFull(b, initializer)] as const],
         ),
       );
-    case K.WithStatement:
-      b.file.reporter.report("unsupported", node, {
-        construct: "a `with` statement",
-        advice: "Name the object in each access.",
-      });
-      return span(node);
+    case K.WithStatement: {
+      const { expression, statement } = node as ts.WithStatement;
+      const object = b.full(expression, () => b.escaping(expression, lower(b, expression)).code);
+      b.withs++;
+      const body = lowerBody(b, statement);
+      b.withs--;
+      return splice(node, [
+        [expression, object],
+        [statement, body],
+      ]);
+    }
     default:
       return span(node);
   }

@@ -1,7 +1,7 @@
 // Stores: to variables, fields and elements, and `delete`.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
 import { type Code, optional, quote, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
@@ -11,7 +11,7 @@ import { assigns, lower, lowerOperands, twice } from "./expressions.ts";
 import { assignPattern } from "./patterns.ts";
 import { mayBeObject } from "./primitives.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
-import { readVariable, writeVariable } from "./variables.ts";
+import { keepersOf, readVariable, writeVariable } from "./variables.ts";
 
 /** A place whose object and key have been evaluated. */
 interface Place {
@@ -29,15 +29,23 @@ export function isCountedPlace(b: Builder, target: Node): boolean {
     const binding = analysis.bindingOf(node);
     return binding === undefined ? ts.isIdentifier(node) && analysis.isCounted(node) : analysis.holds(binding);
   }
-  if (analysis.isCounted(node) || analysis.isCounted(target)) return true;
-  const holder = analysis.types.typeOf(node.expression);
-  if (!analysis.isCounted(node.expression) || analysis.views.expressions.has(node.expression)) return false;
-  // An array's length, or an element of one whose type is still taking shape.
-  const isArray = analysis.notebook.namesOf(holder).includes("Array") || holder?.isTuple === true;
+  return analysis.isCounted(node) || isLength(b, node);
+}
+
+/** The length of an array that may own something. */
+function isLength({ analysis }: Builder, node: Node): boolean {
+  if (!syntax.isAccess(node) || syntax.memberName(node) !== "length") return false;
   return (
-    (isArray && syntax.memberName(node) === "length") ||
-    (analysis.types.typeOf(node)?.shape === "any" && ts.isElementAccessExpression(node) && isArray)
+    analysis.isCounted(node.expression) &&
+    (analysis.isOpaque(node.expression) || analysis.shapesOf(node.expression).some(({ kind }) => kind === "array"))
   );
+}
+
+/** Whether the object is a CommonJS module's `module` or exports, which only the project's files read. */
+function isOwnModule({ analysis }: Builder, node: Node): boolean {
+  const isNamed =
+    /^(module|exports|module\.exports)$/.test(node.getText()) && analysis.bindingOf(syntax.rootOf(node)) === undefined;
+  return isNamed && !analysis.isPublic(node.getSourceFile());
 }
 
 /** A variable that no module declares is a property of the global object. */
@@ -97,11 +105,30 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
     // A setter, or a manual class's field, does its own counting.
     if (analysis.isAccessor(declared) || declared?.origin.kind === "manual") {
       b.use([object, given], true);
-      return assignment(given.code);
+      return assignment(
+        (analysis.isAccessor(declared) && declared!.origin.kind === "compiled") || qualifier
+          ? given.code
+          : b.runtime("published", given.code),
+      );
     }
-    const holder = node.expression.kind === K.SuperKeyword ? "this" : object.code;
+    const holder =
+      node.expression.kind === K.SuperKeyword
+        ? "this"
+        : isOwnModule(b, node.expression)
+          ? b.runtime("rooted", object.code)
+          : object.code;
+    const isElement = key !== undefined || syntax.memberName(node) === "length";
     let code: Code;
-    if (qualifier === undefined && (key !== undefined || syntax.memberName(node) === "length")) {
+    if (
+      isElement &&
+      value !== undefined &&
+      !analysis.isCounted(value) &&
+      !analysis.usesQualifiers &&
+      !mayRunCode(b, node)
+    ) {
+      b.use([object]);
+      code = b.runtime("overwritten", holder, key?.code ?? '"length"', assignment(given.code));
+    } else if (qualifier === undefined && isElement) {
       code = b.storing(
         value ?? node,
         b.give(given, [object], mayRunCode(b, node)),
@@ -137,7 +164,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
 
 export function copyOf(b: Builder, node: Node, given: Value): Value {
   b.use([given], true);
-  return b.own(node, HIDDEN, [given], (frame, slot) => b.runtime("copied", frame, slot, given.code), "a copy");
+  return b.own(node, LASTING, [given], (frame, slot) => b.runtime("copied", frame, slot, given.code), "a copy");
 }
 
 /** Stores `given` in the field `name` of `holder`, as its qualifier says. `assignment` gives the code of the store itself. */
@@ -153,8 +180,9 @@ export function storeField(
 ): Code {
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
+  const entry = ts.isPrivateIdentifier(name) ? "storePrivate" : runsCode ? "storeOrSet" : "store";
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak")
-    return b.storing(node, b.give(value, [holder], runsCode, true), "store", holder.code, key, assignment(value.code));
+    return b.storing(node, b.give(value, [holder], runsCode, true), entry, holder.code, key, assignment(value.code));
   b.use([holder, value], runsCode);
   if (qualifier === "Unretained") return assignment(value.code);
   if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));
@@ -190,7 +218,9 @@ export function lowerAssignment(b: Builder, node: ts.BinaryExpression): Value {
   const { left, right } = node;
   const operator = node.operatorToken.kind;
   if (syntax.isLiteralHolder(left)) return assignPattern(b, left, right, lower(b, right), b.analysis.isCounted(right));
-  if (!isCountedPlace(b, left)) return assignUncounted(b, node);
+  // Arithmetic leaves a number, and what the place held before can wait.
+  const isArithmetic = operator !== K.EqualsToken && !syntax.isLogicalAssignment(node);
+  if (isArithmetic ? !isLength(b, syntax.unwrap(left)) : !isCountedPlace(b, left)) return assignUncounted(b, node);
   const place = placeOf(b, left, right);
   const finish = (code: Code, value: Value): Value => ({
     ...value,
@@ -223,10 +253,12 @@ function assignUncounted(b: Builder, node: ts.BinaryExpression): Value {
   const target = syntax.unwrap(node.left);
   const object = syntax.isAccess(target) ? lower(b, target.expression) : undefined;
   const key = ts.isElementAccessExpression(target) ? lower(b, target.argumentExpression) : undefined;
+  const binding = b.analysis.bindingOf(target);
+  const old = { code: "", keepers: binding === undefined ? [] : keepersOf(b, binding) };
   const value = syntax.isLogicalAssignment(node) ? b.maybe(() => lower(b, node.right)) : lower(b, node.right);
   const converts =
     node.operatorToken.kind !== K.EqualsToken && (mayBeObject(b, node.left) || mayBeObject(b, node.right));
-  b.use([object ?? [], key ?? [], value].flat(), converts || (syntax.isAccess(target) && mayRunCode(b, target)));
+  b.use([object ?? [], key ?? [], old, value].flat(), converts || (syntax.isAccess(target) && mayRunCode(b, target)));
   const left = object === undefined ? span(target) : accessCode(target as syntax.AccessNode, object.code, key?.code);
   const code = splice(node, [
     [target, left],
@@ -237,11 +269,7 @@ function assignUncounted(b: Builder, node: ts.BinaryExpression): Value {
 
 /** `++` and `--`, which matter only on the length of an array. */
 export function lowerUpdate(b: Builder, node: ts.PrefixUnaryExpression | ts.PostfixUnaryExpression): Value {
-  if (
-    !syntax.isTarget(node.operand) ||
-    !syntax.isAccess(syntax.unwrap(node.operand)) ||
-    !isCountedPlace(b, node.operand)
-  ) {
+  if (!syntax.isTarget(node.operand) || !isLength(b, syntax.unwrap(node.operand))) {
     return syntax.isTarget(node.operand) && !syntax.isAccess(syntax.unwrap(node.operand))
       ? uncounted(span(node))
       : lowerOperands(b, node);
@@ -259,11 +287,16 @@ export function lowerDelete(b: Builder, node: ts.DeleteExpression): Value {
     const object = lowerBase(b, target, chain);
     const key = ts.isElementAccessExpression(target) ? lower(b, target.argumentExpression) : undefined;
     b.use([object]);
-    if (!b.analysis.isCounted(target.expression) && !b.analysis.isCounted(target)) {
+    if (!b.analysis.isCounted(target.expression) || target.expression.kind === K.SuperKeyword) {
       return uncounted(splice(node, [[target, accessCode(target, object.code, key?.code, chain)]]));
     }
     b.use([], true);
-    return uncounted(b.runtime("erase", object.code, key?.code ?? quote(syntax.memberName(target)!)));
+    const [holder, holderAgain] = twice(b, target.expression, object, !assigns(target));
+    const [name, nameAgain] =
+      key === undefined
+        ? [quote(syntax.memberName(target)!)]
+        : twice(b, (target as ts.ElementAccessExpression).argumentExpression, key);
+    return uncounted(b.runtime("erased", holder, name, ["delete ", holderAgain, "[", nameAgain ?? name, "]"]));
   };
   return target.flags & ts.NodeFlags.OptionalChain ? lowerChain(b, target, lowerLinks, "true") : lowerLinks();
 }

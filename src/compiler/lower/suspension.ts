@@ -1,6 +1,6 @@
 // `await` and `yield`.
 import type * as ts from "typescript/ast";
-import { COUNTED, HIDDEN } from "../classify/counted.ts";
+import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import { type Code, splice } from "../emit/code.ts";
 import { isAsync } from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -14,7 +14,15 @@ export function lowerAwait(b: Builder, node: ts.AwaitExpression): Value {
     b.use([operand], true);
     const watched = (): Code =>
       b.frameSize() > 0 && b.unit.parent !== undefined ? b.runtime("suspend", job, operand.code) : operand.code;
-    return uncounted(splice(node, [[expression, watched]]));
+    const code = splice(node, [[expression, watched]]);
+    if (!b.analysis.isCounted(node)) return uncounted(code);
+    return b.own(
+      node,
+      b.analysis.bitsOf(node),
+      [],
+      (frame, slot) => b.runtime("welcomed", frame, slot, code),
+      "the promise's result",
+    );
   }
   b.forcesFrame = true;
   const suspends = b.storing(expression, b.give(operand), "awaiting", job, operand.code);
@@ -48,7 +56,7 @@ export function lowerYield(b: Builder, node: ts.YieldExpression): Value {
       const awaits = isAsync(b.unit.node) ? ["true"] : [];
       const cursor = b.own(
         expression,
-        HIDDEN,
+        LASTING,
         [operand],
         (frame, slot) => b.runtime("delegate", frame, slot, operand.code, job, ...awaits),
         "the iterator",

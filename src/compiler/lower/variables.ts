@@ -1,15 +1,17 @@
 // Variables: where each keeps its reference, and how it is read and written.
 import * as ts from "typescript/ast";
-import type { Node } from "typescript/ast";
-import { COUNTED, PRECISE } from "../classify/counted.ts";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
 import { type Binding, definitionOf, namespaceOf, type Scope } from "../classify/scopes.ts";
 import { type Code, quote, span } from "../emit/code.ts";
 import type { Slot } from "../ir.ts";
+import { rewrap } from "../syntax.ts";
+import { vouchedFor } from "./arguments.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 
 export function variableSlot(b: Builder, binding: Binding, kind: Slot["kind"] = "variable"): Slot {
   const precise = binding.kind === "using" ? PRECISE : 0;
-  const slot = b.slot(kind, `\`${binding.name}\``, b.analysis.cellOf(binding).bits | precise);
+  const slot = b.slot(kind, `\`${binding.name}\``, b.analysis.variableBits(binding) | precise);
   slot.startsBorrowed = binding.kind === "parameter" && binding.reassigned;
   b.variables.set(binding, slot);
   return slot;
@@ -46,8 +48,22 @@ export function captured(b: Builder, binding: Binding): Value {
   return { code: b.analysis.isBoxed(binding) ? b.file.boxName(binding) : binding.name, keepers: keepersOf(b, binding) };
 }
 
-/** With `asIs`, the value is used at once, and its count must be its owners' alone. */
-export function readVariable(b: Builder, node: Node, asIs = false): Value {
+/** Whether other code can let go of the value of a global or an import. A global owns nothing but Managed objects. */
+function mayBeReplaced({ analysis }: Builder, node: Node): boolean {
+  if (analysis.bindingOf(node) === undefined)
+    return analysis.usesQualifiers && rewrap(node).parent.kind !== K.TypeOfExpression;
+  const declared = analysis.members.declaredAt(node);
+  if (declared?.origin.kind === "outside")
+    return (
+      analysis.notebook.packageOf(declared) === undefined &&
+      analysis.facts.handlesIn(analysis.types.typeOf(node)).length > 0
+    );
+  const isSteady = (each: Node): boolean =>
+    ts.isFunctionDeclaration(each) || ts.isClassDeclaration(each) || (each.parent.flags & ts.NodeFlags.Const) !== 0;
+  return declared?.nodes().every(isSteady) !== true;
+}
+
+export function readVariable(b: Builder, node: Node): Value {
   const { analysis } = b;
   const code = span(node);
   const binding = analysis.bindingOf(node);
@@ -60,14 +76,15 @@ export function readVariable(b: Builder, node: Node, asIs = false): Value {
     return b.retain(node, bits | PRECISE, uncounted(b.runtime("loadWeak", code)), "effects");
   }
   if ((bits & COUNTED) === 0) return uncounted(code);
-  // Other modules can replace a global or an import.
-  if (binding === undefined || binding.kind === "import") return b.retain(node, bits, uncounted(code), "effects");
+  if (binding === undefined || binding.kind === "import")
+    return mayBeReplaced(b, node) ? b.retain(node, bits, uncounted(code), "effects") : uncounted(code);
+  if (analysis.bridged.has(binding)) return vouchedFor(b, node, uncounted(code));
   const keepers = keepersOf(b, binding);
   if (!analysis.owns(binding)) return uncounted(code);
   const shared = binding.scope.isModule || analysis.isBoxed(binding);
   if (shared && binding.reassigned) return b.retain(node, bits, { code, keepers }, "effects");
   if (shared) return { code, keepers };
-  if (binding.reassigned && !asIs && keepers.length > 0)
+  if (binding.reassigned && keepers.length > 0)
     return b.retain(node, bits, { code, keepers, slot: keepers[0] }, keepers[0]);
   return { code, keepers, slot: keepers[0] };
 }
@@ -85,12 +102,14 @@ export function writeVariable(
   if (!analysis.holds(binding)) return code;
   if (!analysis.owns(binding)) {
     b.use([value]);
+    if (binding.unseen) return b.runtime("escape", code);
     return analysis.qualifier(binding) === "Autoreleasing" ? b.runtime("autoreleasing", code) : code;
   }
   if (binding.scope.isModule || analysis.isBoxed(binding)) {
     const from = b.give(value, [{ code, keepers: keepersOf(b, binding) }]);
     b.use([], !initialises);
     const namespace = namespaceOf(binding);
+    if (analysis.isPublished(binding)) code = b.runtime("published", code);
     if (namespace !== undefined) return b.storing(node, from, "store", namespace, quote(binding.name), code);
     const name = binding.reassigned || !binding.scope.isModule ? b.file.boxName(binding) : undefined;
     const box = !binding.scope.isModule
@@ -101,13 +120,8 @@ export function writeVariable(
     return b.storing(node, from, "assignBox", box, code);
   }
   const slot = b.variables.get(binding);
-  if (slot === undefined) {
-    b.file.reporter.report("unsupported", node, {
-      construct: "a store to a parameter inside a parameter's default",
-      advice: "Move it into the function's body.",
-    });
-    return code;
-  }
+  // A field initialiser or a default has a frame of its own, without the slot.
+  if (slot === undefined) return b.runtime("escape", code);
   // Another name for a value that a variable or the caller keeps alive.
   if (initialises && !binding.reassigned && value.slot?.kind !== "temporary")
     return b.retain(node, 0, { ...value, code }, "none", slot).code;
@@ -127,20 +141,5 @@ export function capturesAt(b: Builder, node: Node, units: readonly Node[] = [nod
       return unit === undefined ? [] : b.analysis.capturesOf(unit);
     }),
   );
-  const captures = [...all].filter((binding) => definitionOf(binding) !== node || b.analysis.isBoxed(binding));
-  for (const binding of captures) {
-    let inParameter: Node | undefined = node;
-    while (inParameter !== undefined && inParameter.parent !== binding.scope.node) inParameter = inParameter.parent;
-    const inHead =
-      inParameter !== undefined &&
-      (ts.isParameterDeclaration(inParameter) ||
-        (ts.isForStatement(inParameter.parent) && inParameter.parent.initializer === inParameter));
-    if (inHead && b.analysis.isBoxed(binding) && binding.kind !== "const") {
-      b.file.reporter.report("unsupported", node, {
-        construct: `a closure that captures \`${binding.name}\` in the list that declares it, when it is also reassigned`,
-        advice: "Make the closure in the body.",
-      });
-    }
-  }
-  return captures;
+  return [...all].filter((binding) => definitionOf(binding) !== node || b.analysis.isBoxed(binding));
 }

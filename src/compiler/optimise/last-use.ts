@@ -5,10 +5,10 @@ import { Liveness } from "../liveness.ts";
 export function releaseAfterLastUse(graph: Graph): void {
   for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.plain);
   for (const [slot, { readers, writers }] of accessesOf(graph)) {
-    if (!slot.plain || writers.length === 0 || slot.kind === "result") continue;
+    if (!(slot.plain || slot.unsure) || writers.length === 0 || slot.kind === "result") continue;
     const live = new Liveness(graph, slot, { readers, writers });
     const dead = new Set<Step>();
-    slot.releasedEarly = slot.kind === "variable" && slot.last !== Infinity;
+    slot.releasedEarly = slot.plain && slot.kind === "variable" && slot.last !== Infinity;
     const reach = (from: Step): void => {
       for (const next of from.next) {
         if (!within(slot, next)) slot.releasedEarly &&= next === from.handler;
@@ -20,8 +20,10 @@ export function releaseAfterLastUse(graph: Graph): void {
       if (!movesOut(step, slot) && (slot.kind === "variable" || step.id >= writers[0].id)) reach(step);
     }
     for (const step of dead) {
-      if (step.op === "point") step.releases!.push(slot);
-      else if (step.fills !== slot) reach(step);
+      if (step.op !== "point") {
+        if (step.fills !== slot) reach(step);
+      } else if (slot.plain) step.releases!.push(slot);
+      else if (![step, step.next[0]].some((each) => each?.releases?.includes(slot))) (step.eases ??= []).push(slot);
     }
   }
 }

@@ -73,6 +73,12 @@ export class Types extends TypeTable {
     return this.#ofNode.get(node)!;
   }
 
+  /** The type that an expression's place asks for. */
+  contextOf(node: Node): TypeInfo | undefined {
+    const type = this.project.checker.getContextualType(node as ts.Expression);
+    return type && this.described(type);
+  }
+
   setType(node: Node, type: TypeInfo): void {
     this.#ofNode.set(node, type);
   }

@@ -3,7 +3,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import type { API, CreateSnapshotProgramParams, ModuleResolver } from "typescript/sync";
 import { declarationName, sourceName } from "../../file-names.ts";
-import { packageRoot } from "../../installation.ts";
 import { type ProjectOptions, UsageError } from "../api.ts";
 import { analysisOptions } from "./options.ts";
 import { References } from "./references.ts";
@@ -19,8 +18,6 @@ export interface Roots {
   hasBystanders: boolean;
   request: CreateSnapshotProgramParams;
 }
-
-const ownDeclarations = join(packageRoot, "dist/compiler/types/lib.tsarc.d.ts");
 
 export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots {
   const given = options.files?.map((file) => checkedEntry(resolve(cwd, file), cwd, options));
@@ -48,7 +45,7 @@ export function findRoots(api: API, options: ProjectOptions, cwd: string): Roots
     entries,
     hasBystanders: ambient.some((file) => !declarationName.test(file)),
     request: {
-      rootFiles: [...entries, ...ambient, ownDeclarations],
+      rootFiles: [...entries, ...ambient],
       compilerOptions: analysisOptions(config, others, directory),
       options: { moduleResolver: resolverAcross(api, configs) },
     },

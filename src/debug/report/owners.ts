@@ -1,6 +1,6 @@
 // The ownership graph of what is left. A node stands for all the objects of one origin, so that it stays small.
 import { graphlib, layout } from "@dagrejs/dagre";
-import type { Header } from "../../runtime/header.ts";
+import type { Header } from "../../runtime/core/header.ts";
 import { edgesOf, type Table } from "../graph.ts";
 import { needsFreeing, unrooted } from "../leaks.ts";
 import type { Origin } from "../origins.ts";

@@ -1,0 +1,197 @@
+// The flows of calls: to the project's own functions, as notes say, and to unseen code.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import type { Argument, MemberNote } from "../../../notes/define.ts";
+import * as syntax from "../../syntax.ts";
+import type { Types } from "../../types/queries.ts";
+import type { Members, Noted } from "../members.ts";
+import { isPrimitive, type TypeFacts } from "../type-facts.ts";
+import { COUNTED, FOREIGN, HELD, LIBRARY, OPAQUE, type Place, PRECISE, type ShapeKind, UNKNOWN } from "./graph.ts";
+import type { Modules } from "./modules.ts";
+import type { Key, Value } from "./operations.ts";
+import type { Places } from "./places.ts";
+import { applyFlow, Events, type PlatformCall } from "./platform.ts";
+
+/** The property that an access names. An index counts as computed. */
+export function accessKey(node: syntax.AccessNode): Key {
+  const name = syntax.memberName(node);
+  return name === undefined || /^\d+$/.test(name) ? undefined : name;
+}
+
+export function isRequire(call: Node, places: Places): call is ts.CallExpression {
+  if (!ts.isCallExpression(call) || call.arguments.length !== 1) return false;
+  const { expression } = call;
+  if (!ts.isIdentifier(expression) || expression.text !== "require") return false;
+  // An ES module makes its own with `createRequire`, and a UMD wrapper passes the real one on.
+  return places.fileOf(call).bindings.get(expression)?.kind !== "function";
+}
+
+const keepOf = (argument: Argument | undefined): string | undefined =>
+  typeof argument === "object" ? argument.keep : argument;
+
+export class Calls {
+  readonly #places: Places;
+  readonly #types: Types;
+  readonly #facts: TypeFacts;
+  readonly #members: Members;
+  readonly #modules: Modules;
+  readonly #events: Events;
+
+  constructor(places: Places, types: Types, facts: TypeFacts, members: Members, modules: Modules) {
+    this.#places = places;
+    this.#types = types;
+    this.#facts = facts;
+    this.#members = members;
+    this.#modules = modules;
+    this.#events = new Events(places.graph);
+  }
+
+  #operands(node: syntax.CallNode): PlatformCall {
+    const places = this.#places;
+    const all = syntax.argumentsOf(node);
+    const spread = all.findIndex(ts.isSpreadElement);
+    const nodes = spread < 0 ? all : all.slice(0, spread);
+    const rest = spread < 0 ? undefined : places.graph.place();
+    for (const each of all.slice(nodes.length)) {
+      if (ts.isSpreadElement(each)) places.graph.iterateInto(places.of(each.expression), rest);
+      else places.of(each)?.flowTo(rest);
+    }
+    const args = nodes.map((each) => places.of(each));
+    if (ts.isTaggedTemplateExpression(node)) args.unshift(undefined);
+    return { nodes, args, rest, result: places.of(node) };
+  }
+
+  /** `base` gives the class that a `super(…)` goes to. */
+  connect(node: syntax.CallNode, base: (call: Node) => Value): void {
+    const places = this.#places;
+    const { graph } = places;
+    const target = syntax.unwrap(syntax.calleeOf(node));
+    const call = this.#operands(node);
+    if (target.kind === K.ImportKeyword)
+      return this.#modules.load(call.nodes[0]).flowTo(graph.shape("promise", call.result).at("items"));
+    if (isRequire(node, places)) return this.#modules.load(call.nodes[0]).flowTo(call.result);
+    const callee = target.kind === K.SuperKeyword ? base(node) : places.of(target);
+    const noted = this.#members.noteOfNode(node);
+    if (target.kind === K.SuperKeyword) Object.assign(call, { self: places.of(target), result: places.of(target) });
+    else if (node.kind === K.NewExpression) {
+      call.self = graph.place();
+      callee?.onShape((shape) => shape.kind === "function" && shape.field("prototype").flowTo(call.self));
+      call.self.flowTo(call.result);
+    } else if (syntax.isAccess(target)) call.self = places.of(target.expression);
+
+    graph.callKnown(callee, call);
+    const applied = new Set<MemberNote>();
+    const apply = (note: MemberNote): void => {
+      if (applied.size < applied.add(note).size) this.#connectPlatform(note, call);
+    };
+    if (syntax.isAccess(target) && node.kind !== K.NewExpression) this.#connectMethod(target, call, apply, noted);
+    if (noted === undefined) {
+      const result = this.givesPrimitive(node, target) ? undefined : call.result;
+      graph.callUnseen(callee, { ...call, self: node.kind === K.NewExpression ? undefined : call.self, result });
+    } else if (this.#members.isLibrary(noted)) this.#connectLibrary(node, noted, call);
+    else apply(noted.note);
+  }
+
+  /** Whether unseen code is sure to give a primitive here. In JavaScript, only other people's declarations can say so. */
+  givesPrimitive(node: Node, from: Node): boolean {
+    if (!isPrimitive(this.#types.typeOf(node))) return false;
+    const type = this.#types.typeOf(from);
+    return (
+      this.#places.fileOf(node).isTyped ||
+      isPrimitive(type) ||
+      (type?.declared ?? type?.parts.at(-1)?.declared)?.origin.kind === "outside"
+    );
+  }
+
+  /** The platform's method of this name, on each kind of object that the receiver may be. */
+  #connectMethod(
+    target: syntax.AccessNode,
+    call: PlatformCall,
+    apply: (note: MemberNote) => void,
+    noted: Noted | undefined,
+  ): void {
+    const name = accessKey(target);
+    const seen = new Set<ShapeKind>();
+    call.self?.onShape(({ kind }) => {
+      if (seen.size === seen.add(kind).size || kind === "module") return;
+      const note = name === undefined ? undefined : this.#members.noteOnKind(kind, name)?.note;
+      if (note !== undefined) apply(note);
+      // A method that has no note may do anything.
+      else if (kind !== "record" && kind !== "function")
+        this.#places.graph.callUnseen(this.#places.graph.flagged(OPAQUE), call);
+    });
+    // Strings and patterns have no places, and these are their methods that give objects.
+    if (/^(split|match|matchAll|exec)$/.test(name ?? "")) call.result?.add(OPAQUE);
+    // An emitter that has no type is known by the names of its methods.
+    const listens = noted === undefined && name !== undefined ? this.#members.noteByName(name) : undefined;
+    if (listens !== undefined) call.self?.onBits((bits) => bits & OPAQUE && apply(listens));
+  }
+
+  #connectPlatform(note: MemberNote, call: PlatformCall): void {
+    const { graph } = this.#places;
+    if (note.flow !== undefined) return applyFlow(graph, this.#events, note.flow, call);
+    if (note.result === "view" || note.viewOf !== undefined) {
+      call.result?.add(OPAQUE);
+      return this.#connectView(note, call);
+    }
+    const onlyLooks = Object.keys(note).every((word) => word === "lingers" || word === "refuse" || word === "observes");
+    if (onlyLooks) call.result?.add(OPAQUE);
+    else graph.callUnseen(graph.flagged(OPAQUE), call);
+  }
+
+  #connectView({ viewOf }: MemberNote, { self, args, result }: PlatformCall): void {
+    (viewOf === undefined ? self : args[viewOf])?.onBits((bits) => bits & OPAQUE && result?.add(bits & HELD));
+  }
+
+  #connectLibrary(node: syntax.CallNode, noted: Noted, call: PlatformCall): void {
+    const { graph } = this.#places;
+    const { note } = noted;
+    const { result, self } = call;
+    this.connectResult(node, noted, self, result);
+    if (note.viewOf !== undefined) this.#connectView(note, call);
+    const passesOn = note.result === "borrowed";
+    const operands: [Value, Argument | undefined][] = [
+      [self, note.receiver],
+      ...[...call.args, call.rest].map((each, index): [Value, Argument | undefined] => [
+        each,
+        note.args?.[index] ?? note.rest,
+      ]),
+    ];
+    const given = graph.flagged(OPAQUE | LIBRARY);
+    for (const [operand, argument] of operands) {
+      const keep = keepOf(argument);
+      if (keep === "keptByResult" || keep === "freedByResult") operand?.feed(result);
+      if (operand === self) continue;
+      if (keep !== undefined && /^(kept|collected)/.test(keep)) graph.escape(operand, OPAQUE);
+      if (passesOn) operand?.flowTo(result);
+      const returned = passesOn ? result : graph.place();
+      graph.callKnown(operand, { args: [], rest: given, result: returned });
+    }
+    // An options object may have callbacks too.
+    for (const options of call.nodes.map(syntax.unwrap).filter(ts.isObjectLiteralExpression)) {
+      const [fields, inner] = [graph.place(), graph.place()];
+      this.#places.of(options)?.onShape((shape) => shape.at("read").flowTo(fields));
+      fields.onShape((shape) => shape.kind === "record" && shape.at("read").flowTo(inner));
+      for (const each of [fields, inner]) graph.callKnown(each, { args: [], rest: given });
+    }
+    if (passesOn && note.manual === undefined && !call.nodes.some(syntax.isClosure)) result?.add(UNKNOWN);
+  }
+
+  /** What a library's call or property gives, by its type and its note. */
+  connectResult(node: Node, { note, notes }: Noted, receiver: Value, result: Value): void {
+    const type = this.#types.typeOf(node);
+    const corrected = typeof note.resultType === "string" ? notes.handles.get(note.resultType) : undefined;
+    if (isPrimitive(type) && corrected === undefined) return;
+    if (note.resultType === null) result?.add(OPAQUE);
+    else if (corrected !== undefined) result?.add(OPAQUE | LIBRARY | COUNTED | (corrected.note.plain ? 0 : PRECISE));
+    else if (note.result === "view") {
+      result?.add(OPAQUE | COUNTED);
+      receiver?.feed(result);
+    } else result?.add(this.#facts.flagsOfResult(type) | (note.returns === undefined ? 0 : LIBRARY));
+  }
+
+  /** A component, a decorator or the like is given to code that the graph does not show. */
+  giveAway(value: Place | undefined): void {
+    this.#places.graph.escape(value, OPAQUE | FOREIGN);
+  }
+}

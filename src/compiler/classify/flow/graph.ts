@@ -1,0 +1,350 @@
+// The graph of where values flow, and its solver. A place is a variable, an expression or a field. What can be in a
+// place is a few flags, and the shapes of the objects that the project's own code makes.
+import type { Node } from "typescript/ast";
+
+/** A value may have a header. */
+export const COUNTED = 1;
+/** It may be or hold something other than plain memory, so it lasts to the end of its scope. */
+export const PRECISE = 2;
+/** Only its header can say whether it is plain memory. */
+export const UNSURE = 4;
+/** It may have been made by code that the graph does not show: the platform, a library or foreign code. */
+export const OPAQUE = 8;
+/** It may come from a library that has notes. */
+export const LIBRARY = 16;
+/** It may come from foreign code, so its type may be false, and it may lead to a library. */
+export const FOREIGN = 32;
+
+/** A value that the compiler makes for its own use, and keeps to the end of its scope or expression. */
+export const LASTING = COUNTED | PRECISE;
+/** What a holder has because of its contents. */
+export const HELD = COUNTED | PRECISE | UNSURE;
+export const SOURCES = OPAQUE | LIBRARY | FOREIGN;
+/** A value that could be anything. */
+export const UNKNOWN = OPAQUE | COUNTED | UNSURE;
+
+export type ShapeKind = "record" | "function" | "array" | "map" | "weakMap" | "set" | "promise" | "iterator" | "module";
+
+/** A place that would have more shapes of one kind than this takes them as one, so that solving stays near linear. */
+const MAX_SHAPES = 12;
+
+/** What a place's type adds to, or takes from, the flags that reach it. */
+export type Sieve = (flags: number) => number;
+
+export class Place {
+  /** Its values' own flags, which flow on with them. */
+  flags = 0;
+  /** The flags that its shapes have because of their contents. */
+  held = 0;
+  shapes: Shape[] | undefined;
+  readonly sieve: Sieve | undefined;
+  readonly graph: Graph;
+  #targets: Place[] | undefined;
+  #shapeWatchers: ((shape: Shape) => void)[] | undefined;
+  #bitWatchers: ((bits: number) => void)[] | undefined;
+  #sentShapes = 0;
+  #sentFlags = 0;
+  #sentBits = 0;
+  #isQueued = false;
+
+  constructor(graph: Graph, sieve?: Sieve) {
+    this.graph = graph;
+    this.sieve = sieve;
+    if (sieve !== undefined) this.add(0);
+  }
+
+  get bits(): number {
+    return this.flags | this.held;
+  }
+
+  add(flags: number): void {
+    const all = this.sieve === undefined ? this.flags | flags : this.sieve(this.flags | flags);
+    if ((all & ~this.flags) === 0) return;
+    this.flags |= all;
+    this.#queue();
+  }
+
+  hold(bits: number): void {
+    if ((bits & ~this.held) === 0) return;
+    this.held |= bits;
+    this.#queue();
+  }
+
+  addShape(given: Shape): void {
+    const shape = given.root;
+    let first: Shape | undefined;
+    let count = 0;
+    for (const each of (this.shapes ??= [])) {
+      if (each.kind !== shape.kind) continue;
+      if (each.root === shape) return;
+      first ??= each;
+      count++;
+    }
+    if (count >= MAX_SHAPES && shape.kind !== "module") return first!.root.merge(shape);
+    this.shapes.push(shape);
+    shape.addHolder(this);
+    this.#queue();
+  }
+
+  /** From now on, whatever is here is in `target` too. */
+  flowTo(target: Place | undefined): void {
+    if (target === undefined || target === this || this.#targets?.at(-1) === target) return;
+    (this.#targets ??= []).push(target);
+    if (this.#sentFlags !== 0) target.add(this.#sentFlags);
+    for (let index = 0; index < this.#sentShapes; index++) target.addShape(this.shapes![index]);
+  }
+
+  /** Calls `watcher` with each shape that is here, now or later. */
+  onShape(watcher: (shape: Shape) => void): void {
+    (this.#shapeWatchers ??= []).push(watcher);
+    for (let index = 0, count = this.#sentShapes; index < count; index++) watcher(this.shapes![index]);
+  }
+
+  /** Calls `watcher` with its bits whenever they grow. */
+  onBits(watcher: (bits: number) => void): void {
+    (this.#bitWatchers ??= []).push(watcher);
+    if (this.#sentBits !== 0) watcher(this.#sentBits);
+  }
+
+  /** `target` gets these of its bits, and none of its shapes. */
+  feed(target: Place | undefined, mask = HELD): void {
+    if (target !== undefined) this.onBits((bits) => target.add(bits & mask));
+  }
+
+  #queue(): void {
+    if (!this.#isQueued) this.graph.pending.push(this);
+    this.#isQueued = true;
+  }
+
+  /** Passes on what is new here. */
+  send(): void {
+    this.#isQueued = false;
+    const { flags, bits } = this;
+    if (flags !== this.#sentFlags) {
+      this.#sentFlags = flags;
+      for (const target of this.#targets ?? []) target.add(flags);
+    }
+    if (bits !== this.#sentBits) {
+      this.#sentBits = bits;
+      for (const watcher of this.#bitWatchers ?? []) watcher(bits);
+    }
+    while (this.#sentShapes < (this.shapes?.length ?? 0)) {
+      const shape = this.shapes![this.#sentShapes++];
+      for (const target of this.#targets ?? []) target.addShape(shape);
+      // A watcher that is added meanwhile has been given this shape already.
+      const watchers = this.#shapeWatchers ?? [];
+      for (let index = 0, count = watchers.length; index < count; index++) watchers[index](shape);
+    }
+  }
+}
+
+/** The places that a shape has besides its fields. */
+export type Role =
+  /** Has the bits of all that it owns. */
+  | "contents"
+  /** What iterating or awaiting it gives. */
+  | "items"
+  /** What is stored under computed keys, and what reading one gives. */
+  | "written"
+  | "read"
+  /** Has the flags of the unseen code that it has been given to. */
+  | "escaped"
+  /** Has the bits of what its getters give. */
+  | "getters"
+  /** A function's `this` and result, and the bits of all that it is given or gives. */
+  | "self"
+  | "result"
+  | "traffic"
+  /** The `[key, value]` arrays that iterating a Map gives. */
+  | "pairs";
+
+type FieldWatcher = (name: string, place: Place) => void;
+
+/** All the objects that one literal, function, class or call of the platform makes. */
+export class Shape {
+  readonly kind: ShapeKind;
+  readonly graph: Graph;
+  /** The functions and classes that it stands for. */
+  definitions: Node[] = [];
+  #parent: Shape | undefined;
+  #holders: Place[] = [];
+  #roles: Partial<Record<Role, Place>> = {};
+  #fields: Map<string, Place> | undefined;
+  #fieldWatchers: FieldWatcher[] = [];
+  #parameters: Shape | undefined;
+
+  constructor(graph: Graph, kind: ShapeKind) {
+    this.graph = graph;
+    this.kind = kind;
+  }
+
+  /** The shape that it has been merged into, or else itself. */
+  get root(): Shape {
+    let root = this.#parent;
+    if (root === undefined) return this;
+    while (root.#parent !== undefined) root = root.#parent;
+    return (this.#parent = root);
+  }
+
+  /** The bits of a role, without making its place. */
+  bitsOf(role: Role): number {
+    return this.root.#roles[role]?.bits ?? 0;
+  }
+
+  addHolder(place: Place): void {
+    this.#holders.push(place);
+    place.hold(this.bitsOf("contents") & HELD);
+  }
+
+  at(role: Role): Place {
+    const { root } = this;
+    if (root.kind === "array" && role === "written") return root.at("items");
+    let place = root.#roles[role];
+    if (place === undefined) {
+      root.#roles[role] = place = new Place(this.graph);
+      root.#connect(role, place);
+      this.graph.onRole(root, role, place);
+    }
+    return place;
+  }
+
+  #connect(role: Role, place: Place): void {
+    if (role === "contents") {
+      place.onBits((bits) => this.root.#holders.forEach((holder) => holder.hold(bits & HELD)));
+    } else if (role === "items") this.own(place);
+    else if (role === "written") {
+      this.own(place);
+      this.eachField((name, field) => !name.startsWith("#") && place.flowTo(field));
+    } else if (role === "read") {
+      this.at("written").flowTo(place);
+      this.eachField((name, field) => isEnumerable(name) && field.flowTo(place));
+    } else if (role === "self" || role === "result") place.feed(this.at("traffic"));
+  }
+
+  /** Its objects own what is in `place`. A module's variables own their values themselves. */
+  own(place: Place | undefined): void {
+    if (this.kind !== "module") place?.feed(this.at("contents"));
+  }
+
+  field(name: string): Place {
+    const { root } = this;
+    let place = root.#fields?.get(name);
+    if (place === undefined) {
+      (root.#fields ??= new Map()).set(name, (place = new Place(this.graph)));
+      if (name !== "prototype" && name !== "constructor") root.own(place);
+      for (const watcher of root.#fieldWatchers.slice()) watcher(name, place);
+      this.graph.onField(root, name, place);
+    }
+    return place;
+  }
+
+  /** Whether the project puts anything in the field. */
+  has(name: string): boolean {
+    const place = this.root.#fields?.get(name);
+    return place !== undefined && (place.shapes !== undefined || place.flags !== 0);
+  }
+
+  /** The bits of a field, without making its place. */
+  bitsOfField(name: string): number {
+    return this.root.#fields?.get(name)?.bits ?? 0;
+  }
+
+  get fieldNames(): string[] {
+    return [...(this.root.#fields?.keys() ?? [])];
+  }
+
+  /** Calls `watcher` with each field, now or later. */
+  eachField(watcher: FieldWatcher): void {
+    const { root } = this;
+    root.#fieldWatchers.push(watcher);
+    for (const [name, place] of new Map(root.#fields)) watcher(name, place);
+  }
+
+  /** A function's parameters are the fields of this, by position. */
+  get parameters(): Shape {
+    const { root } = this;
+    if (root.#parameters === undefined) {
+      root.#parameters = new Shape(this.graph, "record");
+      root.#parameters.at("contents").feed(root.at("traffic"));
+    }
+    return root.#parameters;
+  }
+
+  /** Takes `other` as the same shape from now on. Both must be roots. */
+  merge(other: Shape): void {
+    if (other === this) return;
+    other.#parent = this;
+    const [ours, theirs] = [new Map(this.#fields), new Map(other.#fields)];
+    const [ourWatchers, theirWatchers] = [this.#fieldWatchers, other.#fieldWatchers];
+    const links: [Place, Place][] = [];
+    this.#fieldWatchers = ourWatchers.concat(theirWatchers);
+    for (const definition of other.definitions) this.definitions.push(definition);
+    const bits = this.bitsOf("contents") | (other.#roles.contents?.bits ?? 0);
+    if (bits !== this.bitsOf("contents")) for (const holder of this.#holders) holder.hold(bits & HELD);
+    for (const holder of other.#holders) {
+      this.#holders.push(holder);
+      holder.hold(bits & HELD);
+    }
+    for (const [role, place] of Object.entries(other.#roles) as [Role, Place][])
+      links.push([(this.#roles[role] ??= place), place]);
+    for (const [name, place] of theirs) {
+      if (ours.has(name)) links.push([ours.get(name)!, place]);
+      else (this.#fields ??= new Map()).set(name, place);
+    }
+    const parameters = [this.#parameters, other.#parameters];
+    this.#parameters ??= other.#parameters;
+    // What follows can merge more shapes, so it waits its turn.
+    this.graph.later(() => {
+      for (const [first, second] of links) {
+        first.flowTo(second);
+        second.flowTo(first);
+      }
+      for (const [name, place] of theirs) if (!ours.has(name)) for (const watcher of ourWatchers) watcher(name, place);
+      for (const [name, place] of ours)
+        if (!theirs.has(name)) for (const watcher of theirWatchers) watcher(name, place);
+      if (parameters[0] !== undefined && parameters[1] !== undefined) parameters[0].root.merge(parameters[1].root);
+    });
+  }
+}
+
+/** Whether reading a computed key, or copying all properties, is taken to reach the field. */
+export function isEnumerable(name: string): boolean {
+  return !name.startsWith("#") && name !== "constructor" && name !== "[sent]";
+}
+
+export class Graph {
+  readonly pending: Place[] = [];
+  #tasks: (() => void)[] = [];
+  /** Told of each new place of a shape, so that the language's rules for it can be added. */
+  onField: (shape: Shape, name: string, place: Place) => void = () => {};
+  onRole: (shape: Shape, role: Role, place: Place) => void = () => {};
+
+  place(sieve?: Sieve): Place {
+    return new Place(this, sieve);
+  }
+
+  /** A place that holds just these flags. */
+  flagged(flags: number): Place {
+    const place = new Place(this);
+    place.add(flags);
+    return place;
+  }
+
+  /** A new shape, which is put in `place`. */
+  shape(kind: ShapeKind, place?: Place): Shape {
+    const shape = new Shape(this, kind);
+    place?.addShape(shape);
+    return shape;
+  }
+
+  later(task: () => void): void {
+    this.#tasks.push(task);
+  }
+
+  solve(): void {
+    while (this.pending.length > 0 || this.#tasks.length > 0) {
+      for (const task of this.#tasks.splice(0)) task();
+      for (const place of this.pending.splice(0)) place.send();
+    }
+  }
+}

@@ -1,0 +1,272 @@
+// What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
+// those of code that it does not show.
+import {
+  COUNTED,
+  FOREIGN,
+  Graph,
+  HELD,
+  isEnumerable,
+  LIBRARY,
+  OPAQUE,
+  type Place,
+  type Role,
+  type Shape,
+  SOURCES,
+  UNKNOWN,
+} from "./graph.ts";
+
+/** A value's place. There is none for a primitive. */
+export type Value = Place | undefined;
+
+/** A property's name, or nothing if it is computed. */
+export type Key = string | undefined;
+
+export interface Operands {
+  self?: Value;
+  args: Value[];
+  /** Arguments whose positions are not known. */
+  rest?: Value;
+  result?: Value;
+}
+
+export class Operations extends Graph {
+  /** What the project throws, and what its promises reject with. */
+  readonly thrown = this.place();
+  /** For each key, whether something counted is stored under it in an object of unseen code's. */
+  readonly #published = new Map<Key, Place>();
+
+  constructor() {
+    super();
+    this.onField = (shape, name, place) => this.#addProtocol(shape, name, place);
+    this.onRole = (shape, role, place) => this.#addRole(shape, role, place);
+  }
+
+  override shape(kind: Shape["kind"], place?: Place): Shape {
+    const shape = super.shape(kind, place);
+    if (kind === "promise") shape.own(this.thrown);
+    return shape;
+  }
+
+  /** What unseen code gives out of `base`. If it was given something counted, that may come back in any form. */
+  derive(base: Value, result: Value): void {
+    if (result === undefined) return;
+    base?.onBits((bits) => {
+      if (bits & OPAQUE) result.add((bits & SOURCES) | (bits & COUNTED ? UNKNOWN : 0));
+    });
+  }
+
+  /** Unseen code gets `value`, once `base` turns out to be that code's. */
+  escapeThrough(base: Value, value: Value): void {
+    if (value === undefined) return;
+    let sent = 0;
+    base?.onBits((bits) => {
+      const level = bits & OPAQUE ? bits & (OPAQUE | FOREIGN) : 0;
+      if (level !== sent) this.escape(value, (sent = level));
+    });
+  }
+
+  /** Unseen code gets `value`. `level` is the flags of what that code gives in its turn. */
+  escape(value: Value, level: number): void {
+    value?.onShape((shape) => shape.at("escaped").add(level));
+  }
+
+  #addRole(shape: Shape, role: Role, place: Place): void {
+    if (role === "pairs") shape.at("items").flowTo(this.shape("array", place).at("items"));
+    if (role !== "escaped") return;
+    // Unseen code can read, overwrite and call all of it.
+    const written = this.place();
+    const share = (inner: Place): void => {
+      this.escapeThrough(place, inner);
+      written.flowTo(inner);
+    };
+    place.flowTo(written);
+    shape.eachField((name, field) => !name.startsWith("#") && share(field));
+    share(shape.at("items"));
+    if (shape.kind !== "module") this.#share(shape, place, written);
+    if (shape.kind !== "function") return;
+    const given = this.place();
+    place.flowTo(given);
+    given.flowTo(shape.at("self"));
+    given.flowTo(shape.parameters.at("written"));
+    this.escapeThrough(place, shape.at("result"));
+    // A function that is marked as counting its arguments may be lent anything, by a call that the graph does not show.
+    shape.at("traffic").onBits((bits) => bits & COUNTED && given.add(UNKNOWN));
+  }
+
+  /** Compiled code may get a counted holder back from unseen code, and store anything in it. */
+  #share(shape: Shape, escaped: Place, written: Place): void {
+    shape.at("contents").onBits((bits) => bits & COUNTED && written.add(UNKNOWN));
+    this.escapeThrough(escaped, shape.at("written"));
+  }
+
+  /** The engine calls some methods itself. */
+  #addProtocol(shape: Shape, name: string, method: Place): void {
+    if (shape.kind !== "record" && shape.kind !== "function") return;
+    if (name !== "[iterator]" && name !== "[asyncIterator]" && name !== "then") return;
+    const self = this.place();
+    self.addShape(shape);
+    if (name === "then") {
+      // It is given functions of the engine's, and what it gives those is GC-owned.
+      method.onShape(() => {
+        this.escape(self, OPAQUE);
+        shape.at("items").add(OPAQUE | FOREIGN);
+      });
+      return;
+    }
+    const [iterator, step, settled] = [this.place(), this.place(), this.place()];
+    this.call(method, { self, args: [], result: iterator });
+    iterator.onShape((each) => each.kind !== "record" && each.at("items").flowTo(shape.at("items")));
+    this.derive(iterator, shape.at("items"));
+    shape.own(iterator);
+    for (const key of ["next", "return", "throw"])
+      this.call(this.read(iterator, key), { self: iterator, args: [], result: step });
+    this.awaitInto(step, settled);
+    this.load(settled, "value", shape.at("items"));
+  }
+
+  /** Reads a property into `result`. With `isPrimitive`, unseen code is known to give a primitive for it. */
+  load(base: Value, key: Key, result: Value, isPrimitive = false): void {
+    if (result === undefined) return;
+    base?.onShape((shape) => (key === undefined ? shape.at("read") : shape.field(key)).flowTo(result));
+    if (isPrimitive) return;
+    this.derive(base, result);
+    this.#whenOpaque(base, () => this.#publishedAt(key).flowTo(result));
+  }
+
+  #publishedAt(key: Key): Place {
+    if (!this.#published.has(key)) this.#published.set(key, this.place());
+    return this.#published.get(key)!;
+  }
+
+  #whenOpaque(base: Value, then: () => void): void {
+    let done = false;
+    base?.onBits((bits) => {
+      if (bits & OPAQUE && !done) then();
+      done ||= (bits & OPAQUE) !== 0;
+    });
+  }
+
+  read(base: Value, key: Key): Value {
+    const result = base && this.place();
+    this.load(base, key, result);
+    return result;
+  }
+
+  store(base: Value, key: Key, value: Value): void {
+    if (value === undefined) return;
+    base?.onShape((shape) => value.flowTo(key === undefined ? shape.at("written") : shape.field(key)));
+    this.escapeThrough(base, value);
+    if (key !== undefined)
+      this.#whenOpaque(base, () => value.onBits((bits) => bits & COUNTED && this.#publishedAt(key).add(UNKNOWN)));
+    // The graph does not follow a change of prototype.
+    if (key === "__proto__") for (const each of [base, value]) this.escape(each, OPAQUE);
+  }
+
+  /** Copies each property, as an object spread does. */
+  copy(source: Value, target: Value): void {
+    if (target === undefined) return;
+    const unseen = this.place();
+    source?.onShape((shape) => {
+      shape.eachField((name, field) => isEnumerable(name) && this.store(target, name, field));
+      shape.at("written").flowTo(unseen);
+    });
+    this.derive(source, unseen);
+    this.store(target, undefined, unseen);
+  }
+
+  /** The elements, keys and values that a collection has. */
+  itemsInto(base: Value, result: Value): void {
+    if (result === undefined) return;
+    base?.onShape((shape) => {
+      shape.at("items").flowTo(result);
+      // The array methods also work on records with numbered keys.
+      if (shape.kind === "record") shape.at("written").flowTo(result);
+    });
+    this.derive(base, result);
+  }
+
+  addItem(base: Value, value: Value): void {
+    if (value === undefined) return;
+    base?.onShape((shape) => value.flowTo(shape.at("items")));
+    this.escapeThrough(base, value);
+  }
+
+  iterateInto(base: Value, result: Value): void {
+    if (result === undefined) return;
+    base?.onShape((shape) => shape.at(shape.kind === "map" ? "pairs" : "items").flowTo(result));
+    this.derive(base, result);
+  }
+
+  /** Puts in `result` what is left of `value` once each shape of `kind` is replaced by its items, over and over. */
+  #unwrap(value: Value, kind: Shape["kind"], result: Value): void {
+    if (value === undefined || result === undefined) return;
+    const all = this.place();
+    value.flowTo(all);
+    all.onShape((shape) => {
+      if (shape.kind === kind || (kind === "promise" && shape.kind === "record")) {
+        if (shape.kind === kind) shape.at("items").flowTo(all);
+        else shape.field("then").onShape(() => all.add(OPAQUE | FOREIGN));
+      }
+      if (shape.kind !== kind) result.addShape(shape);
+    });
+    all.onBits(() => result.add(all.flags));
+    this.derive(all, result);
+  }
+
+  awaitInto(value: Value, result: Value): void {
+    this.#unwrap(value, "promise", result);
+  }
+
+  /** An array may be flattened to any depth, or not at all. */
+  flattenInto(value: Value, result: Value): void {
+    if (value === undefined || result === undefined) return;
+    value.flowTo(result);
+    result.onShape((shape) => shape.kind === "array" && shape.at("items").flowTo(result));
+    this.derive(value, result);
+  }
+
+  /** Calls the project's own functions among `callee`. */
+  callKnown(callee: Value, { self, args, rest, result }: Operands): void {
+    callee?.onShape((shape) => {
+      if (shape.kind !== "function") return;
+      self?.flowTo(shape.at("self"));
+      args.forEach((each, index) => each?.flowTo(shape.parameters.field(String(index))));
+      rest?.flowTo(shape.parameters.at("written"));
+      if (result !== undefined) shape.at("result").flowTo(result);
+    });
+  }
+
+  /** What the call does if `callee` is unseen code: it may keep, call or give back any operand. */
+  callUnseen(callee: Value, { self, args, rest, result }: Operands): void {
+    let started = false;
+    callee?.onBits((bits) => {
+      if (!(bits & OPAQUE) || started) return;
+      started = true;
+      const given = [...args, rest];
+      const counted = this.place();
+      for (const each of [self, ...given]) {
+        this.escapeThrough(callee, each);
+        each?.feed(counted);
+      }
+      this.derive(callee, result);
+      callee.onBits((now) => now & LIBRARY && result?.add(UNKNOWN));
+      let spread = false;
+      counted.onBits((now) => {
+        if (!(now & COUNTED) || spread) return;
+        spread = true;
+        result?.add(UNKNOWN);
+        for (const each of given)
+          each?.onShape((shape) => shape.kind === "function" && shape.at("traffic").add(COUNTED));
+      });
+      // An inherited method may store its arguments in `this`.
+      self?.onShape((shape) =>
+        given.forEach((each) => each?.feed(shape.at("contents"), shape.kind === "module" ? 0 : HELD)),
+      );
+    });
+  }
+
+  call(callee: Value, operands: Operands): void {
+    this.callKnown(callee, operands);
+    this.callUnseen(callee, operands);
+  }
+}

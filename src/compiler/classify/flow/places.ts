@@ -1,0 +1,122 @@
+// The place of each variable and expression of the project.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { branchesOf, calleeOf, isAccess, isCall, isTransparent, unwrap } from "../../syntax.ts";
+import { NodeMap } from "../../types/node-map.ts";
+import type { Types } from "../../types/queries.ts";
+import type { TypeInfo } from "../../types/table.ts";
+import type { Binding, FileScopes } from "../scopes.ts";
+import { isPrimitive, type TypeFacts } from "../type-facts.ts";
+import type { Place, Shape } from "./graph.ts";
+import { Operations, type Value } from "./operations.ts";
+
+const OBJECTS = new Set([
+  K.Identifier,
+  K.PropertyAccessExpression,
+  K.ElementAccessExpression,
+  K.CallExpression,
+  K.NewExpression,
+  K.TaggedTemplateExpression,
+  K.ArrayLiteralExpression,
+  K.ObjectLiteralExpression,
+  K.ObjectBindingPattern,
+  K.ArrayBindingPattern,
+  K.ArrowFunction,
+  K.FunctionExpression,
+  K.FunctionDeclaration,
+  K.MethodDeclaration,
+  K.ClassExpression,
+  K.ClassDeclaration,
+  K.AwaitExpression,
+  K.YieldExpression,
+  K.MetaProperty,
+  K.JsxElement,
+  K.JsxSelfClosingElement,
+  K.JsxFragment,
+]);
+
+/** Where these stand, the checker gives the type of something other than their own value. */
+const MISTYPED = new Set([K.ClassDeclaration, K.ClassExpression, K.FunctionDeclaration, K.MethodDeclaration]);
+
+export class Places {
+  readonly graph = new Operations();
+  /** The shape of each function and class, and of the instances of each that can be constructed. */
+  readonly shapes = new NodeMap<Shape>();
+  readonly instances = new NodeMap<Place>();
+  /** What calling each function gives. */
+  readonly results = new NodeMap<Place>();
+  readonly #types: Types;
+  readonly #facts: TypeFacts;
+  readonly #files: ReadonlyMap<ts.SourceFile, FileScopes>;
+  readonly #isOpen: boolean;
+  readonly #ofNode = new NodeMap<Place | null>();
+  readonly #ofBinding = new Map<Binding, Value>();
+
+  constructor(types: Types, facts: TypeFacts, files: ReadonlyMap<ts.SourceFile, FileScopes>, isOpen: boolean) {
+    this.#isOpen = isOpen;
+    this.#types = types;
+    this.#facts = facts;
+    this.#files = files;
+  }
+
+  fileOf(node: Node): FileScopes {
+    return this.#files.get(node.getSourceFile())!;
+  }
+
+  /** A place with the type of `node`. Only a file that is checked against its types can be trusted to hold a primitive. */
+  #typed(node: Node): Value {
+    const type = this.#types.typeOf(node);
+    return isPrimitive(type) && this.fileOf(node).isTyped
+      ? undefined
+      : this.graph.place(this.#facts.sieveOf(type, this.#opens(node, type)));
+  }
+
+  /** Whether the node may give what a library has just made, if it is reached from foreign code. */
+  #opens(node: Node, type: TypeInfo | undefined): boolean {
+    const hides = (holder: Node): boolean => {
+      const held = this.#types.typeOf(holder);
+      return held !== undefined && this.#facts.mayHideHandle(held);
+    };
+    // The users of a package may be compiled, and then expect it to count what they give it.
+    if (this.#isOpen) return true;
+    if (isAccess(node)) return hides(node.expression);
+    if (node.parent.kind === K.BindingElement) return hides(node.parent.parent);
+    if (!isCall(node)) return node.kind === K.AwaitExpression && type?.shape !== "parameter";
+    const callee = unwrap(calleeOf(node));
+    return type?.shape !== "parameter" || (isAccess(callee) && hides(callee.expression));
+  }
+
+  ofBinding(binding: Binding): Value {
+    if (!this.#ofBinding.has(binding)) {
+      const isUntyped =
+        ["class", "self", "import", "arguments"].includes(binding.kind) ||
+        binding.declaration.kind === K.ModuleDeclaration;
+      this.#ofBinding.set(binding, isUntyped ? this.graph.place() : this.#typed(binding.node));
+    }
+    return this.#ofBinding.get(binding);
+  }
+
+  of(given: Node | undefined): Value {
+    if (given === undefined) return undefined;
+    let node = given;
+    while (isTransparent(node) || node.kind === K.ExpressionWithTypeArguments)
+      node = (node as ts.ParenthesizedExpression).expression;
+    let place = this.#ofNode.get(node);
+    if (place === undefined) this.#ofNode.set(node, (place = this.#make(node) ?? null));
+    return place ?? undefined;
+  }
+
+  /** Gives a node a place that owes nothing to its type, which a note says is wrong. */
+  untype(node: Node): void {
+    this.#ofNode.set(node, this.graph.place());
+  }
+
+  #make(node: Node): Value {
+    const binding = this.fileOf(node).bindings.get(node);
+    if (binding !== undefined && binding.kind !== "import") return this.ofBinding(binding);
+    if (ts.isIdentifier(node) && node.text === "undefined") return undefined;
+    // The checker gives a base class's name the type of its instances.
+    if (MISTYPED.has(node.kind) || node.parent.kind === K.ExpressionWithTypeArguments) return this.graph.place();
+    return OBJECTS.has(node.kind) || branchesOf(node) !== undefined ? this.#typed(node) : undefined;
+  }
+}

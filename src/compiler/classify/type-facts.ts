@@ -1,0 +1,141 @@
+// What a type says about the values that unseen code gives. Types only remove work: none can stop a flow but a primitive.
+import type { Types } from "../types/queries.ts";
+import type { TypeInfo } from "../types/table.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE, PRECISE, type Sieve, UNSURE } from "./flow/graph.ts";
+import type { Handle, Notebook } from "./notebook.ts";
+
+export const isAny = ({ shape }: TypeInfo): boolean => shape === "any" || shape === "unknown";
+
+/** The alternatives of a type, without `null` and `undefined`. */
+export function alternativesOf(type: TypeInfo | undefined): TypeInfo[] {
+  if (type === undefined) return [];
+  return (type.shape === "union" ? type.parts : [type]).filter((part) => !part.isEmpty);
+}
+
+/** A number, string or the like. `void`, and a place that is narrowed to `undefined`, may really hold anything. */
+export function isPrimitive(type: TypeInfo | undefined): boolean {
+  const parts = alternativesOf(type);
+  return parts.length > 0 && parts.every((part) => part.shape === "primitive" && part.primitiveName !== "void");
+}
+
+/** The counted types that a type mentions, outermost first. */
+interface Mentions {
+  handles: Handle[];
+  managed: boolean;
+}
+
+const NONE: Mentions = { handles: [], managed: false };
+
+export class TypeFacts {
+  readonly #types: Types;
+  readonly #notebook: Notebook;
+  readonly #mentions = new Map<TypeInfo, Mentions>();
+  readonly #sieves = [new Map<TypeInfo, Sieve>(), new Map<TypeInfo, Sieve>()];
+
+  constructor(types: Types, notebook: Notebook) {
+    this.#types = types;
+    this.#notebook = notebook;
+  }
+
+  isManaged(type: TypeInfo | undefined): boolean {
+    if (type === undefined) return false;
+    if (type.declared?.name === "Managed" && type.declared.origin.package === "tsarc")
+      return type.type.isClassOrInterface();
+    return (type.shape !== "object" ? type.parts : type.target ? [type.target] : type.bases).some((base) =>
+      this.isManaged(base),
+    );
+  }
+
+  /** Whether a value of this type is a library object or a primitive, and never a container of them. */
+  isHandle(type: TypeInfo | undefined): boolean {
+    return alternativesOf(type).every(
+      (part) => part.shape === "primitive" || this.#notebook.handleOf(part) !== undefined,
+    );
+  }
+
+  mentionsManaged(type: TypeInfo | undefined): boolean {
+    return type !== undefined && this.#mentionsOf(type).managed;
+  }
+
+  handlesIn(type: TypeInfo | undefined): Handle[] {
+    return type === undefined ? [] : this.#mentionsOf(type).handles;
+  }
+
+  #mentionsOf(type: TypeInfo): Mentions {
+    let mentions = this.#mentions.get(type);
+    if (mentions !== undefined) return mentions;
+    const handles = new Set<Handle>();
+    let managed = false;
+    const seen = new Set([type]);
+    for (const each of seen) {
+      if (each.shape === "primitive" || this.#mentions.get(each) === NONE || this.#notebook.isUncounted(each)) continue;
+      const handle = this.#notebook.handleOf(each);
+      if (handle !== undefined) handles.add(handle);
+      if (each.shape === "object" && (handle !== undefined || this.isManaged(each))) managed ||= handle === undefined;
+      else for (const inner of each.parts.concat(each.fields, each.index, each.target ?? [])) seen.add(inner);
+    }
+    mentions = handles.size > 0 || managed ? { handles: [...handles], managed } : NONE;
+    for (const each of mentions === NONE ? seen : [type]) this.#mentions.set(each, mentions);
+    return mentions;
+  }
+
+  /** The flags of a library's result of this type. */
+  flagsOfResult(type: TypeInfo | undefined): number {
+    if (type === undefined) return OPAQUE;
+    const { handles, managed } = this.#mentionsOf(type);
+    const hidden = [type, ...type.parts, ...type.index].some(isAny);
+    if (handles.length === 0 && !managed && !hidden)
+      return alternativesOf(type).every(({ declared }) => (declared?.origin.package ?? "standard") === "standard")
+        ? OPAQUE
+        : OPAQUE | LIBRARY;
+    const precise = managed || handles.some(({ note }) => !note.plain);
+    return OPAQUE | LIBRARY | COUNTED | (precise ? PRECISE : 0) | (hidden ? UNSURE : 0);
+  }
+
+  /** Whether a foreign value of this type may be a library object, though no notes name the type. */
+  mayHideHandle(type: TypeInfo): boolean {
+    if (type.shape !== "object")
+      return isAny(type) || type.shape === "parameter" || type.parts.some((part) => this.mayHideHandle(part));
+    const { declared } = type;
+    if (declared === undefined) return !type.isTuple;
+    if (declared.origin.package === "standard") return /^(Object|Function)$/.test(declared.name);
+    return this.#notebook.freeMethods.some((name) => this.#types.member(type, name) !== undefined);
+  }
+
+  /**
+   * What a place of this type does to the flags that reach it. What foreign code gives is GC-owned, and needs no
+   * counting. But a call or a read on it may be a library's, and `opens` says that the place has the result of one.
+   */
+  sieveOf(type: TypeInfo | undefined, opens = false): Sieve | undefined {
+    if (type === undefined || type.shape === "primitive") return undefined;
+    const sieves = this.#sieves[Number(opens)];
+    if (!sieves.has(type)) sieves.set(type, this.#makeSieve(type, opens));
+    return sieves.get(type);
+  }
+
+  #makeSieve(type: TypeInfo, opens: boolean): Sieve {
+    const objects = alternativesOf(type).filter((part) => part.shape !== "primitive");
+    const handles = objects.flatMap((part) => this.#notebook.handleOf(part) ?? []);
+    let always = objects.some((part) => this.isManaged(part)) ? COUNTED | PRECISE : 0;
+    for (const { note } of handles) always |= COUNTED | OPAQUE | LIBRARY | (note.plain ? 0 : PRECISE);
+    const seen = new Set<TypeInfo>();
+    const isPlain = (part: TypeInfo): boolean =>
+      seen.size === seen.add(part).size ||
+      part.shape === "primitive" ||
+      this.#notebook.handleOf(part)?.note.plain === true ||
+      ((part.shape === "union" || part.isTuple || /^(Readonly)?Array$/.test(part.declared?.name ?? "")) &&
+        part.parts.every(isPlain));
+    const never = isPlain(type) ? UNSURE : 0;
+    let shown: number | undefined;
+    let hides: boolean | undefined;
+    return (flags) => {
+      let result = flags | always;
+      if (flags & OPAQUE && always === 0)
+        result |= shown ??= this.#mentionsOf(type) === NONE ? 0 : this.flagsOfResult(type) | UNSURE;
+      const isOpen =
+        (opens && flags & FOREIGN && (hides ??= this.mayHideHandle(type))) || (flags & LIBRARY && objects.some(isAny));
+      if (isOpen && (result & COUNTED) === 0) result |= COUNTED | UNSURE;
+      return result & ~never;
+    };
+  }
+}

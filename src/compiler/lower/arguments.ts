@@ -1,0 +1,68 @@
+// Arguments that are not simply borrowed: `@consumes`, `out(…)`, and those for a manual file.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import { taggedConsumes } from "../classify/annotations.ts";
+import { LASTING } from "../classify/flow/graph.ts";
+import { onlyBorrows } from "../classify/manual.ts";
+import { join } from "../emit/code.ts";
+import * as syntax from "../syntax.ts";
+import type { Builder, Value } from "./builder.ts";
+import type { CallSite } from "./call-site.ts";
+import { storeInto } from "./stores.ts";
+
+/** The declarations whose names and tags speak for the callee. */
+export function declarationsOf({ b, callee, node }: CallSite): Node[] {
+  if (callee.kind !== "dynamic") return callee.kind === "exact" ? [callee.definition] : [];
+  const { declared, definitions } = callee;
+  const hasTags = declared !== undefined && b.analysis.notebook.packageOf(declared) === undefined;
+  const all = [...(hasTags ? declared.nodes() : []), ...(hasTags && definitions.length > 1 ? [] : definitions)];
+  return all.flatMap((each) =>
+    syntax.isClass(each) && !ts.isTaggedTemplateExpression(node)
+      ? each.members.filter(ts.isConstructorDeclaration)
+      : [each],
+  );
+}
+
+/** `value`, which does not escape while the expression that it is in runs. */
+export function vouchedFor(b: Builder, node: Node, value: Value, entry = "bridged"): Value {
+  const { code, keepers } = b.own(
+    node,
+    LASTING,
+    [value],
+    (frame, slot) => b.runtime(entry, frame, slot, value.code),
+    "only lent",
+  );
+  return { code, keepers: [...value.keepers, ...keepers] };
+}
+
+/** Returns what adds the write-backs of `out(…)` to the call's value. */
+export function passArguments(site: CallSite): (value: Value) => Value {
+  const { b, callee } = site;
+  const { analysis } = b;
+  const counted = site.args.some(({ node }) => analysis.isCounted(ts.isSpreadElement(node) ? node.expression : node));
+  const tagged = counted ? declarationsOf(site).flatMap(taggedConsumes) : [];
+  const manual =
+    callee.kind === "dynamic" && counted
+      ? callee.definitions.filter((each) => syntax.isManualFile(each.getSourceFile()))
+      : [];
+  const isManual = manual.length > 0 || (callee.kind === "dynamic" && callee.declared?.origin.kind === "manual");
+  const outs: [Node, string][] = [];
+  site.args.forEach((argument, index) => {
+    const inner = syntax.unwrap(argument.node);
+    const isOut = ts.isCallExpression(inner) && analysis.isCallOf("out", inner);
+    if (tagged.includes(index)) argument.code = b.runtime("forConsumer", argument.code);
+    if ((isManual || tagged.includes(index)) && callee.kind === "dynamic" && analysis.isCounted(argument.node)) {
+      const borrows = !analysis.isOpaque(site.target) && manual.every((each) => onlyBorrows(analysis, each, index));
+      const entry = tagged.includes(index) || isOut || (borrows && manual.length > 0) ? "bridged" : "forManual";
+      Object.assign(argument, vouchedFor(b, argument.node, { ...argument }, entry), { slot: undefined });
+    }
+    if (!isOut || inner.arguments.length !== 1) return;
+    const stash = b.stash();
+    argument.code = [stash, " = ", argument.code];
+    outs.push([syntax.unwrap(inner.arguments[0]), stash]);
+  });
+  return (value) => {
+    const stores = outs.map(([target, stash]) => storeInto(b, target, b.runtime("writtenBack", stash), true));
+    return stores.length === 0 ? value : { ...value, code: ["[", join([value.code, ...stores]), "][0]"] };
+  };
+}

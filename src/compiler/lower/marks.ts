@@ -1,0 +1,27 @@
+// The methods and accessors of a class or a literal that are marked as compiled.
+import { SyntaxKind as K } from "typescript/ast";
+import { type Code, join } from "../emit/code.ts";
+import type { FunctionNode } from "../syntax.ts";
+import type { Builder } from "./builder.ts";
+
+export class Marks {
+  readonly #keys = { gives: [] as Code[], borrows: [] as Code[] };
+
+  add(b: Builder, member: FunctionNode, key: Code): void {
+    const mark = b.analysis.markOf(member);
+    // A getter is given nothing, so it needs a mark only to hand over its result.
+    if (mark === "gives" || (mark === "borrows" && member.kind !== K.GetAccessor)) this.#keys[mark].push(key);
+  }
+
+  /** The call that marks them on `owner` and gives that back, if any needs it. */
+  on(b: Builder, owner: Code): Code | undefined {
+    const { gives, borrows } = this.#keys;
+    if (gives.length + borrows.length === 0) return undefined;
+    return b.runtime(
+      "markMembers",
+      owner,
+      ["[", join(gives), "]"],
+      ...(borrows.length > 0 ? [["[", join(borrows), "]"]] : []),
+    );
+  }
+}

@@ -1,0 +1,140 @@
+// The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
+import { deallocation, debug, Flag, type Header } from "./header.ts";
+import { bury, dropAll, free, markDead, misuse } from "./release.ts";
+import { atTaskEnd } from "./run-loop.ts";
+import { shared } from "./shared.ts";
+
+/** A live graph of this size is not scanned again every turn. */
+const LARGE = 1000;
+/** A deferred scan waits this many times as long as the last one took. */
+const REST = 10;
+
+/** Dead suspects are let go this often. Kept longer, they survive the JavaScript collector and make its heap grow. */
+const FEW_SUSPECTS = 32;
+
+const state = shared("cycles", {
+  suspects: [] as Header[],
+  compactAt: FEW_SUSPECTS,
+  deferred: new Set<Header>(),
+  timerSet: false,
+  lastScanMs: 0,
+});
+
+export function suspect(header: Header): void {
+  header.flags |= Flag.SUSPECT;
+  const length = state.suspects.push(header);
+  if (length === 1) atTaskEnd("cycles", collectYoung);
+  else if (length >= state.compactAt) {
+    state.suspects = state.suspects.filter((each) => each.count > 0 || each === header);
+    state.compactAt = Math.max(FEW_SUSPECTS, state.suspects.length * 2);
+  }
+}
+
+function takeSuspects(): Header[] {
+  const { suspects } = state;
+  state.suspects = [];
+  for (const header of suspects) header.flags &= ~Flag.SUSPECT;
+  return suspects.filter((header) => header.count > 0);
+}
+
+/** Frees every unreachable cycle now, however large the scan. */
+export function collectCycles(): void {
+  while (state.suspects.length > 0 || state.deferred.size > 0) {
+    const roots = [...state.deferred, ...takeSuspects()];
+    state.deferred.clear();
+    scan(roots, 0);
+  }
+}
+
+function collectYoung(): void {
+  scan(takeSuspects(), Flag.OLD);
+  if (state.deferred.size === 0 || state.timerSet) return;
+  state.timerSet = true;
+  const timer: unknown = setTimeout(() => {
+    state.timerSet = false;
+    collectCycles();
+  }, state.lastScanMs * REST);
+  (timer as { unref?: () => void }).unref?.();
+}
+
+/** Finds and frees the garbage reachable from `roots`. Headers with a `skip` flag count as alive, and wait. */
+function scan(roots: Header[], skip: number): void {
+  const start = performance.now();
+  // For each header reached, the references that come from outside the scanned graph.
+  const outside = new Map<Header, number>();
+  let metOld = false;
+  for (const root of roots) {
+    if (root.flags & skip) state.deferred.add(root);
+    else if (root.count > 0) outside.set(root, root.count);
+  }
+  for (const header of outside.keys()) {
+    for (const edge of header.edges ?? []) {
+      if (edge === undefined || edge.count <= 0) continue;
+      if (edge.flags & skip) metOld = true;
+      else outside.set(edge, (outside.get(edge) ?? edge.count) - 1);
+    }
+  }
+  const alive: Header[] = [];
+  for (const [header, count] of outside) if (count > 0) alive.push(header);
+  for (const header of alive) outside.delete(header);
+  for (const header of alive) {
+    for (const edge of header.edges ?? []) if (edge !== undefined && outside.delete(edge)) alive.push(edge);
+  }
+  if (metOld) for (const root of roots) if (root.count > 0 && !outside.has(root)) state.deferred.add(root);
+  if (alive.length >= LARGE) {
+    for (const header of alive) if (header.flags & Flag.MAY_CYCLE) header.flags |= Flag.OLD;
+    state.lastScanMs = performance.now() - start;
+  }
+  if (outside.size > 0) freeGarbage([...outside.keys()]);
+}
+
+function freeGarbage(garbage: Header[]): void {
+  debug.observer?.collecting(garbage);
+  const errors: unknown[] = [];
+  const each = (headers: Header[], step: (header: Header) => void): void => {
+    for (const header of headers) {
+      try {
+        step(header);
+      } catch (error) {
+        errors.push(error);
+      }
+    }
+  };
+  // The extra reference keeps what a `dealloc` or a weak table unlinks from dying by its count as well.
+  const runsCode = garbage.some((header) => header.flags & Flag.MANAGED || header.extra?.weak !== undefined);
+  if (runsCode) for (const header of garbage) header.count++;
+  for (const header of garbage) header.flags |= Flag.DEAD;
+  each(garbage, markDead);
+  each(
+    garbage.filter((header) => header.flags & Flag.MANAGED),
+    (header) => deallocation.run!(header.value!),
+  );
+  each(dependentsFirst(garbage), free);
+  each(garbage, (header) => {
+    const { edges } = header;
+    header.flags &= ~Flag.MAY_CYCLE;
+    header.edges = header.keys = undefined;
+    // Only a `dealloc` can resurrect, so without one the references among the garbage need no undoing.
+    dropAll(runsCode ? edges : edges?.filter((edge) => edge !== undefined && (edge.flags & Flag.DEAD) === 0));
+  });
+  each(garbage, (header) => {
+    const resurrected = header.count > 1 && header.flags & Flag.MANAGED;
+    header.count = 0;
+    bury(header);
+    if (resurrected) throw misuse("was resurrected: a dealloc left a reference to it.", header);
+  });
+  if (errors.length > 0) throw errors[0];
+}
+
+/** Orders library objects so that each comes before the ones that it needs. */
+function dependentsFirst(garbage: Header[]): Header[] {
+  const unvisited = new Set(garbage.filter((header) => header.kind !== undefined));
+  const order: Header[] = [];
+  const visit = (header: Header | undefined): void => {
+    if (header === undefined || !unvisited.delete(header)) return;
+    header.edges?.forEach(visit);
+    order.push(header);
+  };
+  unvisited.forEach(visit);
+  return order.reverse();
+}

@@ -1,0 +1,103 @@
+// A running function's hidden slots. Each is empty or holds one reference, so cleaning up needs no special cases.
+import { markStored } from "./edges.ts";
+import { Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { drop, dropRange, retainValue } from "./release.ts";
+import { shared } from "./shared.ts";
+
+export type Frame = Slots;
+
+/** The slots that the runtime keeps for itself. */
+export const enum Slot {
+  /** A result on its way in from a callee, or out to the caller. Named as a destination, it means "discard". */
+  RESULT = 0,
+  /** In a function that can suspend: the promise that it awaits. No inner scope releases it, so a `catch` finds it. */
+  AWAITED = 1,
+  /** In a generator: what it has yielded and its consumer has not yet retained. */
+  YIELDED = 2,
+}
+
+/** Gives a reference to an empty slot. */
+export function put(frame: Frame, slot: number, header: Header | undefined): void {
+  if (slot === Slot.RESULT) drop(header);
+  else frame[slot] = header;
+}
+
+/** Gives a reference to a slot, then releases what it held. */
+export function replace(frame: Frame, slot: number, header: Header | undefined): void {
+  const old = frame[slot];
+  frame[slot] = header;
+  drop(old);
+}
+
+export function take(frame: Frame, slot: number): Header | undefined {
+  const header = frame[slot];
+  frame[slot] = undefined;
+  return header;
+}
+
+/** The reference for a holder to keep: the one in `frame[slot]` if the compiler says so, or else a new one. */
+export function given(value: unknown, frame: Frame | undefined, slot: number | undefined): Header | undefined {
+  return slot ? take(frame!, slot) : retainValue(value);
+}
+
+// Each operation passes a value through, so that it can wrap an expression where it stands.
+
+export function retain<T>(frame: Frame, slot: number, value: T): T {
+  frame[slot] = retainValue(value);
+  return value;
+}
+
+export function assign<T>(frame: Frame, slot: number, value: T): T {
+  replace(frame, slot, retainValue(value));
+  return value;
+}
+
+export function move<T>(frame: Frame, to: number, from: number, value: T): T {
+  replace(frame, to, take(frame, from));
+  return value;
+}
+
+export function release<T>(frame: Frame, slot: number, value?: T): T | undefined {
+  drop(take(frame, slot));
+  return value;
+}
+
+/** The last use of a value whose type does not say whether it is plain memory: releases it now if it is. */
+export function ease<T>(frame: Frame, slot: number, value?: T): T | undefined {
+  const header = frame[slot];
+  if (header === undefined || header.flags & (Flag.MANAGED | Flag.MAY_CYCLE)) return value;
+  return header.kind === undefined || header.kind.plain ? release(frame, slot, value) : value;
+}
+
+const offered = shared<{ frame?: Frame; slot: number; header?: Header }>("offered", {
+  frame: undefined,
+  slot: 0,
+  header: undefined,
+});
+
+/** Wraps a call's last operand: the callee may take the reference in `frame[slot]`, which is one of its arguments. */
+export function offer<T>(frame: Frame, slot: number, operand: T): T {
+  offered.frame = frame;
+  offered.slot = slot;
+  offered.header = frame[slot];
+  return operand;
+}
+
+/** Takes the caller's reference to an argument, if that is on offer. Otherwise the argument stays borrowed. */
+export function accept(frame: Frame, slot: number, value: unknown): void {
+  const { header } = offered;
+  if (header === undefined || header !== headerOf(value)) return;
+  if (offered.frame![offered.slot] === header) frame[slot] = take(offered.frame!, offered.slot);
+  offered.frame = offered.header = undefined;
+}
+
+/** Ends a scope or a full expression: releases slots `from` to `to`, newest first. */
+export function leave<T>(frame: Frame, from: number, to: number, value?: T): T | undefined {
+  dropRange(frame, from, to + 1);
+  return value;
+}
+
+/** What the frame holds is about to outlive the call that is running now. */
+export function persist(frame: Frame): void {
+  for (const header of frame) if (header !== undefined) markStored(header);
+}

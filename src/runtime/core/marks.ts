@@ -1,0 +1,101 @@
+// What a function value is: compiled, noted or foreign. The mark is on the function, so it holds however that is called.
+import type { Frame } from "./frame.ts";
+import { shared } from "./shared.ts";
+import { Target } from "./stamp.ts";
+
+export type Callable = (this: unknown, ...args: unknown[]) => unknown;
+
+/** The marks of compiled functions. A function with no mark is foreign, even if it is the project's. */
+export const enum Compiled {
+  /** It counts whatever it keeps of its arguments. */
+  BORROWS = 1,
+  /** It also takes part in the hand-off of its result. */
+  GIVES = 2,
+  /** A class with no constructor of its own, which gives its arguments to its base class. */
+  FORWARDS = 3,
+}
+
+/** Makes a call, and leaves a reference to its result in `frame[slot]`. With `awaited`, that is handled at once. */
+export type Apply = (
+  frame: Frame,
+  slot: number,
+  fn: Callable,
+  receiver: unknown,
+  args: unknown[],
+  awaited?: boolean,
+) => unknown;
+
+/** The mark of a function that has notes. */
+export interface Noted {
+  call?: Apply;
+  construct?: Apply;
+  /** It is the language's own, and so the runtime may call it directly to do its work. */
+  native?: boolean;
+  /** The note is that of this very function, and so outranks that of the type through which it is called. */
+  returned?: boolean;
+  /** A class whose constructor keeps `this` nowhere. */
+  inert?: boolean;
+}
+
+export type Mark = Compiled | Noted;
+
+class Marked extends Target {
+  #mark: Mark;
+
+  constructor(fn: object, mark: Mark) {
+    super(fn);
+    this.#mark = mark;
+  }
+
+  static read(this: void, fn: unknown): Mark | undefined {
+    return typeof fn === "function" && #mark in fn ? fn.#mark : undefined;
+  }
+
+  /** The first mark stays. Newer engines refuse one on a frozen function, which is then foreign. */
+  static write(this: void, fn: unknown, mark: Mark): void {
+    if (typeof fn === "function" && !(#mark in fn) && Object.isExtensible(fn)) new Marked(fn, mark);
+  }
+}
+
+export const { read: markOf, write: mark } = shared("mark", Marked);
+
+export function isCompiled(fn: unknown): boolean {
+  return typeof markOf(fn) === "number";
+}
+
+/** Marks a function that takes part in the hand-off. */
+export function gives<T>(fn: T): T {
+  mark(fn, Compiled.GIVES);
+  return fn;
+}
+
+/** Marks a function or class that counts what it keeps of its arguments, and gives nothing counted. */
+export function borrows<T>(fn: T): T {
+  mark(fn, Compiled.BORROWS);
+  return fn;
+}
+
+export function forwards(Class: unknown): void {
+  mark(Class, Compiled.FORWARDS);
+}
+
+interface Member {
+  get?: unknown;
+  set?: unknown;
+  value?: unknown;
+}
+
+/** Marks the methods and getters in `giving`, and the methods and setters in `borrowing`. */
+export function markMembers<T extends object>(owner: T, giving: PropertyKey[], borrowing: PropertyKey[] = []): T {
+  const memberAt = (key: PropertyKey): Member => Object.getOwnPropertyDescriptor(owner, key) ?? {};
+  for (const { get, value } of giving.map(memberAt)) gives(get ?? value);
+  for (const { set, value } of borrowing.map(memberAt)) borrows(set ?? value);
+  return owner;
+}
+
+/** The innermost decorator of a decorated method or getter, in either of the two forms that decorators have. */
+export function markDecorated(
+  as: (fn: unknown) => void,
+): (value: unknown, context: unknown, property?: Member) => void {
+  return (value, _, property) => void as(property === undefined ? value : (property.get ?? property.value));
+}

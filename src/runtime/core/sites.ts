@@ -1,0 +1,51 @@
+// What the compiler writes into a module about the notes that the module uses.
+import type { MemberNote } from "../../notes/define.ts";
+import type { Kind } from "./header.ts";
+import type { Compiled } from "./marks.ts";
+
+/** It is a function so that it is hoisted, and works in import cycles. */
+export interface Hoisted<T> {
+  (): T;
+  value?: T;
+}
+
+export function hoisted<T>(source: Hoisted<T>): T {
+  return source.value ?? (source.value = source());
+}
+
+/** A note, with what the compiler knows about one call. */
+export interface Site {
+  note: MemberNote;
+  /** The package's counted types, those of the result first. */
+  kinds: Kind[];
+  /** What the receiver is, if its type is true. A stand-in that is not gets no note. */
+  receiver?: Kind;
+  /** The call is a `new`. */
+  constructs?: boolean;
+  /** Its promise is awaited at once, so watching it hides no rejection. */
+  awaited?: boolean;
+  /** Nothing needs the receiver, an array, after the call. */
+  drains?: boolean;
+  /** The callback is written in place, and can release nothing. */
+  quiet?: boolean;
+  /** The callback is written in place, and has not been given this mark. */
+  marks?: Compiled;
+  /** The callback's place among the arguments, if that is not the first. */
+  at?: number;
+}
+
+/** Gives all notes one hidden class, so that reading them stays fast however many there are. */
+export function siteOf(note: MemberNote, kinds: Kind[], facts?: Partial<Site>): Site {
+  const none = undefined;
+  const words = {
+    result: none,
+    receiver: none,
+    args: none,
+    rest: none,
+    returns: none,
+    via: none,
+    manual: none,
+    viewOf: none,
+  };
+  return { note: { ...words, ...note }, kinds, receiver: none, constructs: none, awaited: none, ...facts };
+}

@@ -1,0 +1,264 @@
+// Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
+import { addEdge, propertiesIn, setEdge } from "../core/edges.ts";
+import { type Frame, put } from "../core/frame.ts";
+import { collectedHeaderOf, reclaim } from "../core/gc-owned.ts";
+import { disown } from "../core/hand-over.ts";
+import {
+  anyHeaderOf,
+  create,
+  debug,
+  emptySlots,
+  Flag,
+  type Header,
+  headerOf,
+  isObject,
+  Kind,
+  recreate,
+  type Slots,
+} from "../core/header.ts";
+import { adopt, adoptArray, isRecord } from "../core/holders.ts";
+import { dropAll, retainValue } from "../core/release.ts";
+import { hoisted, type Hoisted } from "../core/sites.ts";
+import { takeSpare } from "./frees.ts";
+import { takeOverInstance } from "./subclass.ts";
+
+export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
+  for (let index = 0; index < kinds.length; index++) if (kinds[index].is(value)) return kinds[index];
+  return undefined;
+}
+
+function isContainer(value: object): boolean {
+  return Array.isArray(value) || isRecord(value);
+}
+
+/** Deeper than any library nests its results; it also ends a cycle. */
+const MAX_DEPTH = 16;
+
+/** The records that `countResult` is inside. */
+const searching: object[] = [];
+
+const NOTHING: readonly unknown[] = [];
+
+function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: number): boolean {
+  for (let index = 0; index < lent.length; index++) {
+    const each = lent[index];
+    if (each === value) return true;
+    if (depth > 0 && isObject(each) && !kind.is(each) && isContainer(each)) {
+      const inner = Array.isArray(each) ? (each as unknown[]) : Object.values(each);
+      if (isObject(inner[0]) || !Array.isArray(each)) if (isAmong(value, kind, inner, depth - 1)) return true;
+    }
+  }
+  return false;
+}
+
+/** A framework's Proxy of a library object stands for the object itself. */
+function retainOwner(owner: unknown): Header | undefined {
+  const header = headerOf(owner) ?? (isObject(owner) ? collectedHeaderOf(owner) : undefined);
+  if (header !== undefined) header.count++;
+  return header;
+}
+
+function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number, stale: boolean): Header {
+  const header = (stale ? recreate : create)(
+    value,
+    flags & Flag.LIBRARY ? flags : flags | Flag.PART,
+    flags & Flag.LIBRARY ? kind : undefined,
+  );
+  if (kind.owner !== undefined) addEdge(header, retainOwner(kind.owner(value)));
+  if (kind.parts !== undefined && flags & Flag.LIBRARY)
+    for (const part of kind.parts(value)) addEdge(header, retainValue(part));
+  kind.prepare?.(value, kind, kinds);
+  return header;
+}
+
+/** Counts each handle in a result, and each array or record that leads to one. Returns a reference to the whole. */
+function countResult(
+  value: unknown,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  count: (handle: object, kind: Kind) => Header | undefined,
+  depth = 0,
+): Header | undefined {
+  if (!isObject(value)) return undefined;
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) return count(value, kind);
+  const known = anyHeaderOf(value);
+  const isSettled = known !== undefined && (known.count > 0 || known.flags & Flag.EXPOSED);
+  if (depth > MAX_DEPTH || isSettled || !isContainer(value) || lent.includes(value)) return retainValue(value);
+  if (Array.isArray(value)) {
+    // A long list of numbers is common.
+    if (value.length > 0 && !value.some(isObject)) return undefined;
+    const edges = emptySlots(value.length);
+    for (let index = 0; index < edges.length; index++)
+      edges[index] = countResult(value[index], kinds, lent, count, depth + 1);
+    return (depth === 0 && edges.length === 0) || edges.some(Boolean)
+      ? adoptArray(recreate(value, Flag.COLLECTION), edges)
+      : undefined;
+  }
+  // A record may lead back to itself, and to all of a library's state.
+  if (searching.includes(value)) return undefined;
+  searching.push(value);
+  let inner: Slots;
+  try {
+    inner = propertiesIn(value).map((each) => countResult(each, kinds, lent, count, depth + 1));
+  } finally {
+    searching.pop();
+  }
+  const header = inner.some(Boolean) ? adopt(value) : undefined;
+  dropAll(inner);
+  return header;
+}
+
+/** Declarations lie, so an owned result is a creation only if it is not counted yet and was not lent to the call. */
+export function ownHandle(
+  handle: object,
+  kind: Kind,
+  kinds: readonly Kind[],
+  lent = NOTHING,
+  consuming = false,
+): Header | undefined {
+  const header = anyHeaderOf(handle);
+  if (header === undefined || header.count === 0) {
+    if (isAmong(handle, kind, lent, 2)) return undefined;
+    return start(handle, kind, kinds, kind.free === undefined ? Flag.OPAQUE : Flag.LIBRARY, header !== undefined);
+  }
+  if (header.flags & Flag.GC_OWNED && !isAmong(handle, kind, lent, 2) && takeOverInstance(header, handle, kind))
+    return header;
+  header.count++;
+  if (header.flags & Flag.HANDED_OVER && !isAmong(handle, kind, lent, 2)) {
+    header.flags &= ~Flag.HANDED_OVER;
+    header.kind = kind;
+    debug.observer?.created(header, handle);
+  } else if (consuming && kind.duplicate !== undefined && !isAmong(handle, kind, lent, 2)) {
+    // The library gave back the reference that it consumed, and the header already has its own.
+    kind.free?.(handle);
+  }
+  return header;
+}
+
+export function ownResult(
+  value: unknown,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  consuming = false,
+): Header | undefined {
+  if (!isObject(value)) return undefined;
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) return ownHandle(value, kind, kinds, lent, consuming);
+  return countResult(value, kinds, lent, (handle, each) => ownHandle(handle, each, kinds, lent, consuming));
+}
+
+/** `bridgeTransfer`: takes over the reference that comes with `value`. */
+export function transfer<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  const reclaimed: Slots = [];
+  mapHandles(value, hoisted(kinds), (handle) => (reclaimed.push(reclaim(handle)), handle));
+  const header = headerOf(value);
+  const comes = header !== undefined && !(header.flags & Flag.HANDED_OVER) && !reclaimed.some(Boolean);
+  put(frame, slot, comes ? header : ownResult(value, hoisted(kinds), []));
+  dropAll(reclaimed);
+  return value;
+}
+
+export function dependResult(value: unknown, kinds: readonly Kind[], owner: unknown): Header | undefined {
+  return countResult(value, kinds, [owner], (handle, kind) => {
+    const known = retainValue(handle);
+    if (known !== undefined || handle === owner) return known;
+    const header = start(handle, kind, kinds, Flag.OPAQUE, true);
+    addEdge(header, retainOwner(owner));
+    return header;
+  });
+}
+
+/** A result that is valid only while `owner` lives. */
+export function depend<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, owner: unknown): T {
+  put(frame, slot, dependResult(value, hoisted(kinds), owner));
+  return value;
+}
+
+/** A result that others own, in arrays or records that may be new. */
+export function borrowResult(value: unknown, kinds: readonly Kind[]): Header | undefined {
+  return kinds.length === 0 ? retainValue(value) : countResult(value, kinds, [], retainValue);
+}
+
+/** A reference to a view or a bound method, which keeps `owner`. */
+export function viewResult(value: unknown, owner: unknown): Header | undefined {
+  if (!isObject(value)) return undefined;
+  const known = retainValue(value);
+  // The buffer of a WebAssembly module is shared by all of its objects' views.
+  if (value === owner || (known !== undefined && !isBuffer(value))) return known;
+  const edge = retainOwner(owner);
+  if (edge === undefined) return known;
+  const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART);
+  if (known === undefined) addEdge(header, edge);
+  else setEdge(header, edge, edge);
+  return header;
+}
+
+function isBuffer(value: object): boolean {
+  return (
+    value instanceof ArrayBuffer || (typeof SharedArrayBuffer === "function" && value instanceof SharedArrayBuffer)
+  );
+}
+
+/** Whether a call's result may show the memory of its argument, and is no copy of it. */
+export function sharesMemory(result: unknown, source: unknown): boolean {
+  if (!ArrayBuffer.isView(result) || !isObject(source)) return true;
+  const bufferOf = (view: object): unknown => Reflect.get(Object.getPrototypeOf(view) as object, "buffer", view);
+  if (ArrayBuffer.isView(source)) return bufferOf(result) === bufferOf(source);
+  return isBuffer(source) ? bufferOf(result) === source : !Array.isArray(source);
+}
+
+/** A typed array on the memory of `owner`. */
+export function view<T>(frame: Frame, slot: number, value: T, owner: unknown): T {
+  put(frame, slot, viewResult(value, owner));
+  return value;
+}
+
+/** Replaces each handle in `value`. An array or record is copied only if something in it changes. */
+export function mapHandles(
+  value: unknown,
+  kinds: readonly Kind[],
+  each: (handle: object, kind: Kind) => unknown,
+  depth = 0,
+): unknown {
+  if (!isObject(value) || depth > MAX_DEPTH) return value;
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) return each(value, kind);
+  // A long list of numbers is common, and must not be turned into entries.
+  if (Array.isArray(value) ? !value.some(isObject) : !isRecord(value)) return value;
+  let result = value as Record<string, unknown>;
+  for (const [key, inner] of Object.entries(value)) {
+    const replacement = mapHandles(inner, kinds, each, depth + 1);
+    if (Object.is(replacement, inner)) continue;
+    if (result === value) result = Object.assign(Array.isArray(value) ? [] : {}, value) as Record<string, unknown>;
+    result[key] = replacement;
+  }
+  return result;
+}
+
+/** What to give a call that consumes `value`: a duplicate, or else the value itself, which is then no longer ours. */
+export function consume(value: unknown, kinds: readonly Kind[]): unknown {
+  return mapHandles(value, kinds, (handle, kind) => {
+    if (kind.duplicate !== undefined) return takeSpare(handle) ? handle : kind.duplicate(handle);
+    const header = headerOf(handle);
+    if (header === undefined) return handle;
+    // What it depends on stays until its last reference goes, so the call still has it.
+    const { edges } = header;
+    disown(handle, header);
+    header.edges = edges;
+    return handle;
+  });
+}
+
+/** The handles in `value` are freed by `owner` from now on, so they become its dependents. */
+export function cede(value: unknown, kinds: readonly Kind[], owner: unknown): void {
+  mapHandles(value, kinds, (handle) => {
+    const header = headerOf(handle);
+    if (header === undefined || handle === owner) return handle;
+    header.kind = undefined;
+    header.flags |= Flag.PART;
+    const edge = retainValue(owner);
+    if (edge !== undefined) setEdge(header, edge, edge);
+    return handle;
+  });
+}

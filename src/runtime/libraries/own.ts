@@ -1,0 +1,171 @@
+// The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
+import { type Frame, put, retain, Slot, take } from "../core/frame.ts";
+import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "../core/header.ts";
+import type { Callable } from "../core/marks.ts";
+import { drop, retainValue } from "../core/release.ts";
+import { type Hoisted, hoisted } from "../core/sites.ts";
+import { attemptStamp, readStamp } from "../core/stamp.ts";
+import { dropQuietly } from "../protocols/calls.ts";
+import { dependResult, kindOf, ownHandle, ownResult } from "./library.ts";
+
+/** The owned result of a call that borrowed `lent`. */
+export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, ...lent: unknown[]): T {
+  put(frame, slot, ownResult(value, hoisted(kinds), lent));
+  return value;
+}
+
+/** The same, for a property. One that only holds its value did not make it. */
+export function ownRead<T>(
+  frame: Frame,
+  slot: number,
+  kinds: Hoisted<Kind[]>,
+  value: T,
+  holder: unknown,
+  key: PropertyKey,
+): T {
+  put(frame, slot, readResult(value, hoisted(kinds), holder, key));
+  return value;
+}
+
+export function readResult(value: unknown, kinds: Kind[], holder: unknown, key: PropertyKey): Header | undefined {
+  const held = isObject(holder) && Object.getOwnPropertyDescriptor(holder, key)?.writable !== undefined;
+  return held ? dependResult(value, kinds, holder) : ownResult(value, kinds, [holder]);
+}
+
+/** The kind of `value`, if it is the expected one and has the short way. */
+function simpleKind(kinds: Hoisted<Kind[]>, value: unknown): Kind | undefined {
+  const kind = hoisted(kinds)[0] as Kind | undefined;
+  return kind?.simple && debug.observer === undefined && isObject(value) && kind.is(value) ? kind : undefined;
+}
+
+/** Starts the count of a handle, unless it has had one. */
+function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
+  if (kind === undefined || (kind.repeats && readStamp(value) !== undefined)) return false;
+  const header = new Header(Flag.LIBRARY, value, kind);
+  const stamped = attemptStamp(value, header);
+  if (stamped) frame[slot] = header;
+  else kind.repeats = true;
+  return stamped;
+}
+
+/** The same, with no stamp. */
+function startUnstamped(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
+  if (kind === undefined || readStamp(value) !== undefined) return false;
+  frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value, kind);
+  return true;
+}
+
+/** A result may be, or hold, an operand that has no stamp yet. */
+function share(frame: Frame, operand: unknown): void {
+  if (!isObject(operand) || headerOf(operand) !== undefined) return;
+  const header = frame.find((each) => each?.value === operand);
+  if (header !== undefined) attach(operand, header);
+}
+
+function ownOther<T>(
+  frame: Frame,
+  slot: number,
+  source: Hoisted<Kind[]>,
+  value: T,
+  first: unknown,
+  second: unknown,
+): T {
+  if (!isObject(value)) return value;
+  const kinds = hoisted(source);
+  // A method that gives back its receiver is common.
+  if (value === first || value === second) {
+    if ((frame[slot] = retainValue(value)) !== undefined) return value;
+    share(frame, value);
+    return retain(frame, slot, value);
+  }
+  const kind = kindOf(value, kinds);
+  if (kind !== undefined) frame[slot] = ownHandle(value, kind, kinds);
+  else {
+    share(frame, first);
+    share(frame, second);
+    frame[slot] = ownResult(value, kinds, [first, second]);
+  }
+  return value;
+}
+
+/** As `own`, for a call whose counted operands are at most two handles. */
+export function result<T>(
+  frame: Frame,
+  slot: number,
+  kinds: Hoisted<Kind[]>,
+  value: T,
+  first?: unknown,
+  second?: unknown,
+): T {
+  if (value !== first && value !== second && startNew(frame, slot, value as object, simpleKind(kinds, value)))
+    return value;
+  return ownOther(frame, slot, kinds, value, first, second);
+}
+
+/** The same, for one that nothing will look up. Its header is only how its slot frees it. */
+export function resultUnshared<T>(
+  frame: Frame,
+  slot: number,
+  kinds: Hoisted<Kind[]>,
+  value: T,
+  first?: unknown,
+  second?: unknown,
+): T {
+  if (value !== first && value !== second && startUnstamped(frame, slot, value as object, simpleKind(kinds, value)))
+    return value;
+  return ownOther(frame, slot, kinds, value, first, second);
+}
+
+/** The result of a library's constructor. */
+export function made<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  if (startNew(frame, slot, value, simpleKind(kinds, value))) return value;
+  const kind = kindOf(value, hoisted(kinds));
+  if (kind !== undefined) frame[slot] = ownHandle(value, kind, hoisted(kinds));
+  return value;
+}
+
+/** The same, for one that nothing will look up. */
+export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  return startUnstamped(frame, slot, value, simpleKind(kinds, value)) ? value : made(frame, slot, kinds, value);
+}
+
+/** Whether any value that compiled code frees by itself has turned out to have a header. */
+const direct = { counted: false };
+
+/** The same, for one that compiled code keeps in a variable and frees by itself. It is counted only if it must be. */
+export function madeDirect<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
+  if (debug.observer === undefined && readStamp(value) === undefined) return value;
+  direct.counted = true;
+  return made([undefined, undefined], 1, kinds, value);
+}
+
+/** The same, where the note says that it is new. */
+export function madeUnique<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
+  return debug.observer === undefined ? value : madeDirect(kinds, value);
+}
+
+/** Whether compiled code must free such a value now. One that is counted is released here. */
+export function freesDirectly(value: unknown): boolean {
+  return value !== undefined && !(direct.counted && releaseCounted(value));
+}
+
+/** Calls each function in `pairs` with the value after it. A throw stops none, and releases the result in `frame`. */
+export function freeEach<T>(result: T, pairs: unknown[], frame?: Frame): T {
+  let errors: unknown[] | undefined;
+  for (let index = 0; index < pairs.length; index += 2) {
+    try {
+      (pairs[index] as Callable)(undefined, pairs[index + 1]);
+    } catch (error) {
+      (errors ??= []).push(error);
+    }
+  }
+  if (errors === undefined) return result;
+  if (frame !== undefined) dropQuietly(take(frame, Slot.RESULT));
+  throw errors[0];
+}
+
+function releaseCounted(value: unknown): boolean {
+  const header = headerOf(value);
+  drop(header);
+  return header !== undefined;
+}

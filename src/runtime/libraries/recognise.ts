@@ -1,0 +1,222 @@
+// Finds the note for a member at run time, from the object that has it. Untyped code is counted by these.
+import type { MemberNote } from "../../notes/define.ts";
+import { findEntry, noteOfMember } from "../../notes/lookup.ts";
+import { collectedHeaderOf, collectLibraryObject } from "../core/gc-owned.ts";
+import { Flag, Header, headerOf, isObject, Kind, recreate } from "../core/header.ts";
+import { isRecord } from "../core/holders.ts";
+import { hooks } from "../core/hooks.ts";
+import { isCompiled, type Mark, mark, markOf } from "../core/marks.ts";
+import { drop } from "../core/release.ts";
+import { hoisted, type Hoisted, siteOf } from "../core/sites.ts";
+import { spared } from "./frees.ts";
+import { borrowResult, dependResult, ownResult, viewResult } from "./library.ts";
+import { applierOf } from "./noted.ts";
+import { readResult } from "./own.ts";
+import { applierFor, levelOf, markPlatform, platformClass, platformMethod } from "./platform.ts";
+import { type Library, libraryOfHandle, type Part, passes, registry } from "./registry.ts";
+
+/** An object whose members have notes. */
+interface Owner {
+  library: Library;
+  /** The names under which they may be listed, nearest first. */
+  names: string[];
+  /** Its members may also be listed by their bare names. */
+  isPart: boolean;
+  kind: Kind | undefined;
+}
+
+/** A module makes this call before its own code runs, with every library that the project may meet. */
+export function recognise(...libraries: Hoisted<Library>[]): void {
+  for (const source of libraries) if (hoisted(source).notes.name === "standard") markPlatform(hoisted(source));
+  Object.assign(hooks, { method: methodMark, base: classMark, read, welcome, elements });
+}
+
+/** Notes call `Symbol.iterator` `[iterator]`. */
+function memberName(key: unknown): string {
+  return typeof key === "symbol" ? `[${key.description?.replace(/^(Symbol|nodejs)\./, "")}]` : String(key);
+}
+
+/** The names of the classes from `prototype` up. */
+function classNames(prototype: object | null): string[] {
+  const names: string[] = [];
+  for (let level = prototype; level !== null; level = Object.getPrototypeOf(level) as object | null) {
+    const Class: unknown = Object.getOwnPropertyDescriptor(level, "constructor")?.value;
+    if (typeof Class === "function" && typeof Class.name === "string") names.push(Class.name);
+  }
+  return names;
+}
+
+function passedClasses({ notes }: Library, value: object): string[] {
+  return [...notes.classes].flatMap(([name, test]) => (passes(test, value) ? [name] : []));
+}
+
+function ownerIn(library: Library, value: object, part?: Part): Owner {
+  const kinds = typeof value === "function" && part ? [] : library.kinds.filter(({ is }) => passes(is, value));
+  const own = part?.names ?? classNames(Object.getPrototypeOf(value) as object | null);
+  const names = [
+    ...passedClasses(library, value),
+    ...(part ? own : own.filter((name) => !library.notes.classes.has(name))),
+    ...kinds.map(({ name }) => name),
+  ];
+  return { library, names, isPart: part !== undefined, kind: kinds.at(0) };
+}
+
+function notedOwnerOf(value: object): Owner | undefined {
+  if (!registry.parts.has(value)) {
+    const prototype = Object.getPrototypeOf(value) as object | null;
+    const header = headerOf(value);
+    const isNoted = header !== undefined && header.flags & (Flag.LIBRARY | Flag.PART);
+    if (!isNoted && (Array.isArray(value) || (prototype !== null && registry.strangers.has(prototype))))
+      return undefined;
+    const root = isNoted ? undefined : registry.all.find(({ notes }) => passes(notes.root, value));
+    if (root === undefined) {
+      // Plain data is common, and is a library's only if it is the library itself or is counted already.
+      if (!isNoted && isRecord(value)) return undefined;
+      const library =
+        libraryOfHandle(value) ??
+        registry.all.find((each) => each.notes.name !== "standard" && passedClasses(each, value).length > 0);
+      if (library === undefined && !isNoted && typeof value !== "function") registry.strangers.add(prototype!);
+      return library && ownerIn(library, value);
+    }
+    addPart(root, value);
+  }
+  const part = registry.parts.get(value)!;
+  return ownerIn(part.library, value, part);
+}
+
+function noteOn(
+  { library: { notes }, names, isPart, kind }: Owner,
+  use: "call" | "read",
+  name: string,
+): MemberNote | undefined {
+  const keys = [...names.map((owner) => `${owner}.${name}`), ...(isPart ? [name] : [])];
+  let entry = findEntry(notes, keys);
+  if (entry === undefined && kind !== undefined && notes.classes.size === 0) {
+    // Notes that have no tests may name a class that a minifier has renamed.
+    const owners = [...notes.members.keys()].filter(
+      (key) => key.endsWith(`.${name}`) && !notes.types.has(key.split(".")[0]),
+    );
+    entry = findEntry(notes, owners);
+  }
+  return noteOfMember(notes, use, name, entry, kind);
+}
+
+/** Records that `value` is a library, or a namespace, class or function of one that was reached by `name`. */
+export function addPart(library: Library, value: object, name?: string, holder?: Owner): void {
+  const { notes, kinds } = library;
+  if (name !== undefined && typeof value !== "function" && !isRecord(value)) return;
+  const names = name === undefined ? [] : [name];
+  if (typeof value === "function" && isObject(value.prototype)) {
+    const { prototype } = value as { prototype: object };
+    names.push(...passedClasses(library, prototype), ...classNames(prototype));
+  }
+  registry.parts.set(value, { library, names });
+  if (typeof value !== "function" || markOf(value) !== undefined) return;
+  const called = noteOn(holder ?? { library, names: [], isPart: true, kind: undefined }, "call", name ?? value.name);
+  const made = noteOfMember(
+    notes,
+    "call",
+    "constructor",
+    findEntry(
+      notes,
+      names.map((each) => `${each}.constructor`),
+    ),
+    undefined,
+  );
+  const construct = made && applierOf(siteOf(made, kinds, { constructs: true }));
+  if (called !== undefined || made !== undefined)
+    mark(value, { call: called && applierFor(library, called), construct, inert: made !== undefined });
+}
+
+function methodMark(fn: unknown, receiver: unknown, key: unknown): Mark | undefined {
+  if (!isObject(receiver) || typeof fn !== "function" || !hasMember(receiver, key, fn)) return undefined;
+  const name = memberName(key);
+  const owner = notedOwnerOf(receiver);
+  if (owner?.isPart) addPart(owner.library, fn, name, owner);
+  else {
+    const note = owner && noteOn(owner, "call", name);
+    const found = note === undefined ? platformMethod(receiver, key, name) : { call: applierFor(owner!.library, note) };
+    // A frozen function takes no mark, and is looked up again each time.
+    if (found !== undefined) mark(fn, found);
+    return found;
+  }
+  return markOf(fn);
+}
+
+/** A function that is only called on an object, as by `call`, is none of its members. */
+function hasMember(holder: object, key: unknown, fn: unknown): boolean {
+  const level = levelOf(holder, key);
+  const property = level && Object.getOwnPropertyDescriptor(level, key as PropertyKey);
+  return property !== undefined && (property.get !== undefined || property.value === fn);
+}
+
+function classMark(Class: unknown): Mark | undefined {
+  const found = typeof Class === "function" ? platformClass(Class) : undefined;
+  if (found !== undefined) mark(Class, found);
+  return found;
+}
+
+/** The notes for reading the members of each prototype's objects. */
+const reads = new WeakMap<object, Map<unknown, [MemberNote | undefined, Kind[]]>>();
+
+function read(value: object, holder: unknown, key: unknown): Header | undefined {
+  if (!isObject(holder)) return undefined;
+  const flags = headerOf(holder)?.flags;
+  if (flags !== undefined && (flags & (Flag.LIBRARY | Flag.PART)) === 0) return undefined;
+  if (ArrayBuffer.isView(holder)) return key === "buffer" ? viewResult(value, holder) : undefined;
+  if (typeof value === "function") return readFunction(value, holder, key);
+  const prototype = flags === undefined || isRecord(holder) ? undefined : (Object.getPrototypeOf(holder) as object);
+  let known = prototype && reads.get(prototype)?.get(key);
+  if (known === undefined) {
+    const owner = registry.parts.has(value) ? undefined : notedOwnerOf(holder);
+    if (owner === undefined) return registry.parts.has(value) ? undefined : welcome(value);
+    if (owner.isPart) return void addPart(owner.library, value, memberName(key), owner);
+    known = [noteOn(owner, "read", memberName(key)), owner.library.kinds];
+    if (prototype !== undefined) reads.set(prototype, (reads.get(prototype) ?? new Map()).set(key, known));
+  }
+  const [note, kinds] = known;
+  if (value === holder) return void (note?.manual === "returnsReceiver" && spared(value));
+  if (note?.result === "view") return viewResult(value, holder);
+  if (note?.result === "owned") return readResult(value, kinds, holder, key as PropertyKey);
+  if (note?.result === "dependent") return dependResult(value, kinds, holder);
+  return note?.result === "borrowed" ? borrowResult(value, kinds) : undefined;
+}
+
+/** A method that is read as a value takes its note with it. One that is bound to its object keeps that object. */
+function readFunction(fn: object, holder: object, key: unknown): Header | undefined {
+  if (markOf(fn) === undefined && key !== "constructor") methodMark(fn, holder, key);
+  return Object.hasOwn(holder, key as PropertyKey) && !isCompiled(fn) ? viewResult(fn, holder) : undefined;
+}
+
+function welcome(value: object): Header | undefined {
+  // Only its first element is tested, because a long list of plain data is common.
+  if (Array.isArray(value)) {
+    if (isObject(value[0]) && collectableKindOf(value[0]) !== undefined)
+      for (const each of value) if (isObject(each) && !Array.isArray(each) && !headerOf(each)) drop(welcome(each));
+    return undefined;
+  }
+  const kind = collectableKindOf(value);
+  if (kind === undefined || collectedHeaderOf(value) !== undefined || passes(kind.freed, value)) return undefined;
+  const header = recreate(value, Flag.LIBRARY | Flag.EXPOSED | Flag.WELCOMED, kind);
+  collectLibraryObject(value, header);
+  return header;
+}
+
+function collectableKindOf(value: object): Kind | undefined {
+  for (const { kinds } of registry.all) {
+    // An earlier kind is more specific, and may not be collectable.
+    if (!kinds.some((kind) => kind.collectable && passes(kind.is, value))) continue;
+    const kind = kinds.find(({ is }) => passes(is, value))!;
+    return kind.collectable ? kind : undefined;
+  }
+  return undefined;
+}
+
+function elements(source: object): [object[], Header | undefined] | undefined {
+  for (const { kinds } of registry.all) {
+    const kind = kinds.find((each) => each.elements !== undefined && passes(each.is, source));
+    const all = kind?.elements!(source);
+    if (all !== undefined) return [all, ownResult(all, [kind!], [], true)];
+  }
+  return undefined;
+}

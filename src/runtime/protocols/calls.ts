@@ -1,0 +1,272 @@
+// The return hand-off. A compiled caller announces itself just before it calls a function known to be compiled, and
+// the callee takes the announcement as its first act. So the callee knows who gets its result, even through wrappers.
+import { escape } from "../core/escape.ts";
+import { propertyKey } from "../core/edges.ts";
+import { escapeUnlessManaged } from "../core/escape.ts";
+import { type Frame, move, put, Slot, take } from "../core/frame.ts";
+import { handOver } from "../core/hand-over.ts";
+import { attach, Flag, type Header, headerOf, isObject } from "../core/header.ts";
+import { hooks } from "../core/hooks.ts";
+import { type Callable, Compiled, gives, isCompiled, markOf } from "../core/marks.ts";
+import { poolHeight, takeFromPool } from "../core/pool.ts";
+import { drop, dropRange, retainValue } from "../core/release.ts";
+import { shared } from "../core/shared.ts";
+import { withEscapes } from "./foreign.ts";
+
+const state = shared("calls", { caller: undefined as Frame | undefined, poolFloor: 0 });
+
+/** Announces a call to a function known to be compiled. It wraps the last operand, so that nothing runs in between. */
+export function expect<T>(frame: Frame | undefined, operand?: T): T | undefined {
+  state.caller = frame;
+  return operand;
+}
+
+/** Announces a call to `fn`, if it turns out to take part in the hand-off. */
+export function expectOf<T>(frame: Frame, fn: unknown, operand?: T): T | undefined {
+  if (markOf(fn) === Compiled.GIVES) state.caller = frame;
+  else state.poolFloor = poolHeight();
+  return operand;
+}
+
+/** Announces a read of `holder[key]`, if that runs a compiled getter. */
+export function expectGetter<T>(frame: Frame, holder: T, key: PropertyKey): T {
+  expectOf(frame, (Object.prototype as Getters).__lookupGetter__.call(holder ?? {}, key));
+  return holder;
+}
+
+interface Getters {
+  __lookupGetter__(key: PropertyKey): unknown;
+}
+
+/** Leaves in `frame[slot]` a reference to `value`, which has just been read from `holder[key]`, whatever that is. */
+export function got<T>(frame: Frame, slot: number, value: T, holder: unknown, key: unknown): T {
+  if (!isObject(value)) return value;
+  // A property that gives its own object may raise the library's count of it.
+  if (value === holder) hooks.read(value, holder, key);
+  put(frame, slot, retainValue(value) ?? hooks.read(value, holder, key));
+  return value;
+}
+
+/** The same, for a value that foreign code has given. */
+export function welcomed<T>(frame: Frame, slot: number, value: T): T {
+  if (isObject(value)) put(frame, slot, retainValue(value) ?? hooks.welcome(value));
+  return value;
+}
+
+/** Reads `holder[key]`, claiming what a compiled getter gives, and leaves a reference in `frame[slot]`. */
+export function read(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
+  // The engine converts an object to a key once, and so must this.
+  const name = isObject(key) ? propertyKey(key) : key;
+  const value = (expectGetter(frame, holder, name) as Record<PropertyKey, unknown>)[name];
+  if (isObject(value)) put(frame, slot, claimed(frame, value) ?? hooks.read(value, holder, name));
+  return value;
+}
+
+/** Takes the result of an announced call. */
+export function claim<T>(frame: Frame, slot: number, value: T): T {
+  put(frame, slot, claimed(frame, value));
+  return value;
+}
+
+function claimed(frame: Frame, value: unknown): Header | undefined {
+  const given = take(frame, Slot.RESULT);
+  if (given === undefined) return claimedFromOther(value);
+  if (given.flags & Flag.UNATTACHED) attach(value as object, given);
+  return given;
+}
+
+function claimedFromOther(value: unknown): Header | undefined {
+  const header = headerOf(value);
+  if (header !== undefined && !(header.flags & Flag.MANAGED && takeFromPool(header, state.poolFloor))) header.count++;
+  return header;
+}
+
+/** Takes a result that comes with a reference even from manual code: one of an owning family. */
+export function claimRetained<T>(frame: Frame, slot: number, value: T): T {
+  const header = headerOf(value);
+  const manual = frame[Slot.RESULT] === undefined && header !== undefined && header.flags & Flag.MANAGED;
+  put(frame, slot, manual ? header : claimed(frame, value));
+  return value;
+}
+
+/** Calls any function value as its mark says, and leaves a reference to its result in `frame[slot]`. */
+export function call(
+  frame: Frame,
+  slot: number,
+  fn: unknown,
+  receiver: unknown,
+  args: unknown[],
+  awaited?: boolean,
+  mark = markOf(fn),
+): unknown {
+  if (mark === Compiled.GIVES) {
+    state.caller = frame;
+    try {
+      return claim(frame, slot, Reflect.apply(fn as Callable, receiver, args));
+    } finally {
+      state.caller = undefined;
+    }
+  }
+  if (typeof mark === "number") return callDirectly(frame, slot, fn, receiver, args);
+  if (mark?.call !== undefined) return mark.call(frame, slot, fn as Callable, receiver, args, awaited);
+  return callForeign(frame, slot, fn, receiver, args, awaited);
+}
+
+/** Calls a function that only borrows its operands, and whose result others own. */
+export function callDirectly(frame: Frame, slot: number, fn: unknown, receiver: unknown, args: unknown[]): unknown {
+  const result: unknown = Reflect.apply(fn as Callable, receiver, args);
+  if (slot !== Slot.RESULT) frame[slot] = retainValue(result);
+  return result;
+}
+
+/** Calls a function that may keep its operands. */
+export function callForeign(
+  frame: Frame,
+  slot: number,
+  fn: unknown,
+  receiver: unknown,
+  args: unknown[],
+  awaited?: boolean,
+): unknown {
+  escapeUnlessManaged(receiver);
+  const floor = poolHeight();
+  const result = withEscapes(args, awaited, () => Reflect.apply(fn as Callable, receiver, args));
+  state.poolFloor = floor;
+  if (isObject(result)) put(frame, slot, claimedFromOther(result) ?? hooks.welcome(result));
+  return result;
+}
+
+/** For an entry point of the platform that meets a function, or a receiver, that it cannot count for. */
+export function callOther(frame: Frame, slot: number, fn: unknown, receiver: unknown, args: unknown[]): unknown {
+  return isCompiled(fn) ? call(frame, slot, fn, receiver, args) : callForeign(frame, slot, fn, receiver, args);
+}
+
+/** Calls a method on behalf of the engine, or of one of the platform's entry points, which counts for a native one. */
+export function callStep(frame: Frame, slot: number, fn: unknown, receiver: unknown, args: unknown[]): unknown {
+  const mark = markOf(fn);
+  const isLibrary = mark === undefined && (headerOf(receiver)?.flags ?? 0) & (Flag.LIBRARY | Flag.PART);
+  if (isLibrary || (typeof mark === "object" && mark.native)) return callDirectly(frame, slot, fn, receiver, args);
+  return call(frame, slot, fn, receiver, args, true, mark);
+}
+
+function invokeWith(
+  frame: Frame,
+  slot: number,
+  key: unknown,
+  fn: unknown,
+  receiver: unknown,
+  args: unknown[],
+  awaited: boolean,
+): unknown {
+  if (typeof fn !== "function") throw new TypeError(`${String(key)} is not a function`);
+  return call(frame, slot, fn, receiver, args, awaited, markOf(fn) ?? hooks.method(fn, receiver, key));
+}
+
+/** A call whose callee is not known until run time. `key` is the name by which `fn` was read from `receiver`. */
+export function invoke(
+  frame: Frame,
+  slot: number,
+  fn: unknown,
+  receiver: unknown,
+  key: unknown,
+  ...args: unknown[]
+): unknown {
+  return invokeWith(frame, slot, key, fn, receiver, args, false);
+}
+
+/** The same, where a promise that it gives is handled at once. */
+export function invokeAwaited(
+  frame: Frame,
+  slot: number,
+  fn: unknown,
+  receiver: unknown,
+  key: unknown,
+  ...args: unknown[]
+): unknown {
+  return invokeWith(frame, slot, key, fn, receiver, args, true);
+}
+
+/** The same, for a caller that will not count the result. It should have no header, and is GC-owned if it has. */
+export function invokePlain(fn: unknown, receiver: unknown, key: unknown, ...args: unknown[]): unknown {
+  if (typeof markOf(fn) === "number") return Reflect.apply(fn as Callable, receiver, args);
+  const frame: Frame = [undefined, undefined];
+  const result = escape(invokeWith(frame, 1, key, fn, receiver, args, false));
+  drop(frame[1]);
+  return result;
+}
+
+/** The tag for a template whose own tag is not known until run time. `entry` is one of the above, and `first` its operands. */
+export function tagged(entry: Callable, ...first: unknown[]): Callable {
+  return (...args) => entry(...first, ...args);
+}
+
+/** As `invoke`, where the function's name or tag says that even manual code gives a Managed object with a reference. */
+export function invokeRetained(
+  frame: Frame,
+  slot: number,
+  fn: unknown,
+  receiver: unknown,
+  key: unknown,
+  ...args: unknown[]
+): unknown {
+  if (markOf(fn) !== undefined || hooks.method(fn, receiver, key) !== undefined)
+    return invokeWith(frame, slot, key, fn, receiver, args, false);
+  escapeUnlessManaged(receiver);
+  return claimRetained(
+    frame,
+    slot,
+    withEscapes(args, false, () => Reflect.apply(fn as Callable, receiver, args)),
+  );
+}
+
+/** The first act of a function that returns a counted value: its caller's frame, if the caller is compiled. */
+export function enter(): Frame | undefined {
+  const { caller } = state;
+  state.caller = undefined;
+  return caller;
+}
+
+/** The last act of such a function: releases its slots, then passes on the result. */
+export function exit(frame: Frame, caller: Frame | undefined, value: unknown, retained?: boolean): void {
+  state.caller = undefined;
+  const result = frame[Slot.RESULT];
+  for (let slot = frame.length - 1; slot > Slot.RESULT; slot--)
+    if (frame[slot] !== undefined) releaseBefore(frame, result);
+  if (result === undefined) return;
+  if (caller !== undefined) caller[Slot.RESULT] = result;
+  else if (!(retained && result.flags & Flag.MANAGED)) handOver(value, result);
+}
+
+/** A compiled function that does what `body` does. That leaves a reference to its result in `frame[slot]`. */
+export function handingOff(
+  body: (frame: Frame, slot: number, receiver: unknown, args: unknown[]) => unknown,
+): Callable {
+  return gives(function (this: unknown, ...args: unknown[]): unknown {
+    const caller = enter();
+    const frame: Frame = [undefined, undefined];
+    let result: unknown;
+    try {
+      return move(frame, Slot.RESULT, 1, (result = body(frame, 1, this, args)));
+    } finally {
+      exit(frame, caller, result);
+    }
+  });
+}
+
+function releaseBefore(frame: Frame, result: Header | undefined): void {
+  try {
+    dropRange(frame, Slot.RESULT + 1, frame.length);
+  } catch (error) {
+    dropQuietly(result);
+    throw error;
+  }
+}
+
+/** For a release made while an earlier error is on its way out: the first error wins. */
+export function dropQuietly(header: Header | undefined): void {
+  try {
+    drop(header);
+  } catch {
+    // The earlier error is rethrown by the caller.
+  }
+}

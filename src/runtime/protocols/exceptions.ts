@@ -1,0 +1,42 @@
+// A thrown value travels with one reference, which the `catch` that receives it takes.
+import { type Frame, release, replace, Slot, take } from "../core/frame.ts";
+import { handOver } from "../core/hand-over.ts";
+import { type Header, headerOf } from "../core/header.ts";
+import { retainValue } from "../core/release.ts";
+import { atTaskEnd } from "../core/run-loop.ts";
+import { shared } from "../core/shared.ts";
+
+const inFlight = shared("thrown", [] as [unknown, Header][]);
+
+function launch(value: unknown, header: Header | undefined): void {
+  if (header === undefined || inFlight.push([value, header]) > 1) return;
+  // What is still here by then was caught by code that does not count.
+  atTaskEnd("thrown", () => inFlight.splice(0).forEach((entry) => handOver(...entry)));
+}
+
+/** `throw value`. With `passing`, it is already on its way, and gets a reference only if it has none. */
+export function thrown<T>(value: T, passing?: boolean): T {
+  launch(value, passing ? catchValue(value) : retainValue(value));
+  return value;
+}
+
+/** One reference to a value that has just been caught. */
+export function catchValue(value: unknown): Header | undefined {
+  const header = headerOf(value);
+  if (header === undefined) return undefined;
+  const index = inFlight.findLastIndex((entry) => entry[1] === header);
+  if (index >= 0) inFlight.splice(index, 1);
+  else header.count++;
+  return header;
+}
+
+export function caught<T>(frame: Frame, slot: number, value: T, suspends?: boolean): T {
+  replace(frame, slot, catchValue(value));
+  if (suspends) release(frame, Slot.AWAITED);
+  return value;
+}
+
+/** A `finally` block that held the thrown value has ended normally, so the throw goes on. */
+export function rethrown(frame: Frame, slot: number, value: unknown): void {
+  launch(value, take(frame, slot));
+}
