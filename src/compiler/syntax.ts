@@ -292,3 +292,15 @@ export function walk(root: Node, visit: (node: Node) => boolean | void): void {
 export function isManualFile(source: ts.SourceFile): boolean {
   return /^(#!.*)?\s*\/\/\s*@tsarc manual\b/.test(source.text);
 }
+
+/** Whether the node is code, and not a declaration that TypeScript has made out of a JSDoc comment. */
+export function isWritten(node: Node): boolean {
+  return (node.flags & ts.NodeFlags.Reparsed) === 0;
+}
+
+/** TypeScript marks a file as a module for its extension or an option too, and then gives `true` and not a node. */
+export function isCommonJs({ fileName, externalModuleIndicator, commonJsModuleIndicator }: ts.SourceFile): boolean {
+  return (
+    fileName.endsWith(".cjs") || (typeof externalModuleIndicator !== "object" && commonJsModuleIndicator !== undefined)
+  );
+}

@@ -82,10 +82,26 @@ function arrange(pieces: Piece[], text: string): Piece[] {
     else result.push(piece);
   };
   for (const piece of pieces) {
-    if (typeof piece === "object" && breaks.get(piece.start)) add(breaks.get(piece.start)!);
+    const last = result.at(-1);
+    const lost = typeof piece === "object" ? breaks.get(piece.start) : undefined;
+    // No line may end between an expression and its `as`, `!` or `++`, so the breaks go inside its brackets.
+    if (lost && typeof last === "string" && /[)\]]$/.test(last))
+      result[result.length - 1] = last.slice(0, -1) + lost + last.at(-1);
+    else if (lost) add(lost);
+    else if (last !== undefined && typeof last !== typeof piece && wouldFuse(last, piece, text)) add(" ");
     add(piece);
   }
   return result;
+}
+
+const WORD = /[\w$]/;
+
+/** Minified code has no space in `return(a)` or `f()in b`, and an insertion there must not lengthen the keyword. */
+function wouldFuse(first: Piece, second: Piece, text: string): boolean {
+  return (
+    WORD.test(typeof first === "string" ? first.at(-1)! : text[first.end - 1]) &&
+    WORD.test(typeof second === "string" ? second[0] : text[second.start])
+  );
 }
 
 function sourceMap(pieces: Piece[], text: string, file: string): SourceMap {

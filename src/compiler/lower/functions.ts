@@ -94,7 +94,7 @@ export function lowerAlone(
 
 /** Where the statements start, after any directives. */
 export function afterDirectives(statements: readonly Node[], start: number): [Node[], number, string] {
-  const all = [...statements];
+  const all = statements.filter(syntax.isWritten);
   const count = all.findIndex((each) => !ts.isExpressionStatement(each) || !ts.isStringLiteral(each.expression));
   const last = all.slice(0, count < 0 ? all.length : count).at(-1);
   return [count < 0 ? [] : all.slice(count), last?.end ?? start, last === undefined ? "" : ";"];

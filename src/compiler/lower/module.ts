@@ -2,16 +2,16 @@
 import { initSync, parse } from "cjs-module-lexer";
 import type * as ts from "typescript/ast";
 import { type Code, quote } from "../emit/code.ts";
+import { isCommonJs, isWritten } from "../syntax.ts";
 import { Builder } from "./builder.ts";
 import type { FileLowering } from "./file.ts";
 import { afterDirectives } from "./functions.ts";
 import { lowerStatements } from "./statements.ts";
 
 export function importOf(source: ts.SourceFile, name: string, runtime: string): string {
-  const requires =
-    source.fileName.endsWith(".cjs") ||
-    (source.externalModuleIndicator === undefined && source.commonJsModuleIndicator !== undefined);
-  return requires ? `const ${name} = require(${quote(runtime)}); ` : `import * as ${name} from ${quote(runtime)}; `;
+  return isCommonJs(source)
+    ? `const ${name} = require(${quote(runtime)}); `
+    : `import * as ${name} from ${quote(runtime)}; `;
 }
 
 /** Tells the runtime which libraries the project may meet, before any of the module's own code runs. */
@@ -24,7 +24,7 @@ function setUp({ analysis, notes, prefix, scopes }: FileLowering): string {
 
 /** Node finds the names that a CommonJS module exports by the look of its text, which counting changes. */
 function exportHints(source: ts.SourceFile): string {
-  if (source.externalModuleIndicator !== undefined || !/\.c?js$/.test(source.fileName)) return "";
+  if (!isCommonJs(source) || !/\.c?js$/.test(source.fileName)) return "";
   initSync();
   const { exports, reexports } = parse(source.text);
   const hints = [
@@ -39,7 +39,8 @@ function exportHints(source: ts.SourceFile): string {
 export function lowerModule(file: FileLowering, runtime: string): Code {
   const { source } = file.scopes;
   const b = new Builder(file, file.scopes.units.get(source)!, true);
-  const [statements, start, separator] = afterDirectives(source.statements, source.statements[0]?.getStart() ?? 0);
+  const first = source.statements.find(isWritten);
+  const [statements, start, separator] = afterDirectives(source.statements, first?.getStart() ?? 0);
   const body = lowerStatements(b, statements, start, source.text.length);
   const preamble = (): string => {
     file.usesRuntime ||=

@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { hasDefaults } from "../../../notes/lookup.ts";
-import { boundNames, hasModifier, keyOf } from "../../syntax.ts";
+import { boundNames, hasModifier, isCommonJs, keyOf } from "../../syntax.ts";
 import { isAsset } from "../../types/imports.ts";
 import { GLOBAL_OBJECTS } from "../members.ts";
 import type { Notebook, Package } from "../notebook.ts";
@@ -108,7 +108,7 @@ export class Modules {
       if (name === "default") from.onShape((shape) => !shape.has("[module]") && to?.addShape(shape));
       if (name === "default") from.feed(to, -1);
     };
-    if (source.externalModuleIndicator !== undefined) namespace.field("[module]").add(OPAQUE);
+    if (source.externalModuleIndicator !== undefined && !isCommonJs(source)) namespace.field("[module]").add(OPAQUE);
     for (const node of source.statements) {
       if (ts.isImportDeclaration(node)) {
         const from = this.load(node.moduleSpecifier);
