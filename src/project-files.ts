@@ -24,7 +24,19 @@ export function isProjectFile(path: string, { isNamed = false, onRead }: FileCon
   if (existsSync(declarations)) return false;
   // So is JavaScript that imports the runtime: compiling it again would count everything twice.
   onRead?.(path, "content");
-  return !existsSync(path) || !/["']tsarc\/runtime["']/.test(readFileSync(path, "utf8"));
+  const text = existsSync(path) ? readFileSync(path, "utf8") : "";
+  return !/["']tsarc\/runtime["']/.test(text) && !isGlue(text) && (isNamed || !isMinified(text));
+}
+
+/** What Emscripten writes around a WebAssembly module. It is the library itself, which notes describe. */
+function isGlue(text: string): boolean {
+  return ["onRuntimeInitialized", "WebAssembly.RuntimeError", "wasmBinary"].every((word) => text.includes(word));
+}
+
+/** A copy of someone's bundle: it has far more statements than lines. A long string of data has none. */
+function isMinified(text: string): boolean {
+  const count = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+  return count(/[;{]/g) > 500 + 4 * count(/\n/g);
 }
 
 /** Such a file is not compiled whole: the plugins give the compiler the parts of its scripts that it may change. */

@@ -73,6 +73,17 @@ const programs: Record<string, [Files, string]> = {
     },
     `foreign\n${used("a")}`,
   ],
+  "no copy of a library: Emscripten's output, or a minified bundle": [
+    {
+      "main.js": `${from("./thing.js")}import "./glue.js";\nimport "./bundle.js";\n${use("a")}`,
+      "thing.ts": thing,
+      "glue.js": `${from("./thing.js")}let onRuntimeInitialized, wasmBinary = WebAssembly.RuntimeError;
+        (() => { const thing = new Thing("glue"); console.log(thing.name); })();`,
+      "bundle.js": `${from("./thing.js")}(()=>{let n=0;${"n++;".repeat(600)}console.log(new Thing("bundle").name)})();`,
+      ...esm,
+    },
+    `glue\nbundle\n${used("a")}`,
+  ],
   "foreign code by Node's own rules, even with TypeScript beside it": [
     {
       "main.cts": `import "./built/index.js";`,

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import * as ts from "typescript/ast";
 import type { ProjectOptions } from "../api.ts";
 import { keyOf } from "../syntax.ts";
+import { isAsset } from "../types/imports.ts";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Resolve } from "./flow/modules.ts";
@@ -46,17 +47,22 @@ const isCounting = (notes: Package | undefined): notes is Package => notes !== u
 
 /** The libraries that a file shows a sign of, and whether it has any sign of a Managed object. */
 function signsIn(
-  { types, notebook, facts, members }: Project,
+  { types, notebook, facts, members, resolve }: Project,
   { source, nodes, bindings }: FileScopes,
 ): [Package[], boolean] {
   const names = source.imports.map((specifier) => packageNameOf(keyOf(specifier) ?? ""));
   const found = new Set(names.map((name) => notebook.named(name)));
   const met = new Set<TypeInfo | undefined>();
+  const loadsCopy = source.imports.some((specifier) => {
+    const name = keyOf(specifier) ?? "";
+    return name.startsWith(".") && !isAsset(name) && resolve(source, name) === undefined;
+  });
   for (const node of nodes.keys()) {
     met.add(types.typeOf(node));
     if (members.namesLibrary(node)) found.add(notebook.withGlobal(node.name.text));
-    // A UMD wrapper, or a function that is given the library, names it as a parameter.
-    else if (ts.isIdentifier(node) && (bindings.get(node)?.kind ?? "parameter") === "parameter")
+    // A UMD wrapper, or a function that is given the library, names it as a parameter. A file that loads a copy
+    // of the library from among the project's files names it as a variable.
+    else if (ts.isIdentifier(node) && (loadsCopy || (bindings.get(node)?.kind ?? "parameter") === "parameter"))
       found.add(notebook.withGlobal(node.text));
   }
   for (const type of met) for (const { notes } of facts.handlesIn(type)) found.add(notes);
