@@ -61,6 +61,7 @@ const keep = word<Keep>({
   keptByResult: 1,
   freedByReceiver: 1,
   freedByResult: 1,
+  changed: 1,
   collected: 1,
 });
 
@@ -88,6 +89,8 @@ const member: Rule = shape<MemberNote>({
     returnsArgument: 1,
     runsCallback: 1,
   }),
+  holds: text,
+  recursive: flag,
   observes: flag,
   refuse: text,
   via: kind("string", "function"),
@@ -100,6 +103,7 @@ const type = shape<TypeNote>(
   {
     is: code,
     free: code,
+    freeAsync: code,
     freed: code,
     frees: list(text),
     bytes: code,
@@ -113,6 +117,15 @@ const type = shape<TypeNote>(
     duplicate: code,
     owner: code,
     parts: code,
+    interior: code,
+    keptByOwner: flag,
+    owns: code,
+    tree: shape<NonNullable<TypeNote["tree"]>>(
+      { parent: code, children: code, leftWhenFreed: flag },
+      "parent",
+      "children",
+    ),
+    identity: code,
     references: code,
     elements: code,
     consumedByConversion: flag,

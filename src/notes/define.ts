@@ -44,6 +44,8 @@ export interface TypeNote {
   is: (value: Handle) => boolean;
   /** Left out for a type that is only ever a dependent. */
   free?: (value: Handle) => void;
+  /** In place of `free`, if that is asynchronous. What it owns lasts until the promise settles, and a rejection is ignored. */
+  freeAsync?: (value: Handle) => Promise<unknown>;
   /** Whether it has been freed or moved already. */
   freed?: (value: Handle) => boolean;
   /** The methods that free it. Once the program has called one, tsarc does not free it again. */
@@ -74,6 +76,21 @@ export interface TypeNote {
   owner?: (value: Handle) => unknown;
   /** What a new one has kept of the arguments that it was made from, even through `super(…)`. */
   parts?: (value: Handle) => unknown[];
+  /** The objects inside it, which the `owner` of another type may name in its place. */
+  interior?: (value: Handle) => unknown[];
+  /** Its owner keeps it, and may give it out again. So what the program stores in it is left to the collector. */
+  keptByOwner?: boolean;
+  /** Its properties that own their values. They are read when it is new, and after a call for which it is `changed`. */
+  owns?: (value: Handle) => readonly string[];
+  /** It is a node of a tree, in which a parent and its child keep each other. Both are read when `owns` would be. */
+  tree?: {
+    parent: (value: Handle) => unknown;
+    children: (value: Handle) => readonly Handle[];
+    /** Freeing one takes it out of its tree. */
+    leftWhenFreed?: boolean;
+  };
+  /** Names the native object, where several wrappers can stand for one. They share one count. */
+  identity?: (value: Handle) => unknown;
   /** The library's own count, if `duplicate` raises it. After a throw it shows whether the duplicate was consumed. */
   references?: (value: Handle) => number | undefined;
   /** Iterating one would consume it. This gives its elements as new handles, and leaves it as it is. */
@@ -118,6 +135,8 @@ export type Keep =
   | "freedByReceiver"
   /** The result frees it, so it becomes the result's dependent. Arrays are searched. */
   | "freedByResult"
+  /** Borrowed, but the call may change what it `owns` or its place in a `tree`. */
+  | "changed"
   /** Kept for an unknown time: it becomes GC-owned. The default for functions. */
   | "collected";
 
@@ -164,6 +183,10 @@ export interface MemberNote {
   args?: Argument[];
   /** For arguments past the end of `args`. */
   rest?: Argument;
+  /** The receiver keeps the first argument under this name, until a later call with the same name replaces or omits it. */
+  holds?: string;
+  /** The free also frees all that is under the receiver in its `tree`. */
+  recursive?: boolean;
   /**
    * It is manual memory management, which `tsarc migrate` may remove. The word says what it does: frees its receiver
    * or its arguments, gives back its receiver or first argument, or runs its callback. The other words still apply.

@@ -1,5 +1,5 @@
 // Merges the notes of a package, and finds the entry for a member. The compiler and the runtime both look notes up here.
-import type { Handle, MemberNote, Notes, TypeNote } from "./define.ts";
+import type { Argument, Handle, MemberNote, Notes, TypeNote } from "./define.ts";
 
 /** All the notes for one package. */
 export interface MergedNotes {
@@ -19,13 +19,14 @@ export interface MergedNotes {
 export function mergeNotes(sources: Notes[]): MergedNotes {
   const entries = <T>(pick: (notes: Notes) => Record<string, T> | undefined): [string, T][] =>
     sources.flatMap((notes) => Object.entries(pick(notes) ?? {}));
+  const roots = sources.flatMap((notes) => notes.root ?? []);
   const members = entries((notes) => notes.members);
   return {
     name: sources[0].package,
     sources,
     types: new Map(entries((notes) => notes.types)),
     classes: new Map(entries((notes) => notes.classes)),
-    root: sources.findLast((notes) => notes.root !== undefined)?.root,
+    root: roots.length > 1 ? (value) => roots.some((root) => root(value)) : roots.at(0),
     members: new Map(members.filter(([key]) => !key.endsWith("*"))),
     prefixes: members
       .flatMap(([key, note]): [string, MemberNote][] => (key.endsWith("*") ? [[key.slice(0, -1), note]] : []))
@@ -90,4 +91,20 @@ export function makesHandles({ result, receiver, args = [], rest, via }: MemberN
     (each) => (typeof each === "object" ? each.keep : each) === "consumed",
   );
   return result === "owned" || result === "dependent" || consumes || typeof via === "function";
+}
+
+/** Whether the runtime must read a new one, to learn what it refers to or how else it can be named. */
+export function hasLinks({ owns, tree, identity, interior }: TypeNote): boolean {
+  return (owns ?? tree ?? identity ?? interior) !== undefined;
+}
+
+/** Whether counting one takes no more than calling its `free` at the end. */
+export function isSimple(note: TypeNote): boolean {
+  const { free, owner, parts, called, overrides, consumedByConversion } = note;
+  return free !== undefined && !(owner || parts || called || overrides || consumedByConversion || hasLinks(note));
+}
+
+/** The word for the argument at `index`. What a receiver `holds` needs no other owner. */
+export function argumentOf(note: MemberNote, index: number): Argument | undefined {
+  return note.args?.[index] ?? (index === 0 && note.holds !== undefined ? "borrowed" : note.rest);
 }

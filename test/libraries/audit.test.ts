@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { builtinNotes } from "../../dist/notes/builtin.js";
 import { audit } from "./audit.ts";
 
-// The platform is no package, and has an audit of its own.
-test.for(builtinNotes.filter((notes) => notes.package !== "standard"))(
+// Notes with no versions describe the platform, which has an audit of its own, or extend those of another package.
+test.for(builtinNotes.filter((notes) => notes.versions !== undefined))(
   "the notes of $package decide every member, and name only real ones",
   { timeout: 60_000 },
   (notes) => {

@@ -1,5 +1,5 @@
 // Finds the members of a package whose ownership its notes leave open.
-import { mkdtempSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { API, SymbolFlags, TypeFlags, type Type } from "typescript/sync";
 import { matchesKey, unknownNames } from "../../dist/compiler/check/notes.js";
@@ -8,6 +8,8 @@ import type { Notes } from "../../dist/notes/define.js";
 
 const root = join(import.meta.dirname, "../..");
 const FREE = /^(delete|dispose|destroy|free|close)$/;
+/** Entry points that the main one does not reach. */
+const PARTS = { three: ["three/addons"] };
 
 /** Opens the declarations that a program importing the package sees. */
 function open(notes: Notes) {
@@ -15,6 +17,7 @@ function open(notes: Notes) {
   const folder = mkdtempSync(join(root, ".scratch/audit-"));
   const entry = join(folder, "entry.mts");
   writeFileSync(entry, `export * from "${notes.package}";\nexport { default } from "${notes.package}";\n`);
+  for (const part of PARTS[notes.package] ?? []) appendFileSync(entry, `export * from "${part}";\n`);
   const api = new API({ cwd: root });
   const program = api.createProgram([entry], api.parseConfigFile(join(root, "tsconfig.json")).options);
   const packages = [notes.package, ...(notes.also ?? [])];
@@ -92,7 +95,9 @@ export function audit(notes: Notes) {
     }
   }
 
-  const isNoted = (member: DeclaredMember) => member.keys.some((key) => patterns.some((p) => matchesKey(p, key)));
+  // A default for all arguments is a decision too.
+  const isNoted = (member: DeclaredMember) =>
+    notes.defaults?.call?.rest !== undefined || member.keys.some((key) => patterns.some((p) => matchesKey(p, key)));
   const undecided = new Map<string, string>();
   for (const member of members.toSorted((a, b) => a.keys.length - b.keys.length)) {
     const why = isNoted(member) ? undefined : doubt(member);

@@ -1,6 +1,7 @@
 // The notes that a module uses. Each is given by a function declaration after its last line, which works in import cycles too.
 import type { MemberNote, Notes } from "../../notes/define.ts";
 import * as builtIn from "../../notes/libraries/index.ts";
+import { isSimple } from "../../notes/lookup.ts";
 import { standard } from "../../notes/standard/index.ts";
 import type { Noted } from "../classify/members.ts";
 import type { Handle, Package } from "../classify/notebook.ts";
@@ -12,6 +13,8 @@ const EXPORTS = new Map<Notes, string>([
   [standard, "standardNotes"],
   ...Object.entries(builtIn).map(([name, notes]): [Notes, string] => [notes, name]),
 ]);
+
+const BROWSER = new Set(Object.values(builtIn).filter((notes) => notes.package === standard.package));
 
 /** What the compiler knows about one call. The runtime's `Site` says what each means. */
 export type SiteFacts = Partial<
@@ -41,7 +44,7 @@ export class Hoisted {
   library(notes: Package): string {
     if (!this.#ofLibrary.has(notes)) {
       // The browser's counted types are left out of a program that has none of them.
-      const sources = notes.sources.filter((each) => each !== builtIn.webMedia || this.#libraries.includes(notes));
+      const sources = notes.sources.filter((each) => !BROWSER.has(each) || this.#libraries.includes(notes));
       const texts = sources.map((each) => (EXPORTS.has(each) ? `${this.#arc}.${EXPORTS.get(each)}` : serialise(each)));
       this.#ofLibrary.set(notes, this.#hoist(`${this.#arc}.libraryOf(${texts.join(", ")})`));
     }
@@ -66,14 +69,13 @@ export class Hoisted {
    * Each kind has its own, which the engine specialises and inlines.
    */
   freeFunction(handle: Handle): Code | undefined {
-    const { free, freed, owner, parts, called, overrides, consumedByConversion } = handle.note;
-    if (free === undefined || owner || parts || called || overrides || consumedByConversion) return undefined;
+    if (!isSimple(handle.note)) return undefined;
     return () => {
       const kind = `(kind = ${this.#arc}.hoisted(${this.#hoist(this.#list([handle]))})[0])`;
       const steps = [
         `${this.#arc}.freesDirectly(value)`,
         `${kind}.is(value)`,
-        ...(freed ? ["!kind.freed(value)"] : []),
+        ...(handle.note.freed ? ["!kind.freed(value)"] : []),
         "kind.free(value)",
       ];
       return this.#hoist(`${steps.join(" && ")}, result`, "result, value, kind");

@@ -102,6 +102,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   const matters =
     counts ||
     cancels ||
+    note.holds !== undefined ||
     note.returns !== undefined ||
     analysis.hasCountedOperand(node) ||
     (!builtIn && typeof note.via === "function");
@@ -120,9 +121,13 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       (argument, index) => !isBorrowed(note.args?.[index] ?? note.rest) || (!builtIn && isCallable(b, argument)),
     );
   const lendsResult = note.result === "borrowed" && !builtIn;
-  const deep = note.result === "freshNested" || (lendsResult && !analysis.facts.isHandle(type));
+  const deep =
+    note.result === "freshNested" ||
+    (lendsResult && (!analysis.facts.isHandle(type) || kinds.some((kind) => kind.note.identity)));
   const general =
     worded ||
+    note.holds !== undefined ||
+    note.recursive === true ||
     deep ||
     promised ||
     note.returns !== undefined ||

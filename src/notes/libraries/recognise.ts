@@ -19,3 +19,8 @@ export function either(...tests: Test[]): Test {
 export function orItsClass(test: Test): Test {
   return (value) => test(typeof value === "function" ? (value.prototype ?? value) : value);
 }
+
+/** Whether it is an array or a record, and of no class. */
+export function isPlain(value: object): boolean {
+  return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+}

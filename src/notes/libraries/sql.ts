@@ -1,4 +1,12 @@
-import { defineNotes, type MemberNote, type Notes } from "../define.ts";
+import { defineNotes, type Handle, type MemberNote, type Notes } from "../define.ts";
+import { after, copyOf } from "./stand-ins.ts";
+
+/** These calls change its fields. In older versions, `export` closes the database and opens it again. */
+function databaseStandIn(database: Handle): Handle {
+  const standIn = copyOf(database, Object.keys(database));
+  after(database, ["close", "export", "updateHook"], () => Object.assign(standIn, database));
+  return standIn;
+}
 
 /** SQLite calls these functions until the database is closed. */
 const registers: MemberNote = { rest: "keptByReceiver" };
@@ -16,6 +24,7 @@ export const sqlJs: Notes = defineNotes({
       frees: ["close"],
       // Asking for its size would run SQL in it. This is what an open one costs before it has any rows.
       bytes: () => 64 * 1024,
+      standIn: databaseStandIn,
     },
     Statement: {
       is: (value) => typeof value.getAsObject === "function" && typeof value.db?.filename === "string",
@@ -34,8 +43,8 @@ export const sqlJs: Notes = defineNotes({
   uncounted: ["SqlJsStatic"],
   members: {
     "Database.each": { rest: { keep: "borrowed", callback: { result: "latest" } }, result: "borrowed" },
-    "Database.create_function": registers,
-    "Database.updateHook": registers,
+    "Database.create_*": registers,
+    "Database.updateHook": { holds: "hook" },
     "StatementIterator.[iterator]": { result: "borrowed" },
     // The iterator frees each statement at its next step.
     "StatementIterator.next": { result: "dependent" },

@@ -1,5 +1,5 @@
 // What a header owns, and stores into holders.
-import { CONTENTS, escapeUnlessManaged } from "./escape.ts";
+import { CONTENTS, escape, escapeUnlessManaged } from "./escape.ts";
 import { type Frame, given, take } from "./frame.ts";
 import { giveToCollector } from "./gc-owned.ts";
 import { createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
@@ -146,6 +146,7 @@ export function ownerOf(holder: object): Header {
  * the value is not counted, or if foreign code can read the holder, which makes the value GC-owned.
  */
 export function recorderOf(holder: object, value: unknown, owner = headerOf(holder)): Header | undefined {
+  if (owner !== undefined && owner.flags & Flag.INTERIOR) return void escape(published(value));
   if (owner !== undefined && (owner.edges !== undefined || owner.extra !== undefined)) {
     if ((owner.flags & Flag.EXPOSED) === 0 || owner.flags & Flag.GC_OWNED) return owner;
   }

@@ -39,8 +39,12 @@ function expose(root: object, rootHeader: Header, sparesManaged: boolean): void 
     header.flags |= Flag.EXPOSED;
     if (ArrayBuffer.isView(value)) guardView(value, header);
     else if (header.edges !== undefined || header.extra !== undefined) exposeContents(value, header, work, needless);
+    for (const each of header.kind?.relatives?.(header) ?? [])
+      if (each.value !== undefined) work.push([each.value, each]);
     if (header.flags & Flag.GC_OWNED) continue;
     if (header.flags & Flag.LIBRARY) collectLibraryObject(value, header);
+    // Its owner refers to it, so the collector's reference would keep both from the collector.
+    else if (header.flags & Flag.INTERIOR) pin(header);
     // A collection or a promise that owns nothing any more needs no owner, unless something waits for it to die.
     else if (header.flags & Flag.OPAQUE || header.edges !== undefined || header.extra?.weak !== undefined) {
       header.count++;

@@ -1,5 +1,5 @@
 // One header per counted value. Headers and their edges are the ownership graph.
-import type { CallbackNote, MemberNote } from "../../notes/define.ts";
+import type { CallbackNote, MemberNote, TypeNote } from "../../notes/define.ts";
 import { shared } from "./shared.ts";
 import { readStamp, readLikelyStamp, writeFreshStamp, writeStamp } from "./stamp.ts";
 
@@ -7,7 +7,8 @@ import { readStamp, readLikelyStamp, writeFreshStamp, writeStamp } from "./stamp
 export class Kind {
   name!: string;
   is!: (value: object) => boolean;
-  free?: (value: object) => void;
+  /** It is given the header, if there is one. */
+  free?: (value: object, header?: Header) => void;
   freed?: (value: object) => boolean;
   plain?: boolean;
   bytes?: (value: object) => number;
@@ -21,6 +22,15 @@ export class Kind {
   /** Set by the runtime, where the note is about calls that no compiled code makes. */
   prepare?: (value: object, kind: Kind, kinds: readonly Kind[]) => void;
   parts?: (value: object) => unknown[];
+  interior?: (value: object) => unknown[];
+  keptByOwner?: boolean;
+  owns?: (value: object) => readonly string[];
+  tree?: TypeNote["tree"];
+  identity?: (value: object) => unknown;
+  /** Set by the runtime: records what a new one refers to, and how else it can be named. */
+  link?: (value: object, header: Header, kinds: readonly Kind[]) => void;
+  /** Set by the runtime: the parent and the children of a node in a tree. */
+  relatives?: (node: Header) => Header[];
   references?: (value: object) => number | undefined;
   elements?: (value: object) => object[];
   consumedByConversion?: boolean;
@@ -82,6 +92,8 @@ export const enum Flag {
   PART = 4194304,
   /** Foreign code made this library object, and the collector has had the only claim to it since. */
   WELCOMED = 8388608,
+  /** A library keeps it, and may give it out again after this header has gone. */
+  INTERIOR = 16777216,
 }
 
 /** Each is empty or holds one reference. */

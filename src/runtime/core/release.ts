@@ -63,9 +63,11 @@ export function markDead(header: Header): void {
   if (extra !== undefined) while (extra.weak !== undefined) extra.weak.clear();
 }
 
-export function free({ kind, value, flags, extra }: Header): void {
+export function free(header: Header): void {
+  const { kind, value, flags, extra } = header;
   if (kind?.free === undefined || flags & Flag.FREED) return;
-  for (let left = extra === undefined ? 0 : extra.spares; left >= 0 && !kind.freed?.(value!); left--) kind.free(value!);
+  for (let left = extra === undefined ? 0 : extra.spares; left >= 0 && !kind.freed?.(value!); left--)
+    kind.free(value!, header);
 }
 
 /** Takes its own weak fields out of their tables. */

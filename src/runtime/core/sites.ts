@@ -46,6 +46,7 @@ export function siteOf(note: MemberNote, kinds: Kind[], facts?: Partial<Site>): 
     via: none,
     manual: none,
     viewOf: none,
+    holds: none,
   };
   return { note: { ...words, ...note }, kinds, receiver: none, constructs: none, awaited: none, ...facts };
 }

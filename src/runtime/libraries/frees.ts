@@ -1,7 +1,9 @@
 // Frees in the source. They do what they always did, and the runtime only makes sure that it does not free again.
-import { extraOf, Flag, headerOf, isObject } from "../core/header.ts";
+import { extraOf, Flag, type Header, headerOf, isObject, type Slots } from "../core/header.ts";
 import { addToPool } from "../core/pool.ts";
+import { dropAll } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
+import { leaveTree, retainSubtree } from "./links.ts";
 
 /** The same as a header's `spares`, for objects that uncompiled code has lent. */
 const lentSpares = shared("spares", new WeakMap<object, number>());
@@ -33,6 +35,7 @@ export function freeing<T>(value: T): T {
     if (isObject(value)) takeSpare(value);
   } else if (header.flags & Flag.LIBRARY) {
     header.flags |= Flag.FREED;
+    if (header.kind?.tree?.leftWhenFreed) leaveTree(header);
     if (header.flags & Flag.PINNED) {
       header.flags &= ~Flag.PINNED;
       // What it needed must outlast the free itself.
@@ -40,4 +43,20 @@ export function freeing<T>(value: T): T {
     }
   }
   return value;
+}
+
+/** The same, where the free also frees all that is under `value` in its tree. */
+export function freeingSubtree(value: unknown): void {
+  const root = headerOf(value);
+  const nodes = root === undefined ? [] : retainSubtree(root);
+  for (const node of nodes) freeing(node.value);
+  dropAll(nodes);
+}
+
+/** An asynchronous free has begun. The program did not ask for it, so it must not see a rejection. */
+export function freeLater(freed: Promise<unknown>, header: Header | undefined): void {
+  const needed: Slots = header?.edges?.filter((edge) => edge !== undefined && (edge.flags & Flag.DEAD) === 0) ?? [];
+  for (const edge of needed) edge!.count++;
+  const settled = (): void => dropAll(needed);
+  Promise.resolve(freed).then(settled, settled);
 }

@@ -1,7 +1,7 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
 import { addEdge, propertiesIn, setEdge } from "../core/edges.ts";
 import { type Frame, put } from "../core/frame.ts";
-import { collectedHeaderOf, reclaim } from "../core/gc-owned.ts";
+import { reclaim } from "../core/gc-owned.ts";
 import { disown } from "../core/hand-over.ts";
 import {
   anyHeaderOf,
@@ -21,6 +21,7 @@ import { dropAll, retainValue } from "../core/release.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
 import { takeSpare } from "./frees.ts";
 import { takeOverInstance } from "./subclass.ts";
+import { ownerHeaderOf, sharedHeaderOf } from "./wrappers.ts";
 
 export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
   for (let index = 0; index < kinds.length; index++) if (kinds[index].is(value)) return kinds[index];
@@ -51,9 +52,8 @@ function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: num
   return false;
 }
 
-/** A framework's Proxy of a library object stands for the object itself. */
 function retainOwner(owner: unknown): Header | undefined {
-  const header = headerOf(owner) ?? (isObject(owner) ? collectedHeaderOf(owner) : undefined);
+  const header = ownerHeaderOf(owner);
   if (header !== undefined) header.count++;
   return header;
 }
@@ -67,7 +67,9 @@ function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number,
   if (kind.owner !== undefined) addEdge(header, retainOwner(kind.owner(value)));
   if (kind.parts !== undefined && flags & Flag.LIBRARY)
     for (const part of kind.parts(value)) addEdge(header, retainValue(part));
+  if (kind.keptByOwner) header.flags |= Flag.INTERIOR;
   kind.prepare?.(value, kind, kinds);
+  if (flags & Flag.LIBRARY) kind.link?.(value, header, kinds);
   return header;
 }
 
@@ -177,7 +179,11 @@ export function depend<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, va
 
 /** A result that others own, in arrays or records that may be new. */
 export function borrowResult(value: unknown, kinds: readonly Kind[]): Header | undefined {
-  return kinds.length === 0 ? retainValue(value) : countResult(value, kinds, [], retainValue);
+  return kinds.length === 0 ? retainValue(value) : countResult(value, kinds, [], retainWrapper);
+}
+
+function retainWrapper(handle: object, kind: Kind): Header | undefined {
+  return sharedHeaderOf(handle, kind) && retainValue(handle);
 }
 
 /** A reference to a view or a bound method, which keeps `owner`. */
@@ -188,7 +194,7 @@ export function viewResult(value: unknown, owner: unknown): Header | undefined {
   if (value === owner || (known !== undefined && !isBuffer(value))) return known;
   const edge = retainOwner(owner);
   if (edge === undefined) return known;
-  const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART);
+  const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART | (Array.isArray(value) ? Flag.INTERIOR : 0));
   if (known === undefined) addEdge(header, edge);
   else setEdge(header, edge, edge);
   return header;

@@ -1,6 +1,7 @@
 // Calls whose API notes say more than "arguments borrowed": this file applies the words of a note.
 import { escape } from "../core/escape.ts";
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep } from "../../notes/define.ts";
+import { argumentOf } from "../../notes/lookup.ts";
 import { addEdge, ownerOf, setEdge } from "../core/edges.ts";
 import { type Frame, put } from "../core/frame.ts";
 import { releaseWith } from "../core/gc-owned.ts";
@@ -15,7 +16,7 @@ import { construct } from "../protocols/construction.ts";
 import { catchValue } from "../protocols/exceptions.ts";
 import { iterateInto } from "../protocols/iteration.ts";
 import { watch } from "../protocols/promises.ts";
-import { freeing, spared } from "./frees.ts";
+import { freeing, freeingSubtree, spared } from "./frees.ts";
 import { libraryCallback } from "./library-callbacks.ts";
 import {
   borrowResult,
@@ -28,6 +29,7 @@ import {
   sharesMemory,
   viewResult,
 } from "./library.ts";
+import { changed } from "./links.ts";
 import { receive, send } from "./transit.ts";
 import { freeUnused, prepareKind } from "./unseen.ts";
 
@@ -46,6 +48,8 @@ class NotedCall implements Call {
   kept: Frame | undefined;
   unsettled: Frame | undefined;
   afterwards: ((result: unknown) => void)[] | undefined;
+  /** The operands whose links the call may change. */
+  changes: object[] | undefined;
   consuming: boolean;
   /** For each duplicate given to the call: frees it, if a throw left it unused. */
   undo: (() => void)[] | undefined;
@@ -101,6 +105,7 @@ class NotedCall implements Call {
     if (keep === "collected") escape(value);
     else if (keep === "freedByReceiver") (this.afterwards ??= []).push(() => cede(value, kinds, this.receiver));
     else if (keep === "freedByResult") (this.afterwards ??= []).push((result) => cede(value, kinds, result));
+    else if (keep === "changed") (this.changes ??= []).push(value);
     else if (keep !== "borrowed") this.keepReference(keep, retainValue(value));
     if (note.iterated) return iterateInto(this.scope, value);
     if (note.fields === undefined) return value;
@@ -264,19 +269,29 @@ function run(
     if (note.receiver !== undefined || lends || typeof receiver === "function")
       current.receiver = current.prepare(receiver, note.receiver ?? "borrowed");
     for (let index = 0; index < args.length; index++) {
-      args[index] = current.prepare(args[index], note.args?.[index] ?? note.rest);
+      args[index] = current.prepare(args[index], argumentOf(note, index));
     }
-    if (note.manual === "freesReceiver") freeing(receiver);
+    if (note.manual === "freesReceiver") (note.recursive ? freeingSubtree : freeing)(receiver);
     else if (note.manual === "freesArguments") mapHandles(args, site.kinds, freeing);
     const result = typeof note.via === "function" ? note.via(current) : current.invoke();
+    if (note.holds !== undefined && isObject(receiver)) holdUnder(note.holds, receiver, args[0]);
     return finish(current, slot, result, awaited);
   } catch (error) {
     for (const undo of current.undo?.reverse() ?? []) undo();
     throw error;
   } finally {
+    // A call that throws may have made some of its changes.
+    if (current.changes !== undefined)
+      for (const each of current.changes) changed(each, site.kinds, each === receiver ? args : []);
     if (current.kept === undefined && current.unsettled === undefined) drop(current.keeper);
     else dropAll([current.keeper, ...(current.kept ?? []), ...(current.unsettled ?? [])]);
   }
+}
+
+function holdUnder(name: string, receiver: object, value: unknown): void {
+  // A wrapper that is not ours may be dropped while its native object goes on calling the function.
+  if (headerOf(receiver) === undefined && (typeof value === "function" || headerOf(value) === undefined)) escape(value);
+  else setEdge(ownerOf(receiver), Symbol.for(`tsarc.holds.${name}`), retainValue(value));
 }
 
 /** Counts the result of a call, now or when its promise settles. */

@@ -1,11 +1,14 @@
 // The libraries that the running program has notes for, and which of them an object belongs to.
 import type { MemberNote, Notes, TypeNote } from "../../notes/define.ts";
-import { findEntry, type MergedNotes, mergeNotes } from "../../notes/lookup.ts";
+import { findEntry, hasLinks, isSimple, type MergedNotes, mergeNotes } from "../../notes/lookup.ts";
 import { headerOf, isObject, Kind } from "../core/header.ts";
 import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
 import { addPart } from "./recognise.ts";
+import { freeLater } from "./frees.ts";
+import { readLinks, relativesOf } from "./links.ts";
 import { prepareKind } from "./unseen.ts";
+import { recordAliases } from "./wrappers.ts";
 
 export interface Library {
   notes: MergedNotes;
@@ -27,10 +30,18 @@ export const registry = shared("libraries", {
 });
 
 function kindFrom(name: string, note: TypeNote): Kind {
-  const kind = Object.assign(new Kind(), note, { name });
+  const kind: Kind = Object.assign(new Kind(), note, { name });
   if (note.called !== undefined || note.overrides !== undefined || note.consumedByConversion)
     kind.prepare = prepareKind;
-  kind.simple = kind.free !== undefined && !kind.owner && !kind.parts && !kind.prepare;
+  if (note.freeAsync !== undefined) kind.free = (value, header) => freeLater(note.freeAsync!(value), header);
+  if (note.tree !== undefined) kind.relatives = relativesOf;
+  if (hasLinks(note)) {
+    kind.link = (value, header, kinds) => {
+      recordAliases(value, header, kind);
+      readLinks(value, kind, kinds);
+    };
+  }
+  kind.simple = isSimple(note);
   return kind;
 }
 

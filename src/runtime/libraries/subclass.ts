@@ -24,6 +24,7 @@ function bornAs(instance: object, kinds: Kind[]): void {
   const header = create(instance, Flag.OPAQUE | Flag.PART);
   kind.prepare?.(instance, kind, kinds);
   for (const part of kind.parts?.(instance) ?? []) addEdge(header, retainValue(part));
+  kind.link?.(instance, header, kinds);
   if (claimInstance(instance, header)) return becomeLibrary(header, instance, kind);
   const slots = [header];
   header.flags |= Flag.GC_OWNED;

@@ -162,7 +162,7 @@ export class Calls {
       const keep = keepOf(argument);
       if (keep === "keptByResult" || keep === "freedByResult") operand?.feed(result);
       if (operand === self) continue;
-      if (keep !== undefined && /^(kept|collected)/.test(keep)) graph.escape(operand, OPAQUE);
+      if (note.holds !== undefined || /^(kept|collected|changed)/.test(keep ?? "")) graph.escape(operand, OPAQUE);
       if (passesOn) operand?.flowTo(result);
       const returned = passesOn ? result : graph.place();
       graph.callKnown(operand, { args: [], rest: given, result: returned });

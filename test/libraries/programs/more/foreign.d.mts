@@ -1,0 +1,2 @@
+/* oxlint-disable typescript/no-explicit-any -- Uncompiled code can keep anything. */
+export const foreign: { keep(value: unknown): void; kept(): any; freeYogaTree(): void; keepSiblings(): void };

@@ -1,0 +1,9 @@
+// Stands for code that tsarc does not compile.
+let kept;
+
+export const foreign = {
+  keep: (value) => void (kept = value),
+  kept: () => kept,
+  freeYogaTree: () => kept.getParent().freeRecursive(),
+  keepSiblings: () => void (kept = [...kept.parent.children]),
+};

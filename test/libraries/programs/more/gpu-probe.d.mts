@@ -1,0 +1,2 @@
+export const device: GPUDevice;
+export function live(): number;

@@ -1,0 +1,188 @@
+import assert from "node:assert/strict";
+import { disposed, live } from "../../../corpus/libraries/support/three.mjs";
+import * as THREE from "three";
+import type { Mesh, MeshBasicMaterial, Object3D, ShaderMaterial } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
+import { run } from "../cases.ts";
+import { countStaysFlat, nextTask, runAll, staysFlatInTasks } from "./cases.ts";
+import { foreign } from "./foreign.mjs";
+
+const pixel = () => new THREE.DataTexture(new Uint8Array(4), 1, 1);
+const crate = () => new THREE.Mesh(new THREE.PlaneGeometry(), new THREE.MeshBasicMaterial({ map: pixel() }));
+
+/** Counts the meshes under `root`, once cycles have had their chance to go. Nothing that they use may be disposed. */
+async function drawn(root: Object3D): Promise<number> {
+  await nextTask();
+  let meshes = 0;
+  root.traverse((object) => {
+    const { geometry, material } = object as Mesh;
+    if (geometry === undefined) return;
+    meshes++;
+    for (const each of [material].flat() as MeshBasicMaterial[])
+      for (const resource of [geometry, each, each.map])
+        assert.ok(!resource || !disposed(resource.uuid), "disposed early");
+  });
+  return meshes;
+}
+
+async function childKeepsItsScene() {
+  const leaf = new THREE.Scene().add(new THREE.Group().add(crate()), crate()).children[0].children[0];
+  assert.equal(await drawn(leaf.parent!.parent!), 2);
+}
+
+async function addingElsewhereLeavesTheOldParent() {
+  const scene = new THREE.Scene();
+  scene.add(new THREE.Group().add(crate(), crate()).children[0]);
+  scene.attach(new THREE.Group().add(crate(), crate()).children[1]);
+  assert.deepEqual([await drawn(scene), live()], [2, 6]);
+  scene.clear();
+  assert.equal(live(), 0);
+}
+
+async function listOfChildrenKeepsThem() {
+  const { children } = new THREE.Group().add(crate(), crate());
+  assert.equal(await drawn(children[1]), 1);
+}
+
+async function clonesShare() {
+  function copied() {
+    const mesh = crate();
+    const many = new THREE.Mesh(mesh.geometry, [mesh.material, new THREE.MeshBasicMaterial()]);
+    return new THREE.Group().add(mesh, new THREE.Group().add(many)).clone();
+  }
+  const copy = copied();
+  assert.deepEqual([await drawn(copy), live()], [2, 4]);
+  copy.remove(copy.children[1]);
+  assert.deepEqual([await drawn(copy), live()], [1, 3]);
+}
+
+async function libraryChangesWhatIsOwned() {
+  const mesh = crate();
+  mesh.material.setValues({ map: pixel() });
+  assert.deepEqual([await drawn(mesh), live()], [1, 3]);
+  mesh.copy(crate());
+  mesh.material.copy(new THREE.MeshBasicMaterial({ map: pixel() }));
+  assert.deepEqual([await drawn(mesh), live()], [1, 3]);
+  Object.assign(mesh.material, { map: pixel() });
+  assert.deepEqual([await drawn(mesh), live()], [1, 3]);
+}
+
+async function subclassesOwnWhatTheyPassUp() {
+  class Player extends THREE.Mesh {
+    hat = crate();
+    constructor() {
+      super(new THREE.PlaneGeometry(), new THREE.MeshBasicMaterial());
+      this.add(this.hat);
+    }
+  }
+  const scene = new THREE.Scene().add(new Player());
+  assert.deepEqual([await drawn(scene), live()], [2, 5]);
+}
+
+async function uniformsKeepTheirTextures() {
+  const shader = () =>
+    new THREE.ShaderMaterial({ uniforms: { image: { value: pixel() }, layer: { value: { image: pixel() } } } });
+  const usable = ({ uniforms }: ShaderMaterial) =>
+    [uniforms.image.value, uniforms.layer.value.image].every(({ uuid }) => !disposed(uuid));
+  const [original, copy] = [shader(), shader().clone()];
+  await nextTask();
+  assert.deepEqual([usable(original), usable(copy)], [true, true]);
+}
+
+async function depthTextureKeepsItsTarget() {
+  const { depthTexture } = new THREE.WebGLRenderTarget(4, 4, { depthTexture: new THREE.DepthTexture(4, 4) });
+  await nextTask();
+  assert.equal(live(), 2);
+  assert.ok(!disposed(depthTexture!.uuid));
+}
+
+async function whatAConstructorMakesGoes() {
+  const scene = new THREE.Scene().add(new THREE.Mesh(), new THREE.GridHelper(), new THREE.BoxHelper(crate()));
+  assert.deepEqual([await drawn(scene), live()], [3, 9]);
+}
+
+async function whatALoaderMakesGoes() {
+  const scene = new THREE.Scene().add(new OBJLoader().parse("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"));
+  const file = JSON.stringify({
+    asset: { version: "2.0" },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 }, material: 0 }] }],
+    materials: [{ extensions: { KHR_materials_unlit: {} } }],
+    extensionsUsed: ["KHR_materials_unlit"],
+    accessors: [{ componentType: 5126, count: 3, type: "VEC3", min: [0, 0, 0], max: [0, 0, 0] }],
+  });
+  scene.add((await new GLTFLoader().parseAsync(file, "")).scene);
+  assert.equal(await drawn(scene), 2);
+}
+
+async function queriesOnlyBorrow() {
+  const scene = new THREE.Scene().add(crate());
+  const camera = new THREE.PerspectiveCamera();
+  scene.add(camera);
+  camera.position.z = 3;
+  scene.updateMatrixWorld();
+  new THREE.Vector3().project(camera);
+  assert.equal(new THREE.Box3().setFromObject(scene).max.x, 0.5);
+  const raycaster = new THREE.Raycaster();
+  raycaster.setFromCamera(new THREE.Vector2(0.1, 0), camera);
+  const [hit] = raycaster.intersectObjects(scene.children);
+  scene.clear();
+  assert.equal(await drawn(hit.object), 1);
+}
+
+function freesLeftIn() {
+  const mesh = crate();
+  mesh.geometry.dispose();
+  mesh.material.dispose();
+  assert.equal(live(), 1);
+}
+
+function meshesComeAndGo() {
+  const scene = new THREE.Scene();
+  const shared = new THREE.MeshBasicMaterial();
+  countStaysFlat(live, () => void scene.clear().add(new THREE.Mesh(new THREE.BufferGeometry(), shared)));
+}
+
+async function groupsComeAndGo() {
+  const shared = new THREE.MeshBasicMaterial();
+  await staysFlatInTasks(live, () => void new THREE.Group().add(new THREE.Mesh(new THREE.BufferGeometry(), shared)));
+}
+
+async function uncompiledCodeMayReadTheWholeScene() {
+  const scene = new THREE.Scene().add(crate(), crate());
+  foreign.keep(scene.children[0]);
+  scene.add(crate());
+  const removed = new THREE.Group();
+  foreign.keepSiblings();
+  scene.clear();
+  for (const mesh of foreign.kept()) removed.add(mesh);
+  assert.equal(await drawn(removed), 3);
+}
+
+async function spritesShareTheLibrarysGeometry() {
+  const uuid = new THREE.Sprite().geometry.uuid;
+  await nextTask();
+  assert.ok(!disposed(uuid));
+}
+
+await runAll(live, [
+  childKeepsItsScene,
+  addingElsewhereLeavesTheOldParent,
+  listOfChildrenKeepsThem,
+  clonesShare,
+  libraryChangesWhatIsOwned,
+  subclassesOwnWhatTheyPassUp,
+  uniformsKeepTheirTextures,
+  depthTextureKeepsItsTarget,
+  whatAConstructorMakesGoes,
+  queriesOnlyBorrow,
+  freesLeftIn,
+  meshesComeAndGo,
+  groupsComeAndGo,
+]);
+await run(live, "uncompiled code", uncompiledCodeMayReadTheWholeScene, 9);
+// The glTF loader draws with a copy of each material, and keeps the original to itself.
+await run(live, "loaders", whatALoaderMakesGoes, 1);
+await run(live, "sprites", spritesShareTheLibrarysGeometry, 1);
