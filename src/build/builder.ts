@@ -3,10 +3,11 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import writeFileAtomic from "write-file-atomic";
-import { type CompiledFile, type Diagnostic, UsageError } from "../compiler/api.ts";
+import { type Diagnostic, UsageError } from "../compiler/api.ts";
 import { declarationName } from "../file-names.ts";
-import { LiveProject } from "../host/live.ts";
+import type { Compiled } from "../host/strip.ts";
 import { Emitter, type Outputs } from "./emitter.ts";
+import { Projects } from "./projects.ts";
 import type { BuildOptions, Unit } from "./units.ts";
 
 export interface BuildResult {
@@ -16,7 +17,7 @@ export interface BuildResult {
 }
 
 export class Builder {
-  readonly live: LiveProject;
+  readonly projects: Projects;
   readonly #options: BuildOptions;
   #output: { emitter: Emitter; units: Unit[] } | undefined;
   /** Both last until a run succeeds. */
@@ -25,12 +26,12 @@ export class Builder {
 
   constructor(options: BuildOptions) {
     this.#options = options;
-    this.live = new LiveProject(() => ({ cwd: options.cwd, tsconfig: options.tsconfig, followsAllowJs: true }));
+    this.projects = new Projects(options);
   }
 
   /** Nothing, if no input has changed since the last run. */
   async run(progress: (step: string) => void): Promise<BuildResult | undefined> {
-    const changes = this.live.refresh();
+    const changes = this.projects.refresh();
     if (changes === "all") this.#closeOutput();
     else if (changes.edited.length === 0) return undefined;
     else {
@@ -43,18 +44,28 @@ export class Builder {
     };
 
     await step("Reading types");
-    const project = this.live.open();
-    if (this.live.syntaxErrors.size > 0) throw new UsageError([...this.live.syntaxErrors.values()].join("\n"));
-    const compiled = new Map<string, CompiledFile>();
-    for (const [i, file] of project.files.entries()) {
-      await step(`Compiling ${i + 1}/${project.files.length} ${relative(this.#options.cwd, file)}`);
-      if (project.compile(file).changed) compiled.set(file, project.compile(file));
+    const projects = this.projects.open();
+    const files = projects.flatMap((live) => live.open().files.map((file) => ({ live, file })));
+    const syntaxErrors = projects.flatMap((live) => [...live.syntaxErrors.values()]);
+    if (syntaxErrors.length > 0) throw new UsageError(syntaxErrors.join("\n"));
+    const changed = new Map<string, Compiled>();
+    for (const [i, { live, file }] of files.entries()) {
+      await step(`Compiling ${i + 1}/${files.length} ${relative(this.#options.cwd, file)}`);
+      const one = live.compile(file)!;
+      if (one.compiled.changed) changed.set(file, one);
     }
-    const diagnostics = project.diagnostics();
+    const diagnostics = projects.flatMap((live) => live.diagnostics());
     if (diagnostics.some(({ severity }) => severity === "error")) return { diagnostics, written: [] };
 
     try {
-      return { diagnostics, written: await this.#emit(project.files, compiled, step) };
+      return {
+        diagnostics,
+        written: await this.#emit(
+          files.map(({ file }) => file),
+          changed,
+          step,
+        ),
+      };
     } catch (error) {
       this.#closeOutput();
       throw error;
@@ -63,12 +74,12 @@ export class Builder {
 
   close(): void {
     this.#closeOutput();
-    this.live.close();
+    this.projects.close();
   }
 
   async #emit(
     sources: string[],
-    compiled: Map<string, CompiledFile>,
+    compiled: Map<string, Compiled>,
     step: (text: string) => Promise<void>,
   ): Promise<string[]> {
     // An edit may import a file that the tsconfig does not list.

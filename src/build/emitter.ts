@@ -3,14 +3,16 @@ import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { createFileSystemLayer } from "typescript/fs";
 import type { API, CreateSnapshotProgramParams, EmitOutput, Program, Snapshot } from "typescript/sync";
-import { type CompiledFile, UsageError } from "../compiler/api.ts";
+import { UsageError } from "../compiler/api.ts";
 import { startTypeScript } from "../compiler/types/start.ts";
 import { describeError, type Tsconfig } from "../compiler/types/tsconfig.ts";
 import { declarationName } from "../file-names.ts";
 import { asWritten } from "../host/as-written.ts";
 import { chainMaps, inlineMap, type SourceMapJson } from "../host/maps.ts";
 import { type EmitOptions, emitOptions } from "../host/options.ts";
+import type { Compiled } from "../host/strip.ts";
 import { installedPath } from "../project-files.ts";
+import { type Emittable, emittable, withTrailer } from "./scripts.ts";
 import { Specifiers } from "./specifiers.ts";
 import { type BuildOptions, planUnits, type Unit } from "./units.ts";
 
@@ -51,16 +53,14 @@ export class Emitter {
     return this.#finish(emitted, unit, owners, new Map());
   }
 
-  /** `compiled` has the files that the compiler changed. */
-  javascript(
-    unit: Unit,
-    files: string[],
-    owners: ReadonlyMap<string, Unit>,
-    compiled: Map<string, CompiledFile>,
-  ): Outputs {
+  /** `changed` has the files that the compiler changed. */
+  javascript(unit: Unit, files: string[], owners: ReadonlyMap<string, Unit>, changed: Map<string, Compiled>): Outputs {
     if (unit.options.emitDeclarationOnly || files.length === 0) return new Map();
     const { id } = this.#program(unit);
-    const layer = files.flatMap((file) => (compiled.has(file) ? [[file, compiled.get(file)!.code] as const] : []));
+    const compiled = new Map(
+      files.flatMap((file) => (changed.has(file) ? [[file, emittable(changed.get(file)!)]] : [])),
+    );
+    const layer = [...compiled].map(([file, { code }]) => [file, code] as const);
     const overlaid = this.#snapshot.update({ fileSystem: createFileSystemLayer(layer), ensurePrograms: true });
     try {
       return this.#finish(overlaid.getProgram(id)!.getJavaScriptEmit(files), unit, owners, compiled);
@@ -92,7 +92,7 @@ export class Emitter {
     emitted: EmitOutput,
     unit: Unit,
     owners: ReadonlyMap<string, Unit>,
-    compiled: Map<string, CompiledFile>,
+    compiled: Map<string, Emittable>,
   ): Outputs {
     const { cwd } = this.#build;
     if (emitted.diagnostics.length > 0) {
@@ -112,7 +112,7 @@ export class Emitter {
         ? asWritten(this.#api, emittedText, this.#program(unit).getSourceFile(source!)!, unit.options)
         : emittedText;
       const edits = path.endsWith(".json") ? undefined : specifiers.redirect(source!, path, text);
-      outputs.set(path, edits?.toString() ?? text);
+      outputs.set(path, withTrailer(edits?.toString() ?? text, compiled.get(source!)));
       if (!files.has(`${path}.map`)) continue;
 
       const own = JSON.parse(files.get(`${path}.map`)!.text) as SourceMapJson;

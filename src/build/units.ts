@@ -45,7 +45,7 @@ export function outputPath({ options }: Unit, file: string, keepsJsx: boolean): 
   return moved.replace(/\.([cm]?)ts$/, ".$1js").replace(/\.[jt]sx$/, keepsJsx ? ".jsx" : ".js");
 }
 
-function inBuildOrder(configs: Tsconfig[], cwd: string): Tsconfig[] {
+export function inBuildOrder(configs: Tsconfig[], cwd: string): Tsconfig[] {
   const ordered = new Set<Tsconfig>();
   const visit = (config: Tsconfig, trail: Tsconfig[]): void => {
     if (trail.includes(config)) {

@@ -2,13 +2,12 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { UsageError } from "../compiler/api.ts";
-import type { LiveProject } from "../host/live.ts";
-import { watchProject } from "../host/watch.ts";
+import { type Watched, watchProject } from "../host/watch.ts";
 
 export const watching = "Watching for changes.";
 
 /** `named` is the tsconfig, its folder or the first file, if the command line gave one. */
-export function keepRunning(live: LiveProject, named: string | undefined, task: () => unknown): Promise<never> {
+export function keepRunning(live: Watched, named: string | undefined, task: () => unknown): Promise<never> {
   const path = resolve(named ?? ".");
   const folder = statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(path) : path;
   return watchProject(live, folder, async () => {

@@ -18,8 +18,8 @@ export interface ProjectOptions {
   checkOnly?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
-  /** Leaves JavaScript uncompiled unless its tsconfig has `allowJs`, for a host that writes only what `tsc` would. */
-  followsAllowJs?: boolean;
+  /** Files that another compilation takes care of. This one treats them as it does a package that tsarc built. */
+  isFinished?: (file: string) => boolean;
   /** Texts, by absolute path, to compile in place of what is on disk. An update reads it again. */
   overlay?: ReadonlyMap<string, string>;
   /** Told of each path before it is read, listed or looked for, so that a cache knows what the output depends on. */

@@ -1,6 +1,6 @@
 // The pipeline: types → classify → lower → check → optimise → verify → emit.
 import { resolve } from "node:path";
-import type { SourceFile } from "typescript/ast";
+import type { CallExpression, SourceFile } from "typescript/ast";
 import { builtinNotes } from "../notes/builtin.ts";
 import type { Notes } from "../notes/define.ts";
 import { standardNotes } from "../notes/standard/index.ts";
@@ -78,9 +78,17 @@ export class Project {
   #print(source: SourceFile): CompiledFile {
     const lowered = this.#lower(source);
     return (lowered.compiled ??= {
-      ...print(lowered.code, source.text, source.fileName),
+      ...print(lowered.code, source.text, source.fileName, this.#guardsIn(source)),
       diagnostics: lowered.diagnostics,
     });
+  }
+
+  #guardsIn(source: SourceFile): number[] {
+    if (!source.text.includes("assertCompiled")) return [];
+    const calls = this.analysis.scopes
+      .get(source)!
+      .calls.filter((call) => this.analysis.isCallOf("assertCompiled", call));
+    return calls.flatMap((call) => ((call as CallExpression).arguments.length === 0 ? [call.end - 1] : []));
   }
 
   /** Takes in files that changed on disk. Returns the files whose output or diagnostics are different now. */

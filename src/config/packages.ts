@@ -11,6 +11,8 @@ export interface Manifest {
   name?: string;
   version?: string;
   type?: string;
+  main?: string;
+  exports?: unknown;
   /** Set by the tools that build native addons. */
   napi?: unknown;
   binary?: unknown;

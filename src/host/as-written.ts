@@ -3,8 +3,12 @@
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
 import type { API } from "typescript/sync";
+import type { CompiledFile } from "../compiler/api.ts";
 import { typescriptName } from "../file-names.ts";
 import type { EmitOptions } from "./options.ts";
+
+/** How compiled code gets the runtime, and under what name. Its two forms have the same length. */
+export const runtimeImport: RegExp = /(?:import \* as|const) (\$+arc) (?:from |= require\()"tsarc\/runtime"\)?;/;
 
 const importHelper = /^(tslib_\d+\.)?__import(Star|Default)$/;
 
@@ -22,6 +26,13 @@ export function asWritten(api: API, text: string, source: ts.SourceFile, options
     ({ parent }) =>
       options.esModuleInterop === false || (ts.isVariableDeclaration(parent) && namespaces.has(parent.name.getText())),
   );
+}
+
+/** For a script that runs as CommonJS, where an `import` would turn on strict mode. The source map stays right. */
+export function withRequire(source: ts.SourceFile, compiled: CompiledFile): CompiledFile {
+  if (typescriptName.test(source.fileName) || hasModuleSyntax(source)) return compiled;
+  const code = compiled.code.replace(runtimeImport, (_, name: string) => `const ${name} = require("tsarc/runtime");`);
+  return { ...compiled, code };
 }
 
 /** Whether the file imports or exports in the syntax of ES modules or of TypeScript. */

@@ -18,7 +18,7 @@ export async function chooseFormats(files: readonly Compiled[], onRead: OnRead):
   const types = files.map(({ file }) => nearestManifest(dirname(file), onRead)?.type);
   const declared = files.map(({ file }, i): Format | undefined => {
     if (/\.c[jt]s$/.test(file)) return "commonjs";
-    return /\.m[jt]s$/.test(file) || types[i] === "module" ? "module" : undefined;
+    return isDeclaredModule(file) ? "module" : undefined;
   });
   const needed = await Promise.all(files.map(async (file, i) => (declared[i] ? undefined : neededFormat(file))));
   const [needsModule, needsCommonJs] = [needed.includes("module"), needed.includes("commonjs")];
@@ -31,6 +31,10 @@ export async function chooseFormats(files: readonly Compiled[], onRead: OnRead):
     const isScript = !typescriptName.test(file) && !hasModuleSyntax(source);
     return declared[i] ?? needed[i] ?? (isScript || (leansCommonJs && !needsModule) ? "commonjs" : "module");
   });
+}
+
+export function isDeclaredModule(file: string): boolean {
+  return /\.m[jt]s$/.test(file) || nearestManifest(dirname(file))?.type === "module";
 }
 
 async function neededFormat({ file, source }: Compiled): Promise<Format | undefined> {

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { file as findFile } from "empathic/find";
 import type { ProjectOptions } from "../compiler/api.ts";
 import { startTypeScript } from "../compiler/types/start.ts";
-import { readTsconfigs } from "../compiler/types/tsconfig.ts";
+import { readTsconfigs, type Tsconfig } from "../compiler/types/tsconfig.ts";
 import type { OnRead } from "../config/packages.ts";
 import { sourceName } from "../file-names.ts";
 import { installedPath, isProjectFile } from "../project-files.ts";
@@ -15,11 +15,15 @@ export function listedFiles(
   cwd: string,
   entries: string[],
 ): { tsconfig?: string; files: string[] } {
+  const configs = findTsconfigs(options, cwd, entries);
+  const files = configs.flatMap((config) => config.fileNames).filter((file) => sourceName.test(file));
+  return { tsconfig: configs[0]?.path, files };
+}
+
+export function findTsconfigs(options: ProjectOptions, cwd: string, entries?: string[]): Tsconfig[] {
   const api = startTypeScript({ cwd });
   try {
-    const configs = readTsconfigs(api, options, cwd, entries);
-    const files = configs.flatMap((config) => config.fileNames).filter((file) => sourceName.test(file));
-    return { tsconfig: configs[0]?.path, files };
+    return readTsconfigs(api, options, cwd, entries);
   } finally {
     api.close();
   }

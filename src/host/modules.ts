@@ -1,10 +1,9 @@
 // Serves modules one at a time, as a bundler or a test runner asks for them, from one project: what a file compiles to
 // depends on the other files.
 import { existsSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
 import { file as findFile } from "empathic/find";
 import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "../compiler/api.ts";
-import type { Project } from "../compiler/index.ts";
 import type { OnRead } from "../config/packages.ts";
 import { typescriptName } from "../file-names.ts";
 import { isProjectComponent, isProjectFile } from "../project-files.ts";
@@ -45,6 +44,8 @@ export class Modules {
   readonly #expected = new Set<string>();
   /** What each module was last compiled to, errors included. */
   readonly #served = new Map<string, string>();
+  /** The project as it was before a late module came that would have changed what is bundled. */
+  readonly #finished = new Map<string, Compiled>();
   /** Whether the host has been given the warnings of the project as it is now. */
   #hasWarned = false;
 
@@ -64,14 +65,12 @@ export class Modules {
   /** Nothing, if `file` is not the project's. `given` is the host's text of it. */
   compile(file: string, given: string): Module | undefined {
     if (!isProjectFile(file)) return undefined;
-    this.#live.edit(file, undefined);
-    return this.#serve(file, given.replace(/^\uFEFF/, ""));
+    return this.#serve(file, this.#live.editOf(file) ?? given.replace(/^\uFEFF/, ""));
   }
 
-  /** Compiles `text` in place of what is on disk. */
-  compileEdited(file: string, text: string): Module | undefined {
+  /** From now on `text` is compiled in place of the file, or without it the file is again. */
+  edit(file: string, text: string | undefined): void {
     this.#live.edit(file, text);
-    return this.#serve(file, text);
   }
 
   /** A Vue or Svelte file with its scripts compiled, on their own lines and with their types. */
@@ -89,6 +88,12 @@ export class Modules {
   }
 
   #serve(file: string, text: string): Module | undefined {
+    const finished = this.#finished.get(file);
+    if (finished?.source.text === text) {
+      this.#served.set(file, outcomeOf(finished.compiled));
+      return { ...finished, program: this.#live.open().program, isAltered: false };
+    }
+    this.#finished.delete(file);
     const known = this.#entries.size > 0 ? this.#live.sourceOf(file) : undefined;
     if (!known && this.#isElsewhere(file)) return undefined;
     if (known?.text !== text || this.#live.syntaxErrors.has(file)) this.#takeIn(file, known !== undefined);
@@ -121,8 +126,12 @@ export class Modules {
     const changes = this.#live.refresh();
     if (changes !== "all" && changes.edited.length === 0) return [];
     this.#hasWarned = false;
+    if (this.#finished.size > 0) {
+      this.#finished.clear();
+      this.#live.close();
+    }
     try {
-      return this.#takeStale(this.#live.open());
+      return this.#takeStale();
     } catch (error) {
       // A project that does not open says why when its modules are asked for again.
       if (error instanceof UsageError) return [];
@@ -143,27 +152,39 @@ export class Modules {
 
   /** The file is new to the project, or was saved before its watcher said so. */
   #takeIn(file: string, isKnown: boolean): void {
-    if (isKnown) this.#live.refresh();
-    else {
-      this.#entries.add(file);
-      for (const neighbour of neighboursOf(file).filter(isProjectComponent)) this.#components.read(neighbour);
-      this.#live.close();
-    }
     this.#served.delete(file);
-    const stale = this.#takeStale(this.#live.open());
-    if (stale.length === 0) return;
-    if (this.server) return this.server.recall(stale);
-    throw new UsageError(
-      `${relative(this.cwd, file)} changes what is counted in ${relative(this.cwd, stale[0])}, which is bundled already. ` +
-        `Add it to the "include" of your tsconfig, so that the two are compiled together.`,
-    );
+    if (isKnown) this.#live.refresh();
+    else this.#add(file);
+    const stale = this.#takeStale();
+    if (stale.length > 0) this.server?.recall(stale);
   }
 
-  #takeStale(project: Project): string[] {
-    const files = new Set(project.files);
-    const isStale = (file: string, served: string): boolean =>
-      !files.has(file) || this.#live.syntaxErrors.has(file) || outcomeOf(project.compile(file)) !== served;
-    const stale = [...this.#served].filter(([file, served]) => isStale(file, served)).map(([file]) => file);
+  #add(file: string): void {
+    const isFinal = this.server === undefined && this.#served.size > 0;
+    const sound = isFinal ? this.#live.open().files.filter((name) => !this.#live.syntaxErrors.has(name)) : [];
+    const before = sound.map((name) => this.#live.compile(name)!);
+    this.#entries.add(file);
+    for (const neighbour of neighboursOf(file).filter(isProjectComponent)) this.#components.read(neighbour);
+    this.#live.close();
+    if (!isFinal || this.#findStale().length === 0) return;
+    // What is bundled cannot change any more, so the new files are compiled as the users of a built package are.
+    for (const old of before) this.#finished.set(old.file, old);
+    this.#live.close();
+  }
+
+  #findStale(): string[] {
+    this.#live.open();
+    const isStale = (file: string, served: string): boolean => {
+      const now = this.#live.syntaxErrors.has(file)
+        ? undefined
+        : (this.#finished.get(file) ?? this.#live.compile(file));
+      return now === undefined || outcomeOf(now.compiled) !== served;
+    };
+    return [...this.#served].filter(([file, served]) => isStale(file, served)).map(([file]) => file);
+  }
+
+  #takeStale(): string[] {
+    const stale = this.#findStale();
     for (const file of stale) this.#served.delete(file);
     return stale.map(withComponentNames);
   }
@@ -171,7 +192,8 @@ export class Modules {
   #projectOptions(onRead: OnRead): ProjectOptions {
     const saved = [...this.#entries, ...this.#expected].filter((file) => existsSync(file));
     const entries = [...saved, ...this.#components.modules()];
-    return withListed({ ...this.#options, cwd: this.cwd, onRead }, entries);
+    const share = { open: this.#finished.size > 0, isFinished: (file: string): boolean => this.#finished.has(file) };
+    return withListed({ ...this.#options, ...share, cwd: this.cwd, onRead }, entries);
   }
 
   /** JavaScript of another package, which the project does not reach as source, is that package's finished output. */

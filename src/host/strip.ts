@@ -5,7 +5,7 @@ import { JsxEmit, ModuleKind, ScriptTarget } from "typescript/sync";
 import type { CompiledFile } from "../compiler/api.ts";
 import type { OpenProgram } from "../compiler/types/program.ts";
 import { typescriptName } from "../file-names.ts";
-import { asWritten, hasModuleSyntax } from "./as-written.ts";
+import { asWritten, hasModuleSyntax, withRequire } from "./as-written.ts";
 import { chainMaps, type SourceMapJson } from "./maps.ts";
 import { type EmitOptions, emitOptions } from "./options.ts";
 
@@ -48,9 +48,10 @@ export function withTypes({
 
 /** Nothing, if the file on disk will do as it is. */
 export function toJavaScript(input: Compiled, options: StripOptions): Output | undefined {
-  const { program, file, source, compiled } = input;
-  if (!typescriptName.test(file) && !needsLowering(input, options)) {
-    return compiled.changed ? withTypes(input) : undefined;
+  const { program, file, source } = input;
+  const compiled = options.commonJs ? withRequire(source, input.compiled) : input.compiled;
+  if (!typescriptName.test(file) && !needsLowering(source, options)) {
+    return compiled.changed ? withTypes({ ...input, compiled }) : undefined;
   }
   const written = emitOptions(program.tsconfigOf(file));
   const { outputText, sourceMapText } = program.api.transpileModule(compiled.code, {
@@ -92,10 +93,8 @@ function runnableJsx({ jsx, jsxFactory, jsxImportSource }: EmitOptions): JsxEmit
 }
 
 /** Whether a JavaScript file has syntax that its consumer does not take. */
-function needsLowering({ source, compiled }: Compiled, { syntax, commonJs }: StripOptions): boolean {
-  // Compiled code imports the runtime, unless the compiler could tell that the file is CommonJS.
-  const importsRuntime = compiled.changed && source.commonJsModuleIndicator === undefined;
-  if (commonJs && (hasModuleSyntax(source) || importsRuntime)) return true;
+function needsLowering(source: ts.SourceFile, { syntax, commonJs }: StripOptions): boolean {
+  if (commonJs && hasModuleSyntax(source)) return true;
   // A bundler has rules of its own for JavaScript.
   if (syntax !== "node") return false;
   const isUnrunnable = (node: ts.Node): boolean =>

@@ -3,12 +3,15 @@ import { once } from "node:events";
 import { basename, dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { watch } from "chokidar";
-import type { LiveProject } from "./live.ts";
+
+export interface Watched {
+  readonly watchFiles: readonly string[];
+}
 
 /** One save can be several events, and one checkout many saves. */
 const settleMilliseconds = 50;
 
-export async function watchProject(live: LiveProject, folder: string, task: () => unknown): Promise<never> {
+export async function watchProject(live: Watched, folder: string, task: () => unknown): Promise<never> {
   const watcher = watch(folder, {
     ignoreInitial: true,
     ignored: (path) => ["node_modules", ".git"].includes(basename(path)),

@@ -5,6 +5,10 @@ export interface BuildRequest {
   entries: string[];
   /** Also compile every file of the first entry's tsconfig: the program finds its modules as it runs. */
   wide: boolean;
+  /** Code that this build does not see may import any of its files. */
+  open?: boolean;
+  /** The files of earlier builds, which keep the output that they have. */
+  finished?: string[];
   /** Whether messages are formatted in colour. */
   colour: boolean;
 }

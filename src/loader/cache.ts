@@ -25,11 +25,11 @@ export function readCache(request: BuildRequest): Build | undefined {
   }
 }
 
-export async function writeCache(build: Build, inputs: Input[]): Promise<void> {
+export async function writeCache(request: BuildRequest, build: Build, inputs: Input[]): Promise<void> {
   const { default: writeFileAtomic } = await import("write-file-atomic");
   const json = JSON.stringify({ build, inputs } satisfies Entry);
   try {
-    const path = pathOf(build);
+    const path = pathOf(request);
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileAtomic.sync(path, `${hash("sha1", json)}\n${json}`, { fsync: false });
     removeOld(dirname(path));
@@ -38,12 +38,12 @@ export async function writeCache(build: Build, inputs: Input[]): Promise<void> {
   }
 }
 
-function pathOf({ entries, wide, colour }: BuildRequest): string {
+function pathOf({ entries, wide, open, finished, colour }: BuildRequest): string {
   const { TSARC_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   const directory = TSARC_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "tsarc");
   return resolve(
     directory,
-    `${hash("sha1", JSON.stringify([entries, wide, colour, packageRoot, process.version]))}.build`,
+    `${hash("sha1", JSON.stringify([entries, wide, open, finished, colour, packageRoot, process.version]))}.build`,
   );
 }
 

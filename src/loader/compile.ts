@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { init, parse } from "cjs-module-lexer";
+import * as ts from "typescript/ast";
 import { formatDiagnostic } from "../compiler/check/format.ts";
 import { resolvedImports } from "../compiler/types/imports.ts";
 import { chooseFormats, type Format } from "../host/format.ts";
@@ -18,16 +19,25 @@ import { installedPath } from "../project-files.ts";
 import type { Build, BuildRequest, BuiltFile } from "./build.ts";
 
 export async function compileBuild(request: BuildRequest): Promise<{ build: Build; inputs: Input[] }> {
-  const { entries, wide, colour } = request;
+  const { entries, wide, open, colour } = request;
   const inputs = new Inputs();
   for (const file of compilerFiles()) inputs.record(file, "content");
-  const live = new LiveProject((onRead) => (wide ? withListed({ onRead }, entries) : { files: entries }), {
-    followsPackages: true,
-  });
+  const finished = new Set(request.finished);
+  const options = { open, isFinished: (file: string): boolean => finished.has(file) };
+  const live = new LiveProject(
+    (onRead) => (wide ? withListed({ ...options, onRead }, entries) : { ...options, files: entries }),
+    { followsPackages: true },
+  );
   try {
+    if (!wide && live.open().program.sources.some(hasComputedImport)) {
+      // The file that it loads will be compiled when these are running, and may pass them anything.
+      options.open = true;
+      live.close();
+    }
     const diagnostics = live.diagnostics();
     const build: Build = {
       ...request,
+      open: options.open,
       files: {},
       errors: {},
       syntaxErrors: Object.fromEntries(live.syntaxErrors),
@@ -50,6 +60,18 @@ export async function compileBuild(request: BuildRequest): Promise<{ build: Buil
   } finally {
     live.close();
   }
+}
+
+function hasComputedImport(node: ts.Node): boolean {
+  const isLoad = ts.isCallExpression(node) && /^(import|require)$/.test(nameOf(node.expression));
+  return (
+    (isLoad && node.arguments.length > 0 && !ts.isStringLiteralLikeNode(node.arguments[0])) ||
+    node.forEachChild(hasComputedImport) === true
+  );
+}
+
+function nameOf(callee: ts.Node): string {
+  return callee.kind === ts.SyntaxKind.ImportKeyword || ts.isIdentifier(callee) ? callee.getText() : "";
 }
 
 function builtFile(input: Compiled, format: Format): BuiltFile {

@@ -1,7 +1,7 @@
 // The compiled files of one running program.
 import { spawnSync } from "node:child_process";
 import { writeSync } from "node:fs";
-import { isAbsolute, relative } from "node:path";
+import { isAbsolute } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import { UsageError } from "../compiler/api.ts";
@@ -30,10 +30,17 @@ export class Session {
   /** JavaScript that the project or a test runner imports, or that is an entry. What only foreign code imports is foreign too. */
   readonly #wanted = new Map<string, "entry" | "import">();
   #peer: MessagePort | undefined;
+  readonly #isGuest: boolean;
+
+  /** `isGuest`: another host loads some of the project's files, which may import any of those that this one loads. */
+  constructor({ isGuest = false } = {}) {
+    this.#isGuest = isGuest;
+  }
 
   /** Compiles an entry and all that it imports, so that an error anywhere stops the program before it starts. */
   start(entry: string): void {
-    const build = this.#adopt({ entries: [entry], wide: false });
+    const build = this.#compile({ entries: [entry], wide: false });
+    this.#adopt(build);
     const syntaxErrors = Object.values(build.syntaxErrors).join("\n");
     if (syntaxErrors) throw new UsageError(syntaxErrors);
     const errors = Object.values(build.errors).join("");
@@ -56,8 +63,9 @@ export class Session {
   noteImport(file: string, specifier: string, importer: string | undefined): void {
     // A test runner names the project's files by their whole paths. A package's own imports are relative, or names.
     const isChosen = isAbsolute(specifier) || specifier.startsWith("file:");
-    if (importer === undefined) this.#wanted.set(file, "entry");
-    else if (this.find(importer) || (isChosen && installedPath.test(importer))) this.#wanted.set(file, "import");
+    if (importer === undefined) return void this.#wanted.set(file, "entry");
+    const isFromProject = this.find(importer) !== undefined || (this.#isGuest && isProjectFile(importer));
+    if (isFromProject || (isChosen && installedPath.test(importer))) this.#wanted.set(file, "import");
   }
 
   /** The JavaScript to run for `file`, or nothing if the file is not the project's. */
@@ -80,27 +88,31 @@ export class Session {
     return files[file];
   }
 
-  /** Takes in a file that no literal import names. Its types may make more of the running files' values counted. */
+  /** Takes in a file that no literal import names. It may make more of the running files' values counted. */
   #extend(file: string): void {
     const before = this.#build;
-    this.#adopt({ entries: [...(before?.entries ?? []), file], wide: true }, (build) => {
-      const changed = [...this.#loaded].find((name) => build.files[name]?.digest !== before?.files[name]?.digest);
-      if (changed === undefined) return;
-      throw new CompileError(
-        `${relative(".", file)} cannot be loaded now: with it, ${relative(".", changed)} compiles differently, and that is running already.\n` +
-          `  fix: Name it in an \`import type {} from "…"\` in the entry file, so that the two are compiled together.`,
-      );
+    const whole = this.#compile({
+      entries: [...(before?.entries ?? []), file],
+      wide: true,
+      open: before?.open ?? this.#isGuest,
     });
+    const isSame = (name: string): boolean => whole.files[name]?.digest === before?.files[name]?.digest;
+    if (!before || [...this.#loaded].every(isSame)) return this.#adopt(whole);
+    // Those files cannot change any more, so the new ones are compiled as the users of a built package are.
+    const rest = this.#compile({ entries: [file], wide: true, open: true, finished: Object.keys(before.files) });
+    this.#adopt({ ...rest, entries: whole.entries, open: whole.open, files: { ...rest.files, ...before.files } });
   }
 
-  #adopt(wanted: Omit<BuildRequest, "colour">, verify?: (build: Build) => void): Build {
+  #compile(wanted: Omit<BuildRequest, "colour">): Build {
     const request = { ...wanted, colour: hasColour(process.stderr) };
-    const build = readCache(request) ?? compileInChild(request);
-    verify?.(build);
+    return readCache(request) ?? compileInChild(request);
+  }
+
+  #adopt(build: Build): void {
     // On the hooks' thread, `console` would print late or not at all.
     for (const warning of build.warnings) if (!this.#build?.warnings.includes(warning)) writeSync(2, `${warning}\n\n`);
     this.#tell({ build });
-    return (this.#build = build);
+    this.#build = build;
   }
 
   #tell(news: News): void {

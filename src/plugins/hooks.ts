@@ -1,5 +1,7 @@
 // What differs between bundlers: where the root is, how a cached module is made stale, and when the work ends.
 import { readFile } from "node:fs/promises";
+import { extname } from "node:path";
+import type { Loader } from "esbuild";
 import type { UnpluginOptions } from "unplugin";
 import { UsageError } from "../compiler/api.ts";
 import { sourceName } from "../file-names.ts";
@@ -18,9 +20,16 @@ export function rollupHooks(modules: Modules): UnpluginOptions["rollup"] {
 }
 
 export function esbuildHooks(modules: Modules): UnpluginOptions["esbuild"] {
+  let loaders: Record<string, Loader> | undefined;
   return {
     onLoadFilter: sourceName,
+    // A project may have JSX in its `.js` files.
+    loader(_code, id) {
+      const extension = extname(id.split("?")[0]);
+      return loaders?.[extension] ?? (extension.replace(/^\.[cm]?/, "") as Loader);
+    },
     setup(build) {
+      loaders = build.initialOptions.loader;
       modules.cwd = build.initialOptions.absWorkingDir ?? modules.cwd;
       // unplugin gives esbuild an error's position but not its line, so errors are reported ahead of it.
       build.onLoad({ filter: sourceName, namespace: "file" }, async ({ path, suffix }) => {

@@ -1,12 +1,41 @@
 // Jest expects its transform to move `jest.mock(…)` above the imports. That is done before compiling, so that the
 // compiler sees the statements in the order in which they run.
+import { resolve } from "node:path";
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
+import type { Module, Modules } from "../host/modules.ts";
 
 const mockMethods = new Set(["mock", "unmock", "deepUnmock", "enableAutomock", "disableAutomock"]);
 
+export class MockHoister {
+  readonly #modules: Modules;
+  /** For each file that has been looked at, the moves that it needs, if any. */
+  readonly #moves = new Map<string, MagicString | undefined>();
+
+  constructor(modules: Modules) {
+    this.#modules = modules;
+  }
+
+  compile(file: string, text: string): { module?: Module; moves?: MagicString } {
+    if (this.#moves.get(file)?.original !== text.replace(/^\uFEFF/, "")) {
+      this.#moves.delete(file);
+      this.#modules.edit(file, undefined);
+    }
+    const module = this.#modules.compile(file, text);
+    if (!module || this.#moves.has(file)) return { module, moves: this.#moves.get(file) };
+    // Each round of edits costs an analysis of the project, so all the files are done in one.
+    for (const source of [module.source, ...module.program.sources]) {
+      const name = resolve(source.fileName);
+      if (this.#moves.has(name)) continue;
+      this.#moves.set(name, hoistMocks(source));
+      this.#modules.edit(name, this.#moves.get(name)?.toString());
+    }
+    return { module: this.#modules.compile(file, text), moves: this.#moves.get(file) };
+  }
+}
+
 /** Nothing, if no statement has to move. */
-export function hoistMocks({ statements, text }: ts.SourceFile): MagicString | undefined {
+function hoistMocks({ statements, text }: ts.SourceFile): MagicString | undefined {
   if (!statements.some(isMockCall)) return undefined;
   const goesFirst = (statement: ts.Statement): boolean =>
     isMockCall(statement) || importsJest(statement) || isConstantForMocks(statement);

@@ -11,6 +11,8 @@ import type {
 } from "unplugin";
 import { type CompiledFile, UsageError } from "../compiler/api.ts";
 import { componentName } from "../file-names.ts";
+import { withRequire } from "../host/as-written.ts";
+import { isDeclaredModule } from "../host/format.ts";
 import { Modules } from "../host/modules.ts";
 import { type Output, toJavaScript, withTypes } from "../host/strip.ts";
 import { esbuildHooks, rollupHooks, rspackHooks, webpackHooks } from "./hooks.ts";
@@ -39,9 +41,12 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
           `Put tsarc first, and remove a plugin that only strips types: tsarc does that too.`,
       );
     }
+    // Vite and Rollup take a script for an ES module. The others go by its package, as Node does.
+    const isCommonJs = (framework === "esbuild" || usesLoaders(framework)) && !isDeclaredModule(file);
+    const input = isCommonJs ? { ...module, compiled: withRequire(module.source, compiled) } : module;
     return framework === "esbuild"
-      ? withTypes(module)
-      : toJavaScript(module, { syntax: stripsTypes ? "keep" : "tsconfig" });
+      ? withTypes(input)
+      : toJavaScript(input, { syntax: stripsTypes ? "keep" : "tsconfig" });
   }
 
   function transformComponent(context: UnpluginContext, id: string, file: string, text: string): Output | undefined {

@@ -1,4 +1,5 @@
 // What Vite needs beyond a transform: its server, its hot updates and Vitest.
+import { fileURLToPath } from "node:url";
 import type { UnpluginOptions } from "unplugin";
 import type { Plugin } from "vite";
 import type { Modules } from "../host/modules.ts";
@@ -9,6 +10,7 @@ interface VitestHooks {
 }
 
 interface VitestProject {
+  config: { setupFiles: string[] };
   globTestFiles(): Promise<{ testFiles: string[] }>;
 }
 
@@ -48,6 +50,7 @@ export function viteHooks(modules: Modules, another: () => Plugin): UnpluginOpti
     }),
     configureVitest({ project }) {
       vitest = project;
+      project.config.setupFiles.unshift(fileURLToPath(new URL("../loader/require-only.js", import.meta.url)));
     },
     async load() {
       // The test files cannot be listed until Vitest has finished starting.

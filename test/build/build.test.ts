@@ -107,6 +107,34 @@ test.for([
   expect((await tsarc(["build", "-p", "app"], { cwd })).stdout).toBe("Wrote 0 files.\n");
 });
 
+test("a built package is the same whoever uses it, is counted through, and works in a plain project", async () => {
+  const user = (main: string) => ({ "src/thing.ts": app.thing, "src/main.ts": main.replace("./queue.ts", "lib") });
+  const files = (folder: string, contents: object) =>
+    Object.fromEntries(Object.entries(contents).map(([name, text]) => [`${folder}/${name}`, text]));
+  const options = { compilerOptions: { ...modern, outDir: "dist" } };
+  const referring = { "tsconfig.json": { ...options, references: [{ path: "../lib" }] } };
+  const cwd = app.makeApp({
+    "lib/package.json": { name: "lib", type: "module", exports: "./dist/queue.js" },
+    "lib/tsconfig.json": { compilerOptions: { ...modern, composite: true, rootDir: "src", outDir: "dist" } },
+    "lib/src/queue.ts": app.queue,
+    ...files("things", { ...referring, ...user(app.queueOfThings) }),
+    ...files("strings", { ...referring, ...user(app.queueOfStrings) }),
+    ...files("outside", { "tsconfig.json": options, ...user(app.queueOfThings) }),
+    "plain.js": `import { Queue } from "lib"; const queue = new Queue(); queue.push({ a: 1 }); console.log(queue); queue.drop();`,
+  });
+  symlinkSync(join(cwd, "lib"), join(cwd, "node_modules/lib"), "junction");
+  expect((await tsarc(["build", "-p", "lib"], { cwd })).status).toBe(0);
+  const alone = read(cwd, "lib/dist/queue.js");
+  for (const name of ["things", "strings", "outside"]) {
+    expect((await tsarc(["build", "-p", name], { cwd })).status).toBe(0);
+    expect(read(cwd, "lib/dist/queue.js")).toBe(alone);
+  }
+  for (const name of ["things", "outside"])
+    expect((await node([`${name}/dist/main.js`], { cwd })).stdout).toBe(app.queueOfThingsOutput);
+  expect((await tsarc(["run", "outside/src/main.ts"], { cwd })).stdout).toBe(app.queueOfThingsOutput);
+  expect((await node(["plain.js"], { cwd })).stdout).toBe("Queue { items: [ { a: 1 } ] }\n");
+});
+
 test("with an ownership error it writes nothing", async () => {
   const cwd = app.makeApp({
     "tsconfig.json": { compilerOptions: { ...modern, outDir: "dist" } },

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
+import * as app from "../support/app.ts";
 import { cli, type Files, makeFolder, node, nodePath, root, tsarc } from "../support/index.ts";
 import { thing, use, used } from "../support/samples.ts";
 
@@ -196,11 +197,9 @@ describe.concurrent("the process is the program's", () => {
   });
 });
 
-test("a late import that would change a running file is refused, and its fix works", async () => {
-  const main = `import { Box } from "./box.js";\nnew Box("text");\nconst name = "./plugin.js";\nawait import(name);`;
+test("a computed import is counted together with the files that are running", async () => {
   const cwd = folder({
-    "main.ts": main,
-    "fixed.ts": `import type {} from "./plugin.js";\n${main}`,
+    "main.ts": `import { Box } from "./box.js";\nnew Box("text");\nconst name = "./plugin.js";\nawait import(name);`,
     "box.ts": "export class Box<T> { value: T; constructor(value: T) { this.value = value; } }",
     "plugin.ts": `${from("./thing.js")}import { Box } from "./box.js";
       function use() { const box = new Box(new Thing("a")); console.log("used", box.value.name); }
@@ -209,10 +208,23 @@ test("a late import that would change a running file is refused, and its fix wor
     "thing.ts": thing,
     ...esm,
   });
-  const { status, stderr } = await tsarc(["run", "main.ts"], { cwd });
-  expect(status).toBe(1);
-  expect(stderr).toMatch(/plugin\.ts cannot be loaded now: with it, \w+\.ts compiles differently/);
-  expect(await tsarc(["run", "fixed.ts"], { cwd })).toEqual({ status: 0, stdout: used("a"), stderr: "" });
+  expect(await tsarc(["run", "main.ts"], { cwd })).toEqual({ status: 0, stdout: used("a"), stderr: "" });
+});
+
+test("a file that nothing foretold leaves the running files as they are, and frees nothing early", async () => {
+  const cwd = folder({
+    "main.ts": `import "./strings.ts";\nawait eval('import("./late.ts")');`,
+    "strings.ts": app.queueOfStrings,
+    "queue.ts": app.queue,
+    "late.ts": app.lateUser,
+    "thing.ts": thing,
+    ...esm,
+  });
+  expect(await tsarc(["run", "main.ts"], { cwd })).toEqual({
+    status: 0,
+    stdout: `pushed\n${app.lateUserOutput}`,
+    stderr: "",
+  });
 });
 
 test("a late import of a broken file rejects with the message alone", async () => {
@@ -223,4 +235,19 @@ test("a late import of a broken file rejects with the message alone", async () =
   expect((await tsarc(["run", "main.mts"], { cwd })).stdout).toBe(
     "tsarc: broken.mts:1:10: syntax error: Expression expected.\n",
   );
+});
+
+test.concurrent.for([
+  ["main.mjs", `import { assertCompiled } from "tsarc"; assertCompiled()`],
+  ["renamed.mjs", `import { assertCompiled as check, Managed } from "tsarc"; [new Managed(), check( )];`],
+  ["main.cjs", `require("tsarc").assertCompiled();`],
+  ["manual.mjs", `// @tsarc manual\nimport * as tsarc from "tsarc"; tsarc.assertCompiled();`],
+])("the guard in %s throws only where tsarc was left out", async ([name, text], { expect }) => {
+  const cwd = app.makeApp({ [name]: `${text}\nconsole.log("ran");` });
+  expect(await tsarc(["run", name], { cwd })).toEqual({ status: 0, stdout: "ran\n", stderr: "" });
+  const { status, stderr } = await node([name], { cwd });
+  expect([status, stderr]).toEqual([
+    1,
+    expect.stringMatching(/was not compiled by tsarc[^]*at .*(main|renamed|manual)\./),
+  ]);
 });

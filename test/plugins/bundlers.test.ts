@@ -231,12 +231,12 @@ test("Vitest runs compiled tests, which the tsconfig need not list", async () =>
   expect(JSON.parse(stdout).numPassedTests).toBe(2);
 });
 
-test("with no tsconfig, a late entry is compiled with its neighbours, and from elsewhere may not change them", async () => {
+test("with no tsconfig, a late entry leaves what is bundled as it is, and frees nothing early", async () => {
   const cwd = app.makeApp({
     "thing.ts": app.thing,
     "queue.ts": app.queue,
     "a.ts": app.queueOfStrings,
-    "more/b.ts": app.queueOfThings.replaceAll("./", "../"),
+    "more/b.ts": app.lateUser.replaceAll("./", "../"),
   });
   const late = {
     name: "late",
@@ -244,10 +244,9 @@ test("with no tsconfig, a late entry is compiled with its neighbours, and from e
       if (id.endsWith("queue.ts")) this.emitFile({ type: "chunk", id: join(cwd, "more/b.ts") });
     },
   };
-  const build = () => rollup.rollup({ input: join(cwd, "a.ts"), external, plugins: [forRollup(), late] });
-  await expect(build()).rejects.toThrow(/b\.ts changes what is counted in .*, which is bundled already.*"include"/);
-  write(cwd, { "neighbour.ts": app.queueOfThings });
-  await build();
+  const bundle = await rollup.rollup({ input: join(cwd, "a.ts"), external, plugins: [forRollup(), late] });
+  await bundle.write({ dir: join(cwd, "out"), chunkFileNames: "[name].js" });
+  expect((await node(["out/b.js"], { cwd })).stdout).toBe(app.lateUserOutput);
 });
 
 test("a plugin that runs before tsarc is an error, and not a silent leak", async () => {

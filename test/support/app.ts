@@ -42,6 +42,16 @@ console.log("dropped");
 `;
 export const queueOfThingsOutput = "pushed\nfreed a\ndropped\n";
 
+/** For a `queue.ts` that was compiled without it. What it gives that queue cannot be freed, and the rest is counted. */
+export const lateUser = `import { Queue } from "./queue.ts";
+import { Thing } from "./thing.ts";
+const queue = new Queue<{ thing: Thing }>();
+function fill() { queue.push({ thing: new Thing("queued") }); console.log(new Thing("local").name); }
+fill();
+console.log("filled");
+`;
+export const lateUserOutput = "local\nfreed local\nfilled\n";
+
 /** The compiled forms that a type stripper can get wrong, and a throw at line 22, column 9. */
 export const tricky = `import { Thing } from "./thing.ts";
 

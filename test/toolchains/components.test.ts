@@ -28,17 +28,19 @@ const drive = `import { setTimeout } from "node:timers/promises";
   const { window } = new JSDOM("<div></div><div></div>");
   for (const name of ["window", "document", "navigator", "Node", "Element", "SVGElement", "Text", "Comment"])
     Object.defineProperty(globalThis, name, { value: window[name] });
+  // A selector would keep the elements that it found.
+  const buttons = () => [...document.body.children].flatMap((div) => div.firstElementChild ?? []);
   const colours = () => [...alive].map(({ colour }) => colour).sort().join(" ");
   async function step(action) {
     action();
     const copies = colours().includes("'");
     for (let i = 0; i < 6; i++) await setTimeout(5), gc();
-    console.log([...document.querySelectorAll("button")].map((button) => button.textContent).join(" | "), "/", colours(), copies ? "(a copy waited)" : "");
+    console.log(buttons().map((button) => button.textContent).join(" | "), "/", colours(), copies ? "(a copy waited)" : "");
   }
   const { mountAt } = await import("./dist/main.js");
   let unmounts;
-  await step(() => (unmounts = [...document.querySelectorAll("div")].map((div, i) => mountAt(div, "ab"[i]))));
-  for (const _ of [1, 2]) await step(() => document.querySelector("button").click());
+  await step(() => (unmounts = [...document.body.children].map((div, i) => mountAt(div, "ab"[i]))));
+  for (const _ of [1, 2]) await step(() => buttons()[0].click());
   await step(() => unmounts.splice(0).forEach((unmount) => unmount()));`;
 
 const frameworks = {

@@ -14,7 +14,7 @@ export async function build({ project, outDir, watch }: BuildCommandOptions): Pr
   if (!watch) tuneForOneRun();
   const builder = new Builder({ cwd: process.cwd(), tsconfig: project, outDir });
   try {
-    if (watch) await keepRunning(builder.live, project, () => buildOnce(builder, ` ${watching}`));
+    if (watch) await keepRunning(builder.projects, project, () => buildOnce(builder, ` ${watching}`));
     else await buildOnce(builder, "");
   } finally {
     builder.close();

@@ -132,10 +132,19 @@ function sourceMap(pieces: Piece[], text: string, file: string): SourceMap {
   return edited.generateMap({ source: file, hires: "boundary", includeContent: true });
 }
 
-/** `text` is the source without its BOM. */
-export function print(root: Code, text: string, file: string): Printed {
+/** Puts `inserted` at `offset` of the source, if `piece` covers that. */
+function splitAt(piece: Piece, offset: number, inserted: string): Piece[] {
+  if (typeof piece === "string" || offset < piece.start || offset >= piece.end) return [piece];
+  const before = offset > piece.start ? [{ start: piece.start, end: offset }] : [];
+  return [...before, inserted, { start: offset, end: piece.end }];
+}
+
+/** `text` is the source without its BOM. `guards` are the offsets at which calls of `assertCompiled` get their argument. */
+export function print(root: Code, text: string, file: string, guards: readonly number[] = []): Printed {
   const marks: Mark[] = [];
-  const pieces = arrange(flatten(root, marks), text);
+  let flat = flatten(root, marks);
+  for (const offset of guards) flat = flat.flatMap((piece) => splitAt(piece, offset, "true"));
+  const pieces = arrange(flat, text);
   const code = pieces.map((piece) => (typeof piece === "string" ? piece : text.slice(piece.start, piece.end))).join("");
   return {
     code,

@@ -4,7 +4,6 @@ import { resolve } from "node:path";
 import type { SourceFile } from "typescript/ast";
 import { type FileSystemCallbacks, serverFS } from "typescript/fs";
 import type { API, Program, Project, Snapshot, SyntheticProjectId } from "typescript/sync";
-import { typescriptName } from "../../file-names.ts";
 import { isProjectFile } from "../../project-files.ts";
 import type { PathUse, ProjectOptions } from "../api.ts";
 import { resolvedImports } from "./imports.ts";
@@ -104,11 +103,13 @@ function notifications(
 
 function ownSources(api: API, program: Program, roots: Roots, options: ProjectOptions): SourceFile[] {
   const named = new Set(options.files && roots.entries);
-  const isAllowed = (name: string): boolean =>
-    !options.followsAllowJs || typescriptName.test(name) || ownerOf(name, roots.configs)?.options.allowJs === true;
   const names = program
     .getSourceFileNames()
-    .filter((name) => isProjectFile(name, { isNamed: named.has(name), onRead: options.onRead }) && isAllowed(name));
+    .filter(
+      (name) =>
+        isProjectFile(name, { isNamed: named.has(name), onRead: options.onRead }) &&
+        !options.isFinished?.(resolve(name)),
+    );
   // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
   const sources: SourceFile[] = [];
   pipeline(

@@ -27,9 +27,20 @@ export const svelte: Framework = {
     const hasRunes = usesRunes(script);
     // Svelte sees a change to a store, or without runes to a variable, only in an assignment that it can read.
     const isWatched = (name: string): boolean => name.startsWith("$") || (!hasRunes && topLevelNames.has(name));
-    return (node) => isRuneCall(node) || (isMember(node) && isAssigned(node) && isWatched(rootName(node)));
+    return (node) =>
+      isRuneCall(node) ||
+      isReactiveAssignment(node) ||
+      (isMember(node) && isAssigned(node) && isWatched(rootName(node)));
   },
 };
+
+/** Svelte declares and orders the variables that a `$:` statement assigns. */
+function isReactiveAssignment(node: ts.Node): boolean {
+  if (!ts.isBinaryExpression(node) || !isAssigned(node.left)) return false;
+  let outer: ts.Node = node;
+  while (!ts.isSourceFile(outer.parent) && !ts.isFunctionLikeDeclaration(outer)) outer = outer.parent;
+  return ts.isLabeledStatement(outer) && outer.label.text === "$";
+}
 
 type Member = ts.PropertyAccessExpression | ts.ElementAccessExpression;
 

@@ -3,7 +3,7 @@ import type MagicString from "magic-string";
 import * as ts from "typescript/ast";
 import type { Block } from "./blocks.ts";
 import { declaredNames, divide, isFunction, type Part } from "./parts.ts";
-import { renameGenerated } from "./rename.ts";
+import { renameGenerated } from "../rename.ts";
 
 /** Reads `text` as TypeScript. The tree lasts only for the call of `use`. */
 export type Parse = <Result>(text: string, hasJsx: boolean, use: (tree: ts.SourceFile) => Result) => Result;
@@ -13,8 +13,6 @@ interface Place extends Omit<Part, "node"> {
   start: number;
   end: number;
   moduleStart: number;
-  /** Whether it is the start of a statement in a list of them. */
-  startsStatement: boolean;
 }
 
 /** The compiler only inserts text, so these comments still divide its output. */
@@ -40,7 +38,7 @@ export class Script {
     this.#parse = parse;
     this.#suffix = block.isInstance ? "$instance" : "$module";
     this.#foreign = `template${this.#suffix}`;
-    const { names, shown, span } = parse(text.slice(block.start, block.end), block.hasJsx, (tree) => {
+    const { names, own, shown, span } = parse(text.slice(block.start, block.end), block.hasJsx, (tree) => {
       const { parts, foreignNames } = divide(tree, block.framework);
       for (const { node, ...part } of parts) {
         this.#places.push({
@@ -48,7 +46,6 @@ export class Script {
           start: block.start + node.getStart(),
           end: block.start + node.end,
           moduleStart: 0,
-          startsStatement: startsStatement(node),
         });
       }
       const declarations = parts.flatMap(({ node, kind }) => (kind === "declaration" ? [node] : []));
@@ -56,6 +53,7 @@ export class Script {
       const { statements } = tree;
       return {
         names: new Set([...foreignNames, ...otherNames.filter((name) => !own.has(name))]),
+        own,
         shown: new Set(declarations.flatMap((node) => shownNames(node, text, block))),
         span: [statements.at(0)?.getStart() ?? 0, statements.at(-1)?.end ?? 0],
       };
@@ -71,6 +69,8 @@ export class Script {
       module += text.slice(place.start, place.end) + close;
       position = place.end;
     }
+    // The compiler must know all that the rest can name. Only `shown` is certain to exist when the script runs.
+    module += `${divider};${this.#foreign}(${[...own].join(", ")});`;
     this.moduleText = `${module}${divider};${this.#foreign}(${[...shown].join(", ")});`;
   }
 
@@ -83,10 +83,12 @@ export class Script {
   /** Writes `compiled`, the compiler's output for the module, into the component. */
   apply(compiled: string, component: MagicString): void {
     const { hasJsx } = this.#block;
-    const renamed = this.#parse(compiled, hasJsx, (tree) => renameGenerated(tree, this.moduleText, this.#suffix));
+    const renamed = this.#parse(compiled, hasJsx, (tree) =>
+      renameGenerated(tree, this.moduleText, this.#suffix).toString(),
+    );
     const [head, ...segments] = renamed.split(divider);
     const preamble = head.replace(this.#ambient, "");
-    component.prependLeft(this.#span[0], `${preamble};const ${this.#foreign} = () => {};`);
+    component.prependLeft(this.#span[0], `${preamble};function ${this.#foreign}(value) { return value; }`);
     this.#places.forEach((place, i) => {
       const segment = segments[i].replace(/^[\r\n]+/, "");
       const code = place.kind === "declaration" ? segment : this.#expression(place, segment, component.original);
@@ -111,18 +113,12 @@ export class Script {
     const [open, close] = this.#wrapper(place);
     if (`${this.#foreign}(${code});` === open + source + close) return source;
     const call = place.usesThis ? `${code.replace(thisParameter, "")}.call(this)` : `${code}()`;
-    // The statement before it may have no semicolon.
-    return `${place.startsStatement ? ";" : ""}(${call})`;
+    // Parentheses would join it to a statement with no semicolon, and Vue loses them after `export default`.
+    return `${this.#foreign}(${call})`;
   }
 }
 
 const thisParameter = "this: any";
-
-function startsStatement(node: ts.Node): boolean {
-  const { parent } = node;
-  if (ts.isExpressionStatement(node)) return (parent as { statements?: unknown }).statements !== undefined;
-  return !ts.isSourceFile(parent) && parent.pos === node.pos && startsStatement(parent);
-}
 
 /** What foreign code can name: the script's functions and classes, and the imports that its markup mentions. */
 function shownNames(declaration: ts.Node, text: string, block: Block): string[] {

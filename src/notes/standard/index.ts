@@ -171,6 +171,7 @@ const tsarc: Notes = {
     ...each("AutoreleasePool", "constructor", {
       refuse: "Use autoreleasepool(() => { … }), which cannot be left open.",
     }),
+    ...each("", "assertCompiled", {}),
     ...each("", "autoreleasepool", { via: "compiledCall", args: [{ callback: {} }], flow: "0() > result" }),
     ...each("", "copy mutableCopy", {
       via: "copyOf",

@@ -3,6 +3,7 @@
 /** The first copy's `initial`. The number in the key changes whenever the layout of any such state does. */
 export function shared<T>(name: string, initial: T): T {
   const key = Symbol.for(`tsarc.3.${name}`);
-  if (!(key in globalThis)) Object.defineProperty(globalThis, key, { value: initial });
+  // A getter, because test runners dismantle the values that they find on the global object when a test file ends.
+  if (!(key in globalThis)) Object.defineProperty(globalThis, key, { get: () => initial });
   return (globalThis as unknown as Record<symbol, T>)[key];
 }

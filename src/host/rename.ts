@@ -1,10 +1,11 @@
-// The compiler's names start with `$`, which Svelte keeps for stores, and two scripts of one component would share them.
+// The compiler's names are the same in every file, and start with `$`. That will not do for scripts that share a scope,
+// or for Svelte, which keeps `$` for stores.
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
-import { declaredNames } from "./parts.ts";
+import { declaredNames } from "./components/parts.ts";
 
-/** The text of `compiled`, with each name that it declares and `source` does not mention turned into another. */
-export function renameGenerated(compiled: ts.SourceFile, source: string, suffix: string): string {
+/** Turns each `$name` that `compiled` declares, and `source` does not mention, into `_name` and `suffix`. */
+export function renameGenerated(compiled: ts.SourceFile, source: string, suffix: string): MagicString {
   const written = new Set(source.match(/\$[\w$]*/g));
   const generated = new Set<string>();
   const uses: ts.Identifier[] = [];
@@ -23,5 +24,5 @@ export function renameGenerated(compiled: ts.SourceFile, source: string, suffix:
     const name = `_${text.slice(1)}${suffix}`;
     edits.update(use.getStart(), use.end, ts.isShorthandPropertyAssignment(parent) ? `${text}: ${name}` : name);
   }
-  return edits.toString();
+  return edits;
 }
