@@ -1,12 +1,12 @@
 // Each page in fixtures/ shows a source, its emitted code, and the trace of running that: `+` makes a handle and `-`
 // frees one. To add one, write a title and a source block, and run this file with `--update`.
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { describe, expect, test } from "vitest";
 import { Project } from "../dist/compiler/index.js";
 import type { Notes } from "../dist/notes/define.js";
-import { node } from "./support/index.ts";
+import { node, root } from "./support/index.ts";
 import { Sandbox } from "./support/sandbox.ts";
 
 const folder = join(import.meta.dirname, "fixtures");
@@ -31,6 +31,9 @@ const notes: Notes = {
 
 const sandbox = new Sandbox();
 cpSync(join(folder, "library"), sandbox.path("node_modules/pictures"), { recursive: true });
+// A package of its own, or the output would name every library that the checkout depends on.
+sandbox.write("package.json", JSON.stringify({ type: "module" }));
+symlinkSync(root, sandbox.path("node_modules/tsarc"), "junction");
 const compilerOptions = { strict: true, module: "nodenext", target: "esnext", lib: ["esnext"], types: ["node"] };
 sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
 
