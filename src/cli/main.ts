@@ -66,9 +66,10 @@ program
 
 program
   .command("migrate")
-  .description("remove manual memory management; prints a diff unless --write is given")
-  .argument("<files...>", "the files to convert")
+  .description("remove the frees that tsarc makes redundant; prints a diff unless --write is given")
+  .argument("[files...]", "the files to change; without any, the files of the tsconfig")
   .option("--write", "change the files")
+  .option("--why", "say why each free that stays has to")
   .option("-p, --project <tsconfig>", "a tsconfig, or its folder")
   .action(async (files: string[], options: MigrateOptions) =>
     (await import("./commands/migrate.ts")).migrate(files, options),

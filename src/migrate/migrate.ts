@@ -1,128 +1,135 @@
-// `tsarc migrate`: works out the new text of each file, and proves that it compiles before anything is written.
-// A file is converted whole or not at all, since one with only some of its frees is neither manual nor compiled.
+// `tsarc migrate`: works out the new text of each file, without the frees that are redundant.
+// Each free is judged alone, so any of them can be left in, as one is when its removal would not type-check.
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Node, SourceFile } from "typescript/ast";
-import type { Diagnostic as TypeError } from "typescript/sync";
+import type { Diagnostic } from "typescript/sync";
 import { listedFiles } from "../host/listed.ts";
 import { type ProjectOptions, UsageError } from "../compiler/api.ts";
-import type { Project } from "../compiler/index.ts";
 import { isManualFile } from "../compiler/syntax.ts";
 import { openProject } from "../config/open.ts";
+import { blame } from "./blame.ts";
 import { Facts } from "./facts.ts";
-import { Rewriter } from "./rewriter.ts";
-import { sourceLines } from "./source-lines.ts";
+import { Judge } from "./judge.ts";
+import { describe, type Reason } from "./reasons.ts";
+import { Rewriter } from "./rewrite/rewriter.ts";
+import { TypeErrors } from "./type-errors.ts";
 
-export interface Finding {
+export interface Kept {
   /** In the file as it was, from 1. */
   line: number;
-  message: string;
+  reason: string;
 }
 
 export interface Migration {
   file: string;
   before: string;
   after: string;
-  /** `manual`: it says so already. `blocked`: it keeps its frees, and is marked as manual. */
-  outcome: "converted" | "unchanged" | "manual" | "blocked";
-  /** For a blocked file, what stops it. For a converted one, the frees that now happen later. */
-  findings: Finding[];
+  /** tsarc frees nothing in a manual file, so it is left alone. */
+  isManual: boolean;
+  removed: number;
+  kept: Kept[];
 }
 
-/** Unused names: a parameter that was only freed is still part of its function's signature. */
-const unusedCodes = new Set([6133, 6138, 6192, 6196, 6198, 6199]);
+/** One file's frees, as they stand while the result is checked. */
+interface Draft {
+  source: SourceFile;
+  before: string;
+  text: string;
+  removed: Set<Node>;
+  kept: Map<Node, Reason>;
+}
 
+/** With no `names`, it takes the files of the tsconfig. */
 export function migrate(
   names: string[],
   { cwd = process.cwd(), tsconfig }: Pick<ProjectOptions, "cwd" | "tsconfig"> = {},
 ): Migration[] {
-  const files = [...new Set(names.map((name) => resolve(cwd, name)))];
-  const listed = listedFiles({ tsconfig }, cwd, files);
-  const options: ProjectOptions = { cwd, tsconfig: listed.tsconfig, files: [...new Set([...files, ...listed.files])] };
+  const named = new Set(names.map((name) => resolve(cwd, name)));
+  const listed = named.size > 0 ? listedFiles({ tsconfig }, cwd, [...named]) : undefined;
+  const options: ProjectOptions = {
+    cwd,
+    tsconfig: listed?.tsconfig ?? tsconfig,
+    files: listed && [...new Set([...named, ...listed.files])],
+  };
   const project = openProject(options);
   try {
-    const sources = project.program.sources.filter(({ fileName }) => files.includes(fileName));
-    const blocked = new Map<string, Finding[]>();
-    // A file that stays manual can stop another, so this goes on until no more are stopped.
-    for (;;) {
-      const facts = new Facts(project, new Set(blocked.keys()));
-      const migrations = sources.map((source) => migrateFile(source, facts, blocked.get(source.fileName), cwd));
-      const stopped = migrations.filter(({ file, outcome }) => outcome === "blocked" && !blocked.has(file));
-      const found = stopped.length > 0 ? stopped : verify(migrations, project, options);
-      if (found.length === 0) return migrations;
-      for (const { file, findings } of found) blocked.set(file, findings);
+    const { sources } = project.program;
+    const drafts = sources
+      .filter(({ fileName }) => !listed || named.has(resolve(fileName)))
+      .map((source) => read(source, cwd));
+    const facts = new Facts(project.analysis);
+    const judge = new Judge(facts);
+    const bySource = new Map(drafts.map((draft) => [draft.source, draft]));
+    for (const site of facts.sites.keys()) {
+      const draft = bySource.get(site.getSourceFile());
+      const reason = draft && judge.reasonToKeep(site);
+      if (reason) draft.kept.set(site, reason);
+      else draft?.removed.add(site);
     }
+    for (const draft of drafts) rewrite(draft, facts);
+    keepTypes(drafts, facts, new TypeErrors(project.program, options), sources);
+    return drafts.map((draft) => finish(draft, cwd));
   } finally {
     project.close();
   }
 }
 
-function migrateFile(source: SourceFile, facts: Facts, known: Finding[] | undefined, cwd: string): Migration {
-  const file = source.fileName;
-  const bytes = readFileSync(file);
-  if (!isUtf8(bytes)) throw new UsageError(`${relative(cwd, file)} is not UTF-8. Convert it first.`);
-  const before = bytes.toString();
-  if (isManualFile(source)) return { file, before, after: before, outcome: "manual", findings: [] };
-  if (known) return { file, before, after: markedManual(before), outcome: "blocked", findings: known };
-
-  const rewriter = new Rewriter(source, facts);
-  const after = (before.startsWith("\uFEFF") ? "\uFEFF" : "") + rewriter.rewrite();
-  const findings = (found: Map<Node, string>): Finding[] =>
-    [...found]
-      .map(([node, message]) => ({ line: source.getLineAndCharacterOfPosition(node.getStart()).line + 1, message }))
-      .sort((a, b) => a.line - b.line);
-  return rewriter.obstacles.size > 0
-    ? { file, before, after: markedManual(before), outcome: "blocked", findings: findings(rewriter.obstacles) }
-    : {
-        file,
-        before,
-        after,
-        outcome: after === before ? "unchanged" : "converted",
-        findings: findings(rewriter.remarks),
-      };
+function read(source: SourceFile, cwd: string): Draft {
+  const bytes = readFileSync(source.fileName);
+  if (!isUtf8(bytes)) throw new UsageError(`${relative(cwd, source.fileName)} is not UTF-8. Convert it first.`);
+  return { source, before: bytes.toString(), text: source.text, removed: new Set(), kept: new Map() };
 }
 
-/** Compiles the new texts. Returns the files that have ownership errors, or type errors that they did not have. */
-function verify(
-  migrations: Migration[],
-  original: Project,
-  options: ProjectOptions,
-): Pick<Migration, "file" | "findings">[] {
-  const changed = migrations.filter(({ before, after }) => before !== after);
-  const overlay = new Map(changed.map(({ file, after }) => [file, after]));
-  const project = overlay.size > 0 ? openProject({ ...options, overlay }) : original;
-  try {
-    return migrations.flatMap(({ file, before, after, outcome }) => {
-      if (outcome === "manual" || outcome === "blocked") return [];
-      const errors = project.compile(file).diagnostics.filter(({ severity }) => severity === "error");
-      const findings: Finding[] = errors.map(({ line, message, fix }) => ({ line, message: `${message} ${fix}` }));
-      if (outcome === "converted") {
-        for (const { startPosition, text } of newErrors(typeErrors(original, file), typeErrors(project, file))) {
-          findings.push({
-            line: (startPosition?.line ?? 0) + 1,
-            message: `Converted, this would not type-check: ${text}`,
-          });
-        }
-      }
-      if (findings.length === 0) return [];
-      const lines = sourceLines(before, after);
-      return [{ file, findings: findings.map(({ line, message }) => ({ line: lines[line - 1] ?? line, message })) }];
+function rewrite(draft: Draft, facts: Facts): void {
+  if (draft.removed.size === 0) return void (draft.text = draft.source.text);
+  const rewriter = new Rewriter(draft.source, facts, draft.removed);
+  draft.text = rewriter.text(draft.source);
+  for (const site of draft.removed) if (!rewriter.dropped.has(site)) restore(draft, site, { kind: "shape" });
+}
+
+function restore(draft: Draft, site: Node, reason: Reason): void {
+  draft.removed.delete(site);
+  draft.kept.set(site, reason);
+}
+
+/** Puts frees back until the project has no type error that it did not have. */
+function keepTypes(drafts: Draft[], facts: Facts, checker: TypeErrors, sources: readonly SourceFile[]): void {
+  for (;;) {
+    const changed = drafts.filter(({ removed }) => removed.size > 0);
+    const isScope = (site: Node): boolean => facts.sites.get(site)!.kind === "scope";
+    // Only a scope has a value, whose type can reach other files.
+    const unscoped = changed.filter(({ removed }) => [...removed].some(isScope));
+    const files = (unscoped.length > 0 ? sources : changed.map(({ source }) => source)).map(({ fileName }) => fileName);
+    const errors = checker.addedBy(new Map(changed.map(({ source, text }) => [source.fileName, text])), files);
+    if (errors.length === 0) return;
+    const blamed = errors.flatMap((error): [Draft, Node, Diagnostic][] => {
+      const draft = changed.find(({ source }) => source.fileName === error.fileName);
+      if (draft) return blame(error, draft).map((site) => [draft, site, error]);
+      return unscoped.flatMap((each) =>
+        [...each.removed].filter(isScope).map((site): [Draft, Node, Diagnostic] => [each, site, error]),
+      );
     });
-  } finally {
-    if (project !== original) project.close();
+    for (const [draft, site, { text }] of blamed) restore(draft, site, { kind: "typeError", detail: text });
+    for (const draft of new Set(blamed.map(([draft]) => draft))) rewrite(draft, facts);
   }
 }
 
-function typeErrors(project: Project, file: string): TypeError[] {
-  return project.program.project.program.getSemanticDiagnostics(file).filter(({ code }) => !unusedCodes.has(code));
-}
-
-function newErrors(before: TypeError[], after: TypeError[]): TypeError[] {
-  const known = before.map(({ text }) => text);
-  return after.filter(({ text }) => !known.includes(text) || known.splice(known.indexOf(text), 1).length === 0);
-}
-
-function markedManual(text: string): string {
-  return text.replace(/^\uFEFF?(#!.*\r?\n)?/, `$&// @tsarc manual${text.includes("\r\n") ? "\r\n" : "\n"}`);
+function finish({ source, before, text, removed, kept }: Draft, cwd: string): Migration {
+  const lineOf = (node: Node): number => node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
+  const placeOf = (node: Node): string =>
+    node.getSourceFile() === source
+      ? `line ${lineOf(node)}`
+      : `${relative(cwd, node.getSourceFile().fileName)}:${lineOf(node)}`;
+  return {
+    file: resolve(source.fileName),
+    before,
+    after: removed.size === 0 ? before : (before.startsWith("\uFEFF") ? "\uFEFF" : "") + text,
+    isManual: isManualFile(source),
+    removed: removed.size,
+    kept: [...kept]
+      .sort(([a], [b]) => a.pos - b.pos)
+      .map(([site, reason]) => ({ line: lineOf(site), reason: describe(reason, placeOf) })),
+  };
 }

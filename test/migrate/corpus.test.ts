@@ -1,35 +1,53 @@
-// Each hand-freed program of the corpus, migrated, must behave as the one written with no frees.
+// Programs that free by hand print the same once they are migrated.
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
-import { corpus, node, tsarc } from "../support/index.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { corpus, tsarc } from "../support/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const sandbox = new Sandbox();
-const read = (name: string) => readFileSync(join(corpus, name), "utf8");
-const programs = readdirSync(join(corpus, "programs"))
-  .filter((name) => /\.(manual|tidy)\.ts$/.test(name))
-  .map((name) => `programs/${name}`);
 const cwd = sandbox.folder;
+const read = (name: string) => readFileSync(join(corpus, name), "utf8");
+const namesIn = (folder: string, pattern: RegExp) =>
+  readdirSync(join(corpus, folder))
+    .filter((name) => pattern.test(name))
+    .map((name) => `${folder}/${name}`);
 
-beforeAll(async () => {
-  for (const name of ["probes", "tsconfig.json"]) cpSync(join(corpus, name), sandbox.path(name), { recursive: true });
-  for (const name of programs) sandbox.write(name, read(name).replace("// @tsarc manual\n", ""));
-  const migrated = await tsarc(["migrate", "--write", ...programs], { cwd });
-  expect(migrated.stderr).toMatch(new RegExp(`^${programs.length} files converted.$`, "m"));
-  expect(await tsarc(["build", "--outDir", "built"], { cwd })).toMatchObject({ status: 0 });
+/** Returns the share of the frees that went. */
+async function migrate(files: string[]) {
+  const { stderr } = await tsarc(["migrate", "--write", ...files], { cwd });
+  const [, removed, kept] = /^Removed (\d+) .* kept (\d+)/m.exec(stderr) ?? expect.unreachable(stderr);
+  return Number(removed) / (Number(removed) + Number(kept));
+}
+
+beforeAll(() => {
+  for (const name of ["probes", "with-frees", "package.json"])
+    cpSync(join(corpus, name), sandbox.path(name), { recursive: true });
+  // With no files listed, each program is compiled alone.
+  sandbox.write("tsconfig.json", JSON.stringify({ ...JSON.parse(read("tsconfig.json")), files: [] }));
 });
 
-test.concurrent.for(programs)("%s prints its output", async (name) => {
-  const built = name.replace("programs", "built").replace(/\.ts$/, ".js");
-  const { stdout, stderr } = await node([built], { cwd });
-  expect(stdout, stderr).toBe(read(name.replace(/\.\w+\.ts$/, ".out")));
+describe("programs whose frees can be seen", () => {
+  beforeAll(async () => expect(await migrate(namesIn("with-frees", /\.ts$/))).toBeGreaterThan(0));
+
+  test.concurrent.for(namesIn("with-frees", /\.out$/))("%s is still printed", async (output, { expect }) => {
+    const { stdout, stderr } = await tsarc(["run", output.replace(/out$/, "ts")], { cwd });
+    expect(stdout, stderr).toBe(read(output));
+  });
 });
 
-test("a second run changes nothing", async () => {
-  expect(await tsarc(["migrate", ...programs], { cwd })).toEqual({
-    status: 0,
-    stdout: "",
-    stderr: "Nothing to convert.\n",
+describe("the hand-freed twins", () => {
+  const twins = namesIn("programs", /\.(manual|tidy)\.ts$/);
+  let share;
+  beforeAll(async () => {
+    for (const name of twins) sandbox.write(name, read(name).replace("// @tsarc manual\n", ""));
+    share = await migrate(twins);
+  });
+
+  test("lose most of their cleanup", () => expect(share).toBeGreaterThan(2 / 3));
+
+  test.concurrent.for(twins)("%s prints its output", async (name, { expect }) => {
+    const { stdout, stderr } = await tsarc(["run", name], { cwd });
+    expect(stdout, stderr).toBe(read(name.replace(/\.\w+\.ts$/, ".out")));
   });
 });

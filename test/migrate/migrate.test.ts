@@ -1,4 +1,4 @@
-// Each case of cases.txt is a title, a source, and either its converted text or the line and cause that stop it.
+// Each case of rewrites.txt is a source and its new text. In verdicts.txt, a comment marks each free that must stay.
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
@@ -7,113 +7,124 @@ import { migrate } from "../../dist/migrate/migrate.js";
 import { makeFolder, root, tsarc } from "../support/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-const prelude = `import * as tf from "@tensorflow/tfjs"; import type { Mat } from "@techstark/opencv-js"; import * as cv from "@techstark/opencv-js"; export type { Mat }; function use(...values: (Mat | string | number | RegExp)[]) {}\n`;
-const cases = readFileSync(join(import.meta.dirname, "cases.txt"), "utf8")
-  .split(/^=== /m)
-  .slice(1)
-  .map((text) => {
-    const [, title, before, line, cause, after] = /^(.*)\n([^]*?)^---(?: (\d+): ?(.*))?\n([^]*)/m.exec(text);
-    const source = prelude + before;
-    return line
-      ? {
-          title,
-          before: source,
-          after: `// @tsarc manual\n${source}`,
-          stop: { line: Number(line) + 1, message: expect.stringContaining(cause) },
-        }
-      : { title, before: source, after: prelude + after };
-  });
-const converted = cases.filter(({ stop }) => !stop);
+const prelude = `import * as tf from "@tensorflow/tfjs"; import * as cv from "@techstark/opencv-js"; import { foreign, make, type Mat, use } from "./helpers.ts";\n`;
+const casesOf = (name: string) =>
+  readFileSync(join(import.meta.dirname, name), "utf8")
+    .split(/^=== /m)
+    .slice(1)
+    .map((text) => {
+      const [, title, before, after] = /^(.*)\n([^]*?)(?:\n---\n([^]*))?$/.exec(text);
+      return { title, before: `${prelude}${before}\n`, after: prelude + after };
+    });
 const windows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
-cases.push(
-  ...converted.map(({ title, before, after }) => ({
-    title: `BOM and CRLF: ${title}`,
-    before: windows(before),
-    after: windows(after),
-  })),
-);
-
 const manual = readFileSync(join(root, "docs/migrating.md"), "utf8");
-for (const [, before, after] of manual.matchAll(/```ts before\n([^]*?)```[^]*?```ts after\n([^]*?)```/g)) {
-  cases.push({ title: "the manual's example", before, after });
-}
+const examples = [...manual.matchAll(/```ts before\n([^]*?)```[^]*?```ts after\n([^]*?)```/g)];
+const rewrites = [
+  ...casesOf("rewrites.txt").flatMap(({ title, before, after }) => [
+    { title, before, after },
+    { title: `BOM and CRLF: ${title}`, before: windows(before), after: windows(after) },
+  ]),
+  ...examples.map(([, before, after]) => ({ title: "the manual's example", before, after })),
+];
+const verdicts = casesOf("verdicts.txt");
 
-describe("conversions", () => {
+describe("one project", () => {
   const sandbox = new Sandbox({
     "tsconfig.json": JSON.stringify({
       compilerOptions: { strict: true, module: "preserve", allowImportingTsExtensions: true },
     }),
+    "helpers.ts": `import * as cv from "@techstark/opencv-js";
+      export { foreign } from "./foreign.mjs";
+      export type Mat = cv.Mat;
+      export const make = () => new cv.Mat();
+      export function use(...values: (Mat | string | number | RegExp)[]) { console.log(...values); }`,
+    "foreign.d.mts": "export function foreign(...values: unknown[]): unknown;",
     "manual.ts": `// @tsarc manual\nimport * as tf from "@tensorflow/tfjs";\nexport const leaky = () => tf.scalar(1).neg();`,
   });
-  const files = cases.map((_, i) => sandbox.path(`case ${i}.ts`));
-  let results;
+  const results = new Map();
   beforeAll(() => {
-    cases.forEach(({ before }, i) => writeFileSync(files[i], before));
-    results = new Map(migrate(files).map((result) => [result.file, result]));
+    const files = [...rewrites, ...verdicts].map(({ before }, i) => {
+      sandbox.write(`case ${i}.ts`, before);
+      return sandbox.path(`case ${i}.ts`);
+    });
+    for (const result of migrate(files)) results.set(result.before, result);
   });
 
-  test.for(cases.map((each, i) => ({ ...each, file: files[i] })))("$title", ({ file, after, stop }) => {
-    const result = results.get(file);
-    expect(result.after, JSON.stringify(result.findings)).toBe(after);
-    if (stop) expect(result.findings).toEqual([stop]);
+  test.for(rewrites)("$title", ({ before, after }) => {
+    const result = results.get(before);
+    expect(result.after, JSON.stringify(result.kept)).toBe(after);
   });
 
-  test("a second run changes nothing", () => {
-    for (const { file, after } of results.values()) writeFileSync(file, after);
-    expect(migrate(files).filter(({ before, after }) => before !== after)).toEqual([]);
+  test.for(verdicts)("$title", ({ before }) => {
+    const { kept, removed, after } = results.get(before);
+    const marks = before.split("\n").flatMap((text, i) => {
+      const [, reason] = /\/\/ kept: (.*)/.exec(text) ?? [];
+      return reason ? [{ line: i + 1, reason: expect.stringContaining(reason) }] : [];
+    });
+    const frees = (text: string) =>
+      text.match(/\.delete\(\)[;)]|(?<!short|long|returned|Public\(\))\.dispose\(|\.tidy\(/g)?.length ?? 0;
+    expect(kept).toEqual(marks);
+    expect(frees(before) - frees(after)).toBe(removed);
   });
 });
 
 describe("the command", () => {
-  const head = `import type { Manifold } from "manifold-3d";\nexport function f(solid: Manifold) {\n  console.log("größe", solid.volume());\n`;
-  const before = `${head}  solid.delete();\n}\n`;
-  const after = `${head}}\n`;
-  const folder = (files) => makeFolder(files, ["manifold-3d"]);
+  const head = `import type { Manifold } from "manifold-3d";\nexport function f(given: Manifold) {\n  const solid = given.scale(2);\n  console.log("größe", solid.volume());\n`;
+  const before = `${head}  solid.delete();\n  given.delete();\n}\n`;
+  const after = `${head}  given.delete();\n}\n`;
+  const folder = (files) => makeFolder(files, ["manifold-3d", "@tensorflow/tfjs"]);
   const read = (cwd, name) => readFileSync(join(cwd, name), "utf8");
 
   test("without --write it prints a patch and changes nothing", async () => {
     const cwd = folder({ "a.ts": before });
-    const { status, stdout } = await tsarc(["migrate", "a.ts"], { cwd });
+    const { status, stdout, stderr } = await tsarc(["migrate", "a.ts"], { cwd });
     expect([status, read(cwd, "a.ts"), applyPatch(before, stdout)]).toEqual([0, before, after]);
+    expect(stderr).toMatch(/^Would remove 1 free from 1 file, and keep 1\. Add --why .* Add --write/);
   });
 
-  test("--write keeps modes and links, marks what it cannot convert, and skips manual files", async () => {
-    const stuck = `#!/usr/bin/env node\n${head}  console.log(solid.delete());\n}\n`;
-    const cwd = folder({ "real/a.ts": before, "b.ts": stuck, "c.ts": `// @tsarc manual\n${before}` });
+  test("--write keeps modes and links, skips manual files, and offers the guard", async () => {
+    const skipped = `// @tsarc manual\n${before}`;
+    const cwd = folder({ "real/a.ts": before, "c.ts": skipped });
     chmodSync(join(cwd, "real/a.ts"), 0o755);
     symlinkSync("real/a.ts", join(cwd, "a.ts"));
-    const { status, stderr } = await tsarc(["migrate", "--write", "a.ts", "b.ts", "c.ts"], { cwd });
-    expect(stderr).toMatch(
-      /^b\.ts:5: cannot convert: [^]*^c\.ts is skipped[^]*^1 file converted, and 1 file cannot be\./m,
-    );
-    expect([status, read(cwd, "real/a.ts"), read(cwd, "b.ts")]).toEqual([
-      1,
-      after,
-      stuck.replace("\n", "\n// @tsarc manual\n"),
-    ]);
+    const { status, stderr } = await tsarc(["migrate", "--write", "--why", "a.ts", "c.ts"], { cwd });
+    expect(stderr).toMatch(/^a\.ts:6: kept: the value comes from a caller/m);
+    expect(stderr).toMatch(/^c\.ts is skipped[^]*^Removed 1 free from 1 file, and kept 1\.$[^]*assertCompiled\(\);/m);
+    expect([status, read(cwd, "real/a.ts"), read(cwd, "c.ts")]).toEqual([0, after, skipped]);
     expect([lstatSync(join(cwd, "a.ts")).isSymbolicLink(), statSync(join(cwd, "a.ts")).mode & 0o777]).toEqual([
       true,
       0o755,
     ]);
-    expect(await tsarc(["check", "a.ts", "b.ts", "c.ts"], { cwd })).toMatchObject({ status: 0 });
   });
 
-  test("JavaScript and JSX are converted, and a tidy around uncompiled code gets a note", async () => {
-    const script = (free) => `/** @typedef {{ solid: import("manifold-3d").Manifold }} Part */
-      /** @param {Part} part */
-      export function close(part) { ${free}; }`;
-    const view = (free) =>
-      `${head}  return <a href="//x" onClick={() => ${free}}>  // it's text {/* a comment */} </a>;\n}\n`;
-    const tidy = `import { tidy } from "@tensorflow/tfjs"; import { run } from "./run.mjs";\ntidy(() => run());`;
-    const files = { "a.js": script("part.solid.delete()"), "b.tsx": view("solid.delete()"), "c.ts": tidy };
-    const cwd = makeFolder({ ...files, "run.d.mts": "export function run(): void;" }, [
-      "manifold-3d",
-      "@tensorflow/tfjs",
-    ]);
-    const { stderr } = await tsarc(["migrate", "--write", ...Object.keys(files)], { cwd });
-    expect(stderr).toMatch(/^c\.ts:2: note: `run` is not compiled.*\n3 files converted/);
-    expect(read(cwd, "a.js")).toBe(script("part.solid = undefined"));
-    expect(read(cwd, "b.tsx")).toBe(view("{ solid = undefined!; }"));
+  test("JavaScript and JSX are migrated", async () => {
+    const script = (free) => `const tf = require("@tensorflow/tfjs");
+      /** @param {number} n */
+      exports.f = (n) => { const x = tf.scalar(n); x.print(); ${free}};`;
+    const view = (free) => `${head}${free}  return <a href="//x">  // it's text {/* a comment */} </a>;\n}\n`;
+    const cwd = folder({ "a.js": script("x.dispose(); "), "b.tsx": view("  solid.delete();\n") });
+    await tsarc(["migrate", "--write", "a.js", "b.tsx"], { cwd });
+    expect([read(cwd, "a.js"), read(cwd, "b.tsx")]).toEqual([script(""), view("")]);
+  });
+
+  test("a free stays if the project's own options would find a new error without it", async () => {
+    const source = (free) => `import * as tf from "@tensorflow/tfjs";
+export const known: string = 1;
+export function f() {
+  const [first, second] = tf.split(tf.ones([2]), 2);
+  first.print();
+${free}  second.dispose();
+}
+function drop(x: tf.Tensor) {
+  x.dispose();
+}
+export const g = () => drop(tf.scalar(1));
+`;
+    const compilerOptions = { strict: true, module: "preserve", noUnusedLocals: true, noUnusedParameters: true };
+    const cwd = folder({ "a.ts": source("  first.dispose();\n"), "tsconfig.json": { compilerOptions } });
+    const { stderr } = await tsarc(["migrate", "--write", "--why"], { cwd });
+    expect(read(cwd, "a.ts")).toBe(source(""));
+    expect(stderr).toMatch(/^a\.ts:7: kept: .*type error: 'second' is .*\na\.ts:10: kept: .*type error: 'x' is /);
   });
 
   test.for([

@@ -5,12 +5,16 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import writeFileAtomic from "write-file-atomic";
 import { UsageError } from "../../compiler/api.ts";
 import { migrate as plan, type Migration } from "../../migrate/migrate.ts";
-import { count, exitCodes } from "../output.ts";
+import { count } from "../output.ts";
 
 export interface MigrateOptions {
   project?: string;
   write?: boolean;
+  why?: boolean;
 }
+
+const GUARD_OFFER = `Without its frees, this code leaks wherever tsarc does not compile it. To make that an error, add to a changed file:
+  import { assertCompiled } from "tsarc"; assertCompiled();`;
 
 export function migrate(files: string[], options: MigrateOptions): void {
   const migrations = plan(files, { tsconfig: options.project });
@@ -18,21 +22,22 @@ export function migrate(files: string[], options: MigrateOptions): void {
   if (options.write) write(changed);
   else for (const migration of changed) process.stdout.write(patch(migration));
 
-  for (const { file, outcome, findings } of migrations) {
-    const label = outcome === "blocked" ? "cannot convert" : "note";
-    for (const { line, message } of findings) console.error(`${nameOf(file)}:${line}: ${label}: ${message}`);
-    if (outcome === "blocked") console.error(`${nameOf(file)} keeps its frees, under "// @tsarc manual".`);
-    if (outcome === "manual")
-      console.error(`${nameOf(file)} is skipped. To migrate it, remove its "// @tsarc manual".`);
+  for (const { file, isManual, kept } of migrations) {
+    if (isManual) console.error(`${nameOf(file)} is skipped. To migrate it, remove its "// @tsarc manual".`);
+    if (options.why) for (const { line, reason } of kept) console.error(`${nameOf(file)}:${line}: kept: ${reason}`);
   }
-  const amount = (outcome: Migration["outcome"]): number => migrations.filter((m) => m.outcome === outcome).length;
-  const blocked = amount("blocked") > 0 ? `, and ${count(amount("blocked"), "file")} cannot be` : "";
-  const hint = !options.write && changed.length > 0 ? " Run it again with --write to apply this." : "";
-  const verb = options.write ? "converted" : "to convert";
-  console.error(
-    changed.length === 0 ? "Nothing to convert." : `${count(amount("converted"), "file")} ${verb}${blocked}.${hint}`,
-  );
-  process.exitCode = amount("blocked") > 0 ? exitCodes.errors : exitCodes.clean;
+  const removed = migrations.reduce((sum, each) => sum + each.removed, 0);
+  const kept = migrations.reduce((sum, each) => sum + each.kept.length, 0);
+  const verbs = options.write ? ["Removed", "kept"] : ["Would remove", "keep"];
+  const summary = [
+    removed + kept === 0
+      ? "Found no frees of a library that tsarc has notes for."
+      : `${verbs[0]} ${count(removed, "free")} from ${count(changed.length, "file")}, and ${verbs[1]} ${kept}.`,
+  ];
+  if (kept > 0 && !options.why) summary.push("Add --why to see the reason for each one that stays.");
+  if (removed > 0 && !options.write) summary.push("Add --write to change the files.");
+  console.error(summary.join(" "));
+  if (changed.some(({ after }) => !after.includes("assertCompiled"))) console.error(GUARD_OFFER);
 }
 
 function patch({ file, before, after }: Migration): string {
@@ -48,7 +53,7 @@ function write(migrations: Migration[]): void {
   forEachFile(migrations, ({ file, before }) => {
     accessSync(file, constants.W_OK);
     if (readFileSync(file, "utf8") !== before)
-      throw new Error("it changed while it was being converted. Run this again.");
+      throw new Error("it changed while it was being migrated. Run this again.");
   });
   forEachFile(migrations, ({ file, after }) => writeFileAtomic.sync(file, after));
 }

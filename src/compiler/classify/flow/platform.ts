@@ -21,19 +21,19 @@ export interface PlatformCall extends Operands {
   nodes: readonly Node[];
 }
 
-interface Path {
+export interface Path {
   start: string;
   suffixes: string[];
 }
 
-interface FlowStep {
+export interface FlowStep {
   guard?: [string, number];
   from: Path;
   to: Path;
   copies: boolean;
 }
 
-interface Flow {
+export interface Flow {
   kind: ShapeKind | "step" | undefined;
   steps: FlowStep[];
 }
@@ -45,7 +45,7 @@ function parsePath(text: string): Path {
   return { start, suffixes };
 }
 
-function parse(text: string): Flow {
+export function parseFlow(text: string): Flow {
   let flow = parsed.get(text);
   if (flow !== undefined) return flow;
   const [, kind, rest] = /^(?:(\w+):)?(.*)$/.exec(text)!;
@@ -97,7 +97,7 @@ export class Events {
 }
 
 export function applyFlow(graph: Operations, events: Events, text: string, call: PlatformCall): void {
-  new Application(graph, events, call).apply(parse(text));
+  new Application(graph, events, call).apply(parseFlow(text));
 }
 
 class Application {

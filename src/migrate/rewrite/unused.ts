@@ -1,8 +1,9 @@
 // Removes the constants and imports that only the frees used: under `noUnusedLocals` they would be errors.
 import * as ts from "typescript/ast";
-import { boundNames } from "../compiler/syntax.ts";
-import type { Facts } from "./facts.ts";
-import { type StatementList } from "./syntax.ts";
+import { boundNames } from "../../compiler/syntax.ts";
+import type { Facts } from "../facts.ts";
+import { isPure } from "./effects.ts";
+import type { StatementList } from "./syntax.ts";
 
 /** Changes `code`, the new text of each of the statements of `list`. */
 export function dropUnused(list: StatementList, code: (string[] | undefined)[], facts: Facts): void {
@@ -29,23 +30,22 @@ export function dropUnused(list: StatementList, code: (string[] | undefined)[], 
       !ts.isArrayBindingPattern(name) &&
       boundNames(name).every(({ text }) => fellOutOfUse(text)) &&
       !!initializer &&
-      facts.isPure(initializer);
+      isPure(name, facts) &&
+      isPure(initializer, facts);
     if ((flags & ts.NodeFlags.BlockScoped) === ts.NodeFlags.Const && declarations.every(isDead)) code[i] = [];
   }
 }
 
 function withoutSpecifiers(statement: ts.ImportDeclaration, isUnused: (name: string) => boolean): string[] | undefined {
   const named = statement.importClause?.namedBindings;
+  // Loading a library may set it up.
+  const bare = [`import ${statement.getSourceFile().text.slice(statement.moduleSpecifier.getStart(), statement.end)}`];
   if (!named || !ts.isNamedImports(named)) return undefined;
   const { elements } = named;
   const kept = elements.filter(({ name }) => !isUnused(name.text));
   if (kept.length === elements.length) return undefined;
   const { text } = statement.getSourceFile();
-  if (kept.length === 0 && !statement.importClause!.name) {
-    // Loading a library may set it up.
-    const isOurs = /^["']tsarc["']$/.test(statement.moduleSpecifier.getText());
-    return isOurs ? [] : [`import ${text.slice(statement.moduleSpecifier.getStart(), statement.end)}`];
-  }
+  if (kept.length === 0 && !statement.importClause!.name) return bare;
   const list = kept.map((element, i) => text.slice(i === 0 ? element.getStart() : element.pos, element.end)).join(",");
   return [
     text.slice(statement.getStart(), elements[0].getStart()) + list + text.slice(elements.at(-1)!.end, statement.end),

@@ -1,6 +1,7 @@
 // Questions that syntax alone answers, beyond those that the compiler asks.
 import * as ts from "typescript/ast";
-import { boundNames, isAccess, isTransparent, unwrap } from "../compiler/syntax.ts";
+import { boundNames, isAccess, isTransparent, walk } from "../../compiler/syntax.ts";
+import type { Facts } from "../facts.ts";
 
 const { SyntaxKind: Kind } = ts;
 
@@ -14,21 +15,6 @@ export function isOperator(node: ts.Node, ...kinds: ts.SyntaxKind[]): node is ts
   return ts.isBinaryExpression(node) && kinds.includes(node.operatorToken.kind);
 }
 
-export function isNegation(node: ts.Node): node is ts.PrefixUnaryExpression {
-  return ts.isPrefixUnaryExpression(node) && node.operator === Kind.ExclamationToken;
-}
-
-/** The parts of `receiver.name(…)`. */
-export function methodCall(
-  node: ts.Node,
-): { call: ts.CallExpression; receiver: ts.Expression; name: string } | undefined {
-  if (!ts.isCallExpression(node)) return undefined;
-  const callee = unwrap(node.expression);
-  return ts.isPropertyAccessExpression(callee)
-    ? { call: node, receiver: callee.expression, name: callee.name.text }
-    : undefined;
-}
-
 export function childrenOf(node: ts.Node): ts.Node[] {
   const children: ts.Node[] = [];
   // A JavaScript file's JSDoc types are children that stand outside their parent's text.
@@ -39,32 +25,26 @@ export function childrenOf(node: ts.Node): ts.Node[] {
 }
 
 /** `node` and everything in it, in source order. With `ownFunction`, nested functions are left out. */
-export function descendants(node: ts.Node, ownFunction = false, found: ts.Node[] = []): ts.Node[] {
-  found.push(node);
-  for (const child of childrenOf(node)) {
-    if (!(ownFunction && ts.isFunctionLike(child))) descendants(child, ownFunction, found);
-  }
+export function descendants(node: ts.Node, ownFunction = false): ts.Node[] {
+  const found: ts.Node[] = [];
+  walk(node, (each) => {
+    const isSkipped = each.flags & ts.NodeFlags.Reparsed || (ownFunction && each !== node && ts.isFunctionLike(each));
+    return !isSkipped && found.push(each) > 0;
+  });
   return found;
 }
 
-export function enclosingFunction(node: ts.Node): ts.Node {
-  return ts.findAncestor(node.parent, (above) => ts.isFunctionLike(above) || ts.isSourceFile(above))!;
-}
-
-/** The same for every way of writing one place: `this.a?.b!` and `(this.a as A).b`. */
-export function placeKey(node: ts.Node): string {
-  const place = unwrap(node);
-  if (ts.isPropertyAccessExpression(place)) return `${placeKey(place.expression)}.${place.name.text}`;
-  if (ts.isElementAccessExpression(place))
-    return `${placeKey(place.expression)}[${placeKey(place.argumentExpression)}]`;
-  return place.getText();
-}
-
-/** Whether the statements of `block` can stand in place of `statement` with every name keeping its meaning. */
-export function canSplice(block: ts.Block, statement: ts.Node): boolean {
-  const isUsing = (s: ts.Node): boolean =>
-    ts.isVariableStatement(s) && (s.declarationList.flags & ts.NodeFlags.Using) !== 0;
-  return isStatementList(statement.parent) && !block.statements.some(isUsing) && !clashes(block, statement.parent);
+/** Whether the statements of `block` can stand in place of `statement`, with every name keeping its meaning and its lifetime. */
+export function canSplice(block: ts.Block, statement: ts.Node, facts: Facts): boolean {
+  const list = statement.parent;
+  if (!isStatementList(list)) return false;
+  const variables = facts.variablesOf(block);
+  // A module's variables are never released, and some others only at the end of their block.
+  if (variables.length > 0 && (ts.isSourceFile(list) || ts.isModuleBlock(list))) return false;
+  const lasts = variables.some(
+    (binding) => binding.kind === "using" || facts.lastsToEnd(binding) || facts.isUnsure(binding),
+  );
+  return !(lasts && list.statements.at(-1) !== statement) && !clashes(block, list);
 }
 
 /** Whether a name that `block` declares at its top level occurs elsewhere in `scope` or in the parameters of `scope`. */
@@ -103,6 +83,7 @@ export function fitted(text: string, inner: ts.Node, replaced: ts.Node): string 
   const isOperand =
     ((isAccess(parent) || ts.isCallExpression(parent) || ts.isNewExpression(parent)) &&
       parent.expression === replaced) ||
+    ts.isExpressionWithTypeArguments(parent) ||
     (ts.isBinaryExpression(parent) && parent.operatorToken.kind !== Kind.EqualsToken) ||
     (ts.isConditionalExpression(parent) && parent.condition === replaced) ||
     (isTransparent(parent) && !ts.isParenthesizedExpression(parent)) ||

@@ -1,0 +1,110 @@
+// What is known of the project's functions and classes before any of them is traced.
+import * as ts from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import type { Analysis } from "../compiler/classify/analysis.ts";
+import { type Binding, definitionOf } from "../compiler/classify/scopes.ts";
+import * as syntax from "../compiler/syntax.ts";
+import type { Declared } from "../compiler/types/table.ts";
+import type { Facts } from "./facts.ts";
+
+export class Definitions {
+  readonly #analysis: Analysis;
+  readonly #facts: Facts;
+  readonly #mayMeasure = new Map<Node, boolean>();
+
+  constructor(analysis: Analysis, facts: Facts) {
+    this.#analysis = analysis;
+    this.#facts = facts;
+  }
+
+  /** Whether a trace can follow all that a function or a class does. */
+  isOrdinary(definition: Node): boolean {
+    const { units } = this.#facts.fileOf(definition);
+    if (syntax.hasModifier(definition, K.Decorator)) return false;
+    if (!syntax.isClass(definition)) return units.get(definition)!.args === undefined;
+    if (definition.heritageClauses?.some(({ token }) => token === K.ExtendsKeyword)) return false;
+    return definition.members.every((member) => {
+      const unit = units.get(member);
+      if (!unit) return true;
+      const { name } = member as { name?: Node };
+      const key = ts.isConstructorDeclaration(member) ? "" : name && syntax.keyOf(name);
+      const leaksClass = syntax.isStatic(member) && ts.isPropertyDeclaration(member) && unit.self;
+      const isDecorated = syntax.hasModifier(member, K.Decorator);
+      return key !== undefined && key !== "then" && unit.captures.size === 0 && !leaksClass && !isDecorated;
+    });
+  }
+
+  /** The function or class that a module's variable, or an import of one, names for good. */
+  constantOf(binding: Binding, name: Node): Node | undefined {
+    if (binding.kind === "import") return this.#definitionOf(this.#analysis.members.declaredAt(name));
+    return binding.scope.isModule && !binding.unseen ? definitionOf(binding) : undefined;
+  }
+
+  /** The same for a member of an imported module, and for a method of `this` that nothing can replace. */
+  constantAt(access: syntax.AccessNode): Node | undefined {
+    const analysis = this.#analysis;
+    const object = syntax.unwrap(access.expression);
+    if (analysis.bindingOf(object)?.declaration.kind === K.NamespaceImport)
+      return this.#definitionOf(analysis.members.declaredAt(access));
+    if (object.kind !== K.ThisKeyword || !syntax.isCallee(access)) return undefined;
+    const callee = analysis.calleeOf(syntax.rewrap(access).parent as syntax.CallNode);
+    if (callee.kind !== "dynamic") return callee.kind === "exact" ? callee.definition : undefined;
+    const [method, ...others] = callee.definitions;
+    if (!method || others.length > 0 || !ts.isMethodDeclaration(method) || !ts.isClassDeclaration(method.parent))
+      return undefined;
+    if (!analysis.files.has(method.getSourceFile())) return undefined;
+    const owner = method.parent.name && analysis.bindingOf(method.parent.name);
+    const isSealed = syntax.hasModifier(method, K.PrivateKeyword) || (owner && this.#isOnlyConstructed(owner));
+    return isSealed && this.isOrdinary(method) ? method : undefined;
+  }
+
+  /** Whether code in other files can name it. Scripts share all their names. */
+  isShared({ exported, unseen, node }: Binding): boolean {
+    const source = node.getSourceFile();
+    return exported || unseen || !(source.externalModuleIndicator ?? source.commonJsModuleIndicator);
+  }
+
+  /** Whether running it may reach code that counts what is alive. Any that is not known may. */
+  mayMeasure(definition: Node): boolean {
+    if (!this.#mayMeasure.has(definition)) {
+      const found = new Set([definition]);
+      let may = false;
+      for (const each of found) {
+        for (const call of this.#facts.fileOf(each).calls) {
+          if (may || call.pos < each.pos || call.end > each.end) continue;
+          const target = this.#targetOf(call);
+          if (typeof target === "boolean") may = target;
+          else found.add(target);
+        }
+      }
+      this.#mayMeasure.set(definition, may);
+    }
+    return this.#mayMeasure.get(definition)!;
+  }
+
+  /** The project's code that a call runs, or else whether it may count what is alive. */
+  #targetOf(call: syntax.CallNode): Node | boolean {
+    const facts = this.#facts;
+    if (facts.sites.has(call) || facts.isPlatform(call)) return false;
+    const noted = facts.notedAt(call);
+    if (noted) return noted.note.observes === true;
+    const callee = syntax.unwrap(syntax.calleeOf(call));
+    const binding = facts.bindingOf(callee);
+    if (binding) return definitionOf(binding) ?? this.constantOf(binding, callee) ?? true;
+    return (syntax.isAccess(callee) && this.constantAt(callee)) || true;
+  }
+
+  /** Whether a class can have no subclass. */
+  #isOnlyConstructed(binding: Binding): boolean {
+    return !this.isShared(binding) && binding.references.every((each) => syntax.isCallee(each));
+  }
+
+  #definitionOf(declared: Declared | undefined): Node | undefined {
+    if (declared?.origin.kind !== "compiled") return undefined;
+    const names = declared.nodes().flatMap((node) => (node as { name?: Node }).name ?? []);
+    const binding = names.map((name) => this.#analysis.bindingOf(name)).find(Boolean);
+    return binding?.scope.isModule && this.#analysis.files.has(binding.node.getSourceFile())
+      ? definitionOf(binding)
+      : undefined;
+  }
+}

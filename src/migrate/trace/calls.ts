@@ -1,0 +1,56 @@
+// Traces a call, by the rules of whoever's code it runs.
+import * as ts from "typescript/ast";
+import { SyntaxKind as K } from "typescript/ast";
+import { isAccess, unwrap } from "../../compiler/syntax.ts";
+import { construct } from "./classes.ts";
+import { traceCleanup } from "./cleanup.ts";
+import { evaluate, readAccess, spread } from "./expressions.ts";
+import { type Arguments, callValue, operandsOf } from "./functions.ts";
+import { PRIMITIVE, union, type Value } from "./heap.ts";
+import { callLibrary } from "./library.ts";
+import { either } from "./paths.ts";
+import { callPlatform } from "./platform.ts";
+import type { Trace } from "./trace.ts";
+
+export type Call = ts.CallExpression | ts.NewExpression;
+
+export function traceCall(trace: Trace, call: Call): Value {
+  const { facts } = trace;
+  const callee = unwrap(call.expression);
+  const receiver = isAccess(callee) ? evaluate(trace, callee.expression) : PRIMITIVE;
+  const noted = facts.notedAt(call);
+  // Declarations say what a type's method does, but an object of the project's has its own.
+  const isOwn = receiver.some(({ kind }) => kind === "instance" || kind === "record" || kind === "class");
+  const isPlatform = !isOwn && facts.isPlatform(call);
+  const isKnown = isPlatform || (!isOwn && (noted !== undefined || facts.sites.has(call)));
+  let callees: Value = [];
+  if (!isAccess(callee)) callees = callee.kind === K.ImportKeyword ? [] : evaluate(trace, callee);
+  else if (!isKnown) callees = readAccess(trace, callee, receiver);
+  else if (ts.isElementAccessExpression(callee)) evaluate(trace, callee.argumentExpression);
+  trace.temporaries.push(callees);
+
+  const invoke = (): Value => {
+    const args = argumentsOf(trace, call, receiver);
+    const cleaned = facts.sites.has(call) ? traceCleanup(trace, call, args) : undefined;
+    if (cleaned) return cleaned;
+    if (isPlatform && callees.every(({ kind }) => kind === "unknown"))
+      return callPlatform(trace, call, noted?.note, args);
+    if (noted && isKnown && !callees.some(({ definition }) => definition))
+      return callLibrary(trace, call, noted, isAccess(callee) ? args : { ...args, receiver: callees });
+    if (isKnown) return trace.runUnknown([...callees, ...operandsOf(args)], call);
+    if (ts.isNewExpression(call)) return construct(trace, callees, { ...args, receiver: [] }, call);
+    for (const value of args.values) trace.mention(value);
+    return trace.whileHeld([...callees, ...operandsOf(args)], () => callValue(trace, callees, args, call));
+  };
+  return call.flags & ts.NodeFlags.OptionalChain ? either(trace, [invoke, () => PRIMITIVE]) : invoke();
+}
+
+function argumentsOf(trace: Trace, call: Call, receiver: Value): Arguments {
+  const args: Arguments = { receiver, values: [] };
+  for (const argument of call.arguments ?? []) {
+    if (ts.isSpreadElement(argument)) args.more = union(args.more ?? [], spread(trace, argument));
+    else if (args.more) args.more = union(args.more, evaluate(trace, argument));
+    else args.values.push(evaluate(trace, argument));
+  }
+  return args;
+}

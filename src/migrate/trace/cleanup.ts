@@ -1,0 +1,96 @@
+// Traces frees, and scopes of frees such as `tidy`.
+import type { Node } from "typescript/ast";
+import type { Reason } from "../reasons.ts";
+import { type Arguments, callValue, operandsOf } from "./functions.ts";
+import { PARTS, PRIMITIVE, type Thing, unite, type Value } from "./heap.ts";
+import { guarded } from "./paths.ts";
+import type { FreeingScope, Trace } from "./trace.ts";
+
+/** The containers in which a library finds its objects. */
+const isSearched = (thing: Thing): boolean => thing.kind === "array" || thing.kind === "record";
+
+/** Gives nothing if the call turns out to be some other object's method. */
+export function traceCleanup(trace: Trace, call: Node, args: Arguments): Value | undefined {
+  const site = trace.facts.sites.get(call)!;
+  if (site.kind === "scope") return traceScope(trace, call, site.library!, args);
+  if (site.kind === "receiver") {
+    const isLibrarys = site.library && args.receiver.every(({ kind }) => kind !== "instance" && kind !== "record");
+    return free(trace, call, args.receiver) || isLibrarys ? PRIMITIVE : undefined;
+  }
+  const given = site.kind === "elements" ? args.receiver : operandsOf({ ...args, receiver: [] });
+  const found = [...trace.heap.reach(given, isSearched)];
+  const doubt = found.map((thing) => trace.doubt(thing)).find(Boolean);
+  if (doubt) trace.keep([call], doubt);
+  // The search also goes into whatever keeps other objects.
+  const keeper = found.find((thing) => thing.handle && trace.heap.field(thing, PARTS)?.length);
+  if (keeper) trace.keep([call], { kind: "shape" });
+  free(
+    trace,
+    call,
+    found.filter((thing) => !isSearched(thing)),
+  );
+  return PRIMITIVE;
+}
+
+/** Returns whether each of `value` is sure to be a library's object. */
+export function free(trace: Trace, site: Node, value: Value): boolean {
+  const { heap } = trace;
+  const objects = value.filter(({ kind }) => kind !== "primitive");
+  if (objects.length > 0) trace.reached.add(site);
+  const parts = [...heap.reach(objects.flatMap((thing) => heap.field(thing, PARTS) ?? []))];
+  for (const thing of objects) {
+    const { watchers, freedBy } = heap.entry(thing);
+    const reason = thing.reason ?? trace.doubt(thing) ?? refusal(trace, site, thing);
+    if (reason) trace.keep([site], reason);
+    else if (watchers.length > 0) trace.watchedFrees.push({ site, thing, watchers });
+    // A second free may throw, and then both have an effect. A loop's free only seems to meet one object twice.
+    const isSecond = freedBy.some((other) => other !== site || trace.handlers > 0);
+    if (isSecond && objects.length === 1 && !thing.isMany) trace.keep([site, ...freedBy], { kind: "used", at: site });
+  }
+  for (const part of parts) {
+    const reason = part.kind === "function" ? undefined : trace.doubt(part);
+    if (reason) trace.keep([site], reason);
+  }
+  for (const thing of [...objects, ...parts]) if (thing.handle) markFreed(trace, site, thing);
+  return objects.every((thing) => !refusal(trace, site, thing));
+}
+
+/** Why the site does not do to `thing` what tsarc would. */
+function refusal(trace: Trace, site: Node, { handle }: Thing): Reason | undefined {
+  const { method, library } = trace.facts.sites.get(site)!;
+  const isItsFree = library ? handle?.notes.name === library : !method || handle?.note.frees?.includes(method);
+  return handle?.note.free && isItsFree ? undefined : { kind: "untyped" };
+}
+
+function markFreed(trace: Trace, site: Node, thing: Thing): void {
+  trace.heap.update(thing, { freedBy: unite(trace.heap.entry(thing).freedBy, [site]) });
+}
+
+/** It frees what was made inside it. That is redundant for whatever nothing holds by its end. */
+function traceScope(trace: Trace, site: Node, library: string, args: Arguments): Value {
+  trace.reached.add(site);
+  if (trace.facts.measures(trace.frame.code)) trace.keep([site], { kind: "measured" });
+  const scope: FreeingScope = { site, library, before: trace.heap.copy() };
+  const { length } = trace.temporaries;
+  let result: Value = [];
+  const body = (): void => {
+    result = callValue(
+      trace,
+      args.values.at(-1) ?? [],
+      { receiver: PRIMITIVE, values: [], more: trace.unknown({ kind: "opaqueResult", at: site }) },
+      site,
+    );
+    trace.temporaries.length = length;
+  };
+  trace.scopes.push(scope);
+  guarded(trace, body, () => {
+    const { heap } = trace;
+    const hidden = [...heap.reach(result, isSearched)]
+      .filter((thing) => !isSearched(thing))
+      .flatMap((thing) => heap.targets(thing));
+    for (const thing of [...trace.alive(), ...heap.reach(hidden)])
+      if (trace.isFreedBy(scope, thing)) markFreed(trace, site, thing);
+  });
+  trace.scopes.pop();
+  return result;
+}

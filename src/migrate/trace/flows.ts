@@ -1,0 +1,160 @@
+// Moves values as the `flow` of a platform's note says, for the calls that work on collections and records.
+import type { Node } from "typescript/ast";
+import { type FlowStep, parseFlow, type Path } from "../../compiler/classify/flow/platform.ts";
+import { isAccess, unwrap } from "../../compiler/syntax.ts";
+import type { MemberNote } from "../../notes/define.ts";
+import type { Call } from "./calls.ts";
+import { type Arguments, callValue, operandsOf } from "./functions.ts";
+import { ANY_KEY, CONTENT, isList, type Kind, NEEDS, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import { notedArguments } from "./library.ts";
+import { anyTimes, withTemporaries } from "./paths.ts";
+import { iterate } from "./patterns.ts";
+import { elementOf, load, store } from "./places.ts";
+import type { Trace } from "./trace.ts";
+
+const KINDS: Record<string, Kind | undefined> = {
+  array: "array",
+  set: "array",
+  iterator: "array",
+  map: "map",
+  record: "record",
+};
+
+/** The paths that have a meaning here. */
+const KNOWN_PATH = /^(this|result|pair|args|\d\+|\d(\((\d|\*|this|)\))?)(\[\]|\{\}|[*~#])*$/;
+
+export function canTraceFlow(text: string): boolean {
+  const { kind, steps } = parseFlow(text);
+  const isKnown = ({ start, suffixes }: Path): boolean => KNOWN_PATH.test(start + suffixes.join(""));
+  return (!kind || kind in KINDS) && steps.every(({ from, to, copies }) => !copies && isKnown(from) && isKnown(to));
+}
+
+export function traceFlow(trace: Trace, call: Call, note: MemberNote, args: Arguments): Value {
+  return new FlowTrace(trace, call, note, args).run();
+}
+
+const isCalled = ({ suffixes }: Path): boolean => suffixes[0]?.startsWith("(");
+
+class FlowTrace {
+  readonly #trace: Trace;
+  readonly #call: Call;
+  readonly #note: MemberNote;
+  readonly #args: Arguments;
+  /** It holds the call's result. */
+  readonly #result: Thing;
+  readonly #pair: Thing;
+  /** What the callback gave last. */
+  #returned: Value = [];
+
+  constructor(trace: Trace, call: Call, note: MemberNote, args: Arguments) {
+    this.#trace = trace;
+    this.#call = call;
+    this.#note = note;
+    this.#args = args;
+    const kind = KINDS[parseFlow(note.flow!).kind ?? ""];
+    const made = kind ? [trace.make(call, "made", { kind })] : PRIMITIVE;
+    this.#result = trace.make(call, "result", { kind: "variable" }, [[CONTENT, made]]);
+    this.#pair = trace.make(call, "pair", { kind: "array", isMany: true });
+    trace.temporaries.push([this.#result, this.#pair]);
+  }
+
+  run(): Value {
+    const trace = this.#trace;
+    const steps = parseFlow(this.#note.flow!).steps.filter((step) => this.#applies(step));
+    const moves = steps.filter(({ from, to }) => !isCalled(from) && !isCalled(to));
+    const move = (): void => moves.forEach(({ from, to }) => this.#write(to, this.#read(from)));
+    if (this.#note.via) this.#forgetOrder();
+    move();
+    const callback = steps.flatMap(({ from, to }) => [from, to]).find(isCalled)?.start;
+    if (callback !== undefined) {
+      const isFold = notedArguments(this.#note, this.#args).some(([, each]) => each.callback?.result === "latest");
+      anyTimes(trace, this.#call, () => {
+        withTemporaries(trace, this.#call, () => this.#callBack(callback, steps, isFold));
+        // The callback may have added to the collection.
+        if (!isFold) move();
+      });
+    }
+    trace.hold(operandsOf(this.#args), this.#call);
+    return load(trace, [this.#result], CONTENT);
+  }
+
+  #applies({ guard, from, to }: FlowStep): boolean {
+    const { values, more } = this.#args;
+    const mayBeGiven = (position: number): boolean => more !== undefined || position < values.length;
+    if ([from, to].some(({ start }) => /^\d$/.test(start) && !mayBeGiven(Number(start)))) return false;
+    if (!guard) return true;
+    const [word, position] = guard;
+    if (word === "given") return mayBeGiven(position);
+    const value = values.at(position);
+    return !value || (word === "unless callback" && value.some(({ kind }) => kind !== "function"));
+  }
+
+  /** A call that needs the runtime may move an array's elements. */
+  #forgetOrder(): void {
+    const { heap } = this.#trace;
+    for (const list of this.#args.receiver.filter(isList))
+      heap.update(list, { fields: new Map([[ANY_KEY, load(this.#trace, [list], ANY_KEY)]]) });
+  }
+
+  #callBack(position: string, steps: FlowStep[], isFold: boolean): void {
+    const trace = this.#trace;
+    const given = (...slots: string[]): Value => {
+      const sources = steps.filter(({ to }) => to.start === position && slots.includes(to.suffixes[0]));
+      const value = union(
+        [],
+        sources.flatMap(({ from }) => this.#read(from)),
+      );
+      return value.length > 0 ? value : PRIMITIVE;
+    };
+    const args: Arguments = {
+      receiver: given("(this)"),
+      values: [0, 1, 2, 3].map((index) => given(`(${index})`, "(*)")),
+    };
+    if (trace.facts.isGivenPlatformFunction(this.#call)) {
+      trace.escape(args.values[0], { kind: "given", at: this.#call });
+      this.#returned = trace.unknown({ kind: "opaqueResult", at: this.#call });
+    } else this.#returned = callValue(trace, this.#start(position), args, this.#call);
+    if (isFold) trace.heap.setField(this.#result, CONTENT, []);
+    for (const { from, to } of steps) if (isCalled(from) && !isCalled(to)) this.#write(to, this.#read(from));
+  }
+
+  #start(start: string): Value {
+    const { receiver, values, more = [] } = this.#args;
+    if (start === "this") return receiver;
+    if (start === "pair") return [this.#pair];
+    if (start === "result") return load(this.#trace, [this.#result], CONTENT);
+    if (start === "args" || start.endsWith("+")) return union(more, values.slice(parseInt(start) || 0).flat());
+    return values.at(Number(start)) ?? more;
+  }
+
+  /** The expression that a path starts from. */
+  #nodeOf(start: string): Node {
+    const callee = unwrap(this.#call.expression);
+    return (
+      (start === "this" && isAccess(callee) ? callee.expression : this.#call.arguments?.[Number(start)]) ?? this.#call
+    );
+  }
+
+  #read({ start, suffixes }: Path): Value {
+    const trace = this.#trace;
+    let value = this.#start(start);
+    for (const suffix of suffixes) {
+      const objects = value.filter(({ kind }) => kind !== "primitive");
+      if (suffix === "()") value = this.#returned;
+      else if (suffix === "*") value = elementOf(trace, iterate(trace, value, this.#nodeOf(start)), this.#call);
+      else if (suffix === "~") value = [...trace.heap.reach(value, isList)];
+      else value = load(trace, objects, ANY_KEY);
+    }
+    return value;
+  }
+
+  #write({ start, suffixes }: Path, value: Value): void {
+    const trace = this.#trace;
+    if (suffixes.length === 0) {
+      const old = trace.heap.field(this.#result, CONTENT) ?? [];
+      return trace.heap.setField(this.#result, CONTENT, union(old, value));
+    }
+    const holders = this.#read({ start, suffixes: suffixes.slice(0, -1) }).filter(({ kind }) => kind !== "primitive");
+    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : ANY_KEY, value, this.#call);
+  }
+}

@@ -1,0 +1,40 @@
+// One call of a function, by one chain of calls from the traced function.
+import type { Node } from "typescript/ast";
+import type { Thing } from "./heap.ts";
+
+export class Frame {
+  readonly code: Node;
+  readonly caller: Frame | undefined;
+  readonly call: Node | undefined;
+  /** Its fields are the variables in scope. */
+  readonly thing: Thing = { kind: "frame" };
+  readonly #callees = new Map<Node, Map<Node, Frame>>();
+  readonly #things = new Map<object, Map<unknown, Thing>>();
+
+  constructor(code: Node, caller?: Frame, call?: Node) {
+    this.call = call;
+    this.code = code;
+    this.caller = caller;
+  }
+
+  /** This frame, then its caller, and so on. */
+  get stack(): Frame[] {
+    return [this, ...(this.caller?.stack ?? [])];
+  }
+
+  callee(call: Node, code: Node): Frame {
+    return lookUp(this.#callees, call, code, () => new Frame(code, this, call));
+  }
+
+  /** The same thing each time that this frame passes `place`, so that a loop has only so many. */
+  thingAt(place: object, role: unknown, description: Thing): Thing {
+    return lookUp(this.#things, place, role, () => description);
+  }
+}
+
+function lookUp<A, B, T>(table: Map<A, Map<B, T>>, first: A, second: B, make: () => T): T {
+  let row = table.get(first);
+  if (!row) table.set(first, (row = new Map<B, T>()));
+  if (!row.has(second)) row.set(second, make());
+  return row.get(second)!;
+}

@@ -1,0 +1,164 @@
+// Traces the project's functions: the one that a trace starts from, and those that it calls.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import { isAsync, isFunction, isGenerator, isParameterProperty, parametersOf, rewrap } from "../../compiler/syntax.ts";
+import type { Facts } from "../facts.ts";
+import { ANY_KEY, CONTENT, Heap, isModelled, type Key, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import { catchJumps, either, guarded, TooComplex, withTemporaries } from "./paths.ts";
+import { assignWithDefault } from "./patterns.ts";
+import { cellsOf, constant, readVariable, store } from "./places.ts";
+import type { Reason } from "../reasons.ts";
+import { execute, executeAll, finish, inScope } from "./statements.ts";
+import { Trace } from "./trace.ts";
+
+/** Past either of these, a call is no longer followed. */
+const LIMITS = { calls: 16, steps: 60_000 };
+
+export interface Arguments {
+  receiver: Value;
+  values: Value[];
+  /** Each of the arguments after `values`, if there may be any. */
+  more?: Value;
+}
+
+/** Traces a function, a field's initialiser or a module, knowing nothing of who runs it. Nothing, if it is too complex. */
+export function traceFromStart(facts: Facts, code: Node): Trace | undefined {
+  const trace = new Trace(facts, code);
+  const given = (kind: Reason["kind"]): Value => [{ kind: "unknown", reason: { kind } }];
+  const values = isFunction(code) ? code.parameters.map(() => given("argument")) : [];
+  try {
+    trace.heap.add(trace.frame.thing);
+    run(trace, { receiver: given("field"), values, more: trace.unknown({ kind: "argument" }) });
+  } catch (error) {
+    if (error instanceof TooComplex) return undefined;
+    throw error;
+  }
+  trace.escape(trace.heap.field(trace.frame.thing, CONTENT) ?? [], { kind: "handedOut", at: code });
+  trace.heap.join(trace.jumps.get("throw") ?? new Heap());
+  trace.sweep();
+  trace.keepWatched();
+  return trace;
+}
+
+export function closureOf(trace: Trace, definition: Node): Value {
+  const fields = new Map<Key, Value>();
+  for (const binding of trace.facts.capturesOf(definition)) {
+    const cells = cellsOf(trace, binding);
+    if (cells) fields.set(binding, cells);
+  }
+  if (fields.size === 0) return constant(trace, definition);
+  const closure = [trace.make(definition, "closure", { kind: "function", definition }, fields)];
+  trace.hold(closure, definition);
+  return closure;
+}
+
+export function operandsOf({ receiver, values, more = [] }: Arguments): Value {
+  return union([], [...receiver, ...values.flat(), ...more]);
+}
+
+/** Calls one of `callees`. The caller holds the operands until the call ends. */
+export function callValue(trace: Trace, callees: Value, args: Arguments, at: Node): Value {
+  const followed = callees.filter((callee) => canFollow(trace, callee, args, at) && matters(trace, callee, args, at));
+  const paths = followed.map((callee) => (): Value => follow(trace, callee, args, at));
+  const others = callees.filter((callee) => !followed.includes(callee) && callee.kind !== "primitive");
+  // A method that the model lacks is inherited, and one that is missing may be skipped.
+  if (others.length > 0 || paths.length === 0)
+    paths.push(() =>
+      trace.runUnknown(
+        [...others, ...operandsOf(args)],
+        at,
+        others.length > 0 && others.every(({ definition }) => definition),
+      ),
+    );
+  else if (callees.includes(PRIMITIVE[0])) paths.push(() => PRIMITIVE);
+  return either(trace, paths);
+}
+
+export function isAwaited(call: Node): boolean {
+  return ts.isAwaitExpression(rewrap(call).parent);
+}
+
+/** A call that is given nothing of the model's, and gives nothing counted, is not worth the time. */
+function matters(trace: Trace, callee: Thing, args: Arguments, at: Node): boolean {
+  const { facts, heap } = trace;
+  if (trace.scopes.length > 0 || !ts.isCallExpression(at) || facts.notedAt(at) || facts.isCounted(at)) return true;
+  if (heap.entries.has(callee) || operandsOf(args).some(isModelled)) return true;
+  return facts.definitions.mayMeasure(callee.definition!) && [...heap.entries.keys()].some(({ handle }) => handle);
+}
+
+function canFollow(trace: Trace, { kind, definition }: Thing, args: Arguments, at: Node): boolean {
+  if (kind !== "function" || !definition || isGenerator(definition) || !trace.facts.definitions.isOrdinary(definition))
+    return false;
+  const { stack } = trace.frame;
+  // A helper that runs a callback may be used again inside it. Anything else that comes round is recursion.
+  const isHelper = operandsOf(args).some((thing) => thing.kind === "function");
+  if (
+    stack.length > LIMITS.calls ||
+    trace.steps > LIMITS.steps ||
+    stack.some(({ code, call }) => code === definition && (call === at || !isHelper))
+  )
+    return false;
+  return !isAsync(definition) || (ts.isCallExpression(at) && isAwaited(at) && !trace.facts.notedAt(at));
+}
+
+function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {
+  if (trace.heap.isUnreached) return [];
+  const caller = trace.frame;
+  const frame = caller.callee(at, callee.definition!);
+  const operands = [callee, ...operandsOf(args)];
+  let result: Value = [];
+  trace.temporaries.push(operands);
+  trace.heap.add(frame.thing, trace.heap.entry(callee).fields);
+  trace.frame = frame;
+  guarded(
+    trace,
+    () => run(trace, args),
+    () => {
+      result = trace.heap.field(frame.thing, CONTENT) ?? PRIMITIVE;
+      trace.hold(operands, at);
+      trace.heap.entries.delete(frame.thing);
+    },
+  );
+  trace.frame = caller;
+  trace.temporaries.push(result);
+  trace.sweep();
+  return trace.heap.isUnreached ? [] : result;
+}
+
+/** Runs the code of the current frame, and leaves its result there. */
+function run(trace: Trace, args: Arguments): void {
+  const { code, thing } = trace.frame;
+  const self = trace.facts.selfOf(code);
+  if (self)
+    trace.heap.setField(thing, self, [trace.make(self, "variable", { kind: "variable" }, [[CONTENT, args.receiver]])]);
+  const jumps = catchJumps(trace, () => inScope(trace, code, () => runBody(trace, code, args)));
+  const end = trace.heap;
+  for (const [target, heap] of jumps) {
+    trace.heap = heap;
+    // One path may free what another returns.
+    trace.sweep();
+    if (target === "throw") trace.send(target, heap);
+    else end.join(heap);
+  }
+  trace.heap = end;
+}
+
+function runBody(trace: Trace, code: Node, args: Arguments): void {
+  if (ts.isSourceFile(code)) return executeAll(trace, code.statements);
+  if (isFunction(code)) parametersOf(code).forEach((parameter, index) => bind(trace, parameter, index, args));
+  const { initializer, body = initializer } = code as { body?: Node; initializer?: Node };
+  const isBlock = body !== undefined && ts.isBlock(body);
+  if (isBlock) execute(trace, body);
+  finish(trace, isBlock ? undefined : body);
+}
+
+function bind(trace: Trace, parameter: ts.ParameterDeclaration, index: number, args: Arguments): void {
+  const { values, more = [], receiver } = args;
+  const rest = (): Value => [
+    trace.make(parameter, "rest", { kind: "array" }, [[ANY_KEY, union(more, values.slice(index).flat())]]),
+  ];
+  const value = parameter.dotDotDotToken ? rest() : (values.at(index) ?? union(more, PRIMITIVE));
+  withTemporaries(trace, parameter, () => assignWithDefault(trace, parameter.name, value, parameter.initializer));
+  if (isParameterProperty(parameter))
+    store(trace, receiver, parameter.name.getText(), readVariable(trace, parameter.name), parameter);
+}

@@ -1,0 +1,186 @@
+// A model of a program's objects at one point of a function. It says what may be so, on any path to that point.
+import type { Node } from "typescript/ast";
+import type { Handle } from "../../compiler/classify/notebook.ts";
+import type { Binding } from "../../compiler/classify/scopes.ts";
+import type { Reason } from "../reasons.ts";
+
+export type Kind =
+  /** A library object that the traced code made, and so tsarc counts. */
+  | "handle"
+  /** What a library gives that is not ours to free. */
+  | "dependent"
+  /** Or a Set, or an iterator. */
+  | "array"
+  /** Its keys and values are not told apart. */
+  | "map"
+  | "record"
+  | "instance"
+  | "function"
+  | "class"
+  | "variable"
+  | "frame"
+  | "primitive"
+  /** It was made outside the trace, so anything may refer to it. */
+  | "unknown";
+
+/** Stands for one object, or with `isMany` for any number of them. */
+export interface Thing {
+  readonly kind: Kind;
+  /** The function or class that it is, or is an instance of. */
+  readonly definition?: Node;
+  readonly handle?: Handle;
+  readonly isMany?: boolean;
+  /** Why a dependent or an unknown value is not ours to judge. */
+  readonly reason?: Reason;
+}
+
+/** The things that an expression may give. */
+export type Value = readonly Thing[];
+
+export const PRIMITIVE: Value = [{ kind: "primitive" }];
+
+/** Elements and properties whose key is not known. */
+export const ANY_KEY: unique symbol = Symbol("any key");
+/** What a library object or an iterator keeps alive, but does not free. */
+export const NEEDS: unique symbol = Symbol("needs");
+/** What a library object keeps alive, and may free with itself. */
+export const PARTS: unique symbol = Symbol("parts");
+/** A variable's value, or a frame's result. */
+export const CONTENT: unique symbol = Symbol("content");
+
+export type Key = string | symbol | Binding;
+
+export interface Entry {
+  readonly fields: ReadonlyMap<Key, Value>;
+  /** The frees that may have freed it. */
+  readonly freedBy: readonly Node[];
+  /** Those of them since which something has run that could tell. */
+  readonly overdue: readonly Node[];
+  /** Why code outside the trace may refer to it. */
+  readonly escape?: Reason;
+  /** The calls since its last use that may count what is alive. */
+  readonly watchers: readonly Node[];
+  /** On every path it is marked as exempt from scopes of frees. */
+  readonly isExempt?: boolean;
+}
+
+const EMPTY: Entry = { fields: new Map(), freedBy: [], overdue: [], watchers: [] };
+
+/** It gives `a` itself if `b` adds nothing. */
+export function unite<T>(a: readonly T[], b: readonly T[]): readonly T[] {
+  const added = a === b ? [] : b.filter((each) => !a.includes(each));
+  return added.length === 0 ? a : [...a, ...new Set(added)];
+}
+
+/** The same for values, in which one thing that stands for any unknown objects is as good as several. */
+export function union(a: Value, b: Value): Value {
+  const vague = a.find(isVague) ?? b.find(isVague);
+  return unite(a, vague ? b.filter((thing) => thing === vague || !isVague(thing)) : b);
+}
+
+const isVague = ({ kind, isMany }: Thing): boolean => kind === "unknown" && isMany === true;
+
+export const isModelled = ({ kind }: Thing): boolean => kind !== "primitive" && kind !== "unknown";
+export const isList = ({ kind }: Thing): boolean => kind === "array" || kind === "map";
+
+export class Heap {
+  /** Entries are never changed, so copies share them. */
+  readonly entries: Map<Thing, Entry>;
+
+  constructor(entries?: Iterable<[Thing, Entry]>) {
+    this.entries = new Map(entries);
+  }
+
+  /** A point that is reached has a frame, at least. */
+  get isUnreached(): boolean {
+    return this.entries.size === 0;
+  }
+
+  copy(): Heap {
+    return new Heap(this.entries);
+  }
+
+  entry(thing: Thing): Entry {
+    return this.entries.get(thing) ?? EMPTY;
+  }
+
+  add(thing: Thing, fields: Iterable<[Key, Value]> = []): void {
+    if (!this.isUnreached || thing.kind === "frame") this.entries.set(thing, { ...EMPTY, fields: new Map(fields) });
+  }
+
+  update(thing: Thing, change: Partial<Entry>): void {
+    const entry = this.entries.get(thing);
+    if (entry) this.entries.set(thing, { ...entry, ...change });
+  }
+
+  field(thing: Thing, key: Key): Value | undefined {
+    return this.entry(thing).fields.get(key);
+  }
+
+  setField(thing: Thing, key: Key, value: Value): void {
+    this.update(thing, { fields: new Map(this.entry(thing).fields).set(key, value) });
+  }
+
+  /** All that `thing` refers to directly. */
+  targets(thing: Thing): Thing[] {
+    return [...this.entry(thing).fields.values()].flat();
+  }
+
+  /** `roots` and all that they lead to, through the things that pass `isFollowed`. */
+  reach(roots: Iterable<Thing>, isFollowed: (thing: Thing) => boolean = isModelled): Set<Thing> {
+    const found = new Set(roots);
+    for (const thing of found) {
+      if (!isFollowed(thing)) continue;
+      for (const value of this.entry(thing).fields.values()) for (const target of value) found.add(target);
+    }
+    return found;
+  }
+
+  /** Takes in another path to the same point. Returns whether that added anything. */
+  join(other: Heap): boolean {
+    let hasGrown = false;
+    for (const [thing, entry] of other.entries) hasGrown = this.#merge(thing, entry) || hasGrown;
+    return hasGrown;
+  }
+
+  /** A copy in which each key of `names` has become its value. */
+  renamed(names: ReadonlyMap<Thing, Thing>): Heap {
+    const heap = new Heap();
+    const rename = (thing: Thing): Thing => names.get(thing) ?? thing;
+    for (const [thing, entry] of this.entries) {
+      const isAffected = this.targets(thing).some((target) => names.has(target));
+      const fields = isAffected
+        ? new Map([...entry.fields].map(([key, value]) => [key, union([], value.map(rename))]))
+        : undefined;
+      heap.#merge(rename(thing), fields ? { ...entry, fields } : entry);
+    }
+    return heap;
+  }
+
+  #merge(thing: Thing, entry: Entry): boolean {
+    const old = this.entries.get(thing);
+    const merged = old && old !== entry ? joinEntries(old, entry) : entry;
+    this.entries.set(thing, merged);
+    return merged !== old;
+  }
+}
+
+/** It gives `a` itself if `b` adds nothing. */
+function joinEntries(a: Entry, b: Entry): Entry {
+  let changed: Map<Key, Value> | undefined;
+  for (const key of a.fields === b.fields ? [] : new Set([...a.fields.keys(), ...b.fields.keys()])) {
+    // A property that one path lacks is `undefined` there.
+    const missing = typeof key === "string" ? PRIMITIVE : [];
+    const value = union(a.fields.get(key) ?? missing, b.fields.get(key) ?? missing);
+    if (value !== a.fields.get(key)) (changed ??= new Map(a.fields)).set(key, value);
+  }
+  const joined: Entry = {
+    fields: changed ?? a.fields,
+    freedBy: unite(a.freedBy, b.freedBy),
+    overdue: unite(a.overdue, b.overdue),
+    escape: a.escape ?? b.escape,
+    watchers: unite(a.watchers, b.watchers),
+    isExempt: a.isExempt && b.isExempt,
+  };
+  return (Object.keys(joined) as (keyof Entry)[]).every((key) => joined[key] === a[key]) ? a : joined;
+}

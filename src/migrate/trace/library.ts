@@ -1,0 +1,174 @@
+// Traces the calls and reads that a library's notes describe.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import type { Noted } from "../../compiler/classify/members.ts";
+import { rewrap } from "../../compiler/syntax.ts";
+import type { TypeInfo } from "../../compiler/types/table.ts";
+import type { Argument, ArgumentNote, MemberNote } from "../../notes/define.ts";
+import { type Arguments, callValue, isAwaited, operandsOf } from "./functions.ts";
+import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import { anyTimes, withTemporaries } from "./paths.ts";
+import { dependentOf, store } from "./places.ts";
+import type { Trace } from "./trace.ts";
+
+/** How deep a library's results are looked into. */
+const DEPTH = 3;
+
+const asNote = (argument: Argument | undefined): ArgumentNote =>
+  typeof argument === "string" ? { keep: argument } : (argument ?? {});
+
+/** Each argument's value with its note. A spread may have any of the notes that are left. */
+export function notedArguments(note: MemberNote, { values, more }: Arguments): [Value, ArgumentNote][] {
+  const listed = values.map((value, index): [Value, ArgumentNote] => [value, asNote(note.args?.[index] ?? note.rest)]);
+  const left = [...(note.args?.slice(values.length) ?? []), note.rest];
+  return more ? [...listed, ...left.map((each): [Value, ArgumentNote] => [more, asNote(each)])] : listed;
+}
+
+export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Arguments): Value {
+  const { note, notes } = noted;
+  const operands = operandsOf(args);
+  trace.use(operands, call, true);
+  for (const value of [args.receiver, ...args.values]) trace.mention(value);
+  if (note.manual === "returnsArgument" && trace.facts.exemptsFromScopes(call)) {
+    const [value = []] = args.values;
+    const [only, ...others] = value.filter(({ kind }) => kind !== "primitive");
+    if (only && others.length === 0 && !only.isMany) trace.heap.update(only, { isExempt: true });
+    return value;
+  }
+  if (note.manual) trace.escape(operands, { kind: "counted", at: call });
+  if (note.manual || note.observes || note.refuse || typeof note.via === "string")
+    return trace.runUnknown(operands, call);
+  for (const { site, library } of trace.scopes)
+    if (library !== notes.name) trace.keep([site], { kind: "leftovers", at: call });
+
+  let kept: Value = [];
+  let tied: Value = [];
+  const receiver: [Value, ArgumentNote] = [args.receiver, { keep: note.receiver }];
+  for (const [value, { keep, callback, fields, iterated }] of [receiver, ...notedArguments(note, args)]) {
+    const isBrief = keep === undefined || keep === "borrowed" || (keep === "untilSettled" && isWaitedFor(trace, call));
+    if (keep === "keptByReceiver") store(trace, args.receiver, PARTS, value, call);
+    else if (keep === "keptByResult") kept = union(kept, value);
+    else if (!isBrief || fields) trace.escape(value, { kind: "given", at: call });
+    if (callback && keep !== undefined && isBrief && !callback.args) runCallback(trace, call, value, operands);
+    else if (callback || (iterated && !value.every(isList))) trace.runUnknown(value, call);
+    else trace.escape(codeIn(trace, value), { kind: "given", at: call });
+  }
+  // A note that makes the call itself may tie any of the objects that are more than memory to each other.
+  if (note.via) {
+    const found = [...trace.heap.reach(operands, ({ handle }) => !handle)];
+    tied = found.filter((thing) => thing.handle && !thing.handle.note.plain && !args.receiver.includes(thing));
+    if (tied.length > 0 && trace.facts.hasObjectReceiver(call)) store(trace, args.receiver, PARTS, tied, call);
+  }
+  trace.pass();
+  return notedResult(trace, call, noted, args.receiver, operandsOf({ ...args, receiver: [] }), kept, tied);
+}
+
+/** Whether it is awaited on the spot, alone or as one of the promises in `await Promise.all(…)`. */
+function isWaitedFor({ facts }: Trace, call: Node): boolean {
+  if (isAwaited(call)) return true;
+  let list = rewrap(call).parent;
+  if (ts.isArrowFunction(list) && list.body === rewrap(call)) {
+    list = list.parent;
+    const note = ts.isCallExpression(list) && facts.isPlatform(list) ? facts.notedAt(list)?.note : undefined;
+    if (!note || !isMapping(note)) return false;
+  } else if (!ts.isArrayLiteralExpression(list)) return false;
+  const { parent } = rewrap(list);
+  return facts.notedAt(parent)?.name.startsWith("PromiseConstructor.all") === true && isAwaited(parent);
+}
+
+/** Whether the call gives a list of what its callback returns. */
+function isMapping({ result, args = [] }: MemberNote): boolean {
+  return result === "fresh" && args.map(asNote).some(({ callback }) => callback && callback.result === undefined);
+}
+
+/** The functions and instances in `value`, which the library may call at any time. */
+export function codeIn(trace: Trace, value: Value): Value {
+  return [...trace.heap.reach(value, ({ handle }) => !handle)].filter(({ definition }) => definition);
+}
+
+/** The library calls `callback` with objects of its own, or with its operands, and takes what that returns. */
+function runCallback(trace: Trace, call: Node, callback: Value, operands: Value): void {
+  const callees = callback.filter(({ kind }) => kind !== "primitive");
+  if (callees.length === 0) return;
+  const results = [trace.make(call, "results", { kind: "array" })];
+  const more = dependentOf(
+    trace,
+    operands.filter(({ kind }) => kind !== "function"),
+    call,
+    "lent",
+  );
+  trace.temporaries.push(results, more);
+  anyTimes(trace, call, () => {
+    withTemporaries(trace, call, () =>
+      store(trace, results, ANY_KEY, callValue(trace, callees, { receiver: PRIMITIVE, values: [], more }, call), call),
+    );
+    trace.pass();
+    trace.use(results, call, true);
+  });
+  trace.use(operands, call, true);
+}
+
+/** What a call or a read gives. It keeps `kept`, and `tied` too unless it is plain memory. */
+export function notedResult(
+  trace: Trace,
+  node: Node,
+  noted: Noted,
+  receiver: Value,
+  args: Value,
+  kept: Value = [],
+  tied: Value = [],
+): Value {
+  const { facts } = trace;
+  const { result, resultType, returns, viewOf } = noted.note;
+  const type = facts.typeOf(node);
+  const operands = union(receiver, args);
+  if (resultType === null || !type || type.shape === "primitive") return PRIMITIVE;
+
+  if (result !== "owned" || returns || viewOf !== undefined)
+    return dependentOf(trace, result === "view" && viewOf === undefined ? receiver : operands, node);
+
+  const makeHandle = (handle: NonNullable<Thing["handle"]>, path: string, isMany: boolean): Thing => {
+    const { owner, parts, plain } = handle.note;
+    const fields = new Map<Key, Value>();
+    fields.set(PARTS, union(kept, parts ? args : plain ? [] : tied));
+    if (owner) fields.set(NEEDS, operands);
+    const thing = trace.make(
+      node,
+      `${path} ${handle.name}`,
+      handle.note.free
+        ? { kind: "handle", handle, isMany }
+        : { kind: "dependent", handle, isMany, reason: { kind: "dependent", at: node } },
+      fields,
+    );
+    // The receiver may have kept what it made, as a model does its layers.
+    if (noted.note.via && handle.note.free && !plain && facts.hasObjectReceiver(node))
+      store(trace, receiver, PARTS, [thing], node);
+    return thing;
+  };
+  const build = (each: TypeInfo, path: string, isMany: boolean, depth: number): Value => {
+    if (each.shape === "primitive") return PRIMITIVE;
+    const handle = facts.shapes.handleOf(each);
+    if (handle) return [makeHandle(handle, path, isMany)];
+    const inner = facts.shapes.alternativesOf(each);
+    if (inner)
+      return union(
+        [],
+        inner.flatMap((part, index) => build(part, `${path}|${index}`, isMany, depth)),
+      );
+    const parts = depth < DEPTH ? facts.shapes.partsOf(each) : undefined;
+    if (!parts)
+      return dependentOf(
+        trace,
+        each.shape === "object" && !facts.shapes.mayHoldHandle(each) ? kept : operands,
+        node,
+        path,
+      );
+    const fields = parts.types.map(([key, part]): [Key, Value] => [
+      key ?? ANY_KEY,
+      build(part, `${path}.${key}`, isMany || key === undefined, depth + 1),
+    ]);
+    return [trace.make(node, path, { kind: parts.kind, isMany }, fields)];
+  };
+  const corrected = resultType === undefined ? undefined : noted.notes.handles.get(resultType);
+  return corrected ? [makeHandle(corrected, "", false)] : build(type, "", false, 0);
+}

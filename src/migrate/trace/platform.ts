@@ -1,0 +1,38 @@
+// Traces the platform's calls, by what its notes say of them.
+import * as ts from "typescript/ast";
+import { isAccess, unwrap } from "../../compiler/syntax.ts";
+import type { MemberNote } from "../../notes/define.ts";
+import type { Call } from "./calls.ts";
+import { canTraceFlow, traceFlow } from "./flows.ts";
+import { type Arguments, operandsOf } from "./functions.ts";
+import { PRIMITIVE, type Value } from "./heap.ts";
+import { codeIn, notedArguments } from "./library.ts";
+import { dependentOf } from "./places.ts";
+import type { Trace } from "./trace.ts";
+
+export function callPlatform(trace: Trace, call: Call, note: MemberNote | undefined, given: Arguments): Value {
+  const { facts } = trace;
+  const callee = unwrap(call.expression);
+  const onCollection = isAccess(callee) && !ts.isNewExpression(call) && facts.isCollection(callee.expression);
+  // `Object` and `Math` only name their functions.
+  const isNamespace = isAccess(callee) && !onCollection && facts.isGlobal(callee.expression);
+  const args = isNamespace ? { ...given, receiver: [] } : given;
+  const operands = operandsOf(args);
+  const isBrief = note && notedArguments(note, args).every(([, { keep = "borrowed" }]) => keep === "borrowed");
+  // Timers, promises and generators run the program's code at times that no flow says.
+  const isSimple = isBrief && !note.refuse && (!note.via || onCollection);
+  if (isSimple && note.flow !== undefined && canTraceFlow(note.flow)) return traceFlow(trace, call, note, args);
+  if (note?.via || facts.takesFunction(call)) {
+    const isKnown = !facts.takesUnknownFunction(call) && args.receiver.every(({ kind }) => kind !== "unknown");
+    return trace.runUnknown(operands, call, isKnown);
+  }
+
+  const isView = note?.result === "view" || note?.viewOf !== undefined;
+  const onlyLooks = isSimple && (isView || !note.result);
+  trace.use(operands, call, true);
+  // Printing or comparing an object of the project's can run its methods.
+  trace.escape(!onlyLooks ? operands : onCollection ? [] : codeIn(trace, operands), { kind: "given", at: call });
+  if (!onlyLooks || !onCollection) trace.pass();
+  if (facts.sortOf(call) === "primitive") return PRIMITIVE;
+  return isView ? dependentOf(trace, operands, call) : trace.unknown({ kind: "opaqueResult", at: call });
+}

@@ -1,0 +1,193 @@
+// Follows one function, and the calls that it makes, on a model of its objects. A free is redundant in a trace if
+// the object is one that the trace saw made, and nothing holds it by the time that anything could tell.
+import type { Node } from "typescript/ast";
+import type { Facts } from "../facts.ts";
+import type { Reason } from "../reasons.ts";
+import { Frame } from "./frame.ts";
+import { Heap, isList, isModelled, type Key, NEEDS, type Thing, unite, type Value } from "./heap.ts";
+
+/** A `tidy` that is running. */
+export interface FreeingScope {
+  site: Node;
+  /** The name of the package whose objects it frees. */
+  library: string;
+  /** What was there before it started. */
+  before: Heap;
+}
+
+/** Where a jump goes: to the end of a statement, or out of the function. A `return` goes by its operand, if it has one. */
+export type Target = Node | "return" | "throw";
+
+export class Trace {
+  readonly facts: Facts;
+  heap: Heap = new Heap();
+  frame: Frame;
+  /** The paths that have jumped, and have not arrived yet. */
+  jumps: Map<Target, Heap> = new Map();
+  /** How many `try` statements are open. Outside them a throw ends the trace, and needs no path. */
+  handlers = 0;
+  /** The work done so far, in nodes visited. */
+  steps = 0;
+  depth = 0;
+  /** The values of the expressions that are being evaluated. */
+  readonly temporaries: Value[] = [];
+  readonly scopes: FreeingScope[] = [];
+
+  /** The frees that ran. */
+  readonly reached: Set<Node> = new Set();
+  /** The frees that are not redundant. */
+  readonly kept: Map<Node, Reason> = new Map();
+  /** The functions and classes that may run where the trace does not follow them, with the place where it lost them. */
+  readonly lost: Map<Node, Node> = new Map();
+
+  readonly watchedFrees: { site: Node; thing: Thing; watchers: readonly Node[] }[] = [];
+  /** The calls after which some path still needs each thing. */
+  readonly #neededAt = new Map<Thing, readonly Node[]>();
+
+  constructor(facts: Facts, code: Node) {
+    this.facts = facts;
+    this.frame = new Frame(code);
+  }
+
+  keep(sites: Iterable<Node>, reason: Reason): void {
+    for (const site of sites) if (!this.kept.has(site)) this.kept.set(site, reason);
+  }
+
+  make(place: object, role: unknown, description: Thing, fields?: Iterable<[Key, Value]>): Thing {
+    const thing = this.frame.thingAt(place, role, description);
+    this.heap.add(thing, fields);
+    return thing;
+  }
+
+  unknown(reason: Reason): Value {
+    return [this.frame.thingAt(reason.at ?? this, reason.kind, { kind: "unknown", isMany: true, reason })];
+  }
+
+  /** Why the trace cannot know all who refer to `thing`, if it cannot. */
+  doubt(thing: Thing): Reason | undefined {
+    return thing.kind === "unknown" ? thing.reason : this.heap.entry(thing).escape;
+  }
+
+  /** Something owns `value` up to here, so tsarc has not freed what it leads to. */
+  hold(value: Value, at: Node): void {
+    if (!value.some(isModelled)) return;
+    for (const thing of this.heap.reach(value)) this.keep(this.heap.entry(thing).overdue, { kind: "held", at });
+  }
+
+  /** The program looks at `value` itself, or with `isDeep` at all that is in it. */
+  use(value: Value, at: Node, isDeep = false): void {
+    if (!value.some(isModelled)) return;
+    const { heap } = this;
+    const used = isDeep
+      ? heap.reach(value)
+      : [...value, ...heap.reach(value.flatMap((thing) => (isList(thing) ? [] : (heap.field(thing, NEEDS) ?? []))))];
+    for (const thing of used) this.keep(heap.entry(thing).freedBy, { kind: "used", at });
+    if (!isDeep) this.hold(value, at);
+    this.mention(value);
+  }
+
+  /** Code that stays needs `value` here, so tsarc keeps it through the calls that lead here, on any path. */
+  mention(value: Value): void {
+    const [only, ...others] = value.filter(isModelled);
+    const { watchers } = this.heap.entry(only);
+    if (watchers.length === 0 || others.length > 0 || only.isMany) return;
+    this.#neededAt.set(only, unite(this.#neededAt.get(only) ?? [], watchers));
+    this.heap.update(only, { watchers: [] });
+  }
+
+  /** Runs a call that stays. Whatever it finds in its `operands` lived until it started, with or without its free. */
+  whileHeld<T>(operands: Value, call: () => T): T {
+    const watched = [...this.heap.reach(operands)]
+      .map((thing) => ({ thing, watchers: this.heap.entry(thing).watchers }))
+      .filter(({ watchers }) => watchers.length > 0);
+    for (const { thing } of watched) this.heap.update(thing, { watchers: [] });
+    const result = call();
+    for (const { thing, watchers } of watched)
+      this.heap.update(thing, { watchers: unite(watchers, this.heap.entry(thing).watchers) });
+    return result;
+  }
+
+  /** Keeps the frees without which an object would go before a call that may count it. The trace must have ended. */
+  keepWatched(): void {
+    for (const { site, thing, watchers } of this.watchedFrees) {
+      const at = watchers.find((watcher) => !this.#neededAt.get(thing)?.includes(watcher));
+      if (at) this.keep([site], { kind: "watched", at });
+    }
+  }
+
+  /** Code outside the trace may refer to `value` from now on. */
+  escape(value: Value, reason: Reason): void {
+    for (const thing of this.heap.reach(value.filter(isModelled))) {
+      if (thing.definition && !this.lost.has(thing.definition)) this.lost.set(thing.definition, reason.at!);
+      this.#outlives(thing, reason);
+      if (!this.heap.entry(thing).escape) this.heap.update(thing, { escape: reason });
+    }
+  }
+
+  /** Something runs that may allocate, throw or have an effect, so a free before it differs from one after it. */
+  pass(): void {
+    for (const [thing, { freedBy, overdue }] of this.heap.entries) {
+      if (freedBy.length > overdue.length) this.heap.update(thing, { overdue: unite(overdue, freedBy) });
+    }
+    if (this.handlers > 0) this.send("throw", this.heap.copy());
+  }
+
+  /** Code runs that the trace cannot follow, and is given `values`. With `isKnown`, it is only the platform's and theirs. */
+  runUnknown(values: Value, at: Node, isKnown = false): Value {
+    const isBlind =
+      isKnown &&
+      [...this.heap.reach(values)].every(
+        ({ definition }) => !definition || !this.facts.definitions.mayMeasure(definition),
+      );
+    this.escape(values, { kind: "given", at });
+    for (const { site } of this.scopes) this.keep([site], { kind: "leftovers", at });
+    for (const [thing, { watchers }] of isBlind ? [] : this.heap.entries) {
+      if (thing.handle?.note.plain) this.heap.update(thing, { watchers: unite(watchers, [at]) });
+    }
+    this.pass();
+    return this.unknown({ kind: "opaqueResult", at });
+  }
+
+  /** Whether `scope` would free `thing`, unless it were the result. */
+  isFreedBy(scope: FreeingScope, thing: Thing): boolean {
+    const { handle } = thing;
+    const isNew = !scope.before.entries.has(thing) && !this.heap.entry(thing).isExempt;
+    return isNew && handle?.notes.name === scope.library && handle.note.plain === true;
+  }
+
+  send(target: Target, heap: Heap): void {
+    const waiting = this.jumps.get(target);
+    if (waiting) waiting.join(heap);
+    else if (!heap.isUnreached) this.jumps.set(target, heap);
+  }
+
+  /** What the frames and their temporaries lead to. */
+  alive(): Set<Thing> {
+    const roots = new Set(this.frame.stack.map(({ thing }) => thing));
+    for (const value of this.temporaries) for (const thing of value) roots.add(thing);
+    return this.heap.reach(roots);
+  }
+
+  /** Forgets what nothing leads to, so that a path on which it was freed does not blur one on which it lives. */
+  sweep(): void {
+    const { heap } = this;
+    const alive = this.alive();
+    let garbage = [...heap.entries.keys()].filter((thing) => !alive.has(thing));
+    const all = garbage;
+    this.steps += alive.size / 8;
+    // Counting frees what no other garbage refers to, round after round. Cycles hold the rest.
+    for (let size = Infinity; garbage.length < size;) {
+      size = garbage.length;
+      const referred = new Set(garbage.flatMap((thing) => heap.targets(thing)));
+      garbage = garbage.filter((thing) => referred.has(thing));
+    }
+    for (const thing of garbage) this.#outlives(thing, { kind: "cycle" });
+    for (const thing of all) heap.entries.delete(thing);
+  }
+
+  /** tsarc may not free `thing` when the trace is done with it. */
+  #outlives(thing: Thing, reason: Reason): void {
+    this.keep(this.heap.entry(thing).freedBy, reason);
+    for (const scope of this.scopes) if (this.isFreedBy(scope, thing)) this.keep([scope.site], reason);
+  }
+}

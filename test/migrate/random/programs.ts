@@ -1,0 +1,126 @@
+// Writes random programs that free by hand, and that share their objects in every way that migrate follows.
+type Sort = "cell" | "list" | "box" | "map" | "reader" | "owner";
+type Scope = { name: string; sort: Sort; isMutable: boolean }[];
+
+/** `$sort` is an expression, `#sort` a variable, `=sort` one that can be assigned, and `{}` a block. */
+const EXPRESSIONS: Record<Sort, string[]> = {
+  cell: [
+    ...Array(6).fill("new Cell()"),
+    ...Array(3).fill("#cell.next()"),
+    "#cell",
+    "#box.cell",
+    "#owner.cell",
+    "#reader()",
+    "(#list[0] ?? new Cell())",
+    "(#list.pop() ?? new Cell())",
+    "(#map.get(1) ?? new Cell())",
+    "(coin() ? $cell : $cell)",
+    "same($cell)",
+    "step($cell)",
+    "tidy(() => $cell.next())",
+    "tidy(() => { {} return $cell; })",
+    "#list.reduce((sum, each) => (coin() ? each : sum.next()), $cell)",
+  ],
+  list: [
+    "[$cell, $cell]",
+    "[1, 2].map(() => $cell)",
+    "[...#list, $cell]",
+    "#list.filter(() => coin())",
+    "[...#map.values()]",
+    "Object.values(#box)",
+  ],
+  box: ["{ cell: $cell }", "{ ...#box }", "#box", "tidy(() => ({ cell: $cell }))"],
+  map: ["new Map([[1, $cell]])", "new Map(#list.entries())"],
+  reader: ["() => $cell"],
+  owner: ["new Owner($cell)"],
+};
+const STATEMENTS = [
+  ...Array(4).fill("#cell.read();"),
+  "$cell.read();",
+  "=cell = $cell;",
+  "#box.cell = $cell;",
+  "#list.push($cell);",
+  "#map.set(1, $cell);",
+  "#owner.replace($cell);",
+  "({ cell: =cell } = #box);",
+  "shared = $cell;",
+  "if (#cell.isFreed) count();",
+  "count();",
+  "mayThrow();",
+  "if (coin()) { {} }",
+  "if (coin()) { {} } else { {} }",
+  "for (let i = 0; i < 2; i++) { {} if (coin()) break; {} }",
+  "for (const each of #list.slice()) { each.read(); {} }",
+  "try { {} mayThrow(); {} } catch { {} }",
+  "try { {} mayThrow(); } finally { {} }",
+  "tidy(() => { {} });",
+];
+const FREES: Record<Sort, string[]> = {
+  cell: ["@.free();", "@.free();", "dispose(@);", "if (coin()) @.free();", "if (@ !== #cell) @.free();", "finish(@);"],
+  list: ["dispose(@);", "@.forEach((each) => each.free());", "for (const each of @) each.free();"],
+  box: ["dispose(@);", "@.cell.free();"],
+  map: ["@.forEach((each) => each.free());", "for (const [, each] of @) each.free();"],
+  reader: ["@().free();"],
+  owner: ["@.close();"],
+};
+const PRELUDE = `import { Cell, coin, count, dispose, mayThrow, tidy } from "cells";
+let shared: Cell | undefined;
+const same = (cell: Cell) => cell;
+function step(cell: Cell) { const next = cell.next(); cell.free(); return next; }
+function finish(cell: Cell) { cell.read(); cell.free(); }
+class Owner {
+  constructor(public cell: Cell) {}
+  replace(cell: Cell) { this.cell.free(); this.cell = cell; }
+  close() { this.cell.free(); }
+}
+`;
+
+export function program(seed: number): string {
+  let [state, names] = [seed * 104729, 0];
+  const below = (limit: number) => (state = (state * 48271) % 2147483647) % limit;
+  const pick = <T>(options: T[]) => options[below(options.length)];
+
+  /** Fills in one of the templates whose variables are in scope. */
+  function expand(templates: string[], scope: Scope, depth: number): string {
+    const variables = (mark: string, sort: string) =>
+      scope.filter((each) => each.sort === sort && (mark === "#" || each.isMutable));
+    const fitting = templates.filter((template) =>
+      [...template.matchAll(/([#=])(\w+)/g)].every(([, mark, sort]) => variables(mark, sort).length > 0),
+    );
+    const shallow = fitting.filter((template) => !/\$|\{\}/.test(template));
+    return pick(depth > 2 && shallow.length > 0 ? shallow : fitting).replaceAll(
+      /([$#=])(\w+)|\{\}/g,
+      (_, mark, sort: Sort) => {
+        if (!mark) return block(scope, depth + 1);
+        return mark === "$" ? expand(EXPRESSIONS[sort], scope, depth + 1) : pick(variables(mark, sort)).name;
+      },
+    );
+  }
+
+  function block(outer: Scope, depth: number): string {
+    const scope = [...outer];
+    const unfreed: Scope = [];
+    const lines: string[] = [];
+    const free = () => {
+      const [variable] = unfreed.splice(below(unfreed.length), 1);
+      lines.push(expand(FREES[variable.sort], scope, depth).replaceAll("@", variable.name));
+      if (below(8) > 0) scope.splice(scope.indexOf(variable), 1);
+    };
+    for (let left = below(depth === 0 ? 6 : 3) + (depth === 0 ? 4 : 0); left > 0; left--) {
+      if (below(2) === 0) {
+        const sort = pick<Sort>(["cell", "cell", "cell", "cell", "list", "box", "map", "reader", "owner"]);
+        const variable = { name: `v${names++}`, sort, isMutable: below(3) === 0 };
+        lines.push(
+          `${variable.isMutable ? "let" : "const"} ${variable.name} = ${expand(EXPRESSIONS[sort], scope, depth + 1)};`,
+        );
+        scope.push(variable);
+        unfreed.push(variable);
+      } else lines.push(expand(STATEMENTS, scope, depth));
+      if (unfreed.length > 0 && below(3) === 0) free();
+    }
+    while (unfreed.length > 0) free();
+    return lines.join("\n");
+  }
+
+  return `${PRELUDE}export function main() {\n${block([], 0)}\nnew Cell().read();\n}\n`;
+}
