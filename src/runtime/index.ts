@@ -13,7 +13,7 @@ export { depend, transfer, view } from "./libraries/library.ts";
 export { lend, noted, notedIterable } from "./libraries/noted.ts";
 export * from "./libraries/own.ts";
 export { recognise } from "./libraries/recognise.ts";
-export { imported, kindsOf, libraryOf, viaOf } from "./libraries/registry.ts";
+export { imported, kindsOf, libraryOf, entryOf } from "./libraries/registry.ts";
 export { bornOver } from "./libraries/subclass.ts";
 export { convertible } from "./libraries/unseen.ts";
 export * from "./platform/index.ts";

@@ -18,6 +18,13 @@ export function isPrimitive(type: TypeInfo | undefined): boolean {
   return parts.length > 0 && parts.every((part) => part.shape === "primitive" && part.primitiveName !== "void");
 }
 
+/** Whether no package declares it, or what it is a promise or a list of: a library's own object may make handles. */
+function isOfPlatform(type: TypeInfo): boolean {
+  const seen = new Set([type]);
+  for (const each of seen) for (const part of each.parts) seen.add(part);
+  return [...seen].every(({ declared }) => (declared?.origin.package ?? "standard") === "standard");
+}
+
 /** The counted types that a type mentions, outermost first. */
 interface Mentions {
   handles: Handle[];
@@ -84,10 +91,7 @@ export class TypeFacts {
     if (type === undefined) return OPAQUE;
     const { handles, managed } = this.#mentionsOf(type);
     const hidden = [type, ...type.parts, ...type.index].some(isAny);
-    if (handles.length === 0 && !managed && !hidden)
-      return alternativesOf(type).every(({ declared }) => (declared?.origin.package ?? "standard") === "standard")
-        ? OPAQUE
-        : OPAQUE | LIBRARY;
+    if (handles.length === 0 && !managed && !hidden) return isOfPlatform(type) ? OPAQUE : OPAQUE | LIBRARY;
     const precise = managed || handles.some(({ note }) => !note.plain);
     return OPAQUE | LIBRARY | COUNTED | (precise ? PRECISE : 0) | (hidden ? UNSURE : 0);
   }

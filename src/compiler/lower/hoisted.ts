@@ -26,7 +26,7 @@ export class Hoisted {
   readonly #arc: string;
   readonly #libraries: readonly Package[];
   readonly #names = new Map<string, string>();
-  readonly #ofLibrary = new Map<Package, string>();
+  readonly #ofLibrary = [new Map<Package, string>(), new Map<Package, string>()];
 
   constructor(prefix: string, libraries: readonly Package[]) {
     this.#prefix = prefix;
@@ -40,15 +40,15 @@ export class Hoisted {
     return this.#names.get(text)!;
   }
 
-  /** The name of a function that gives the library. */
-  library(notes: Package): string {
-    if (!this.#ofLibrary.has(notes)) {
-      // The browser's counted types are left out of a program that has none of them.
-      const sources = notes.sources.filter((each) => !BROWSER.has(each) || this.#libraries.includes(notes));
+  /** The name of a function that gives the library. The browser's counted types and streams are left out unless `whole`. */
+  library(notes: Package, whole = this.#libraries.includes(notes)): string {
+    const known = this.#ofLibrary[Number(whole)];
+    if (!known.has(notes)) {
+      const sources = notes.sources.filter((each) => !BROWSER.has(each) || whole);
       const texts = sources.map((each) => (EXPORTS.has(each) ? `${this.#arc}.${EXPORTS.get(each)}` : serialise(each)));
-      this.#ofLibrary.set(notes, this.#hoist(`${this.#arc}.libraryOf(${texts.join(", ")})`));
+      known.set(notes, this.#hoist(`${this.#arc}.libraryOf(${texts.join(", ")})`));
     }
-    return this.#ofLibrary.get(notes)!;
+    return known.get(notes)!;
   }
 
   #list(handles: readonly Handle[]): string {
@@ -85,9 +85,14 @@ export class Hoisted {
   /** The name of a function that gives a note, for the runtime to apply. */
   site({ notes, note, key }: Noted, handles: readonly Handle[], { receiver, ...facts }: SiteFacts = {}): Code {
     return () => {
-      const { via, resultType: _, cancels: __, flow: ___, ...words }: MemberNote = note;
-      const made =
-        typeof via === "function" ? { via: `${this.#arc}.viaOf(${this.library(notes)}, ${quote(key ?? "")})` } : {};
+      const { via, returns, resultType: _, cancels: __, flow: ___, ...words }: MemberNote = note;
+      // Functions are named and not copied, since those of the built-in notes use their modules' variables.
+      const whole = [...BROWSER].some(({ members = {} }) => (key ?? "") in members) || undefined;
+      const entry = (): string => `${this.#arc}.entryOf(${this.library(notes, whole)}, ${quote(key ?? "")})`;
+      const made = {
+        ...(typeof via === "function" && { via: `${entry()}.via` }),
+        ...(returns && { returns: `${entry()}.returns` }),
+      };
       const guard = receiver === undefined ? {} : { receiver: `${this.#list([receiver])}[0]` };
       return this.#hoist(
         `${this.#arc}.siteOf(${serialise(words, made)}, ${this.#list(handles)}, ${serialise(facts, guard)})`,

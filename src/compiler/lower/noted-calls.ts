@@ -20,11 +20,23 @@ import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 import { callForView } from "./views.ts";
 
+/** An operation that is declared to give its operand's type may give a wider one, which notes list later and free alike. */
+function withWiderKinds(handle: Handle): Handle[] {
+  const all = [...handle.notes.handles.values()];
+  return all.slice(all.indexOf(handle)).filter(({ note }) => note.free === handle.note.free);
+}
+
 /** The library types that a noted member's result may hold. */
 function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted): Handle[] {
   const { facts, types, libraries } = analysis;
-  if (note.resultType !== undefined) return note.resultType === null ? [] : [notes.handles.get(note.resultType)!];
-  const declared = [node, syntax.rewrap(node)].flatMap((each) => facts.handlesIn(types.typeOf(each)));
+  if (note.resultType === null) return [];
+  if (note.resultType !== undefined) {
+    // A subtype has no note of its own.
+    const corrected = notes.handles.get(note.resultType);
+    return corrected === undefined ? [...notes.handles.values()] : [corrected];
+  }
+  const named = [node, syntax.rewrap(node)].flatMap((each) => facts.handlesIn(types.typeOf(each)));
+  const declared = node.kind === K.NewExpression ? named : named.flatMap(withWiderKinds);
   const isOpen = declared.length === 0 || analysis.bitsOf(node) & UNSURE;
   const others =
     !isOpen || !analysis.isCounted(node)

@@ -63,10 +63,10 @@ export function kindsOf(library: Hoisted<Library>, ...names: string[]): Kind[] {
   return names.flatMap((name) => hoisted(library).kinds.find((kind) => kind.name === name) ?? []);
 }
 
-/** The function that makes the calls of the member that notes list under `key`. */
-export function viaOf(library: Hoisted<Library>, key: string): MemberNote["via"] {
+/** The note for calls of the member that notes list under `key`. */
+export function entryOf(library: Hoisted<Library>, key: string): MemberNote {
   const { notes } = hoisted(library);
-  return findEntry(notes, [key])?.via ?? notes.defaults.call?.via;
+  return { ...notes.defaults.call, ...findEntry(notes, [key]) };
 }
 
 /** A note's test is given objects of every sort, and one that it cannot read is not what it looks for. */

@@ -166,6 +166,9 @@ export class Calls {
       if (passesOn) operand?.flowTo(result);
       const returned = passesOn ? result : graph.place();
       graph.callKnown(operand, { args: [], rest: given, result: returned });
+      // The runtime calls it back by its mark, and takes one with none for foreign code that keeps its arguments.
+      if (typeof note.via === "function" || (typeof argument === "object" && argument.callback !== undefined))
+        operand?.onShape((shape) => shape.kind === "function" && shape.at("traffic").add(COUNTED));
     }
     // An options object may have callbacks too.
     for (const options of call.nodes.map(syntax.unwrap).filter(ts.isObjectLiteralExpression)) {
