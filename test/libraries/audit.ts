@@ -1,5 +1,5 @@
 // Finds the members of a package whose ownership its notes leave open.
-import { appendFileSync, mkdtempSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { API, SymbolFlags, TypeFlags, type Type } from "typescript/sync";
 import { matchesKey, unknownNames } from "../../dist/compiler/check/notes.js";
@@ -11,26 +11,34 @@ const FREE = /^(delete|dispose|destroy|free|close)$/;
 /** Entry points that the main one does not reach. */
 const PARTS = { three: ["three/addons"] };
 
-/** Opens the declarations that a program importing the package sees. */
-function open(notes: Notes) {
+function isAmbient(alias: string, name: string) {
+  const folder = join(root, "node_modules", alias);
+  const declarations = alias === name ? [] : readdirSync(folder).filter((file) => file.endsWith(".d.ts"));
+  return declarations.some((file) => readFileSync(join(folder, file), "utf8").startsWith(`declare module '${name}'`));
+}
+
+/** Opens the declarations that a program importing the package sees. `name` is that of the package or of an alias. */
+function open(notes: Notes, name: string) {
   mkdirSync(join(root, ".scratch"), { recursive: true });
   const folder = mkdtempSync(join(root, ".scratch/audit-"));
   const entry = join(folder, "entry.mts");
-  writeFileSync(entry, `export * from "${notes.package}";\nexport { default } from "${notes.package}";\n`);
+  // An old package may declare itself as an ambient module, under its own name.
+  const from = (each: string) => `export * from "${each}";\nexport { default } from "${each}";\n`;
+  writeFileSync(entry, from(name) + (isAmbient(name, notes.package) ? from(notes.package) : ""));
   for (const part of PARTS[notes.package] ?? []) appendFileSync(entry, `export * from "${part}";\n`);
   const api = new API({ cwd: root });
   const program = api.createProgram([entry], api.parseConfigFile(join(root, "tsconfig.json")).options);
-  const packages = [notes.package, ...(notes.also ?? [])];
+  const packages = [name, ...(notes.also ?? [])];
   const isInside = (path: string) =>
-    packages.some((name) => path.replace("/@types/", "/").includes(`/node_modules/${name}/`));
+    packages.some((each) => path.replace("/@types/", "/").includes(`/node_modules/${each}/`));
   const project = program.getProject();
   const declared = [...walkDeclarations(project, [program.getSourceFile(entry)!], isInside)];
   rmSync(folder, { recursive: true });
   return { api, checker: project.checker, declared, isInside };
 }
 
-export function audit(notes: Notes) {
-  const { api, checker, declared, isInside } = open(notes);
+export function audit(notes: Notes, installedAs = notes.package) {
+  const { api, checker, declared, isInside } = open(notes, installedAs);
   const members = declared.filter((item) => item.kind === "member");
   const patterns = Object.keys(notes.members ?? {});
   const typeNote = (type: Type) =>

@@ -66,17 +66,23 @@ const libraries = {
   "@tensorflow/tfjs": {
     root: tf,
     types: [
-      ["Tensor", tf.scalar(1), tf.variable(tf.scalar(1))],
+      ["Tensor", tf.scalar(1)],
+      ["Variable", tf.variable(tf.scalar(1))],
       ["Optimizer", tf.train.adam()],
       ["Layer", dense(), model],
       ["LayerVariable", model.weights[0]],
       ["SymbolicTensor", tf.input({ shape: [1] })],
       ["GraphModel", graphModel()],
+      ["GPUData", { tensorRef: tf.scalar(1), buffer: {} }],
       ["Dataset", dataset],
       ["LazyIterator", await dataset.iterator()],
     ],
     owners: {
       Engine: tf.engine(),
+      MathBackendCPU: tf.backend(),
+      MathBackendWebGL: tf.MathBackendWebGL.prototype,
+      Serializable: tf.initializers.ones(),
+      TensorBuffer: tf.buffer([1]),
       Sequential: model,
       LayersModel: model,
       Container: model,
@@ -89,8 +95,8 @@ const libraries = {
       GradConfig: tf.getGradient("Add"),
       layers: tf.layers,
     },
-    // These need a microphone, a camera or a running tape.
-    unseen: ["MicrophoneIterator", "WebcamIterator", "TapeNode"],
+    // These need a microphone, a camera or a running tape, or are only declared.
+    unseen: ["MicrophoneIterator", "WebcamIterator", "TapeNode", "SerializableConstructor"],
   },
   "canvaskit-wasm": {
     root: ck,
@@ -106,6 +112,11 @@ const libraries = {
       ColorSpaceEnumValues: ck.ColorSpace,
       Image: ck.MakeSurface(2, 2).makeImageSnapshot(),
       ImageFilterFactory: ck.ImageFilter,
+      ImageFilter: ck.ImageFilter.MakeOffset(1, 1, null),
+      ContourMeasure: new ck.ContourMeasureIter(ck.Path.MakeFromSVGString("M0 0L1 1"), false, 1).next(),
+      Font: new ck.Font(),
+      Typeface: Object.create(ck.Typeface.prototype),
+      Vertices: ck.MakeVertices(ck.VertexMode.Triangles, [0, 0, 1, 0, 0, 1]),
       Paint: new ck.Paint(),
       ParagraphBuilder: ck.ParagraphBuilder.MakeFromFontProvider(
         new ck.ParagraphStyle({ textStyle: {} }),
@@ -119,7 +130,7 @@ const libraries = {
       SkPicture: recorder.finishRecordingAsPicture(),
     },
     // Not in the default build.
-    unseen: ["WebGPUCanvasContext", "SlottableTextProperty"],
+    unseen: ["WebGPUCanvasContext", "SlottableTextProperty", "SkottieAnimation"],
   },
   "manifold-3d": {
     root: manifold,
@@ -274,10 +285,18 @@ describe.for(Object.keys(libraries))("%s", (name) => {
   });
 });
 
+const embindHandle = (Class) => ({ $$: { ptrType: { registeredClass: { name: Class.name } } } });
+const minifiedHandle = (Class) => Object.create(Class.prototype);
+
 test.for([
-  ["@techstark/opencv-js", cv, (Class) => ({ $$: { ptrType: { registeredClass: { name: Class.name } } } })],
-  ["canvaskit-wasm", ck, (Class) => Object.create(Class.prototype)],
-])("every class in the build of %s is a type", ([name, root, instance]) => {
+  ["@techstark/opencv-js", "4.12", () => [cv], embindHandle],
+  ["@techstark/opencv-js", "5", async () => [await require("opencv-js-5")], embindHandle],
+  ["canvaskit-wasm", "0.42", () => [ck], minifiedHandle],
+  ["canvaskit-wasm", "0.39", async () => [await require("canvaskit-wasm-0.39")()], minifiedHandle],
+])("every class in the build of %s %s is a type", async ([name, , start, instance]) => {
+  // In a list, because one module is a thenable that resolves to itself.
+  const [root] = await start();
+  expect(notesOf(name).root!(root)).toBe(true);
   const classes = Object.keys(root).filter((key) => root[key]?.prototype?.isAliasOf && !key.startsWith("_"));
   expect(classes.length).toBeGreaterThan(20);
   expect(classes.filter((key) => typeOf(name, instance(root[key])).length === 0)).toEqual([]);

@@ -1,17 +1,21 @@
-import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { type Call, defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
 import { embindStandIn } from "./embind.ts";
 import { has, type Test } from "./recognise.ts";
 import { after, tie } from "./stand-ins.ts";
 
+/** Embind names each class at run time, so the names outlast minifiers. The record `$$`, which others have, does not. */
+const classOf = (value: Handle): unknown => "isAliasOf" in value && !("$$" in value) && value.constructor?.name;
+
+const CLASSES = new Set<unknown>(
+  `AnimatedImage Animation Blender ColorFilter ColorSpace ContourMeasure ContourMeasureIter DebugTrace Font
+  FontCollection FontMgr GrDirectContext Image ImageFilter ManagedAnimation MaskFilter Paint Paragraph ParagraphBuilder
+  Path PathBuilder PathEffect Picture PictureRecorder RuntimeEffect Shader Surface TextBlob Typeface
+  TypefaceFontProvider Vertices`.split(/\s+/),
+);
+
 /** Skia counts what its objects share, so they can be freed in any order. */
 const handle: TypeNote = {
-  // Embind names each class at run time, so the names outlast minifiers. The record `$$` does not.
-  is: (value) =>
-    typeof value.isAliasOf === "function" &&
-    value.$$ === undefined &&
-    /^(Paint|Path(Builder|Effect)?|(Animated)?Image|(Color|Image|Mask)Filter|Shader|Surface|Font(Mgr|Collection)?|Typeface(FontProvider)?|Paragraph(Builder)?|Picture(Recorder)?|ContourMeasure(Iter)?|(Managed)?Animation|Blender|ColorSpace|DebugTrace|GrDirectContext|RuntimeEffect|TextBlob|Vertices)$/.test(
-      value.constructor?.name,
-    ),
+  is: (value) => CLASSES.has(classOf(value)),
   // Only `dispose` frees the pixels that `MakeSurface` allocates.
   free: (value) => (typeof value.dispose === "function" ? value.dispose() : value.delete()),
   freed: (value) => value.isDeleted(),
@@ -36,10 +40,11 @@ const block: TypeNote = {
 };
 
 function named(name: string): Test {
-  return (value) => "isAliasOf" in value && !("$$" in value) && value.constructor?.name === name;
+  return (value) => classOf(value) === name;
 }
 
-const NAMED = ["Image", "Paint", "ParagraphBuilder", "PathBuilder", "PictureRecorder", "RuntimeEffect"];
+const NAMED = `ContourMeasure Font Image ImageFilter Paint ParagraphBuilder Path PathBuilder PictureRecorder
+  RuntimeEffect Vertices`.split(/\s+/);
 const isRoot = has("MakeSurface", "Malloc", "Color4f");
 
 const view: MemberNote = { result: "view" };
@@ -48,31 +53,82 @@ const needsFirstArgument: MemberNote = { args: ["keptByResult"] };
 const reportsErrors: MemberNote = { args: ["borrowed", { keep: "borrowed", callback: { result: "ignored" } }] };
 const needsArguments: MemberNote = { rest: "keptByResult" };
 
-/** The surface draws and flushes on a later frame, and must last until then. */
+/**
+ * The surface draws and flushes on a later frame, and must last until then. The frame's callback keeps it, so that the
+ * collector lets it go if the frame is cancelled.
+ */
 const drawsLater: MemberNote = {
   args: ["borrowed"],
   via: (call) => {
     const surface = call.receiver;
     const draw = call.args[0];
     if (typeof draw !== "function") return call.invoke();
-    const holds = [call.hold(surface), call.hold(draw)];
-    call.args[0] = (canvas: Handle): void => {
+    const frame = (canvas: Handle): void => {
       // The flush follows the callback.
-      queueMicrotask(() => holds.forEach((letGo) => letGo()));
-      call.nested((frame) => frame.callback(draw, { result: "ignored" })(frame.depend(canvas, surface)));
+      queueMicrotask(() => keep(undefined, undefined));
+      call.nested((run) => run.callback(draw, { result: "ignored" })(run.depend(canvas, surface)));
     };
+    const keep = (...values: unknown[]): void => values.forEach((value, at) => call.keep(frame, value, `${at}`));
+    keep(surface, draw);
+    call.args[0] = frame;
     return call.invoke();
   },
 };
 
+/** These fill in the array at this position, if they are given one, and give it back. It may be a view of a block. */
+const OUTPUTS = {
+  "Canvas.getDeviceClipBounds": 0,
+  "Canvas.readPixels": 3,
+  "ContourMeasure.getPosTan": 1,
+  "Font.getGlyphBounds": 2,
+  "Font.getGlyphIDs": 2,
+  "Font.getGlyphWidths": 2,
+  "Image.readPixels": 3,
+  "ImageFilter.getOutputBounds": 2,
+  "Path.computeTightBounds": 0,
+  "Path.getBounds": 0,
+  "Path.getPoint": 1,
+  "PathBuilder.getBounds": 0,
+  "SkPicture.cullRect": 0,
+  "SkottieAnimation.seek": 1,
+  "SkottieAnimation.seekFrame": 1,
+  "SkottieAnimation.size": 0,
+  "Typeface.getGlyphIDs": 2,
+  "Vertices.bounds": 0,
+};
+
+/** The emulated canvas's contexts, paths and images are declared as the browser's, and look like them. */
+const emulated = new WeakSet<object>();
+const emulates: MemberNote = {
+  ...view,
+  via: (call) => {
+    const part = call.invoke();
+    if (typeof part === "object" && part !== null) emulated.add(part);
+    return part;
+  },
+};
+
+const EFFECTS = "tsarc.effects";
+
+/** A paint keeps the effect that it has in each role. */
+function setsEffect(role: string): MemberNote {
+  const via = (call: Call): unknown => {
+    const { receiver: paint, args } = call;
+    const result = call.invoke();
+    Object.defineProperty(paint, EFFECTS, { value: { ...paint[EFFECTS], [role]: args[0] }, configurable: true });
+    call.keep(paint, args[0], role);
+    return result;
+  };
+  return { via };
+}
+
 /** A paint lists its effects, for whatever takes a copy of it. */
 const copiesPaint: MemberNote = {
   via: (call) => {
-    const key = "tsarc.effects";
-    const effects = { ...call.receiver[key] };
+    const effects = { ...call.receiver[EFFECTS] };
     const copy = call.own(call.invoke());
     if (!call.isCounted(copy)) return copy;
-    Object.defineProperty(copy, key, { value: effects, configurable: true });
+    Object.defineProperty(copy, EFFECTS, { value: effects, configurable: true });
     for (const [role, effect] of Object.entries(effects)) call.keep(copy, effect, role);
     return copy;
   },
@@ -97,9 +153,7 @@ const draws: MemberNote = {
     // Only `saveLayer` gives a number, which is its depth.
     if (!records && typeof result !== "number") return result;
     const needed = call.args.flatMap((each) =>
-      each?.cullRect || each?.getOutputBounds || each?.getLineMetrics
-        ? [each]
-        : Object.values(each?.["tsarc.effects"] ?? {}),
+      each?.cullRect || each?.getOutputBounds || each?.getLineMetrics ? [each] : Object.values(each?.[EFFECTS] ?? {}),
     );
     const key = "tsarc.recorded";
     if (records && !(key in owner)) Object.defineProperty(owner, key, { value: new Set() });
@@ -133,7 +187,7 @@ const paragraphs: Record<string, MemberNote> = {
       const [builder, key] = [call.receiver, "tsarc.recorded"];
       call.invoke();
       if (!(key in builder)) Object.defineProperty(builder, key, { value: [] });
-      for (const effect of call.args.flatMap((each) => Object.values(each?.["tsarc.effects"] ?? {})))
+      for (const effect of call.args.flatMap((each) => Object.values(each?.[EFFECTS] ?? {})))
         call.keep(builder, effect, `recorded ${builder[key].push(effect)}`);
     },
   },
@@ -156,13 +210,16 @@ const paragraphs: Record<string, MemberNote> = {
 
 export const canvasKit: Notes = defineNotes({
   package: "canvaskit-wasm",
-  versions: "~0.42.0",
+  versions: ">=0.39.0 <0.43",
   globals: ["CanvasKit"],
   root: isRoot,
   classes: {
     CanvasKit: isRoot,
     ...Object.fromEntries(NAMED.map((name) => [name, named(name)])),
+    EmulatedCanvas2DContext: (value) => emulated.has(value),
     SkPicture: named("Picture"),
+    SkottieAnimation: has("isAliasOf", "seekFrame", "fps"),
+    Typeface: named("Typeface"),
     ColorSpaceEnumValues: has("SRGB", "DISPLAY_P3", "Equals"),
     ImageFilterFactory: has("MakeDropShadowOnly", "MakeCompose"),
     RuntimeEffectFactory: has("MakeTraced", "Make"),
@@ -210,6 +267,8 @@ export const canvasKit: Notes = defineNotes({
 
     // Declared as giving a `Path`; it gives the builder.
     "PathBuilder.close": { result: "borrowed" },
+    // Up to 0.40 a path is its own builder.
+    "Path.close": { result: "borrowed" },
 
     "CanvasKit.Malloc*": {
       via: (call) => {
@@ -221,8 +280,7 @@ export const canvasKit: Notes = defineNotes({
     "CanvasKit.Free": { manual: "freesArguments", rest: "borrowed" },
     "MallocObj.toTypedArray": view,
     "MallocObj.subarray": view,
-    "Canvas.readPixels": { viewOf: 3 },
-    "Image.readPixels": { viewOf: 3 },
+    ...Object.fromEntries(Object.entries(OUTPUTS).map(([key, viewOf]) => [key, { viewOf }])),
     "CanvasKit.MakeRasterDirectSurface": { args: ["borrowed", "keptByResult"] },
 
     // A runtime effect reads a block of uniforms in place, so whatever Skia builds on its shader needs that block.
@@ -231,30 +289,9 @@ export const canvasKit: Notes = defineNotes({
     "ShaderFactory.MakeBlend": needsArguments,
     "ImageFilterFactory.Make*": needsArguments,
     "Paint.copy": copiesPaint,
-    "Paint.setShader": {
-      via: (call) => {
-        const [paint, key] = [call.receiver, "tsarc.effects"];
-        call.invoke();
-        Object.defineProperty(paint, key, { value: { ...paint[key], shader: call.args[0] }, configurable: true });
-        call.keep(paint, call.args[0], "shader");
-      },
-    },
-    "Paint.setBlender": {
-      via: (call) => {
-        const [paint, key] = [call.receiver, "tsarc.effects"];
-        call.invoke();
-        Object.defineProperty(paint, key, { value: { ...paint[key], blender: call.args[0] }, configurable: true });
-        call.keep(paint, call.args[0], "blender");
-      },
-    },
-    "Paint.setImageFilter": {
-      via: (call) => {
-        const [paint, key] = [call.receiver, "tsarc.effects"];
-        call.invoke();
-        Object.defineProperty(paint, key, { value: { ...paint[key], filter: call.args[0] }, configurable: true });
-        call.keep(paint, call.args[0], "filter");
-      },
-    },
+    "Paint.setShader": setsEffect("shader"),
+    "Paint.setBlender": setsEffect("blender"),
+    "Paint.setImageFilter": setsEffect("filter"),
     ...paragraphs,
     "Canvas.draw*": draws,
     "Canvas.saveLayer": draws,
@@ -268,8 +305,8 @@ export const canvasKit: Notes = defineNotes({
     "CanvasKit.MakeLazyImageFromTextureSource": needsFirstArgument,
 
     // The canvas frees what these use.
-    "EmulatedCanvas2D.getContext": view,
-    "EmulatedCanvas2D.makePath2D": view,
-    "EmulatedCanvas2D.decodeImage": view,
+    "EmulatedCanvas2D.getContext": emulates,
+    "EmulatedCanvas2D.makePath2D": emulates,
+    "EmulatedCanvas2D.decodeImage": emulates,
   },
 });

@@ -59,8 +59,18 @@ export const jax: Notes = defineNotes({
       result: "borrowed",
       via: (call) => {
         const rows = call.own([...call.invoke()]);
-        const iterator = rows.values();
-        call.keep(iterator, rows);
+        const steps = rows.values();
+        // The rows go when the iteration ends, or else when the collector drops it.
+        const end = (): IteratorResult<unknown> => (
+          call.keep(iterator, undefined, "rows"),
+          { done: true, value: undefined }
+        );
+        const next = (): IteratorResult<unknown> => {
+          const step = steps.next();
+          return step.done ? end() : step;
+        };
+        const iterator: object = Object.assign(rows.values(), { next, return: end });
+        call.keep(iterator, rows, "rows");
         return iterator;
       },
     },

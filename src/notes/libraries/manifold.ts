@@ -18,7 +18,7 @@ const runsNow: Argument = { keep: "borrowed", callback: { result: "ignored" } };
 /** The defaults say the rest: every operation borrows its operands and gives a new handle. */
 export const manifold: Notes = defineNotes({
   package: "manifold-3d",
-  versions: "~4.0.0",
+  versions: ">=2.5.1 <4.1",
   root: has("Manifold", "CrossSection", "setup"),
   classes: { Manifold: orItsClass(has("isAliasOf", "genus")) },
   types: {
@@ -31,6 +31,8 @@ export const manifold: Notes = defineNotes({
   },
   uncounted: ["ManifoldToplevel"],
   members: {
+    // A mesh uses the arrays that it is given, which may be views of other memory.
+    "Mesh.constructor": { rest: "keptByResult" },
     "CrossSection.warp": { args: [runsNow] },
     "CrossSection.warpBatch": { args: [runsNow] },
     "Manifold.warp": { args: [runsNow] },

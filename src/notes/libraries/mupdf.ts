@@ -32,6 +32,11 @@ const userdata: TypeNote = {
   owner: (value) => value._doc,
 };
 
+const live =
+  (test: Test): Test =>
+  (value) =>
+    userdata.is(value) && test(value);
+
 const memory: TypeNote = { ...userdata, plain: true };
 
 /**
@@ -67,17 +72,21 @@ const freeingTemporaries = (call: Call): unknown => {
   }
 };
 
+/** Before 1.26.4, a device's arguments and the device of a new page take no reference. Only the source shows it. */
+const takesReferences = (): boolean => String((globalThis as Handle).$libmupdf_device?.fill_path).includes("keep_path");
+
 /** The methods of a walker or device are given new handles, even for parameters that they do not declare. */
 const visiting = (call: Call): unknown => {
   const visitor = call.args[0];
   if (typeof visitor !== "object" || visitor === null) return call.invoke();
+  const owns = call.receiver?.walk !== undefined || takesReferences();
   call.args[0] = new Proxy(
     {},
     {
       get: (_, name): unknown => {
         if (typeof visitor[name] !== "function") return undefined;
         // A shade is the exception: its wrapper takes no reference.
-        const note = { args: name === "fillShade" ? "borrowed" : "owned", result: "ignored" } as const;
+        const note = { args: owns && name !== "fillShade" ? "owned" : "borrowed", result: "ignored" } as const;
         return call.callback(visitor[name], note).bind(visitor);
       },
     },
@@ -86,11 +95,12 @@ const visiting = (call: Call): unknown => {
 };
 
 const converts: MemberNote = { via: freeingTemporaries };
+const opens: MemberNote = { ...converts, args: ["keptByResult"] };
 const needsReceiver: MemberNote = { receiver: "keptByResult" };
 
 export const mupdf: Notes = defineNotes({
   package: "mupdf",
-  versions: "~1.28.1",
+  versions: ">=1.26.2 <1.29",
   root: has("PDFDocument", "Pixmap", "StructuredText"),
   // `DrawDevice`, `DisplayListDevice` and `Stream` have notes only on their constructors, which are reached by name.
   classes: {
@@ -113,19 +123,19 @@ export const mupdf: Notes = defineNotes({
     Text: withMethods("showGlyph"),
   },
   types: {
-    Buffer: { ...memory, is: (value) => value.pointer > 0 && "destroy" in value && "asUint8Array" in value },
+    Buffer: { ...memory, is: live(has("asUint8Array")) },
     DisplayList: {
       ...memory,
-      is: (value) => value.pointer > 0 && "destroy" in value && "toStructuredText" in value && !("getLinks" in value),
+      is: live((value) => "toStructuredText" in value && !("getLinks" in value)),
     },
-    Image: { ...memory, is: (value) => value.pointer > 0 && "destroy" in value && "getImageMask" in value },
+    Image: { ...memory, is: live(has("getImageMask")) },
     Pixmap: {
       ...memory,
-      is: (value) => value.pointer > 0 && "destroy" in value && "getPixels" in value && "getStride" in value,
+      is: live(has("getPixels", "getStride")),
     },
     StructuredText: {
       ...memory,
-      is: (value) => value.pointer > 0 && "destroy" in value && "asHTML" in value && "walk" in value,
+      is: live(has("asHTML", "walk")),
     },
     Userdata: userdata,
   },
@@ -140,13 +150,16 @@ export const mupdf: Notes = defineNotes({
     "DocumentWriter.close": {},
     "OutlineIterator.delete": {},
 
-    "Document.openDocument": { args: ["keptByResult"] },
-    "PDFDocument.constructor": { args: ["keptByResult"] },
+    "Document.openDocument": opens,
+    "PDFDocument.constructor": opens,
     "Stream.constructor": { args: ["keptByResult"] },
     "DrawDevice.constructor": { args: ["borrowed", "keptByResult"] },
     "DisplayListDevice.constructor": { args: ["keptByResult"] },
     "DocumentWriter.constructor": { args: ["keptByResult"] },
-    "DocumentWriter.beginPage": needsReceiver,
+    "DocumentWriter.beginPage": {
+      ...needsReceiver,
+      via: (call) => (takesReferences() ? call.invoke() : call.depend(call.invoke(), call.receiver)),
+    },
     "Document.loadPage": needsReceiver,
     "Document.outlineIterator": needsReceiver,
     "Page.getLinks": needsReceiver,

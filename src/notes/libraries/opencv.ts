@@ -6,6 +6,17 @@ import { tie } from "./stand-ins.ts";
 const VIEWS = ["data", "data8S", "data8U", "data16S", "data16U", "data32S", "data32U", "data32F", "data64F"];
 const ROWS = ["ptr", "charPtr", "ucharPtr", "shortPtr", "ushortPtr", "intPtr", "floatPtr", "doublePtr"];
 
+/** Only the name of its C++ class tells a handle from one of another library that is made with Embind. */
+const CLASS_NAMES = [
+  /^(Mat|Rect|Int|Char|Float|Double|String|DMatch|(Key)?Point(\d[fd])?)(Vector)+$/,
+  /^(aruco|barcode|dnn|face|mcc|segmentation|ximgproc)_/,
+  /^(Align|BackgroundSubtractor|Calibrate|Face(Detector|Recognizer)|Merge|QRCode|SimpleBlob|Tonemap|Tracker|Usac)/,
+  /(Feature|GFTT|GraphicalCode)Detector$|^(BF|Descriptor)Matcher$/,
+  /^(Algorithm|A?KAZE|BRISK|CLAHE|CascadeClassifier|Feature2D|FontFace|HOGDescriptor|MSER|ORB|SIFT|Stereo(BM|SGBM))$/,
+];
+const isOpenCvClass = (name: unknown): boolean =>
+  name === "Mat" || (typeof name === "string" && CLASS_NAMES.some((pattern) => pattern.test(name)));
+
 const isMat = has("$$", "matSize", "ucharPtr");
 
 /** Uncompiled code may keep a view and drop its matrix. These make each view that it reads keep the matrix. */
@@ -43,17 +54,7 @@ function standIn(value: Handle): Handle {
 
 /** Every class is an Embind handle, and the C++ side counts what they share, so any order of frees is safe. */
 const handle: TypeNote = {
-  // Only the name of its C++ class tells it from a handle of another library made with Embind.
-  is: (value) => {
-    const name = value.$$?.ptrType?.registeredClass?.name;
-    return (
-      name === "Mat" ||
-      (typeof name === "string" &&
-        /^((Mat|Rect|Int|Char|Float|Double|String|DMatch|(Key)?Point(\d[fd])?)(Vector)+|(aruco|barcode|dnn|face|segmentation|ximgproc)_\w+|(Align|BackgroundSubtractor|Calibrate|Face(Detector|Recognizer)|Merge|QRCode|SimpleBlob|Stereo|Tonemap|Tracker|Usac)\w*|\w*(FeatureDetector|Matcher)|(GFTT|GraphicalCode)Detector|Algorithm|A?KAZE|BRISK|CLAHE|CascadeClassifier|Feature2D|HOGDescriptor|MSER|ORB|SIFT)$/.test(
-          name,
-        ))
-    );
-  },
+  is: (value) => isOpenCvClass(value.$$?.ptrType?.registeredClass?.name),
   free: (value) => value.delete(),
   freed: (value) => value.isDeleted() || value.$$?.deleteScheduled === true,
   frees: ["delete", "deleteLater"],
@@ -95,7 +96,7 @@ const absent = [
 
 export const opencv: Notes = defineNotes({
   package: "@techstark/opencv-js",
-  versions: "~4.12.0-release.1",
+  versions: ">=4.9.0-0 <5.1.0-0",
   globals: ["cv"],
   // Both are there before the module has started.
   root: has("matFromArray", "matFromImageData"),
@@ -138,6 +139,9 @@ export const opencv: Notes = defineNotes({
 
     // Declared as `any`, and plain data or nothing.
     "Mat.elemSize*": noHandle,
+    "Mat.charAt": noHandle,
+    "Mat.doubleAt": noHandle,
+    "Mat.ucharAt": noHandle,
     "Mat.step1": noHandle,
     "Mat.total": noHandle,
     "Vector.push_back": noHandle,

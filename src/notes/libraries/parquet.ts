@@ -18,35 +18,14 @@ export const parquet: Notes = defineNotes({
   versions: "~0.8.0",
   root: has("readParquet", "writeParquet", "WriterPropertiesBuilder"),
   types: {
-    ColumnChunkMetaData: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "columnPath" in value && "encodings" in value,
-    },
-    FileMetaData: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "createdBy" in value && "keyValueMetadata" in value,
-    },
-    ParquetFile: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "metadata" in value && "read" in value && "stream" in value,
-    },
-    ParquetMetaData: { ...memory, is: (value) => typeof value.__wbg_ptr === "number" && "numRowGroups" in value },
-    RecordBatch: {
-      ...columns,
-      is: (value) => typeof value.__wbg_ptr === "number" && "withSchema" in value && "intoFFI" in value,
-    },
-    RowGroupMetaData: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "totalByteSize" in value && "columns" in value,
-    },
-    Schema: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "withMetadata" in value && "intoFFI" in value,
-    },
-    Table: {
-      ...columns,
-      is: (value) => typeof value.__wbg_ptr === "number" && "recordBatches" in value && "intoFFI" in value,
-    },
+    ColumnChunkMetaData: { ...memory, is: has("__wbg_ptr", "columnPath", "encodings") },
+    FileMetaData: { ...memory, is: has("__wbg_ptr", "createdBy", "keyValueMetadata") },
+    ParquetFile: { ...memory, is: has("__wbg_ptr", "metadata", "read", "stream") },
+    ParquetMetaData: { ...memory, is: has("__wbg_ptr", "numRowGroups") },
+    RecordBatch: { ...columns, is: has("__wbg_ptr", "withSchema", "intoFFI") },
+    RowGroupMetaData: { ...memory, is: has("__wbg_ptr", "totalByteSize", "columns") },
+    Schema: { ...memory, is: has("__wbg_ptr", "withMetadata", "intoFFI") },
+    Table: { ...columns, is: has("__wbg_ptr", "recordBatches", "intoFFI") },
     // It has no members but its free method.
     WriterProperties: {
       ...memory,
@@ -55,21 +34,15 @@ export const parquet: Notes = defineNotes({
         (value.constructor?.name === "WriterProperties" ||
           Object.getOwnPropertyNames(Object.getPrototypeOf(value)).length === 3),
     },
-    WriterPropertiesBuilder: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "setColumnCompression" in value,
-    },
+    WriterPropertiesBuilder: { ...memory, is: has("__wbg_ptr", "setColumnCompression") },
     // These hand out raw addresses, which are used after the last mention of the object. So they are not plain.
     FFIStream: {
       ...rustObject,
-      is: (value) => typeof value.__wbg_ptr === "number" && "arrayAddrs" in value,
+      is: has("__wbg_ptr", "arrayAddrs"),
       frees: ["free", "drop"],
     },
-    FFIData: {
-      ...rustObject,
-      is: (value) => typeof value.__wbg_ptr === "number" && "arrayAddr" in value && "schemaAddr" in value,
-    },
-    FFISchema: { ...rustObject, is: (value) => typeof value.__wbg_ptr === "number" && "addr" in value },
+    FFIData: { ...rustObject, is: has("__wbg_ptr", "arrayAddr", "schemaAddr") },
+    FFISchema: { ...rustObject, is: has("__wbg_ptr", "addr") },
   },
   // A getter makes a new object on each read.
   defaults: { read: { result: "owned" } },

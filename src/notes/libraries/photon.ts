@@ -20,15 +20,12 @@ export const photon: Notes = defineNotes({
   types: {
     PhotonImage: {
       ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "get_raw_pixels" in value,
+      is: has("__wbg_ptr", "get_raw_pixels"),
       bytes,
       standIn: (value) => leftToFinalizer(value, "__wbg_ptr", "free", bytes(value)),
     },
-    Rgba: {
-      ...memory,
-      is: (value) => typeof value.__wbg_ptr === "number" && "get_red" in value && "get_alpha" in value,
-    },
-    Rgb: { ...memory, is: (value) => typeof value.__wbg_ptr === "number" && "get_red" in value && "get_blue" in value },
+    Rgba: { ...memory, is: has("__wbg_ptr", "get_red", "get_alpha") },
+    Rgb: { ...memory, is: has("__wbg_ptr", "get_red", "get_blue") },
   },
   members: {
     color_horizontal_strips: movesThird,

@@ -1,108 +1,6 @@
-import { defineNotes, type Call, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
-import { either, has, orItsClass } from "./recognise.ts";
-import { after, copyOf, once, tie } from "./stand-ins.ts";
-
-const isScope = has("_disposables", "manage", "alive");
-const isLifetime = has("_alive", "_value", "dupable");
-
-const lifetimeStandIn = once((value) => {
-  const standIn = copyOf(value, ["_alive", "_value", "copier", "disposer", "_owner"]);
-  after(value, ["dispose"], () => void (standIn._alive = value._alive));
-  return standIn;
-});
-
-/** The handles that a result, deferred promise, iterator or host reference frees. */
-function handlesOf(value: Handle): Handle[] {
-  if (typeof value !== "object" || value === null) return [];
-  if (isLifetime(value)) return [value];
-  if (Array.isArray(value)) return value.flatMap(handlesOf);
-  if ("unwrap" in value) return handlesOf(value.error ?? value.value);
-  return [value.handle, value.resolveHandle, value.rejectHandle, value._next].flatMap(handlesOf);
-}
-
-/** Stands in for something made of handles, each of which keeps the whole from the collector. */
-class Parts {
-  readonly #parts: Handle[];
-
-  constructor(whole: Handle) {
-    this.#parts = handlesOf(whole).map((handle) => lifetimeStandIn(tie(handle, whole)));
-  }
-
-  get alive(): boolean {
-    return this.#living().length > 0;
-  }
-
-  dispose(): void {
-    for (const part of this.#living()) part.dispose();
-  }
-
-  #living(): Handle[] {
-    return this.#parts.filter((part) => !disposable.freed!(part));
-  }
-}
-
-/** Handles, results, deferred promises, iterators, contexts and runtimes are all freed in the same way. */
-const disposable: TypeNote = {
-  is: (value) =>
-    typeof value.dispose === "function" &&
-    "alive" in value &&
-    ("_alive" in value
-      ? "dupable" in value
-      : "unwrapOr" in value
-        ? Object.hasOwn(value, "value") || Object.hasOwn(value, "error")
-        : "handle" in value
-          ? value.handle?.dupable !== undefined
-          : "contextMap" in value || "cToHostCallbacks" in value),
-  free: (value) => {
-    if (!("contextMap" in value || "evalCode" in value)) return value.dispose();
-    for (const each of [value, ...(value["tsarc.owned"] ?? [])]) {
-      if (!each.alive) continue;
-      if (!("contextMap" in each)) {
-        each.dispose();
-        continue;
-      }
-      // An asynchronous runtime unregisters before it frees its host functions, which then throws. Do it afterwards.
-      const { callbacks, rt } = each;
-      const address = rt.value;
-      callbacks.deleteRuntime = (): void => {};
-      try {
-        each.dispose();
-      } finally {
-        delete callbacks.deleteRuntime;
-        callbacks.deleteRuntime(address);
-      }
-    }
-  },
-  // Once its context has gone, freeing a handle would throw.
-  freed: (value) => {
-    if (!value.alive) return true;
-    if ("evalCode" in value) return !value.runtime.alive;
-    let handle = typeof value.unwrap === "function" ? (value.error ?? value.value) : value;
-    if (Array.isArray(handle)) handle = handle[0];
-    handle = handle?.handle ?? handle;
-    const contexts = handle?.copier && handle.owner?.contextMap;
-    if (!contexts) return false;
-    for (const context of contexts.values())
-      if (context.memory.copyJSValue === handle.copier) return !handle.owner.alive;
-    return true;
-  },
-  frees: ["dispose"],
-  // Freeing a context before one of its handles aborts. A handle names only its runtime, but shares its copier with
-  // its context.
-  owner: (value) => {
-    if ("contextMap" in value) return undefined;
-    if ("evalCode" in value) return value.runtime;
-    let handle = typeof value.unwrap === "function" ? (value.error ?? value.value) : value;
-    if (Array.isArray(handle)) handle = handle[0];
-    handle = handle?.handle ?? handle;
-    const first = handle?.owner?.context;
-    if (first !== undefined && first.memory.copyJSValue === handle.copier) return first;
-    for (const context of handle?.owner?.contextMap?.values() ?? []) {
-      if (context.memory.copyJSValue === handle.copier) return context;
-    }
-    return undefined;
-  },
-};
+import { defineNotes, type Call, type Handle, type MemberNote, type Notes } from "../define.ts";
+import { classes, forgotten, outlast, spare, types } from "./quickjs/handles.ts";
+import { either, has } from "./recognise.ts";
 
 const immortal: MemberNote = { result: "immortal" };
 
@@ -114,18 +12,15 @@ const exposing = (call: Call): unknown => {
   const runtime = call.receiver.runtime ?? call.receiver;
   const keeper = call.receiver === runtime && call.isCounted(runtime.context) ? runtime.context : call.receiver;
   const isHandle = (value: Handle): boolean => typeof value?.dup === "function";
-  const copy = (handle: Handle): unknown => {
-    return handle.alive ? handle.dup() : handle;
-  };
   const outgoing = (value: Handle): unknown => {
-    if (isHandle(value)) return copy(value);
-    if (isHandle(value?.error)) return { error: copy(value.error) };
-    return isHandle(value?.value) ? copy(value.value) : value;
+    if (isHandle(value)) return spare(value);
+    if (isHandle(value?.error)) return { error: spare(value.error) };
+    return isHandle(value?.value) ? spare(value.value) : value;
   };
   const wrap = (fn: Handle): unknown =>
     function (this: unknown, ...args: unknown[]): unknown {
       return call.nested((run) => {
-        const incoming = (value: Handle): unknown => (isHandle(value) ? run.own(value.dup()) : value);
+        const incoming = (value: Handle): unknown => (isHandle(value) ? run.own(outlast(value)) : value);
         try {
           const result = run.callback(fn, { result: "held" }).apply(incoming(this), args.map(incoming));
           if (!(result instanceof Promise)) return outgoing(result);
@@ -145,19 +40,21 @@ const exposing = (call: Call): unknown => {
     });
     return call.invoke();
   }
-  // Every way to make a function ends in this table. It reuses the numbers of dead ones, which lets their closures go.
-  const table = runtime.hostRefs;
-  if (table === undefined) return call.invoke();
-  const { put } = table;
-  table.put = (fn: unknown): number => {
-    const id = put.call(table, wrap(fn));
-    call.keep(keeper, fn, `host ${id}`);
-    return id;
+  // Every way to make a function ends in one table. From 0.32 it reuses the numbers of dead ones, which lets their
+  // closures go. Before that it is the context's own, and they last as long as the context.
+  const [table, name] = runtime.hostRefs === undefined ? [call.receiver, "setFunction"] : [runtime.hostRefs, "put"];
+  const register = table[name];
+  if (typeof register !== "function") return call.invoke();
+  table[name] = (...args: unknown[]): unknown => {
+    const fn = args.pop();
+    const result = register.call(table, ...args, wrap(fn));
+    call.keep(keeper, fn, `host ${args[0] ?? result}`);
+    return result;
   };
   try {
     return call.invoke();
   } finally {
-    delete table.put;
+    delete table[name];
   }
 };
 
@@ -166,7 +63,7 @@ const unwrapping = (call: Call): unknown => {
   const result = call.args[0] ?? call.receiver;
   const error = result?.error;
   if (typeof error?.dup === "function" && error.alive) {
-    const failure = { error: Object.assign(error.dup(), "context" in error ? { context: error.context } : {}) };
+    const failure = { error: Object.assign(spare(error), "context" in error ? { context: error.context } : {}) };
     if (result === call.receiver) result.onUnwrap(failure);
     else call.args[0] = failure;
   }
@@ -238,10 +135,10 @@ const makesAsyncContext: MemberNote = {
   ...takesOptions,
   via: (call) => {
     const owned = [...(call.args[0]?.ownedLifetimes ?? [])];
-    const repair = (context: Handle): unknown =>
-      context?.runtime === undefined
-        ? context
-        : Object.defineProperty(context, "tsarc.owned", { value: [context.runtime, ...owned], configurable: true });
+    const repair = (context: Handle): unknown => {
+      if (context?.runtime !== undefined) forgotten.set(context, [context.runtime, ...owned]);
+      return context;
+    };
     const made = call.invoke();
     return made instanceof Promise ? made.then(repair) : repair(made);
   },
@@ -250,39 +147,11 @@ const makesAsyncContext: MemberNote = {
 export const quickJs: Notes = defineNotes({
   package: "quickjs-emscripten",
   also: ["quickjs-emscripten-core"],
-  versions: "~0.32.0",
+  versions: ">=0.29.0 <0.33",
   globals: ["QJS"],
   root: either(has("newQuickJSWASMModuleFromVariant", "Lifetime"), has("newQuickJSWASMModule", "getQuickJS")),
-  classes: {
-    TestQuickJSWASMModule: has("newRuntime", "assertNoMemoryAllocated"),
-    QuickJSAsyncWASMModule: has("newRuntime", "getFFI", "evalCodeAsync"),
-    QuickJSWASMModule: has("newRuntime", "newContext", "getFFI"),
-    QuickJSAsyncContext: has("newAsyncifiedFunction"),
-    QuickJSIterator: has("callIteratorMethod", "_isDone"),
-    ContextMemory: has("copyJSValue", "freeJSValue"),
-    HostRef: has("runtime", "handle", "id", "alive"),
-    DisposableFail: has("unwrapOr", "onUnwrap", "alive"),
-    DisposableSuccess: (value) => has("unwrapOr", "alive")(value) && !("onUnwrap" in value),
-    AbstractDisposableResult: (value) => typeof value === "function" && has("success", "fail", "is")(value),
-    Lifetime: orItsClass(has("dupable", "consume", "alive")),
-    Scope: either(isScope, has("withScope", "withScopeMaybeAsync")),
-  },
-  types: {
-    // The module's table of callbacks refers to every context and runtime, so the collector never drops one.
-    QuickJSContext: { ...disposable, is: (value) => "unwrapResult" in value && Object.hasOwn(value, "memory") },
-    QuickJSRuntime: { ...disposable, is: (value) => "hasPendingJob" in value && Object.hasOwn(value, "contextMap") },
-    // One that the program never disposes only lets go of what it manages, which may be in use elsewhere.
-    Scope: {
-      is: (value) => "_disposables" in value && "manage" in value && "alive" in value,
-      free: () => {},
-      freed: (value) => !value.alive,
-      frees: ["dispose"],
-    },
-    UsingDisposable: {
-      ...disposable,
-      standIn: (value) => (isLifetime(value) ? lifetimeStandIn(value) : new Parts(value)),
-    },
-  },
+  classes,
+  types,
   uncounted: ["QuickJSWASMModule", "QuickJSAsyncWASMModule", "TestQuickJSWASMModule", "QuickJSUnwrapError"],
   members: {
     "QuickJSWASMModule.newContext": takesOptions,
@@ -314,12 +183,13 @@ export const quickJs: Notes = defineNotes({
     // It frees its argument if that is a promise.
     "QuickJSContext.dump": {
       via: (call) => {
-        if (call.args[0]?.dupable !== true || !call.args[0].alive) return call.invoke();
-        const copy = (call.args[0] = call.args[0].dup());
+        const [given] = call.args;
+        if (given?.dupable !== true || !given.alive) return call.invoke();
+        const copy = (call.args[0] = given.dup());
         try {
           return call.invoke();
         } finally {
-          if (copy.alive) copy.dispose();
+          (copy.alive ? copy : spare(given)).dispose();
         }
       },
     },
@@ -369,6 +239,9 @@ export const quickJs: Notes = defineNotes({
     "QuickJSUnwrapError.constructor": { rest: "borrowed" },
     "AsyncRuntimeOptions.moduleLoader": { result: "borrowed" },
     "QuickJSRuntime.moduleNormalizer": { result: "borrowed" },
+    "QuickJSContext.setFunction": { rest: "keptByReceiver", result: "borrowed" },
+    "QuickJSContext.constructor": { rest: "collected" },
+    "QuickJSRuntime.constructor": { rest: "collected" },
     "QuickJSContext.getFunction": { result: "borrowed" },
     "ContextMemory.*": { rest: "collected", result: "borrowed" },
 

@@ -8,8 +8,10 @@ import * as models from "./tfjs/models.ts";
 /** Arguments are borrowed and results are owned, but for what the four parts say. */
 export const tfjs: Notes = defineNotes({
   package: "@tensorflow/tfjs",
-  also: ["@tensorflow/tfjs-core", "@tensorflow/tfjs-layers", "@tensorflow/tfjs-converter", "@tensorflow/tfjs-data"],
-  versions: "~4.22.0",
+  also: ["core", "layers", "converter", "data", "backend-cpu", "backend-webgl", "backend-webgpu"].map(
+    (part) => `@tensorflow/tfjs-${part}`,
+  ),
+  versions: ">=3.6.0 <4.23",
   globals: ["tf"],
   // The umbrella package and the core, and then each other part alone.
   root: either(

@@ -1,14 +1,30 @@
-import { defineNotes, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
 import { either, has } from "./recognise.ts";
-import { leftToFinalizer } from "./stand-ins.ts";
+import { after, copyOf, leftToFinalizer } from "./stand-ins.ts";
+
+/** Finalizers came in 0.27, along with `Language.loadSync`. One that names no language is taken to have one. */
+function standIn(value: Handle): Handle {
+  if (!value.language || "loadSync" in value.language.constructor) return leftToFinalizer(value, 0, "delete");
+  const copy = copyOf(value, ["0", "1"]);
+  after(value, ["delete"], () => void (copy[0] = 0));
+  return copy;
+}
 
 /** Its address is property `0`. Use after a free gives wrong answers and no exception. */
 const addressed: Omit<TypeNote, "is"> = {
   free: (value) => value.delete(),
   freed: (value) => value[0] === 0,
   frees: ["delete"],
-  standIn: (value) => leftToFinalizer(value, 0, "delete"),
+  standIn,
   plain: true,
+};
+
+const lookahead: TypeNote = { ...addressed, is: has(0, "resetState", "delete") };
+
+const node: TypeNote = {
+  is: (value) => "childForFieldName" in value && Object.hasOwn(value, "tree"),
+  plain: true,
+  owner: (value) => value.tree,
 };
 
 /** The cursor now points into the tree of its argument. */
@@ -24,42 +40,34 @@ const borrowsOptions: MemberNote = { args: ["borrowed", "borrowed"] };
 
 export const treeSitter: Notes = defineNotes({
   package: "web-tree-sitter",
-  versions: "~0.27.2",
+  versions: ">=0.22.0 <0.28",
   globals: ["TreeSitter"],
   root: either(has("Parser", "Language", "Query"), has("init", "Language")),
+  classes: { Language: has("nodeTypeForId", "fieldIdForName") },
   types: {
-    Parser: {
-      ...addressed,
-      is: (value) => "setLanguage" in value && "delete" in value && typeof value[0] === "number",
-    },
-    Tree: {
-      ...addressed,
-      is: (value) => "getChangedRanges" in value && "delete" in value && typeof value[0] === "number",
-    },
-    Query: { ...addressed, is: (value) => "captures" in value && "delete" in value && typeof value[0] === "number" },
-    LookaheadIterator: {
-      ...addressed,
-      is: (value) => "resetState" in value && "delete" in value && typeof value[0] === "number",
-    },
+    Parser: { ...addressed, is: has(0, "setLanguage", "delete") },
+    Tree: { ...addressed, is: has(0, "getChangedRanges", "delete") },
+    Query: { ...addressed, is: has(0, "captures", "delete") },
+    LookaheadIterator: lookahead,
     TreeCursor: {
       is: (value) => "gotoFirstChild" in value && "delete" in value && Object.hasOwn(value, "tree"),
       free: (value) => value.delete(),
-      freed: (value) => value.handles.every((word: number) => word === 0),
+      freed: (value) => (value.handles ?? [value[0], value[1], value[2]]).every((word: number) => word === 0),
       frees: ["delete"],
       plain: true,
       owner: (value) => value.tree,
     },
-    Node: {
-      is: (value) => "childForFieldName" in value && Object.hasOwn(value, "tree"),
-      plain: true,
-      owner: (value) => value.tree,
-    },
+    Node: node,
+    // Their names up to 0.24.
+    LookaheadIterable: lookahead,
+    SyntaxNode: node,
   },
   uncounted: ["Language"],
   // A node needs its tree, and not the node or cursor that it was read from.
   defaults: { read: { result: "owned" } },
   members: {
     "Node.tree": { result: "borrowed" },
+    "SyntaxNode.tree": { result: "borrowed" },
     // A tree calls the parse callback again whenever a node's text is read.
     "Parser.parse": { args: ["keptByResult"] },
     "Tree.copy": {

@@ -4,8 +4,12 @@ import { heapBytes } from "./heap.mjs";
 
 const settle = () => new Promise((resolve) => setTimeout(resolve));
 
+/** The beginnings of the names of cases that the installed version of the library cannot run. */
+const skipped: string[] = JSON.parse(process.env.SKIPPED_CASES ?? "[]");
+
 /** `lost` is how many handles the library itself loses, even in a program that is freed by hand. */
 export async function run(live: () => number, name: string, body: () => void | Promise<void>, lost = 0) {
+  if (skipped.some((start) => name.startsWith(start))) return;
   const before = live();
   let error: string | undefined;
   try {

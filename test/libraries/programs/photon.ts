@@ -36,16 +36,12 @@ function imageIsMoved() {
   console.log(live());
 }
 
-function sharedValueIsNotMoved() {
+function sharedValueIsMovedAndNotFreedAgain() {
   const palette = [new photon.Rgb(9, 8, 7)];
   const image = grey(0);
   const first = () => palette[0];
-  try {
-    photon.mix_with_colour(image, first(), 1);
-  } catch (error) {
-    console.log(/something else still owns it/.test((error as Error).message));
-  }
-  console.log(palette[0].get_red());
+  photon.mix_with_colour(image, first(), 1);
+  console.log(image.get_raw_pixels()[0]);
 }
 
 function pixelsAreACopy() {
@@ -67,7 +63,7 @@ const cases = [
   movedThroughAParameter,
   movedOnOnePathOnly,
   imageIsMoved,
-  sharedValueIsNotMoved,
+  sharedValueIsMovedAndNotFreedAgain,
   pixelsAreACopy,
   thumbnails,
 ];

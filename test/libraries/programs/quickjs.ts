@@ -29,7 +29,7 @@ function resultsOwnTheirValues() {
   console.log(vm.dump(value), vm.getString(second), vm.dump(error!).name, vm.dump(failure.unwrapOr(vm.null)));
 }
 
-function dumpAndConsumeDoNotFree() {
+function dumpDoesNotFree() {
   const vm = QuickJS.newContext();
   const promise = vm.evalCode("Promise.resolve(5)").unwrap();
   console.log(vm.dump(promise), vm.typeof(promise));
@@ -178,7 +178,7 @@ function requests() {
 const cases = [
   handleNeedsItsContext,
   resultsOwnTheirValues,
-  dumpAndConsumeDoNotFree,
+  dumpDoesNotFree,
   promiseStates,
   callbacksKeepAndShareHandles,
   functionKeepsItsClosure,

@@ -489,6 +489,50 @@ await run(live, "a graph model asked for an input, a constant and a result", asy
   is((await later) as tf.Tensor, [6, 7, 8]);
 });
 
+await run(live, "a layer that ends many sequential models keeps none of them", () => {
+  const head = dense(1);
+  const score = () => (tf.sequential({ layers: [dense(2, [3]), head] }).predict(tf.ones([1, 3])) as tf.Tensor).size;
+  score();
+  const before = live();
+  for (let i = 0; i < 5; i++) score();
+  assert.equal(live(), before);
+  assert.equal(head.getWeights().length, 2);
+});
+
+await run(live, "a layer after a shared one leads back to its inputs when its model has gone", () => {
+  const shared = dense(2);
+  shared.apply(tf.ones([1, 2]));
+  const inputs = tf.input({ shape: [3] });
+  const last = () => {
+    const layer = dense(1);
+    tf.model({ inputs, outputs: layer.apply(shared.apply(dense(2).apply(inputs))) as tf.SymbolicTensor });
+    return layer;
+  };
+  const again = tf.model({ inputs, outputs: last().output });
+  assert.deepEqual((again.predict(tf.ones([1, 3])) as tf.Tensor).shape, [1, 1]);
+});
+
+await run(live, "the states of a recurrent layer can be saved, replaced and restored", () => {
+  const rnn = tf.layers.simpleRNN({ units: 2, stateful: true, batchInputShape: [1, 1, 2] }) as tf.RNN;
+  const step = () => (rnn.apply(tf.ones([1, 1, 2])) as tf.Tensor).arraySync();
+  const start = [tf.ones([1, 2])];
+  step();
+  rnn.setStates(start);
+  const first = step();
+  const saved = rnn.getStates();
+  rnn.setStates(start);
+  assert.deepEqual(step(), first);
+  const second = step();
+  rnn.setStates(saved);
+  assert.deepEqual(step(), second);
+  is(start[0], [[1, 1]]);
+});
+
+await run(live, "a masking layer's output has its mask", () => {
+  const masked = tf.layers.masking().apply(tf.tensor3d([[[0], [2]]])) as tf.Tensor;
+  is(masked.kerasMask!, [[0, 1]]);
+});
+
 // Datasets
 
 const scalars = (count: number) => tf.data.array(Array.from({ length: count }, (_, i) => tf.scalar(i)));

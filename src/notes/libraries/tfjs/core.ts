@@ -1,45 +1,82 @@
 // Tensors and their operations.
-import type { Argument, Handle, MemberNote, TypeNote } from "../../define.ts";
+import type { Argument, Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, type Test } from "../recognise.ts";
+import { engine, isDisposed, isTensor, isVariable, mark, tidied, unmark } from "./engine.ts";
 import { tensorStandIn, variableStandIn } from "./stand-ins.ts";
 
 const tensor: TypeNote = {
-  is: (value) => typeof value.isDisposedInternal === "boolean",
+  is: isTensor,
   free: (value) => value.dispose(),
-  // `disposeVariables` leaves no mark on a variable, but takes it off the engine's list.
-  freed: (value) =>
-    value.isDisposedInternal ||
-    (value.assign !== undefined &&
-      (globalThis as Handle)._tfengine?.state.registeredVariables[value.name]?.id !== value.id),
+  freed: isDisposed,
   frees: ["dispose"],
-  alive: () => (globalThis as Handle)._tfengine?.state.numTensors ?? 0,
+  alive: () => engine()?.state.numTensors ?? 0,
   bytes: (value) => (value.isDisposedInternal ? 0 : value.size * 4),
-  // A variable with a chosen name can be looked up at any time, so the engine goes on holding it.
-  standIn: (value) => (/^\d+$/.test(value.name) ? variableStandIn : tensorStandIn)(value),
-  // The library runs many callbacks in a hidden `tidy`, which frees all that is not marked as kept. Our mark is 1, and
-  // that of `keep` is true.
-  stored: (value) => void (value.kept ||= 1),
-  handedOver: (value) => void (value.kept = value.kept === true),
+  standIn: tensorStandIn,
+  stored: mark,
+  handedOver: unmark,
   duplicate: (value) => value.clone(),
 };
 
 export const types: Record<string, TypeNote> = {
+  // Not plain: optimizers find variables by name, after the program's last mention of them.
+  Variable: {
+    ...tensor,
+    is: isVariable,
+    // One with a chosen name can be looked up at any time, so the engine goes on holding it.
+    standIn: (value) => (/^\d+$/.test(value.name) ? variableStandIn : tensorStandIn)(value),
+  },
   Tensor: { ...tensor, plain: true, collectable: true },
-  // Not plain: optimizers find variables by name, after the program's last mention of them. Its test passes any tensor,
-  // because an operation on a variable is declared to give a variable.
-  Variable: tensor,
+  // The buffer or texture beside `tensorRef` is given to another tensor once that is freed.
+  GPUData: {
+    is: (value) => "tensorRef" in value && isTensor(value.tensorRef),
+    free: (value) => value.tensorRef.dispose(),
+    freed: (value) => value.tensorRef.isDisposedInternal,
+    stored: (value) => mark(value.tensorRef),
+    handedOver: (value) => unmark(value.tensorRef),
+  },
 };
 
 export const classes: Record<string, Test> = {
   Engine: has("startScope", "runKernelFunc"),
+  MathBackendCPU: has("disposeIntermediateTensorInfo", "bufferSync", "makeOutput"),
+  MathBackendWebGL: has("disposeIntermediateTensorInfo", "compileAndRun"),
+  KernelBackend: has("disposeData", "readSync", "numDataIds"),
   TensorBuffer: has("toTensor", "locToIndex"),
 };
 
 export const untilSettled: MemberNote = { receiver: "untilSettled", rest: "untilSettled" };
 export const runsNow: Argument = { keep: "borrowed", callback: {} };
 
-/** It takes what it needs before it returns. */
-const readsAtOnce: MemberNote = {};
+/** The WebGPU backend reads the tensor again after it has waited for the device. */
+const reads: MemberNote = { receiver: "untilSettled" };
+
+function unmarkScope(): void {
+  for (const each of engine()?.state.activeScope?.track ?? []) unmark(each);
+}
+
+/** Most backends keep the typed array that they are given, and clones share it. So a view of other memory is copied. */
+function copyViews(call: Call): void {
+  const [values] = call.args;
+  if (ArrayBuffer.isView(values) && call.isCounted(values)) call.args[0] = copyOfView(values);
+}
+
+/** By its species, since `slice` on one of Node's buffers makes no copy. */
+function copyOfView(view: Handle): unknown {
+  return Object.getPrototypeOf(Uint8Array.prototype).slice.call(view);
+}
+
+const takesValues: MemberNote = {
+  via: (call) => {
+    copyViews(call);
+    const made = call.invoke();
+    // A WebGPU buffer can be used in place, by the tensor and all that share its data.
+    if (call.args[0]?.zeroCopy === true && isTensor(made)) call.keep(made.dataId, call.args[0].buffer);
+    return made;
+  },
+};
+
+/** The functions whose result may share the data of a typed array. */
+const ALIASING = "tensor tensor1d tensor2d tensor3d tensor4d tensor5d tensor6d reshape expandDims squeeze clone cast";
 
 /** The program's own scope frees what it would with no compiler, so our marks come off just before it ends. */
 const tidy: MemberNote = {
@@ -53,8 +90,7 @@ const tidy: MemberNote = {
       try {
         return body();
       } finally {
-        for (const each of (globalThis as Handle)._tfengine?.state.activeScope?.track ?? [])
-          if (each.kept === 1) each.kept = false;
+        unmarkScope();
       }
     };
     return call.invoke();
@@ -63,7 +99,7 @@ const tidy: MemberNote = {
 
 const endScope: MemberNote = {
   via: (call) => {
-    for (const each of call.receiver?.state?.activeScope?.track ?? []) if (each.kept === 1) each.kept = false;
+    unmarkScope();
     return call.invoke();
   },
 };
@@ -76,18 +112,22 @@ const disposeTensor: MemberNote = {
   },
 };
 
+/** A complex tensor is made of two others, which are lost. */
+const makesParts: MemberNote = { via: (call) => (call.args[1] === "complex64" ? tidied(call) : call.invoke()) };
+
 const keep: MemberNote = { result: "borrowed" };
 const observes: MemberNote = { observes: true };
 const profile: MemberNote = { ...observes, args: [{ keep: "untilSettled", callback: {} }] };
 const time: MemberNote = { args: [{ keep: "borrowed", callback: { result: "ignored" } }] };
 
-/** Given another dtype, it loses the tensor that it casts to. A chosen name is recorded for `applyGradients`. */
+/** The names that the program has given to variables, for `applyGradients`. */
+export const chosenNames = new Set<string>();
+
+/** Given another dtype, it loses the tensor that it casts to. */
 const variable: MemberNote = {
   via: (call) => {
-    const engine = (globalThis as Handle)._tfengine;
-    if (engine === undefined) return call.invoke();
-    const made = engine.tidy(() => call.invoke());
-    if (!/^\d+$/.test(made?.name ?? 0)) (engine.state[Symbol.for("tsarc.names")] ??= new Set()).add(made.name);
+    const made = tidied(call);
+    if (isVariable(made) && !/^\d+$/.test(made.name)) chosenNames.add(made.name);
     return made;
   },
 };
@@ -120,10 +160,34 @@ export const members: Record<string, MemberNote> = {
   variable,
   "Tensor.variable": variable,
 
-  "Tensor.array": readsAtOnce,
-  "Tensor.buffer": readsAtOnce,
-  "Tensor.bytes": readsAtOnce,
-  "Tensor.data": readsAtOnce,
+  ...Object.fromEntries(ALIASING.split(" ").map((name) => [name, takesValues])),
+  "Engine.makeTensor": takesValues,
+  buffer: { args: ["borrowed", "borrowed", "keptByResult"] },
+  "TensorBuffer.toTensor": {
+    via: (call) => {
+      const { receiver: buffer } = call;
+      if (call.isCounted(buffer.values))
+        call.receiver = Object.create(buffer, { values: { value: copyOfView(buffer.values) } });
+      return call.invoke();
+    },
+  },
+
+  // These are no operations, and have no scope of their own.
+  meshgrid: { via: tidied },
+  sparseCategoricalAccuracy: { via: tidied },
+  ones: makesParts,
+  zeros: makesParts,
+
+  "Tensor.dataId": { result: "view" },
+  "GPUData.buffer": { result: "view" },
+  "GPUData.texture": { result: "view" },
+  "MathBackendCPU.disposeIntermediateTensorInfo": disposeTensor,
+  "MathBackendWebGL.disposeIntermediateTensorInfo": disposeTensor,
+
+  "Tensor.array": reads,
+  "Tensor.buffer": reads,
+  "Tensor.bytes": reads,
+  "Tensor.data": reads,
   booleanMaskAsync: untilSettled,
   whereAsync: untilSettled,
   setdiff1dAsync: untilSettled,
@@ -132,7 +196,15 @@ export const members: Record<string, MemberNote> = {
   nonMaxSuppressionPaddedAsync: untilSettled,
   nonMaxSuppressionWithScoreAsync: untilSettled,
   toPixels: untilSettled,
+  fromPixelsAsync: untilSettled,
   encodeWeights: untilSettled,
+
+  // These keep a record of the program's functions, or of its bytes.
+  registerKernel: { rest: "collected" },
+  op: { rest: "collected" },
+  ...Object.fromEntries(
+    ["http", "browserHTTPRequest", "fromMemory", "fromMemorySync"].map((name) => [name, { rest: "keptByResult" }]),
+  ),
 
   rand: { args: ["borrowed", runsNow] },
   multiRNNCell: { args: ["borrowed"], via: callsCells },

@@ -2,6 +2,7 @@
 import type { Argument, CallbackNote, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, type Test } from "../recognise.ts";
 import { untilSettled } from "./core.ts";
+import { isTensor } from "./engine.ts";
 
 export const classes: Record<string, Test> = {
   CSVDataset: has("columnNames", "forEachAsync"),
@@ -15,7 +16,7 @@ export const types: Record<string, TypeNote> = {
     // See `readsAhead`.
     free: (value) => {
       const free = (element: Handle): void => {
-        if (typeof element?.isDisposedInternal === "boolean") element.dispose();
+        if (isTensor(element)) element.dispose();
         else if (Array.isArray(element) || element?.constructor === Object) Object.values(element).forEach(free);
       };
       value[Symbol.for("tsarc.unread")]?.forEach(free);

@@ -1,8 +1,9 @@
-// Gradients and optimizers. The engine has one global name, by which these notes reach its tape.
+// Gradients and optimizers.
 import type { Argument, Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, type Test } from "../recognise.ts";
-import { untilSettled } from "./core.ts";
-import { bytesOf, type Holdings, ownerStandIn } from "./stand-ins.ts";
+import { chosenNames, untilSettled } from "./core.ts";
+import { engine, isDisposed, mark, tidied } from "./engine.ts";
+import { bytesOf, type Holdings, ownerStandIn, tensorsOf } from "./stand-ins.ts";
 
 /** By name, since a subclass may hold tensors that are not its own. */
 const slots: Holdings = (optimizer) =>
@@ -19,16 +20,7 @@ export const types: Record<string, TypeNote> = {
       if (value.accumulations !== undefined) value.c?.dispose();
     },
     // A variable must not be disposed twice, and a model that uncompiled code frees takes its optimizer with it.
-    freed: (value) => {
-      const registered = (globalThis as Handle)._tfengine?.state.registeredVariables;
-      return Object.values<Handle>(value)
-        .flat()
-        .map((part) => (part?.originalName === undefined ? part : part.variable))
-        .some(
-          (part) =>
-            part?.isDisposedInternal || (part?.assign && part.dataId && registered?.[part.name]?.id !== part.id),
-        );
-    },
+    freed: (value) => tensorsOf(value, slots).some(isDisposed),
     frees: ["dispose"],
     bytes: bytesOf(slots),
     standIn: ownerStandIn(slots, ["applyGradients", "setLearningRate"]),
@@ -45,12 +37,11 @@ export const classes: Record<string, Test> = {
  * throw frees what the tape saved. Variables last to the end, though the callback may let go of them.
  */
 const onTape = (call: Call): unknown => {
-  const engine = (globalThis as Handle)._tfengine;
-  if (engine === undefined) return call.invoke();
-  const { state } = engine;
+  const state = engine()?.state;
+  if (state === undefined) return call.invoke();
   const release = Object.values(state.registeredVariables).map((each) => call.hold(each));
   try {
-    return engine.tidy(() => call.invoke());
+    return tidied(call);
   } catch (error) {
     if (state.gradientDepth === 0) {
       for (const node of state.activeTape?.splice(0) ?? []) for (const saved of node.saved) saved.dispose();
@@ -72,7 +63,7 @@ const customGrad: MemberNote = {
   args: ["keptByResult"],
   returns: { result: "owned" },
   via: (call) => {
-    const state = (globalThis as Handle)._tfengine?.state;
+    const state = engine()?.state;
     const [forward] = call.args;
     if (typeof forward !== "function") return call.invoke();
     call.args[0] = (...inputs: unknown[]): unknown =>
@@ -91,10 +82,10 @@ const customGrad: MemberNote = {
 /** Its gradient captures its input, where other operations save a clone. */
 const logSigmoid: MemberNote = {
   via: (call) => {
-    const state = (globalThis as Handle)._tfengine?.state;
+    const state = engine()?.state;
     const input = call.args[0] ?? call.receiver;
     if (state?.gradientDepth > 0 && call.isCounted(input)) {
-      input.kept ||= 1;
+      mark(input);
       state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(input) }] });
     }
     return call.invoke();
@@ -104,16 +95,16 @@ const logSigmoid: MemberNote = {
 /** It finds variables by name. One that has been freed cannot be read again, so a stand-in takes its update. */
 const applyGradients: MemberNote = {
   via: (call) => {
-    const state = (globalThis as Handle)._tfengine?.state;
+    const state = engine()?.state;
     const [given] = call.args;
     if (state === undefined || typeof given !== "object" || given === null) return call.invoke();
-    const { registeredVariables, [Symbol.for("tsarc.names")]: chosen } = state;
+    const { registeredVariables } = state;
     const named = Array.isArray(given)
       ? given.map((each) => [each?.name, each?.tensor])
       : Object.entries<Handle>(given);
     for (const [name, tensor] of named) {
       // The library numbers its variables. A name that none has had is a mistake, and stays an error.
-      if (!(name in registeredVariables) && (/^\d+$/.test(name) || chosen?.has(name)))
+      if (!(name in registeredVariables) && (/^\d+$/.test(name) || chosenNames.has(name)))
         call.own(tensor?.isDisposedInternal === false ? tensor.variable(true, name) : undefined);
     }
     return call.invoke();

@@ -5,13 +5,21 @@
 import type { Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, orItsClass, type Test } from "../recognise.ts";
 import { runsNow, untilSettled } from "./core.ts";
-import { bytesOf, type Holdings, ownerStandIn } from "./stand-ins.ts";
+import { isDisposed, isTensor, tidied } from "./engine.ts";
+import { bytesOf, disposeAll, type Holdings, Owned, ownerStandIn, tensorsOf } from "./stand-ins.ts";
+
+/** The weights that are counted apart from their layers. */
+const countedWeights = new WeakSet<object>();
+
+/** The states that `setStates` has replaced while the program still held them. */
+const replacedStates = new WeakMap<object, Handle[]>();
 
 const layerTensors: Holdings = (layer) => [
   [...layer._trainableWeights, ...layer._nonTrainableWeights]
-    .filter((weight) => !(Symbol.for("tsarc.counted") in weight))
+    .filter((weight) => !countedWeights.has(weight))
     .map((weight) => weight.val),
-  layer.stateful === true ? [layer.states_, layer.keptStates] : [],
+  layer.stateful === true ? [layer.states_, layer.keptStates, replacedStates.get(layer)] : [],
+  [layer.dropoutMask, layer.recurrentDropoutMask],
 ];
 const weightTensor: Holdings = (weight) => [weight.val];
 const graphTensors: Holdings = (model) => Object.values(model.executor?.weightMap ?? {});
@@ -19,6 +27,9 @@ const graphResources: Holdings = (model) => [
   model.resourceManager,
   ...Object.values(model.resourceIdToCapturedInput ?? {}),
 ];
+
+const isLayer = (value: Handle): boolean =>
+  Array.isArray(value?.inboundNodes) && Array.isArray(value._trainableWeights);
 
 export const classes: Record<string, Test> = {
   Sequential: orItsClass(has("checkShape", "pop", "fitDataset")),
@@ -39,17 +50,10 @@ export const classes: Record<string, Test> = {
 
 export const types: Record<string, TypeNote> = {
   Layer: {
-    is: (value) => Array.isArray(value.inboundNodes) && Array.isArray(value._trainableWeights),
+    is: isLayer,
     free: (value) => {
-      if (value._trainableWeights === undefined) return value.dispose();
-      const registered = (globalThis as Handle)._tfengine?.state.registeredVariables;
-      const weights = [...value._trainableWeights, ...value._nonTrainableWeights]
-        .filter((weight) => !(Symbol.for("tsarc.counted") in weight))
-        .map((weight) => weight.val)
-        .filter((variable) => registered?.[variable?.name] === variable);
-      const states = value.stateful === true ? [value.states_, value.keptStates].flat(2) : [];
-      const masks = [value.dropoutMask, value.recurrentDropoutMask].flat();
-      for (const each of [...weights, ...states, ...masks]) if (each?.isDisposedInternal === false) each.dispose();
+      if (value instanceof Owned) return value.dispose();
+      disposeAll(layerTensors(value));
       // From now on the library refuses to apply it.
       value._refCount = 0;
     },
@@ -63,11 +67,7 @@ export const types: Record<string, TypeNote> = {
   LayerVariable: {
     is: (value) => typeof value.originalName === "string" && typeof value.write === "function",
     free: (value) => value.dispose(),
-    freed: (value) => {
-      const [variable] = value.tensors ?? [value.val];
-      const registered = (globalThis as Handle)._tfengine?.state.registeredVariables;
-      return variable === undefined || variable.isDisposedInternal || registered?.[variable.name]?.id !== variable.id;
-    },
+    freed: (value) => tensorsOf(value, weightTensor).every(isDisposed),
     frees: ["dispose"],
     bytes: bytesOf(weightTensor),
     standIn: ownerStandIn(weightTensor, []),
@@ -79,10 +79,10 @@ export const types: Record<string, TypeNote> = {
   GraphModel: {
     is: (value) => typeof value.executeAsync === "function" && "resourceManager" in value,
     // One that was never loaded has no executor.
-    free: (value) => (value.executor ?? value.tensors) && value.dispose(),
+    free: (value) => (value instanceof Owned || value.executor) && value.dispose(),
     freed: (value) => {
-      const weights = value.tensors ?? Object.values(value.executor?.weightMap ?? {}).flat();
-      return value._refCount === 0 || (weights.length > 0 && weights.every((each: Handle) => each.isDisposedInternal));
+      const weights = tensorsOf(value, graphTensors);
+      return value._refCount === 0 || (weights.length > 0 && weights.every(isDisposed));
     },
     frees: ["dispose"],
     bytes: bytesOf(graphTensors),
@@ -91,26 +91,54 @@ export const types: Record<string, TypeNote> = {
   },
 };
 
+/**
+ * The nodes that applied a layer which was in use already. Such a layer may outlive any number of the graphs that it
+ * joins, so it does not keep their earlier layers: whatever follows the node does.
+ */
+const sharedNodes = new WeakSet<object>();
+
+/** Makes `holder` keep the layers that lead to `node`, as far as those that keep their own. */
+function keepSources(call: Call, holder: unknown, node: Handle, seen = new Set<unknown>()): void {
+  for (const [index, source] of node?.inboundLayers?.entries() ?? []) {
+    if (source !== holder && call.isCounted(source)) call.keep(holder, source, `source ${source.id}`);
+    const earlier = source?.inboundNodes[node.nodeIndices[index]];
+    if (sharedNodes.has(earlier) && !seen.has(earlier)) keepSources(call, holder, earlier, seen.add(earlier));
+  }
+}
+
+/** Starts watching `layers`. The function that it gives links the nodes that they have gained since. */
+function joining(call: Call, layers: Handle[]): () => void {
+  const before = layers.filter(isLayer).map((each) => [each, each.inboundNodes.length, each.built === true]);
+  return () => {
+    for (const [each, count, wasBuilt] of before) {
+      for (const node of each.inboundNodes.slice(count)) {
+        if (wasBuilt) sharedNodes.add(node);
+        else if (call.isCounted(each)) keepSources(call, each, node);
+      }
+    }
+  };
+}
+
 /** Makes a layer or loads a model. It keeps its inner layers, and those that were not given to it are new. */
 const assembles = (call: Call): unknown => {
   const options = typeof call.args[0] === "object" ? call.args[0] : undefined;
   const given = [options?.layers, options?.layer, options?.cell, options?.cells].flat();
-  const sources: Handle[][] = [];
+  const link = joining(call, given);
+  const made = new Set<Handle>();
   const assemble = (whole: Handle): void => {
     call.own(whole);
     const { layers, layer, cell, cells, forwardLayer, backwardLayer } = whole;
-    for (const part of [layers, layer, cell, cells, forwardLayer, backwardLayer].flat()) {
-      if (!Array.isArray(part?.inboundNodes)) continue;
-      if (!given.includes(part)) assemble(part);
+    for (const part of [layers, layer, cell, cells, forwardLayer, backwardLayer].flat().filter(isLayer)) {
+      if (!given.includes(part) && !made.has(part)) assemble((made.add(part), part));
       call.keep(whole, part);
-      for (const node of part.inboundNodes) for (const source of node.inboundLayers) sources.push([part, source]);
     }
     if (whole.optimizer) call.keep(whole, call.own(whole.optimizer), "optimizer");
   };
   const finish = (whole: Handle): void => {
-    if (!Array.isArray(whole?.inboundNodes)) return;
+    if (!isLayer(whole)) return;
     assemble(whole);
-    for (const [part, source] of sources) if (call.isCounted(part)) call.keep(part, source, `source ${source.id}`);
+    for (const part of made) for (const node of part.inboundNodes) keepSources(call, part, node);
+    link();
   };
   const result = call.invoke();
   if (result instanceof Promise) result.then(finish, () => {});
@@ -118,7 +146,49 @@ const assembles = (call: Call): unknown => {
   return result;
 };
 
+/** The library's own layers whose `call` has no scope, and loses its temporaries. */
+const UNTIDY = new Set(["Masking", "ReLU", "ThresholdedReLU"]);
+
+/** Applied to symbols, a layer joins a graph, which must still lead back to its inputs when a model is made of it. */
+const applies = (call: Call): unknown => {
+  const { receiver: applied, args } = call;
+  if (isTensor(args[0])) return UNTIDY.has(applied.constructor?.className) ? tidied(call) : call.invoke();
+  const link = joining(call, [applied]);
+  const count = applied.inboundNodes?.length;
+  const output = call.invoke();
+  link();
+  for (const node of applied.inboundNodes?.slice(count) ?? []) {
+    if (!sharedNodes.has(node) && call.isCounted(applied)) continue;
+    sharedNodes.add(node);
+    for (const symbol of node.outputTensors) keepSources(call, call.own(symbol), node);
+  }
+  return output;
+};
+
+/** A stateful layer frees its states, so it is given duplicates. It loses those that they replace. */
+const setsStates = (call: Call): unknown => {
+  const { receiver: rnn, args } = call;
+  if (rnn.stateful !== true || !Array.isArray(args[0])) {
+    call.keep(rnn, args[0], "states");
+    return call.invoke();
+  }
+  const replaced: Handle[] = rnn.states_ ?? [];
+  // The library keeps each state that it makes, since it outlasts any scope.
+  args[0] = args[0].map((state) =>
+    isTensor(state) && !isDisposed(state) ? Object.assign(state.clone(), { kept: true }) : state,
+  );
+  const result = call.invoke();
+  // A layer has its own `setStates` once uncompiled code has been given it, and that code may have read them.
+  const isSeen =
+    !call.isCounted(rnn) || Object.hasOwn(rnn, "setStates") || replaced.some((each) => call.isCounted(each));
+  const earlier = replacedStates.get(rnn)?.filter((state) => !isDisposed(state)) ?? [];
+  if (isSeen) replacedStates.set(rnn, [...earlier, ...replaced.filter(isTensor)]);
+  else disposeAll(replaced);
+  return result;
+};
+
 const layer: MemberNote = { via: assembles };
+const rebuilt = ["Layer", "Sequential", "Container", "RNN", "Serializable", "SerializableConstructor"];
 const named = [
   "bidirectional",
   "timeDistributed",
@@ -168,26 +238,19 @@ export const members: Record<string, MemberNote> = {
   "SymbolicTensor.constructor": {},
   "Node.constructor": { rest: "collected" },
 
-  // Applied to symbols, it joins a graph, which must still lead back to its inputs when a model is made of it.
-  "Layer.apply": {
-    via: (call) => {
-      const output = call.invoke();
-      for (const input of [call.args[0], call.args[1]?.initialState, call.args[1]?.constants].flat()) {
-        const source = input?.sourceLayer;
-        if (call.isCounted(source)) call.keep(call.receiver, source, `source ${source.id}`);
-      }
-      return output;
-    },
-  },
+  ...Object.fromEntries(rebuilt.map((owner) => [`${owner}.fromConfig`, layer])),
+
+  "Layer.apply": { via: applies },
   "Sequential.add": {
     args: ["keptByReceiver"],
     via: (call) => {
-      const source = call.receiver.layers?.at?.(-1);
+      const link = joining(call, call.args);
       const result = call.invoke();
-      if (call.isCounted(source) && call.args[0]) call.keep(call.args[0], source, `source ${source.id}`);
+      link();
       return result;
     },
   },
+  "RNN.setStates": { via: setsStates },
 
   // Counted apart from its layer, which stores it in a field: as a dependent it would close a cycle.
   "Layer.addWeight": {
@@ -197,7 +260,8 @@ export const members: Record<string, MemberNote> = {
       if (weight?.val === undefined) return weight;
       if (!call.isCounted(call.receiver)) return call.depend(weight, call.receiver);
       call.keep(call.receiver, call.own(weight));
-      return Object.defineProperty(weight, Symbol.for("tsarc.counted"), { value: true });
+      countedWeights.add(weight);
+      return weight;
     },
   },
   "Layer.getWeights": dependent,
@@ -239,6 +303,9 @@ export const members: Record<string, MemberNote> = {
   "LayersModel.standardizeUserData": untilSettled,
   "LayersModel.save": untilSettled,
   "LayersModel.makeTrainFunction": { receiver: "keptByResult", returns: { result: "owned" } },
+  "CustomCallback.constructor": { rest: "keptByResult" },
+  "CallbackList.constructor": { rest: "keptByResult" },
+  "CallbackList.append": { rest: "keptByReceiver" },
   "BaseCallback.on*": untilSettled,
   "CallbackList.on*": untilSettled,
   "CustomCallback.maybeWait": untilSettled,

@@ -1,6 +1,7 @@
 // Stand-ins for tensors, and for the layers, models and optimizers that own some.
 import type { Handle } from "../../define.ts";
 import { after, copyOf, once, tie } from "../stand-ins.ts";
+import { engine, isDisposed, isTensor } from "./engine.ts";
 
 const FIELDS = ["isDisposedInternal", "kept", "shape", "dtype", "size", "dataId", "id", "name", "kerasMask"];
 
@@ -17,7 +18,7 @@ export const tensorStandIn = once((tensor) => {
 /** The engine's list of variables would keep one from the collector for good, so its entry becomes weak. */
 export function variableStandIn(variable: Handle): Handle {
   const standIn = tensorStandIn(variable);
-  const registered = (globalThis as Handle)._tfengine?.state.registeredVariables;
+  const registered = engine()?.state.registeredVariables;
   if (registered?.[variable.name] === variable) weaken(registered, new WeakRef(variable), standIn);
   return standIn;
 }
@@ -26,12 +27,6 @@ export function variableStandIn(variable: Handle): Handle {
 function weaken(registered: Handle, variable: WeakRef<object>, standIn: Handle): void {
   const get = (): unknown => variable.deref() ?? standIn;
   Object.defineProperty(registered, standIn.name, { get, enumerable: true, configurable: true });
-}
-
-/** `disposeVariables` leaves no mark on a variable, but takes it off the engine's list. */
-function isLive(tensor: Handle): boolean {
-  const registered = (globalThis as Handle)._tfengine?.state.registeredVariables;
-  return !tensor.isDisposedInternal && (!("assign" in tensor) || registered?.[tensor.name]?.id === tensor.id);
 }
 
 /** Stands in for an owner of tensors. */
@@ -43,14 +38,23 @@ export class Owned {
   _refCount: unknown;
 
   dispose(): void {
-    for (const tensor of this.tensors.splice(0)) if (isLive(tensor)) tensor.dispose();
+    disposeAll(this.tensors.splice(0));
     for (const other of this.others.splice(0)) other?.dispose();
     this._refCount = 0;
   }
 }
 
 function tensorsAmong(parts: unknown[]): Handle[] {
-  return parts.flat(3).filter((part: Handle) => typeof part?.isDisposedInternal === "boolean");
+  return parts.flat(3).filter(isTensor);
+}
+
+export function disposeAll(parts: unknown[]): void {
+  for (const tensor of tensorsAmong(parts)) if (!isDisposed(tensor)) tensor.dispose();
+}
+
+/** The tensors of an owner, or of its stand-in. */
+export function tensorsOf(value: Handle, holdings: Holdings): Handle[] {
+  return value instanceof Owned ? value.tensors : tensorsAmong(holdings(value));
 }
 
 /** What an owner holds now. Lists in it are flattened, and what is no tensor is left out. */
@@ -58,10 +62,7 @@ export type Holdings = (owner: Handle) => unknown[];
 
 export function bytesOf(holdings: Holdings): (value: Handle) => number {
   return (value) =>
-    (value instanceof Owned ? value.tensors : tensorsAmong(holdings(value))).reduce(
-      (sum, tensor) => sum + (tensor.isDisposedInternal ? 0 : tensor.size * 4),
-      0,
-    );
+    tensorsOf(value, holdings).reduce((sum, tensor) => sum + (isDisposed(tensor) ? 0 : tensor.size * 4), 0);
 }
 
 /**

@@ -1,0 +1,43 @@
+// The engine has one global name, by which the notes reach its scopes, its tape and its variables. A stub has none.
+import type { Call, Handle } from "../../define.ts";
+
+export function engine(): Handle {
+  return (globalThis as Handle)._tfengine;
+}
+
+export function isTensor(value: Handle): boolean {
+  return typeof value?.isDisposedInternal === "boolean";
+}
+
+export function isVariable(value: Handle): boolean {
+  return isTensor(value) && value.assign !== undefined;
+}
+
+/** `disposeVariables` leaves no mark on a variable, but takes it off the engine's list. */
+export function isDisposed(tensor: Handle): boolean {
+  if (tensor.isDisposedInternal) return true;
+  return tensor.assign !== undefined && engine()?.state.registeredVariables[tensor.name]?.id !== tensor.id;
+}
+
+/** The library runs many callbacks in a hidden `tidy`, which frees all that is not kept. The mark of `keep` is true. */
+const OUR_MARK = 1;
+
+export function mark(tensor: Handle): void {
+  tensor.kept ||= OUR_MARK;
+}
+
+export function unmark(tensor: Handle): void {
+  if (tensor.kept === OUR_MARK) tensor.kept = false;
+}
+
+/** Makes the call in a scope of its own, for one that leaves its temporaries to the caller's `tidy`. */
+export function tidied(call: Call): Handle {
+  if (engine() === undefined) return call.invoke();
+  let result: Handle;
+  engine().tidy(() => {
+    result = call.invoke();
+    // A scope spares the tensors that it is given, but does not look inside them.
+    return [result, [result].flat().map((each) => each?.kerasMask)];
+  });
+  return result;
+}
