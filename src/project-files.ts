@@ -25,7 +25,11 @@ export function isProjectFile(path: string, { isNamed = false, onRead }: FileCon
   // So is JavaScript that imports the runtime: compiling it again would count everything twice.
   onRead?.(path, "content");
   const text = existsSync(path) ? readFileSync(path, "utf8") : "";
-  return !/["']tsarc\/runtime["']/.test(text) && !isGlue(text) && (isNamed || !isMinified(text));
+  return !importsRuntime(text) && !isGlue(text) && (isNamed || !isMinified(text));
+}
+
+export function importsRuntime(text: string): boolean {
+  return /["']tsarc\/runtime["']/.test(text);
 }
 
 /** What Emscripten writes around a WebAssembly module. It is the library itself, which notes describe. */

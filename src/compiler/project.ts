@@ -58,6 +58,11 @@ export class Project {
     return this.program.sources.map((source) => resolve(source.fileName));
   }
 
+  /** The names of the packages that have notes. */
+  get notedPackages(): string[] {
+    return this.#notes.flatMap((notes) => [notes.package, ...(notes.also ?? [])]);
+  }
+
   get analysis(): Analysis {
     return (this.#analysis ??= classify(this.program, this.#notes, this.#options));
   }

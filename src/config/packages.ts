@@ -16,7 +16,7 @@ export interface Manifest {
   /** Set by the tools that build native addons. */
   napi?: unknown;
   binary?: unknown;
-  tsarc?: { notes?: unknown };
+  tsarc?: { notes?: unknown; packages?: unknown };
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
   peerDependencies?: Record<string, string>;

@@ -8,7 +8,7 @@ import { findPackage, readManifest } from "./packages.ts";
 /** Plain JavaScript objects often have these, so they count only beside a file of native code. */
 const COMMON = new Set(["dispose", "destroy", "close"]);
 
-function hasNativeFile({ folder }: InstalledPackage): boolean {
+export function hasNativeFile({ folder }: { folder: string }): boolean {
   const { napi, binary } = readManifest(folder) ?? {};
   return napi !== undefined || binary !== undefined || filesIn(folder, /\.(wasm|node)$|^binding\.gyp$/).length > 0;
 }

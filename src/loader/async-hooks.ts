@@ -23,10 +23,15 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
   throw errors[0];
 };
 
-export const load: LoadHook = (url, _context, next) => {
+export const load: LoadHook = async (url, _context, next) => {
   const file = pathOf(url);
   const built = file === undefined ? undefined : session.load(file);
-  if (file === undefined || !built) return next(url);
+  if (file === undefined || !built) {
+    const loaded = await next(url);
+    // CommonJS gets its compiled text from the `require` half.
+    const source = loaded.format === "module" ? session.packageCode(file, "module") : undefined;
+    return source === undefined ? loaded : { ...loaded, source };
+  }
   if (built.format === "module") return { format: "module", source: built.code, shortCircuit: true };
   // With no source, Node hands the file to `require`, as the main module.
   if (url === entryUrl) return { format: "commonjs", shortCircuit: true };

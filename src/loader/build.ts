@@ -27,6 +27,8 @@ export interface BuiltFile {
 
 export interface Build extends BuildRequest {
   files: Record<string, BuiltFile>;
+  /** The compiled modules of utility packages. Node resolves and loads them as it would the originals. */
+  packages: Record<string, Pick<BuiltFile, "code" | "format">>;
   /** The formatted errors of each file that has any. */
   errors: Record<string, string>;
   syntaxErrors: Record<string, string>;

@@ -18,7 +18,7 @@ new Worker(watch, { eval: true }).unref();
 let reply: BuildReply;
 try {
   const { build, inputs } = await compileBuild(request);
-  if (Object.keys(build.errors).length === 0) await writeCache(request, build, inputs);
+  if (Object.keys(build.errors).length === 0) writeCache(request, build, inputs);
   reply = { build };
 } catch (error) {
   if (!(error instanceof UsageError)) throw error;

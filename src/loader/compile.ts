@@ -1,20 +1,19 @@
 // From entry files to JavaScript that Node can run.
 import { hash } from "node:crypto";
-import { readdirSync } from "node:fs";
-import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { init, parse } from "cjs-module-lexer";
 import * as ts from "typescript/ast";
 import { formatDiagnostic } from "../compiler/check/format.ts";
 import { resolvedImports } from "../compiler/types/imports.ts";
+import { compilerFiles } from "../host/cache.ts";
 import { chooseFormats, type Format } from "../host/format.ts";
 import { type Input, Inputs } from "../host/inputs.ts";
 import { withListed } from "../host/listed.ts";
 import { LiveProject } from "../host/live.ts";
 import { inlineMap } from "../host/maps.ts";
+import { compilePlan, Packages } from "../host/packages/index.ts";
 import { type Compiled, toJavaScript } from "../host/strip.ts";
-import { packageRoot } from "../installation.ts";
 import { installedPath } from "../project-files.ts";
 import type { Build, BuildRequest, BuiltFile } from "./build.ts";
 
@@ -39,6 +38,7 @@ export async function compileBuild(request: BuildRequest): Promise<{ build: Buil
       ...request,
       open: options.open,
       files: {},
+      packages: {},
       errors: {},
       syntaxErrors: Object.fromEntries(live.syntaxErrors),
       warnings: [],
@@ -56,6 +56,9 @@ export async function compileBuild(request: BuildRequest): Promise<{ build: Buil
     for (const file of Object.values(build.files)) {
       file.exports = [...new Set(exportedNames(file, build.files, new Set()))];
     }
+    const packages = new Packages(live.open(), (path, use) => inputs.record(path, use));
+    for (const [file, { code, format }] of compilePlan(packages.plan("node")).modules)
+      build.packages[file] = { code, format };
     return { build, inputs: [...live.inputs, ...inputs.list()] };
   } finally {
     live.close();
@@ -95,17 +98,4 @@ function exportedNames(file: BuiltFile | undefined, files: Build["files"], seen:
   seen.add(file);
   const { exports, reexports } = parse(file.code);
   return [...exports, ...reexports.flatMap((name) => exportedNames(files[file.imports[name]], files, seen))];
-}
-
-/** A version number would miss a copy that was patched or built from a checkout. */
-function compilerFiles(): string[] {
-  const require = createRequire(import.meta.url);
-  const dist = join(packageRoot, "dist");
-  return [
-    join(packageRoot, "package.json"),
-    ...["typescript", "esbuild"].map((name) => require.resolve(`${name}/package.json`)),
-    ...readdirSync(dist, { recursive: true, encoding: "utf8" })
-      .filter((name) => name.endsWith(".js"))
-      .map((name) => join(dist, name)),
-  ];
 }

@@ -32,6 +32,10 @@ export function installRequireHooks(session: Session): void {
     const built = session.load(file);
     // This Node can `require` an ES module, but would load that module's own imports with no hooks.
     if (built) module._compile(built.format === "module" ? toCommonJs(built.code, file) : built.code, file, "commonjs");
-    else loadJavaScript(module, file);
+    else {
+      const code = session.packageCode(file, "commonjs");
+      if (code === undefined) loadJavaScript(module, file);
+      else module._compile(code, file, "commonjs");
+    }
   };
 }

@@ -59,6 +59,13 @@ export class Session {
     return this.#build?.files[file];
   }
 
+  /** The text to run in place of a package's module, if that is compiled and Node takes it to be of that format. */
+  packageCode(file: string | undefined, format: string | null | undefined): string | undefined {
+    this.#listen();
+    const built = file === undefined ? undefined : this.#build?.packages[file];
+    return built?.format === format ? built?.code : undefined;
+  }
+
   /** `importer` is absent for the entry of a process or a worker. */
   noteImport(file: string, specifier: string, importer: string | undefined): void {
     // A test runner names the project's files by their whole paths. A package's own imports are relative, or names.
@@ -100,7 +107,8 @@ export class Session {
     if (!before || [...this.#loaded].every(isSame)) return this.#adopt(whole);
     // Those files cannot change any more, so the new ones are compiled as the users of a built package are.
     const rest = this.#compile({ entries: [file], wide: true, open: true, finished: Object.keys(before.files) });
-    this.#adopt({ ...rest, entries: whole.entries, open: whole.open, files: { ...rest.files, ...before.files } });
+    const [files, packages] = [{ ...rest.files, ...before.files }, whole.packages];
+    this.#adopt({ ...rest, entries: whole.entries, open: whole.open, files, packages });
   }
 
   #compile(wanted: Omit<BuildRequest, "colour">): Build {

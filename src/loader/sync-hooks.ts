@@ -34,7 +34,11 @@ function syncHooks(session: Session): SyncHooks {
     load(url, _context, next) {
       const file = pathOf(url);
       const built = file === undefined ? undefined : session.load(file);
-      return built ? { format: built.format, source: built.code, shortCircuit: true } : next(url);
+      if (built) return { format: built.format, source: built.code, shortCircuit: true };
+      const loaded = next(url);
+      // Node leaves the format of a required file open until it has parsed it.
+      const source = session.packageCode(file, loaded.format ?? "commonjs");
+      return source === undefined ? loaded : { ...loaded, source };
     },
   };
 }

@@ -8,8 +8,9 @@ import type { OpenProgram } from "../types/program.ts";
 import { Analysis } from "./analysis.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Builder } from "./flow/build.ts";
-import { FOREIGN, OPAQUE } from "./flow/graph.ts";
+import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/graph.ts";
 import { askDeclarations } from "./questions.ts";
+import { countHoldersOfPackages } from "./reached.ts";
 import type { FileScopes } from "./scopes.ts";
 
 export function classify(program: OpenProgram, notes: readonly Notes[], options: ProjectOptions): Analysis {
@@ -18,6 +19,8 @@ export function classify(program: OpenProgram, notes: readonly Notes[], options:
   const { types, facts, members, places, modules } = analysis;
   const files = [...analysis.scopes.values()].filter(({ source }) => analysis.near.has(source));
   askDeclarations(types, files);
+  places.graph.isUntypedPackage = options.open === true && files.every(({ isTyped }) => !isTyped);
+  if (places.graph.isUntypedPackage) places.graph.thrown.add(UNKNOWN);
   const builder = new Builder(places, types, facts, members, modules);
   for (const file of files) builder.connect(file);
   // What no file of the project imports is there for other code.
@@ -26,6 +29,7 @@ export function classify(program: OpenProgram, notes: readonly Notes[], options:
       places.graph.escape(modules.of(source).exports, OPAQUE | FOREIGN);
   }
   places.graph.solve();
+  countHoldersOfPackages(analysis);
   if (analysis.usesQualifiers) for (const file of files) followOwnFunctions(analysis, file);
   inferConsumes(analysis);
   return analysis;

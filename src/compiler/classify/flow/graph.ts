@@ -39,6 +39,9 @@ export class Place {
   shapes: Shape[] | undefined;
   readonly sieve: Sieve | undefined;
   readonly graph: Graph;
+  /** If its value is unseen code's: where that code's results go, and what that code is given. */
+  derived: Place[] | undefined;
+  exposed: Place[] | undefined;
   #targets: Place[] | undefined;
   #shapeWatchers: ((shape: Shape) => void)[] | undefined;
   #bitWatchers: ((bits: number) => void)[] | undefined;
@@ -55,6 +58,10 @@ export class Place {
 
   get bits(): number {
     return this.flags | this.held;
+  }
+
+  get targets(): readonly Place[] {
+    return this.#targets ?? [];
   }
 
   add(flags: number): void {

@@ -30,6 +30,8 @@ export class Modules {
   readonly #reexported = new Map<ts.SourceFile, Set<ts.SourceFile>>();
   /** Whether the project imports a module whose name is computed, which may be any of its own. */
   loadsAny = false;
+  /** The specifiers that lead to foreign code, each with what it gives. */
+  readonly foreign = new Map<ts.StringLiteralLikeNode, Place>();
   readonly #places: Places;
   readonly #notebook: Notebook;
   readonly #resolve: Resolve;
@@ -79,7 +81,9 @@ export class Modules {
     if (target !== undefined) return graph.flagged(hasDefaults(target) ? OPAQUE | LIBRARY : OPAQUE);
     if (text !== undefined && (isBuiltin(text) || isAsset(text))) return graph.flagged(OPAQUE);
     this.loadsAny ||= text === undefined;
-    return graph.flagged(OPAQUE | FOREIGN);
+    const place = graph.flagged(OPAQUE | FOREIGN);
+    if (text !== undefined) this.foreign.set(specifier as ts.StringLiteralLikeNode, place);
+    return place;
   }
 
   /** The value of a name that the file does not declare. `isPlatform` says that the platform's types do. */

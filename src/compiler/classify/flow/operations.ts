@@ -35,6 +35,9 @@ export class Operations extends Graph {
   /** For each key, whether something counted is stored under it in an object of unseen code's. */
   readonly #published = new Map<Key, Place>();
 
+  /** In an untyped package, nothing says what its users and its other modules give it, and they may all be compiled. */
+  isUntypedPackage = false;
+
   constructor() {
     super();
     this.onField = (shape, name, place) => this.#addProtocol(shape, name, place);
@@ -49,17 +52,19 @@ export class Operations extends Graph {
 
   /** What unseen code gives out of `base`. If it was given something counted, that may come back in any form. */
   derive(base: Value, result: Value): void {
-    if (result === undefined) return;
-    base?.onBits((bits) => {
+    if (result === undefined || base === undefined) return;
+    (base.derived ??= []).push(result);
+    base.onBits((bits) => {
       if (bits & OPAQUE) result.add((bits & SOURCES) | (bits & COUNTED ? UNKNOWN : 0));
     });
   }
 
   /** Unseen code gets `value`, once `base` turns out to be that code's. */
   escapeThrough(base: Value, value: Value): void {
-    if (value === undefined) return;
+    if (value === undefined || base === undefined) return;
+    (base.exposed ??= []).push(value);
     let sent = 0;
-    base?.onBits((bits) => {
+    base.onBits((bits) => {
       const level = bits & OPAQUE ? bits & (OPAQUE | FOREIGN) : 0;
       if (level !== sent) this.escape(value, (sent = level));
     });
@@ -79,6 +84,7 @@ export class Operations extends Graph {
       this.escapeThrough(place, inner);
       written.flowTo(inner);
     };
+    if (this.isUntypedPackage && shape.kind !== "module") place.onBits((bits) => bits & FOREIGN && place.add(UNKNOWN));
     place.flowTo(written);
     shape.eachField((name, field) => !name.startsWith("#") && share(field));
     share(shape.at("items"));

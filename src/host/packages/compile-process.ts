@@ -1,0 +1,7 @@
+// Compiles packages in a process of its own, so that one which exhausts the compiler only stays uncompiled.
+import { readFileSync, writeFileSync } from "node:fs";
+import { tuneForOneRun } from "../../engines.ts";
+import { compileSources, type Source } from "./compile.ts";
+
+tuneForOneRun();
+writeFileSync(3, JSON.stringify(compileSources(JSON.parse(readFileSync(0, "utf8")) as Source[])));

@@ -1,0 +1,41 @@
+// Compiles modules of packages as untyped code. Each is taken out of its folder, so that it finds neither its
+// declarations nor its imports, and its output depends on its text alone.
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { transformSync } from "esbuild";
+import type { CompiledFile } from "../../compiler/api.ts";
+import { Project } from "../../compiler/index.ts";
+import type { Format } from "../format.ts";
+
+export interface Source {
+  text: string;
+  format: Format;
+}
+
+export type Outcome = { code: string } | { failure: string };
+
+export function compileSources(sources: readonly Source[]): Outcome[] {
+  const folder = join(tmpdir(), `tsarc-${process.pid}`);
+  const files = sources.map(({ format }, index) => join(folder, `${index}.${format === "module" ? "mjs" : "cjs"}`));
+  let project: Project | undefined;
+  try {
+    const overlay = new Map(files.map((file, index) => [file, sources[index].text]));
+    project = new Project({ files, overlay, open: true });
+    return files.map((file) => outcomeOf(project!.compile(file)));
+  } catch (error) {
+    if (sources.length === 1) return [{ failure: String(error).split("\n")[0] }];
+    // One module must not cost the others their counting.
+    const half = sources.length >> 1;
+    return [...compileSources(sources.slice(0, half)), ...compileSources(sources.slice(half))];
+  } finally {
+    project?.close();
+  }
+}
+
+function outcomeOf({ code, diagnostics }: CompiledFile): Outcome {
+  const error = diagnostics.find(({ severity }) => severity === "error");
+  if (error !== undefined) return { failure: `line ${error.line}: ${error.message}` };
+  // Users cannot mend a package, so output that does not parse must never reach them. This throws if it does not.
+  transformSync(code, { logLevel: "silent" });
+  return { code };
+}
