@@ -120,6 +120,7 @@ const type = shape<TypeNote>(
     interior: code,
     keptByOwner: flag,
     owns: code,
+    records: list(text),
     tree: shape<NonNullable<TypeNote["tree"]>>(
       { parent: code, children: code, leftWhenFreed: flag },
       "parent",

@@ -82,6 +82,8 @@ export interface TypeNote {
   keptByOwner?: boolean;
   /** Its properties that own their values. They are read when it is new, and after a call for which it is `changed`. */
   owns?: (value: Handle) => readonly string[];
+  /** The properties in which a new one has a record of its own, for the program's data. It owns what is stored there. */
+  records?: string[];
   /** It is a node of a tree, in which a parent and its child keep each other. Both are read when `owns` would be. */
   tree?: {
     parent: (value: Handle) => unknown;

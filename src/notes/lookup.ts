@@ -94,8 +94,8 @@ export function makesHandles({ result, receiver, args = [], rest, via }: MemberN
 }
 
 /** Whether the runtime must read a new one, to learn what it refers to or how else it can be named. */
-export function hasLinks({ owns, tree, identity, interior }: TypeNote): boolean {
-  return (owns ?? tree ?? identity ?? interior) !== undefined;
+export function hasLinks({ owns, records, tree, identity, interior }: TypeNote): boolean {
+  return (owns ?? records ?? tree ?? identity ?? interior) !== undefined;
 }
 
 /** Whether counting one takes no more than calling its `free` at the end. */

@@ -69,7 +69,8 @@ test("three.js swaps shared meshes for 1,000 frames in flat memory, and uploads 
   // Four props use three of each at most, and one more waits for the frame's end.
   expect(result.most.geometries).toBeLessThanOrEqual(4);
   expect(result.most.textures).toBeLessThanOrEqual(4);
-  expect(calls).toMatchObject({ uploadedAgain: 0, texSubImage2D: 501, bufferData: 4 * 501 - 4 });
+  // The first of each, and 500 more. A geometry has four buffers.
+  expect(calls).toMatchObject({ uploadedAgain: 0, texSubImage2D: 501, bufferData: 4 * 501 });
 });
 
 test("WebGPU's buffers last until their commands are submitted, and are then destroyed", async () => {

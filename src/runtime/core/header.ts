@@ -25,6 +25,7 @@ export class Kind {
   interior?: (value: object) => unknown[];
   keptByOwner?: boolean;
   owns?: (value: object) => readonly string[];
+  records?: string[];
   tree?: TypeNote["tree"];
   identity?: (value: object) => unknown;
   /** Set by the runtime: records what a new one refers to, and how else it can be named. */

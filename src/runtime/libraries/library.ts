@@ -124,7 +124,7 @@ export function ownHandle(
     if (isAmong(handle, kind, lent, 2)) return undefined;
     return start(handle, kind, kinds, kind.free === undefined ? Flag.OPAQUE : Flag.LIBRARY, header !== undefined);
   }
-  if (header.flags & Flag.GC_OWNED && !isAmong(handle, kind, lent, 2) && takeOverInstance(header, handle, kind))
+  if (header.flags & Flag.GC_OWNED && !isAmong(handle, kind, lent, 2) && takeOverInstance(header, handle, kind, kinds))
     return header;
   header.count++;
   if (header.flags & Flag.HANDED_OVER && !isAmong(handle, kind, lent, 2)) {

@@ -2,6 +2,8 @@
 import type { MemberNote, Notes, TypeNote } from "../../notes/define.ts";
 import { findEntry, hasLinks, isSimple, type MergedNotes, mergeNotes } from "../../notes/lookup.ts";
 import { headerOf, isObject, Kind } from "../core/header.ts";
+import { setEdge } from "../core/edges.ts";
+import { adopt } from "../core/holders.ts";
 import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
 import { addPart } from "./recognise.ts";
@@ -38,6 +40,7 @@ function kindFrom(name: string, note: TypeNote): Kind {
   if (hasLinks(note)) {
     kind.link = (value, header, kinds) => {
       recordAliases(value, header, kind);
+      for (const key of kind.records ?? []) setEdge(header, key, adopt(Reflect.get(value, key)));
       readLinks(value, kind, kinds);
     };
   }

@@ -33,10 +33,12 @@ function bornAs(instance: object, kinds: Kind[]): void {
 }
 
 /** A library made such an instance for compiled code, which takes over the collector's reference. */
-export function takeOverInstance(header: Header, instance: object, kind: Kind): boolean {
+export function takeOverInstance(header: Header, instance: object, kind: Kind, kinds: readonly Kind[]): boolean {
   if (unclaimed.get(header)?.pop() === undefined) return false;
   header.flags &= ~Flag.GC_OWNED;
   becomeLibrary(header, instance, kind);
+  // The library may have filled it in since its constructor ran, as a copy is.
+  kind.link?.(instance, header, kinds);
   return true;
 }
 

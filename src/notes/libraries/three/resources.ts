@@ -52,6 +52,7 @@ export const types: Record<string, TypeNote> = {
     },
     frees: ["dispose"],
     owns: () => DRAWN_WITH,
+    records: ["userData"],
     tree: { parent: (object) => object.parent, children: (object) => object.children },
   },
   BufferGeometry: { ...resource, is: (value) => value.isBufferGeometry === true, bytes: attributeBytes },

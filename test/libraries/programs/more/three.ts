@@ -80,6 +80,69 @@ async function subclassesOwnWhatTheyPassUp() {
   assert.deepEqual([await drawn(scene), live()], [2, 5]);
 }
 
+async function subclassesAreCloned() {
+  class Plain extends THREE.Mesh {}
+  class Stack extends THREE.Group {
+    constructor() {
+      super();
+      this.add(crate());
+    }
+  }
+  const copy = new THREE.Scene().add(new Stack(), new Plain(new THREE.PlaneGeometry(), crate().material)).clone();
+  // The copy of a stack has its own crate and a copy of the original's.
+  assert.equal(await drawn(copy), 3);
+}
+
+async function childrenAreReadInEveryWay() {
+  const scene = new THREE.Scene().add(crate(), crate(), crate(), crate(), crate());
+  const [first] = scene.children;
+  const kept = [
+    first,
+    scene.children.slice(1)[0],
+    scene.children.find((_, index) => index === 2)!,
+    [...scene.children][3],
+  ];
+  while (scene.children.length > 0) scene.remove(scene.children[0]);
+  assert.deepEqual([await drawn(new THREE.Group().add(...kept)), live()], [4, 12]);
+}
+
+async function objectOutlivesItsRemovalInACallback() {
+  const scene = new THREE.Scene().add(crate(), crate());
+  scene.children.forEach((child) => {
+    scene.remove(child);
+    assert.ok(!disposed((child as Mesh).geometry.uuid));
+  });
+  for (const child of scene.children) {
+    child.removeFromParent();
+    assert.ok(!disposed((child as Mesh).geometry.uuid));
+  }
+}
+
+async function userDataOwnsItsValues() {
+  const scene = new THREE.Scene();
+  function highlight() {
+    const mesh = crate();
+    mesh.userData.original = mesh.material;
+    mesh.userData.entity = { mesh };
+    mesh.material = new THREE.MeshBasicMaterial();
+    scene.add(mesh);
+  }
+  highlight();
+  await nextTask();
+  const mesh = scene.children[0] as Mesh;
+  mesh.material = mesh.userData.original;
+  assert.deepEqual([await drawn(scene), live()], [1, 3]);
+}
+
+async function listOfMaterialsIsEdited() {
+  const mesh = new THREE.Mesh(new THREE.BoxGeometry().translate(1, 0, 0), [crate().material, crate().material]);
+  mesh.material[0] = new THREE.MeshBasicMaterial();
+  const light = new THREE.DirectionalLight();
+  const scene = new THREE.Scene().add(mesh, light, light.target);
+  scene.background = pixel();
+  assert.deepEqual([await drawn(scene), live()], [1, 5]);
+}
+
 async function uniformsKeepTheirTextures() {
   const shader = () =>
     new THREE.ShaderMaterial({ uniforms: { image: { value: pixel() }, layer: { value: { image: pixel() } } } });
@@ -174,6 +237,11 @@ await runAll(live, [
   clonesShare,
   libraryChangesWhatIsOwned,
   subclassesOwnWhatTheyPassUp,
+  subclassesAreCloned,
+  childrenAreReadInEveryWay,
+  objectOutlivesItsRemovalInACallback,
+  userDataOwnsItsValues,
+  listOfMaterialsIsEdited,
   uniformsKeepTheirTextures,
   depthTextureKeepsItsTarget,
   whatAConstructorMakesGoes,
