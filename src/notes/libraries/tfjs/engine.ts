@@ -1,8 +1,9 @@
 // The engine has one global name, by which the notes reach its scopes, its tape and its variables. A stub has none.
 import type { Call, Handle } from "../../define.ts";
 
+/** The library prefers `window`, which under jsdom is not the global object. */
 export function engine(): Handle {
-  return (globalThis as Handle)._tfengine;
+  return (globalThis as Handle)._tfengine ?? (globalThis as Handle).window?._tfengine;
 }
 
 export function isTensor(value: Handle): boolean {
