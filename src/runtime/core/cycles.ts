@@ -1,5 +1,6 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
-import { deallocation, debug, Flag, type Header } from "./header.ts";
+import { deallocation, debug, Flag, type Header, type Slots } from "./header.ts";
+import { isDue, MEGABYTE, pressure, repay } from "./pressure.ts";
 import { bury, dropAll, free, markDead, misuse } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
@@ -12,22 +13,53 @@ const REST = 10;
 /** Dead suspects are let go this often. Kept longer, they survive the JavaScript collector and make its heap grow. */
 const FEW_SUSPECTS = 32;
 
+const LEAST_ALLOWANCE = 32 * MEGABYTE;
+/** Scanning one live header is worth this much pressure. */
+const BYTES_PER_HEADER = 256;
+
 const state = shared("cycles", {
   suspects: [] as Header[],
   compactAt: FEW_SUSPECTS,
   deferred: new Set<Header>(),
   timerSet: false,
   lastScanMs: 0,
+  /** How many headers the last scan found alive. */
+  lastAlive: 0,
+  isFreeing: false,
+  /** References to the garbage that an early scan left for the task's end, and what its frees threw. */
+  spared: [] as Slots,
+  errors: [] as unknown[],
 });
 
 export function suspect(header: Header): void {
   header.flags |= Flag.SUSPECT;
   const length = state.suspects.push(header);
-  if (length === 1) atTaskEnd("cycles", collectYoung);
-  else if (length >= state.compactAt) {
+  if (length === 1) {
+    pressure.watching = true;
+    atTaskEnd("cycles", collectYoung);
+  } else if (length >= state.compactAt) {
     state.suspects = state.suspects.filter((each) => each.count > 0 || each === header);
     state.compactAt = Math.max(FEW_SUSPECTS, state.suspects.length * 2);
   }
+  if (isDue(pressure.cycles)) collectEarly();
+}
+
+/** Collects in the middle of a task. A release is a safe place for that, because any release may run any code. */
+function collectEarly(): void {
+  if (state.isFreeing || deallocation.nesting > 0) return;
+  try {
+    scan(takeAllSuspects(), 0, true);
+  } catch (error) {
+    state.errors.push(error);
+  }
+  repay(pressure.cycles, LEAST_ALLOWANCE, state.lastAlive * BYTES_PER_HEADER);
+  if (state.spared.length + state.errors.length > 0) atTaskEnd("spared", releaseSpared);
+}
+
+function releaseSpared(): void {
+  const errors = state.errors.splice(0);
+  dropAll(state.spared.splice(0).reverse());
+  if (errors.length > 0) throw errors[0];
 }
 
 function takeSuspects(): Header[] {
@@ -37,13 +69,15 @@ function takeSuspects(): Header[] {
   return suspects.filter((header) => header.count > 0);
 }
 
+function takeAllSuspects(): Header[] {
+  const roots = [...state.deferred, ...takeSuspects()];
+  state.deferred.clear();
+  return roots;
+}
+
 /** Frees every unreachable cycle now, however large the scan. */
 export function collectCycles(): void {
-  while (state.suspects.length > 0 || state.deferred.size > 0) {
-    const roots = [...state.deferred, ...takeSuspects()];
-    state.deferred.clear();
-    scan(roots, 0);
-  }
+  while (state.suspects.length > 0 || state.deferred.size > 0) scan(takeAllSuspects(), 0);
 }
 
 function collectYoung(): void {
@@ -58,7 +92,7 @@ function collectYoung(): void {
 }
 
 /** Finds and frees the garbage reachable from `roots`. Headers with a `skip` flag count as alive, and wait. */
-function scan(roots: Header[], skip: number): void {
+function scan(roots: Header[], skip: number, isEarly = false): void {
   const start = performance.now();
   // For each header reached, the references that come from outside the scanned graph.
   const outside = new Map<Header, number>();
@@ -85,7 +119,34 @@ function scan(roots: Header[], skip: number): void {
     for (const header of alive) if (header.flags & Flag.MAY_CYCLE) header.flags |= Flag.OLD;
     state.lastScanMs = performance.now() - start;
   }
-  if (outside.size > 0) freeGarbage([...outside.keys()]);
+  state.lastAlive = alive.length;
+  if (isEarly) spareObservable(outside);
+  if (outside.size === 0) return;
+  const { isFreeing } = state;
+  state.isFreeing = true;
+  try {
+    freeGarbage([...outside.keys()]);
+  } finally {
+    state.isFreeing = isFreeing;
+  }
+}
+
+/** The program can tell when it dies. */
+function isObservable(header: Header): boolean {
+  return (header.flags & Flag.MANAGED) !== 0 || header.extra?.weak !== undefined;
+}
+
+/** Takes out of `garbage` what the program could see die, and all that it owns. They last until the task's end. */
+function spareObservable(garbage: Map<Header, number>): void {
+  const spared = [...garbage.keys()].filter(isObservable);
+  for (const header of spared) {
+    garbage.delete(header);
+    header.count++;
+    state.spared.push(header);
+  }
+  for (const header of spared) {
+    for (const edge of header.edges ?? []) if (edge !== undefined && garbage.delete(edge)) spared.push(edge);
+  }
 }
 
 function freeGarbage(garbage: Header[]): void {
@@ -101,7 +162,7 @@ function freeGarbage(garbage: Header[]): void {
     }
   };
   // The extra reference keeps what a `dealloc` or a weak table unlinks from dying by its count as well.
-  const runsCode = garbage.some((header) => header.flags & Flag.MANAGED || header.extra?.weak !== undefined);
+  const runsCode = garbage.some(isObservable);
   if (runsCode) for (const header of garbage) header.count++;
   for (const header of garbage) header.flags |= Flag.DEAD;
   each(garbage, markDead);

@@ -4,6 +4,7 @@ import { type Frame, given, take } from "./frame.ts";
 import { giveToCollector } from "./gc-owned.ts";
 import { createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
 import { isCompiled } from "./marks.ts";
+import { pressure, weigh } from "./pressure.ts";
 import { drop, retainValue } from "./release.ts";
 import { readArrayStamp } from "./stamp.ts";
 import { Entry } from "./weak-table.ts";
@@ -13,6 +14,7 @@ const FEW = 8;
 
 /** Tells a library object's kind that it outlives the running call. */
 export function markStored(header: Header): void {
+  if (pressure.watching && header.kind !== undefined) weigh(header);
   if (header.value !== undefined) header.kind?.stored?.(header.value);
 }
 

@@ -1,5 +1,7 @@
 // References that last until the JavaScript collector drops an object.
+import { leftToCollector } from "./collector.ts";
 import { debug, Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { unweigh, weigh } from "./pressure.ts";
 import { dropAll } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
@@ -19,6 +21,7 @@ const watch = shared("watch", { jobs: [] as Job[], compactAt: FEW_JOBS });
 /** Releases `slots` when `target` is collected. They must not reach `target`. */
 export function releaseWith(target: object, slots: Slots): void {
   registry.register(target, slots);
+  leftToCollector(slots);
 }
 
 /** The collector takes over one reference to `header`. Emptying the result takes it back. */
@@ -42,6 +45,7 @@ export function pin(header: Header): void {
   if (header.flags & Flag.PINNED) return;
   header.count++;
   header.flags |= Flag.PINNED;
+  unweigh(header);
   if (header.flags & Flag.LIBRARY) debug.observer?.disowned(header);
 }
 
@@ -58,6 +62,7 @@ export function collectLibraryObject(value: object, header: Header): void {
   Object.defineProperty(value, TOKEN, { value: token, writable: true, configurable: true });
   header.count++;
   giveToCollector(token, header);
+  weigh(header);
 }
 
 /** Takes back the collector's reference to a library object that foreign code turns out to have handed over. */

@@ -2,6 +2,7 @@
 import { escapeUnlessManaged, leaveToCollector } from "./escape.ts";
 import { debug, Flag, type Header } from "./header.ts";
 import { addToPool } from "./pool.ts";
+import { unweigh } from "./pressure.ts";
 import { drop } from "./release.ts";
 
 /** Stops treating a library object as ours to free, because a call has taken it over. */
@@ -9,6 +10,7 @@ export function disown(value: object, header: Header): void {
   header.kind?.handedOver?.(value);
   header.flags |= Flag.HANDED_OVER;
   header.kind = header.edges = header.keys = undefined;
+  unweigh(header);
   debug.observer?.disowned(header);
 }
 

@@ -12,6 +12,7 @@ export class Kind {
   freed?: (value: object) => boolean;
   plain?: boolean;
   bytes?: (value: object) => number;
+  alive?: () => number;
   standIn?: (value: object) => object;
   collectable?: boolean;
   frees?: string[];
@@ -168,6 +169,9 @@ class Extra {
   spares = 0;
   /** How many steps a generator has in progress. */
   pending = 0;
+  /** What a stored library object adds to the memory pressure, and its place among those that were stored last. */
+  weight: number | undefined;
+  place = 0;
 }
 
 /** Debug mode's view of the graph. Release builds never set one. */
@@ -175,6 +179,8 @@ export interface Observer {
   /** `value` is absent for a box, and for a promise or generator, which `attached` reports later. */
   created(header: Header, value: object | undefined): void;
   attached(header: Header, value: object): void;
+  /** Before the free method, whoever calls it. */
+  freeing?(header: Header): void;
   /** After `dealloc` or the free method, before its edges are released. */
   destroyed(header: Header): void;
   /** Uncompiled code is now responsible for it. */

@@ -1,6 +1,7 @@
 // Retain and release on headers, and what happens at count zero.
 import { suspect } from "./cycles.ts";
 import { deallocation, debug, emptySlots, Flag, type Header, headerOf, type Kind, type Slots } from "./header.ts";
+import { unweigh } from "./pressure.ts";
 
 /** Past this many `dealloc`s inside one another, the next waits its turn, so that no chain overflows the stack. */
 const MAX_NESTING = 100;
@@ -66,12 +67,14 @@ export function markDead(header: Header): void {
 export function free(header: Header): void {
   const { kind, value, flags, extra } = header;
   if (kind?.free === undefined || flags & Flag.FREED) return;
+  debug.observer?.freeing?.(header);
   for (let left = extra === undefined ? 0 : extra.spares; left >= 0 && !kind.freed?.(value!); left--)
     kind.free(value!, header);
 }
 
-/** Takes its own weak fields out of their tables. */
+/** Takes it out of the memory pressure, and its own weak fields out of their tables. */
 export function bury(header: Header): void {
+  unweigh(header);
   const fields = header.extra?.weakFields;
   if (fields !== undefined) for (const entry of fields) entry.unlink();
   debug.observer?.destroyed(header);

@@ -1,6 +1,7 @@
 // Frees in the source. They do what they always did, and the runtime only makes sure that it does not free again.
-import { extraOf, Flag, type Header, headerOf, isObject, type Slots } from "../core/header.ts";
+import { debug, extraOf, Flag, type Header, headerOf, isObject, type Slots } from "../core/header.ts";
 import { addToPool } from "../core/pool.ts";
+import { unweigh } from "../core/pressure.ts";
 import { dropAll } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { leaveTree, retainSubtree } from "./links.ts";
@@ -34,8 +35,10 @@ export function freeing<T>(value: T): T {
   if (header?.kind?.references !== undefined || header === undefined) {
     if (isObject(value)) takeSpare(value);
   } else if (header.flags & Flag.LIBRARY) {
+    debug.observer?.freeing?.(header);
     header.flags |= Flag.FREED;
     if (header.kind?.tree?.leftWhenFreed) leaveTree(header);
+    unweigh(header);
     if (header.flags & Flag.PINNED) {
       header.flags &= ~Flag.PINNED;
       // What it needed must outlast the free itself.

@@ -1,0 +1,109 @@
+// Memory pressure: how much native memory has built up since each collector last ran. Only a library object that is
+// stored can be in a cycle or in foreign hands, so only those are weighed, and none before a collector has work.
+import { emptySlots, extraOf, Flag, type Header, type Slots } from "./header.ts";
+import { shared } from "./shared.ts";
+
+export const MEGABYTE: number = 2 ** 20;
+
+/** The least that an object weighs, so that handles add up even if they hold no bytes. */
+const LEAST = 1024;
+/** An object that is lighter than this may be one that was made empty, to be filled later. */
+const LIGHT = 64 * 1024;
+/** A light object is measured when this many others have been stored. Most are gone before the first. */
+const AGES = [1, 4, 16, 64, 255];
+const RECENT = 256;
+
+/** How far the weight has risen above its lowest point since a collector ran, and how far it may. */
+export interface Debt {
+  bytes: number;
+  allowance: number;
+}
+
+export const pressure = shared("pressure", {
+  /** Set for good by the first suspect or GC-owned value. */
+  watching: false,
+  bytes: 0,
+  handles: 0,
+  cycles: { bytes: 0, allowance: 32 * MEGABYTE } as Debt,
+  collector: { bytes: 0, allowance: 64 * MEGABYTE } as Debt,
+  /** Runs when the weight grows while the JavaScript collector is due. */
+  onCollectorDue: undefined as (() => void) | undefined,
+  /** The objects that were stored last, in a ring. */
+  recent: undefined as Slots | undefined,
+  next: 0,
+});
+
+export function isDue({ bytes, allowance }: Debt): boolean {
+  return bytes >= allowance;
+}
+
+/**
+ * A collector has run. `cost` is the size in bytes of the live graph that it had to visit. The next run waits in
+ * proportion, which keeps time linear, but never for so long that a WebAssembly heap would fill up.
+ */
+export function repay(debt: Debt, least: number, cost: number): void {
+  debt.bytes = 0;
+  debt.allowance = Math.max(least, pressure.bytes / 8, Math.min(cost, 384 * MEGABYTE));
+}
+
+/** Adds a library object that is being stored to the weight, unless it is there. */
+export function weigh(header: Header): void {
+  if (header.extra?.weight !== undefined || header.flags & (Flag.FREED | Flag.PINNED)) return;
+  const recent = (pressure.recent ??= emptySlots(RECENT));
+  const place = (pressure.next = (pressure.next + 1) % RECENT);
+  const extra = extraOf(header);
+  extra.weight = 0;
+  extra.place = place;
+  recent[place] = header;
+  pressure.handles++;
+  for (let index = 0; index < AGES.length; index++) {
+    const older = recent[(place + RECENT - AGES[index]) % RECENT];
+    if (older !== undefined && older.extra!.weight! < LIGHT) measure(older);
+  }
+  if (isDue(pressure.collector)) pressure.onCollectorDue?.();
+}
+
+/** It is freed, or no longer ours to free. */
+export function unweigh(header: Header): void {
+  const { extra } = header;
+  if (extra?.weight === undefined) return;
+  change(-extra.weight);
+  extra.weight = undefined;
+  pressure.handles--;
+  if (pressure.recent![extra.place] === header) pressure.recent![extra.place] = undefined;
+}
+
+/** Catches up with what has been resized, or freed by other code. */
+export function measureRecent(): void {
+  for (const header of pressure.recent ?? []) if (header !== undefined) measure(header);
+}
+
+/** The bytes that a library object holds, if its note can tell. A note never makes the program throw. */
+export function bytesOf({ kind, value }: Header): number | undefined {
+  try {
+    const bytes = kind?.bytes?.(value!);
+    return Number.isFinite(bytes) ? bytes : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The program or the library may free a library object while it is still counted. */
+export function isFreed({ flags, kind, value }: Header): boolean {
+  return (flags & Flag.FREED) !== 0 || (value !== undefined && Boolean(kind?.freed?.(value)));
+}
+
+function measure(header: Header): void {
+  if (header.kind === undefined || isFreed(header)) return unweigh(header);
+  // Objects of unknown size bring a collection on each time that their number grows by a thousand, or doubles.
+  const weight = Math.max(LEAST, bytesOf(header) ?? Math.floor((64 * MEGABYTE) / (1024 + pressure.handles)));
+  change(weight - header.extra!.weight!);
+  header.extra!.weight = weight;
+}
+
+function change(bytes: number): void {
+  const { cycles, collector } = pressure;
+  pressure.bytes += bytes;
+  cycles.bytes = Math.max(0, cycles.bytes + bytes);
+  collector.bytes = Math.max(0, collector.bytes + bytes);
+}
