@@ -14,6 +14,8 @@ export interface Tracked {
   origin: Origin;
   /** Rises with each creation. */
   serial: number;
+  /** What it held when it was last measured. Absent once it is freed, which the program may do before its count ends. */
+  bytes: number | undefined;
 }
 
 export type Table = ReadonlyMap<Header, Tracked>;

@@ -10,12 +10,15 @@ export interface LiveObjects {
   /** `file:line:column` */
   site: string;
   count: number;
+  /** The native memory that they hold, where their library's notes can tell. */
+  bytes: number;
 }
 
 /** The table of live objects, most numerous first. */
 export function liveObjects(): LiveObjects[] {
+  tracker.measureAll();
   return tracker.origins
-    .filter(({ role, live }) => role === "resource" && live > 0)
-    .map(({ type, site, live }) => ({ type, site: formatSite(site), count: live }))
+    .filter(({ role, live }) => role === "resource" && live.now.count > 0)
+    .map(({ type, site, live }) => ({ type, site: formatSite(site), ...live.now }))
     .sort((a, b) => b.count - a.count);
 }

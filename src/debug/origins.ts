@@ -2,17 +2,15 @@
 import { Flag, type Header } from "../runtime/core/header.ts";
 import { nameOf } from "../runtime/core/release.ts";
 import { formatSite, NOWHERE, type Site } from "./sites.ts";
+import type { Gauge } from "./timeline.ts";
 
 export interface Origin {
   type: string;
   site: Site;
   /** A resource is a Managed or library object. A root is a module-level variable, or a class's static fields. */
   role: "resource" | "holder" | "box" | "root";
-  /** For a resource, its type's place in the timeline. */
-  series: number;
   created: number;
-  live: number;
-  peak: number;
+  live: Gauge;
 }
 
 function isClass(value: object | undefined): value is Function {
@@ -31,7 +29,14 @@ export function typeOf({ flags, kind }: Header, value: object | undefined): stri
   if (flags & Flag.GENERATOR) return "generator";
   if (isClass(value)) return `class ${value.name}`;
   if (typeof value === "function" && kind === undefined) return "closure";
-  return nameOf(value, kind) ?? (flags & Flag.COLLECTION ? "record" : "object");
+  return publicName(nameOf(value, kind) ?? (flags & Flag.COLLECTION ? "record" : "object"), kind?.name);
+}
+
+/** Bundlers rename a class whose name is taken: `Array` becomes `Array$1`, `_Array` or `Array2`. */
+function publicName(name: string, noted: string | undefined): string {
+  const plain = name.replace(/(?<=.)\$\d+$/, "");
+  if (noted === undefined) return plain;
+  return plain.replace(/^_|\d+$/g, "") === noted ? noted : plain.replace(/^_/, "");
 }
 
 export function formatOrigin({ type, site }: Origin): string {

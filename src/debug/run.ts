@@ -1,11 +1,16 @@
 // `tsarc run --leaks` and `--report`: debug mode in the program's process, and what it says at exit.
 import { mkdirSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import { inspect } from "node:util";
 import writeFileAtomic from "write-file-atomic";
 import { collectGarbage } from "./collect.ts";
-import { findLeaks, formatCycles, formatLeaks, type Leak, settle } from "./leaks.ts";
-import { renderReport } from "./report/page.ts";
-import { startTracking, type Tracker } from "./tracker.ts";
+import { type Leak, settle } from "./leaks.ts";
+import { PeakWatch } from "./peak.ts";
+import { type Ending, renderReport } from "./report/page.ts";
+import { beforeSignal } from "./signals.ts";
+import { startTracking } from "./tracker.ts";
+import { formatVerdict, hasFailed, judge, startOf } from "./verdict.ts";
+import { formatCycles } from "./words.ts";
 
 export interface DebugRunOptions {
   leaks: boolean;
@@ -17,8 +22,7 @@ function fail(): void {
   process.exitCode ||= 1;
 }
 
-function writeReport(path: string, program: string, tracker: Tracker, leaks: Leak[]): void {
-  const page = renderReport(program, tracker, leaks);
+function writeReport(path: string, page: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileAtomic.sync(path, page);
@@ -33,21 +37,48 @@ function writeReport(path: string, program: string, tracker: Tracker, leaks: Lea
 export function startDebugRun(options: DebugRunOptions): void {
   process.setSourceMapsEnabled(true);
   const tracker = startTracking();
+  const start = startOf(tracker);
   // The program may change directory.
   const report = options.report === undefined ? undefined : resolve(options.report);
+  if (report !== undefined) tracker.peak = new PeakWatch(tracker.live, tracker.timeline);
+  let crash: Ending | undefined;
+  /** What was waiting for the collector when the program had nothing more to do. */
+  let waited: Leak[] | undefined;
+  /** The tracker's serial when the collector had finished. */
+  let collectedAt: number | undefined;
 
-  const conclude = (): void => {
-    settle();
-    const leaks = findLeaks(tracker.live);
+  const conclude = (ending: Ending | undefined): void => {
+    tracker.afterCreation = undefined;
+    const verdict = judge(tracker, start, collectedAt === tracker.serial);
     if (options.leaks) {
       const { cycles } = tracker.cycleLog;
       if (cycles.length > 0) console.error(`${formatCycles(cycles)}\n`);
-      console.error(leaks.length > 0 ? formatLeaks(leaks) : "tsarc: no leaks");
-      if (leaks.length > 0) fail();
+      console.error(formatVerdict(verdict) || "tsarc: no leaks");
+      if (hasFailed(verdict)) fail();
     }
-    if (report !== undefined) writeReport(report, relative(".", process.argv[1] ?? ""), tracker, leaks);
+    if (report === undefined) return;
+    const program = relative(".", process.argv[1] ?? "");
+    const waiting = verdict.waiting.length > 0 ? verdict.waiting : (waited ?? []);
+    writeReport(report, renderReport({ program, tracker, verdict, waiting, ending }));
   };
 
-  process.once("beforeExit", () => void collectGarbage(tracker));
-  process.once("exit", conclude);
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (process.listenerCount("uncaughtException") > 0 || process.hasUncaughtExceptionCaptureCallback()) return;
+    crash = { summary: "The program crashed.", detail: inspect(error) };
+  });
+  process.once("beforeExit", () => {
+    settle();
+    if (report !== undefined) waited = judge(tracker, start, false).waiting;
+    void collectGarbage(tracker, start).then(() => (collectedAt = tracker.serial));
+  });
+  process.once("exit", (code) => {
+    settle();
+    conclude(crash ?? (code === 0 ? undefined : { summary: `The program ended with exit code ${code}.` }));
+  });
+  tracker.afterCreation = beforeSignal((signal) => {
+    settle();
+    const summary = `The program was stopped by ${signal}, so what its unfinished functions held counts as leaked.`;
+    if (options.leaks) console.error(`tsarc: ${summary}\n`);
+    conclude({ summary });
+  });
 }

@@ -17,6 +17,8 @@ interface Frame {
   internal: boolean;
   /** The class whose constructor it is in. */
   constructs: string | undefined;
+  /** It is in a method that only the functions of API notes call. */
+  servesNotes?: boolean;
 }
 
 /** Stands for the class in the frame of field initialisers, whose constructor is the next frame. */
@@ -29,6 +31,8 @@ const depths = new Map<Function, number>();
 const sites = new Map<string, Site>();
 /** A library's source map may lead out of its folder. */
 const mappedFromLibrary = new Set<Site>();
+/** A project's notes are copied in after a module's last line, so its source map leads from them to its last word. */
+const inNotes = new Set<Site>();
 /** By script and offset, so that source maps are consulted once for each place. */
 const frames = new Map<string, Map<number, Frame>>();
 
@@ -85,6 +89,7 @@ function frameOf(call: NodeJS.CallSite | string, index: number, top: Function): 
     const name = call.getFunctionName() ?? "";
     const constructs = call.isConstructor() || name === INITIALISER ? name : undefined;
     known.set(position, (frame = parseFrame(printed.at(-1)!, constructs)));
+    frame.servesNotes = frame.internal && call.getTypeName() === "NotedCall";
     if (pathOf(script).includes("/node_modules/")) mappedFromLibrary.add(frame.site);
   }
   return frame;
@@ -97,33 +102,52 @@ function inherits(value: object, className: string): boolean {
   return false;
 }
 
-/**
- * The innermost frame below `top` that is the user's. For an object under construction, that is the `new`
- * expression, not the `super()` calls on the way from it.
- */
-export function currentSite(top: Function, constructed?: object): Site {
+/** The frames below `top` that are neither tsarc's, the host's nor a note's. Stopping early saves a deeper trace. */
+function* framesBelow(top: Function): Generator<Frame> {
   const usual = depths.get(top) ?? 0;
-  for (let depth = Math.ceil(usual) || 8; depth < MAX_DEPTH; depth *= 2) {
+  let inner: Frame | undefined;
+  for (let index = 0, depth = Math.ceil(usual) || 8; index < MAX_DEPTH; depth *= 2) {
     const stack = trace(top, depth, unformatted) as NodeJS.CallSite[] | string;
     // Only V8 has structured traces.
     const calls = typeof stack === "string" ? stack.split("\n") : stack;
-    let building = constructed;
-    let found: Site | undefined;
-    for (let index = 0; index < calls.length; index++) {
-      const { site, internal, constructs } = frameOf(calls[index]!, index, top);
-      if (building !== undefined && constructs !== undefined && inherits(building, constructs)) {
-        if (constructs === building.constructor?.name) building = undefined;
-        found = undefined;
-      } else if (!internal) {
-        found ??= site;
-        if (building !== undefined && constructs === INITIALISER) continue;
-        depths.set(top, Math.max(index + 1, usual - 0.1));
-        return found;
-      }
+    for (; index < calls.length; index++) {
+      const frame = frameOf(calls[index]!, index, top);
+      if (inner?.servesNotes && !frame.internal) inNotes.add(frame.site);
+      inner = frame;
+      if (inNotes.has(frame.site) || (frame.internal && frame.constructs === undefined)) continue;
+      depths.set(top, Math.max(index + 1, usual - 0.1));
+      yield frame;
     }
-    if (calls.length < depth) break;
+    if (calls.length < depth) return;
   }
+}
+
+/** The place that is running below `top`, in the program or in a library. */
+export function runningSite(top: Function): Site {
+  for (const { site, internal } of framesBelow(top)) if (!internal) return site;
   return NOWHERE;
+}
+
+/**
+ * The innermost place below `top` that is the user's, or else a library's. For an object under construction, that is
+ * the `new` expression, not the `super()` calls on the way from it.
+ */
+export function currentSite(top: Function, constructed?: object): Site {
+  let building = constructed;
+  let found: Site | undefined;
+  let library: Site | undefined;
+  for (const { site, internal, constructs } of framesBelow(top)) {
+    if (building !== undefined && constructs !== undefined && inherits(building, constructs)) {
+      if (constructs === building.constructor?.name) building = undefined;
+      found = undefined;
+    } else if (internal) continue;
+    else if (isInLibrary(site)) library ??= site;
+    else {
+      found ??= site;
+      if (building === undefined || constructs !== INITIALISER) return found;
+    }
+  }
+  return found ?? library ?? NOWHERE;
 }
 
 export function isInLibrary(site: Site): boolean {

@@ -1,8 +1,8 @@
 // `tsarc/testing`: the check of `tsarc run --leaks`, for tests. Importing it turns debug mode on.
 import { setImmediate } from "node:timers/promises";
 import { collectGarbage } from "./collect.ts";
-import { findLeaks, formatLeaks } from "./leaks.ts";
 import { startTracking } from "./tracker.ts";
+import { formatVerdict, hasFailed, judge, startOf } from "./verdict.ts";
 
 const tracker = startTracking();
 
@@ -16,12 +16,14 @@ export class LeakError extends Error {
  * In Vitest, `beforeEach(watchLeaks)` checks every test.
  */
 export function watchLeaks(): () => Promise<void> {
-  const since = tracker.serial;
+  const start = startOf(tracker);
   return async () => {
     await setImmediate();
-    await collectGarbage(tracker, since);
-    const leaks = findLeaks(tracker.live, since);
-    if (leaks.length > 0) throw new LeakError(formatLeaks(leaks));
+    await collectGarbage(tracker, start);
+    const verdict = judge(tracker, start, true);
+    const text = formatVerdict(verdict);
+    if (hasFailed(verdict)) throw new LeakError(text);
+    if (text !== "") console.warn(text);
   };
 }
 

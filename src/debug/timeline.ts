@@ -1,58 +1,77 @@
-// Live objects of each type over time, in bounded memory however long the program runs.
+// Live objects and their bytes over time, for each type, in bounded memory however long the program runs.
 
 const MAX_SAMPLES = 512;
 
-export interface Sample {
-  total: number;
-  /** By index in `types`. Types that came later are absent. */
-  counts: number[];
+/** How many objects there are, and the native memory that they hold. */
+export interface Amount {
+  count: number;
+  bytes: number;
+}
+
+/** An amount that changes, with the most that each of its figures has been. */
+export class Gauge {
+  readonly now: Amount = { count: 0, bytes: 0 };
+  readonly peak: Amount = { count: 0, bytes: 0 };
+
+  add(count: number, bytes: number): void {
+    this.now.count += count;
+    this.now.bytes += bytes;
+    raise(this.peak, this.now);
+  }
+}
+
+function raise(most: Amount, amount: Amount): Amount {
+  most.count = Math.max(most.count, amount.count);
+  most.bytes = Math.max(most.bytes, amount.bytes);
+  return most;
+}
+
+export class Series extends Gauge {
+  /** The most in each interval, so that no peak is lost between samples. */
+  samples: Amount[];
+
+  constructor(length: number) {
+    super();
+    this.samples = Array.from({ length }, () => ({ count: 0, bytes: 0 }));
+  }
 }
 
 export class Timeline {
-  readonly types: string[] = [];
-  /** Each is the fullest moment of its interval, so that no peak is lost between samples. */
-  samples: Sample[] = [];
+  readonly total = new Series(0);
+  readonly types = new Map<string, Series>();
   /** Milliseconds per sample. Doubles whenever the samples fill up. */
   interval = 0.01;
-  readonly now: Sample = { total: 0, counts: [] };
+  /** Milliseconds from the first object to the latest `advance`. */
+  elapsed = 0;
   #start: number | undefined;
+  /** A test's fake clock must not reach this. */
   readonly #clock = performance.now.bind(performance);
 
-  indexOf(type: string): number {
-    if (!this.types.includes(type)) {
-      this.types.push(type);
-      this.now.counts.push(0);
-    }
-    return this.types.indexOf(type);
-  }
-
-  change(type: number, by: 1 | -1): void {
-    this.#advance();
-    this.now.counts[type]! += by;
-    this.now.total += by;
-    if (this.now.total > this.samples.at(-1)!.total) this.samples[this.samples.length - 1] = this.#snapshot();
-  }
-
-  /** Brings the samples up to the present. Time starts at the first call. */
-  #advance(): void {
-    const time = this.#clock();
-    const elapsed = time - (this.#start ??= time);
-    while (elapsed >= this.samples.length * this.interval) {
-      if (this.samples.length === MAX_SAMPLES) this.#halve();
-      else this.samples.push(this.#snapshot());
+  change(type: string, count: number, bytes: number): void {
+    this.#start ??= this.#clock();
+    this.advance();
+    if (!this.types.has(type)) this.types.set(type, new Series(this.total.samples.length));
+    for (const series of [this.total, this.types.get(type)!]) {
+      series.add(count, bytes);
+      raise(series.samples.at(-1)!, series.now);
     }
   }
 
-  #snapshot(): Sample {
-    return { total: this.now.total, counts: this.now.counts.slice() };
+  /** Brings the samples up to the present. */
+  advance(): void {
+    if (this.#start === undefined) return;
+    this.elapsed = this.#clock() - this.#start;
+    while (this.elapsed >= this.total.samples.length * this.interval) {
+      const isFull = this.total.samples.length === MAX_SAMPLES;
+      for (const series of [this.total, ...this.types.values()]) {
+        if (isFull) series.samples = halved(series.samples);
+        else series.samples.push({ ...series.now });
+      }
+      if (isFull) this.interval *= 2;
+    }
   }
+}
 
-  #halve(): void {
-    const old = this.samples;
-    this.samples = Array.from({ length: old.length / 2 }, (_, index) => {
-      const [first, second] = [old[2 * index]!, old[2 * index + 1]!];
-      return second.total > first.total ? second : first;
-    });
-    this.interval *= 2;
-  }
+function halved(samples: Amount[]): Amount[] {
+  return Array.from({ length: samples.length / 2 }, (_, index) => raise(samples[2 * index]!, samples[2 * index + 1]!));
 }

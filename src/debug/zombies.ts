@@ -1,7 +1,7 @@
 // A dead object gets a prototype that reports each use of it.
 import { anyHeaderOf, Flag, type Header } from "../runtime/core/header.ts";
 import { misuse } from "../runtime/core/release.ts";
-import { currentSite, isInLibrary } from "./sites.ts";
+import { isInLibrary, runningSite } from "./sites.ts";
 
 /** What the language, `console.log` and test runners read from any object. */
 const HARMLESS = new Set(["constructor", "then", "href", "toJSON"]);
@@ -28,7 +28,7 @@ function isMisuse(header: Header, key: string, trap: Function): boolean {
     questions = undefined;
   }
   // It may also look at its own dead objects.
-  return !isInLibrary(currentSite(trap));
+  return !isInLibrary(runningSite(trap));
 }
 
 function touch(receiver: unknown, key: string | symbol, action: string, trap: Function): void {

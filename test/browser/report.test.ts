@@ -19,6 +19,13 @@ const sandbox = new Sandbox({
     }
     const parts = () => new Map([[${JSON.stringify(NAME)}, new Particle()]]);
     { const odd = new Odd(); odd.parts = parts(); bridgeRetained(odd); }`,
+  "crowd.ts": `
+    import { bridgeRetained, Managed } from "tsarc";
+    class Leaf extends Managed {}
+    ${Array.from({ length: 40 }, (_, index) => `const kept${index} = [new Leaf()];`).join("\n")}
+    { bridgeRetained([[[new Leaf()]]]); }
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    throw new Error(${JSON.stringify(NAME)});`,
 });
 
 const browser = await launchChromium();
@@ -38,7 +45,7 @@ const texts = (selector: string) => page.locator(selector).allTextContents();
 test("the page is small, loads nothing else, and shows the totals", async () => {
   expect(events).toEqual([page.url()]);
   expect(statSync(sandbox.path("out.html")).size).toBeLessThan(100_000);
-  expect(await texts("dd")).toEqual(["100,002", "1,000", "2", "0", "2"]);
+  expect(await texts("dd b")).toEqual(["100,002", "1,000", "2", "0", "2"]);
 });
 
 test("names from the program stay text", async () => {
@@ -56,10 +63,40 @@ test("the graph shows what is left, with its edges", async () => {
 test("pointing at the timeline reads that moment", async () => {
   const total = page.locator(".track.all output");
   expect(await total.textContent()).toBe("2");
-  await page.locator(".track.all svg").hover();
+  await page.locator(".all .plot").hover();
   expect(await page.locator(".axis output").textContent()).toMatch(/\d ms$/);
   await page.locator("h1").hover();
   expect(await page.locator(".axis output").textContent()).toBe("at exit");
+});
+
+test("the timeline works by keyboard", async () => {
+  await page.getByRole("slider").press("Home");
+  expect(await page.locator(".axis output").textContent()).toBe("0 ms");
+  await page.getByRole("slider").press("End");
+  expect(await page.getByRole("slider").getAttribute("aria-valuetext")).toBe("at exit: 2");
+});
+
+test("the owners at the peak are those of the fullest moment", async () => {
+  expect((await texts("#peak .title")).sort()).toEqual(["1,000 × Particle", "Array"]);
+});
+
+test("on a phone, a crashed run says so, fits the screen, opens on the leak and answers to touch", async () => {
+  expect(sandbox.node(join(root, "dist/cli/main.js"), "run", "--report", "crowd.html", "crowd.ts").status).toBe(1);
+  const phone = await browser.newPage({ viewport: { width: 375, height: 700 }, hasTouch: true });
+  await phone.goto(pathToFileURL(sandbox.path("crowd.html")).href);
+  expect(await phone.locator(".notice").textContent()).toContain(`The program crashed.Error: ${NAME}`);
+  expect(await phone.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+
+  const frame = await phone.locator(".scroll:has(#owners)").boundingBox();
+  const leak = await phone.locator("#owners .leaked.resource").boundingBox();
+  expect(leak.x >= frame.x && leak.x + leak.width <= frame.x + frame.width).toBe(true);
+  expect(leak.y >= frame.y && leak.y + leak.height <= frame.y + frame.height).toBe(true);
+
+  // Nothing is made or freed during the wait, so only an axis that runs to the exit has this moment.
+  await phone.locator(".all .plot").tap({ position: { x: 320, y: 20 } });
+  const [time, unit] = (await phone.locator(".axis output").textContent()).split(" ");
+  expect(Number(time) * { ms: 1, s: 1000 }[unit]).toBeGreaterThan(250);
+  expect(await phone.locator(".all output").textContent()).toBe("41");
 });
 
 test("the sites can be sorted and filtered", async () => {

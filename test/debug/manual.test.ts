@@ -22,7 +22,7 @@ describe("the table of live objects", () => {
     const site = nextLine();
     const textures = [1, 2, 3].map(() => new Texture());
     release(textures.pop());
-    expect(liveObjects()).toEqual([{ type: "Texture", site: `${site}42`, count: 2 }]);
+    expect(liveObjects()).toEqual([{ type: "Texture", site: `${site}42`, count: 2, bytes: 0 }]);
     textures.forEach(release);
     expect(liveObjects()).toEqual([]);
   });
@@ -31,7 +31,7 @@ describe("the table of live objects", () => {
     const site = nextLine();
     class Tree extends Managed { constructor(depth) { super(); this.child = depth && new Tree(depth - 1); } } // oxfmt-ignore
     const tree = new Tree(2);
-    expect(liveObjects()[0]).toEqual({ type: "Tree", site: expect.stringContaining(site), count: 2 });
+    expect(liveObjects()[0]).toEqual({ type: "Tree", site: expect.stringContaining(site), count: 2, bytes: 0 });
     [tree.child.child, tree.child, tree].forEach(release);
   });
 
@@ -94,13 +94,16 @@ describe("tsarc/testing", () => {
 
 test("the timeline stays bounded and loses no peak", () => {
   const timeline = new Timeline();
-  const type = timeline.indexOf("Mat");
   for (let round = 1; round <= 300; round++) {
     const height = round === 100 ? 1000 : 500;
-    for (let step = 0; step < 2 * height; step++) timeline.change(type, step < height ? 1 : -1);
+    for (let step = 0; step < 2 * height; step++) timeline.change("Mat", step < height ? 1 : -1, 0);
   }
-  expect(timeline.samples.length).toBeLessThanOrEqual(512);
-  expect(Math.max(...timeline.samples.map(({ counts }) => counts[type]))).toBe(1000);
+  // This type peaks while the total is far below its own peak.
+  timeline.change("Size", 6, 0);
+  timeline.change("Size", -6, 0);
+  expect(timeline.total.samples.length).toBeLessThanOrEqual(512);
+  const peaks = [...timeline.types.values()].map(({ samples }) => Math.max(...samples.map(({ count }) => count)));
+  expect(peaks).toEqual([1000, 6]);
 });
 
 describe("a debug run", () => {

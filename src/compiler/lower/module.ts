@@ -45,6 +45,8 @@ export function lowerModule(file: FileLowering, runtime: string): Code {
   const preamble = (): string => {
     file.usesRuntime ||=
       b.frameSize() > 0 || (/\.refresh\(/.test(source.text) && file.analysis.usesEntryPoint("timer"));
+    // A leak check fails if the runtime was never loaded, which it takes to mean that the compiler was left out.
+    file.usesRuntime ||= /["']tsarc\/testing["']/.test(source.text);
     const frame =
       b.frameSize() > 0
         ? [

@@ -16,12 +16,3 @@ function render(part: Part): string {
 export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup {
   return { source: strings.reduce((text, next, index) => text + render(parts[index - 1]!) + next) };
 }
-
-export function number(value: number): string {
-  return value.toLocaleString("en");
-}
-
-export function duration(milliseconds: number): string {
-  const [value, unit] = milliseconds < 1000 ? [milliseconds, "ms"] : [milliseconds / 1000, "s"];
-  return `${Number(value.toPrecision(3))} ${unit}`;
-}

@@ -3,27 +3,46 @@ export function interact(): void {
   const all = <T extends HTMLElement>(selector: string): T[] => [...document.querySelectorAll<T>(selector)];
 
   for (const tracks of all("#tracks")) {
-    const cursor = all("#cursor")[0]!;
-    const rows = all("[data-counts]").map((row) => ({ row, counts: row.dataset.counts!.split(",").map(Number) }));
-    const last = rows[0]!.counts.length - 1;
+    const [slider] = all<HTMLInputElement>("#moment");
+    const rows = all("[data-readings]").map((row) => ({ row, readings: expand(row.dataset.readings!) }));
+    const last = Number(slider.max);
     const show = (at: number): void => {
-      for (const { row, counts } of rows) row.querySelector("output")!.value = counts[at]!.toLocaleString("en");
-      const time = Number((at * Number(tracks.dataset.interval)).toPrecision(3));
-      tracks.querySelector("output")!.value = at === last ? "at exit" : `${time.toLocaleString("en")} ms`;
-      cursor.hidden = at === last;
+      slider.value = String(at);
+      for (const { row, readings } of rows) row.querySelector("output")!.value = readings[at];
+      slider.ariaValueText = `${rows[0].readings[at]}: ${rows[1].readings[at]}`;
+      tracks.style.setProperty("--moment", at === last ? "-1" : String((at + 0.5) / (last + 1)));
     };
-    tracks.addEventListener("pointerleave", () => show(last));
-    tracks.addEventListener("pointermove", ({ clientX }) => {
-      const { left, width } = tracks.querySelector("svg")!.getBoundingClientRect();
+    const point = ({ clientX, target }: PointerEvent): void => {
+      if (target === slider) return;
+      const { left, width } = tracks.querySelector("svg")!.parentElement!.getBoundingClientRect();
       const at = Math.floor(((clientX - left) / width) * (last + 1));
-      cursor.style.left = `${clientX - tracks.getBoundingClientRect().left}px`;
       show(at < 0 ? last : Math.min(at, last));
+    };
+    slider.addEventListener("input", () => show(slider.valueAsNumber));
+    tracks.addEventListener("pointerdown", point);
+    tracks.addEventListener("pointermove", point);
+    // A finger leaves as soon as it is lifted, and the reading has to stay.
+    tracks.addEventListener("pointerleave", ({ pointerType }) => {
+      if (pointerType === "mouse" && document.activeElement !== slider) show(last);
     });
+    show(last);
+  }
+
+  /** An empty reading is the same as the one before. */
+  function expand(readings: string): string[] {
+    let previous = "";
+    return readings.split("|").map((reading) => (previous = reading || previous));
+  }
+
+  for (const graph of all(".owners")) {
+    const frame = graph.parentElement!;
+    const [node, view] = [graph.querySelector(".node")!, frame].map((each) => each.getBoundingClientRect());
+    frame.scrollTo(node.right - view.right + 8, (node.top + node.bottom - view.top - view.bottom) / 2);
   }
 
   const sites = all<HTMLTableRowElement>("#sites tbody tr");
   const [filter, holders] = all<HTMLInputElement>("#filter, #holders") as [HTMLInputElement, HTMLInputElement];
-  document.addEventListener("input", () => {
+  filter.parentElement!.addEventListener("input", () => {
     for (const row of sites) {
       const matches = `${row.cells[0]!.textContent} ${row.cells[1]!.textContent}`
         .toLowerCase()

@@ -1,11 +1,9 @@
-// The ownership graph of what is left. A node stands for all the objects of one origin, so that it stays small.
+// Draws an ownership graph. A node stands for all the objects of one origin, so that it stays small.
 import { graphlib, layout } from "@dagrejs/dagre";
-import type { Header } from "../../runtime/core/header.ts";
-import { edgesOf, type Table } from "../graph.ts";
-import { needsFreeing, unrooted } from "../leaks.ts";
-import type { Origin } from "../origins.ts";
+import type { Group } from "../groups.ts";
 import { formatSite, NOWHERE } from "../sites.ts";
-import { type Markup, markup, number } from "./html.ts";
+import { formatAmount, number } from "../words.ts";
+import { type Markup, markup } from "./html.ts";
 
 const MAX_NODES = 60;
 const MAX_LINKS = 150;
@@ -13,51 +11,9 @@ const MAX_TEXT = 34;
 /** The width of a character of the graph's monospaced font. */
 const CHARACTER = 7.3;
 
-interface Group {
-  origin: Origin;
-  leaked: boolean;
-  count: number;
-  /** The labels of the edges to each group that it owns. */
-  links: Map<Group, Set<string>>;
-}
-
 interface Point {
   x: number;
   y: number;
-}
-
-/** The headers that are, or own, something that needs freeing. */
-function relevant(table: Table): Set<Header> {
-  const owners = new Map<Header, Header[]>();
-  for (const header of table.keys()) {
-    for (const edge of header.edges ?? []) if (edge && !owners.get(edge)?.push(header)) owners.set(edge, [header]);
-  }
-  const found = new Set([...table.keys()].filter(needsFreeing));
-  for (const header of found) for (const owner of owners.get(header) ?? []) found.add(owner);
-  return found;
-}
-
-/** Leaked groups first, then the largest. */
-function groupsOf(table: Table): Group[] {
-  const headers = relevant(table);
-  const leaked = new Set(unrooted(table));
-  const [rootedGroups, leakedGroups] = [new Map<Origin, Group>(), new Map<Origin, Group>()];
-  const groupOf = (header: Header): Group => {
-    const { origin } = table.get(header)!;
-    const groups = leaked.has(header) ? leakedGroups : rootedGroups;
-    if (!groups.has(origin)) groups.set(origin, { origin, leaked: leaked.has(header), count: 0, links: new Map() });
-    return groups.get(origin)!;
-  };
-  for (const header of headers) {
-    const group = groupOf(header);
-    group.count++;
-    for (const { target, label } of edgesOf(header, table)) {
-      if (!headers.has(target)) continue;
-      const labels = group.links.get(groupOf(target)) ?? new Set();
-      group.links.set(groupOf(target), labels.add(label.startsWith("[") ? "[…]" : label));
-    }
-  }
-  return [leakedGroups, rootedGroups].flatMap((groups) => [...groups.values()].sort((a, b) => b.count - a.count));
 }
 
 /** Keeps the end, where a site has its line and column. */
@@ -68,8 +24,8 @@ function clip(text: string): string {
 
 /** Links within a group, as in a linked list, are a line of text and not an arrow. */
 function linesOf(group: Group): string[] {
-  const { origin, count, links } = group;
-  const lines = [count > 1 ? `${number(count)} × ${origin.type}` : origin.type];
+  const { origin, count, bytes, links } = group;
+  const lines = [count > 1 || bytes > 0 ? formatAmount(origin.type, count, bytes) : origin.type];
   if (origin.site !== NOWHERE) lines.push(formatSite(origin.site));
   if (links.has(group)) lines.push(`own each other ${[...links.get(group)!].join(" ")}`);
   return lines;
@@ -94,16 +50,16 @@ function select(groups: Group[]): Group[] {
 
 function renderNode(group: Group, box: Point & { width: number; height: number }): Markup {
   const lines = linesOf(group);
-  return markup`<g class="node ${group.origin.role} ${group.leaked && "leaked"}"
+  return markup`<g class="node ${group.origin.role} ${group.status}"
       transform="translate(${box.x - box.width / 2} ${box.y - box.height / 2})">
     <title>${lines.join(" ")}</title><rect width="${box.width}" height="${box.height}" rx="6"/>
     ${lines.map((line, index) => markup`<text x="10" y="${18 + 16 * index}" class="${index === 0 && "title"}">${clip(line)}</text>`)}
   </g>`;
 }
 
-export function renderOwners(table: Table): Markup {
-  const all = groupsOf(table);
-  if (all.length === 0) return markup`<p class="empty">Nothing is left: every object was freed.</p>`;
+/** The first group is the one that the graph opens on. */
+export function renderOwners(id: string, all: Group[]): Markup {
+  if (all.length === 0) return markup`<p class="empty">No Managed or library object was alive.</p>`;
   const groups = select(all);
   const graph = new graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 48, marginx: 4, marginy: 4 });
   groups.forEach((group, index) => {
@@ -125,10 +81,12 @@ export function renderOwners(table: Table): Markup {
   });
   const { width, height } = graph.graph() as { width: number; height: number };
   const omitted = all.length - groups.length + Math.max(0, links.length - MAX_LINKS);
-  return markup`<div class="scroll"><svg id="owners" width="${width}" height="${height}">
-      <marker id="arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
+  return markup`<div class="scroll" tabindex="0" role="group" aria-label="Ownership graph">
+    <svg id="${id}" class="owners" width="${width}" height="${height}">
+      <marker id="${id}-arrow" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto">
         <path d="M0 0L8 4L0 8Z"/></marker>
-      ${edges}${groups.map((group, index) => renderNode(group, graph.node(String(index))))}
+      <g marker-end="url(#${id}-arrow)">${edges}</g>
+      ${groups.map((group, index) => renderNode(group, graph.node(String(index))))}
     </svg></div>
     ${omitted > 0 && markup`<p class="empty">${number(omitted)} smaller groups and links are not drawn.</p>`}`;
 }
