@@ -8,6 +8,7 @@ const groups: Record<string, () => Promise<Row[]>> = {
   counting: async () => (await import("./counting.ts")).countingRows(),
   operations: async () => (await import("./operations.ts")).operationRows(),
   scale: async () => (await import("./operations.ts")).scaleRows(),
+  soak: async () => (await import("./soak.ts")).soakRows(),
   size: async () => (await import("./size.ts")).sizeRows(),
   compiler: async () => (await import("./compiler.ts")).compilerRows(),
 };

@@ -7,18 +7,23 @@ delete opencv.then;
 
 export const cv = opencv;
 
-const handles = new Set();
+// Embind's record of each handle. Holding the handle itself would keep the JavaScript collector from dropping it.
+const records = new Set();
 const everyHandle = Object.getPrototypeOf(cv.Mat.prototype);
 const { create } = Object;
 
 // Embind makes each handle with `Object.create`, and offers no other way to see it happen.
 Object.create = (prototype, properties) => {
   const object = create(prototype, properties);
-  if (properties?.$$ && everyHandle.isPrototypeOf(object)) handles.add(object);
+  if (properties?.$$ && everyHandle.isPrototypeOf(object)) records.add(object.$$);
   return object;
 };
 
 export function liveHandles() {
-  for (const handle of handles) if (handle.isDeleted()) handles.delete(handle);
-  return handles.size;
+  for (const record of records) if (!record.ptr) records.delete(record);
+  return records.size;
+}
+
+export function heapMegabytes() {
+  return Math.round(cv.HEAPU8.length / 1e6);
 }

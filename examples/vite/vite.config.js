@@ -10,7 +10,11 @@ function uncompiledFilter() {
   return {
     name,
     resolveId: (id) => (id === name ? `\0${name}` : undefined),
-    load: (id) => (id === `\0${name}` ? transformWithOxc(readFileSync(file, "utf8"), file) : undefined),
+    load(id) {
+      if (id !== `\0${name}`) return undefined;
+      this.addWatchFile(file);
+      return transformWithOxc(readFileSync(file, "utf8"), file);
+    },
   };
 }
 

@@ -1,9 +1,10 @@
 // The example page in Chromium, from the development server and built.
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, createServer, preview } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { Sandbox } from "../support/sandbox.ts";
 import { launchChromium } from "./chromium.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "tsarc-example-"));
@@ -63,4 +64,24 @@ test("in development, live handles stay flat with tsarc and climb without", asyn
 test("built, live handles stay flat with tsarc and climb without", async () => {
   await build(config);
   await expectFlatAndClimbing(await preview(config));
+});
+
+const copy = new Sandbox();
+
+test("both sides follow an edit, and an error shows on the page", async () => {
+  cpSync(join(config.root, ".."), copy.folder, { recursive: true });
+  const server = await (await createServer({ ...config, root: copy.path("vite") })).listen();
+  onTestFinished(() => server.close());
+  const page = await browser.newPage();
+  onTestFinished(() => page.close());
+  await page.goto(server.resolvedUrls.local[0]);
+  await page.getByText(/^frame \d+/).waitFor();
+  const source = readFileSync(copy.path("vite/filter.ts"), "utf8");
+
+  copy.write("vite/filter.ts", source.replace("cv.imshow(canvas, edges);", "$& canvas.title = 'edited';"));
+  await page.locator("#with canvas[title=edited]").waitFor();
+  await page.locator("#without canvas[title=edited]").waitFor();
+
+  copy.write("vite/filter.ts", source.replace("Size(5, 5)", "Size(4, 4)"));
+  expect(await page.getByRole("alert").textContent()).toContain("ksize.width");
 });

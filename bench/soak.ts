@@ -1,0 +1,65 @@
+// Sends requests to a service that it starts on this machine. Some fail, and some are aborted; memory must stay level.
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { root, type Row } from "./row.ts";
+
+const REQUESTS = Number(process.env.REQUESTS ?? 10_000);
+const CLIENTS = 4;
+const TIME_LIMIT_MS = 15 * 60_000;
+
+/** Whether the answer is the right one. The service sends its headers before it starts the work. */
+async function ask(base: string, index: number, signal: AbortSignal): Promise<boolean> {
+  const [shade, backdrop, fail] = [index % 200, (index >> 3) % 7, index % 10 === 3];
+  const response = await fetch(`${base}/blend?shade=${shade}&backdrop=${backdrop}&fail=${fail}`, { signal });
+  if (index % 10 !== 7) return (await response.text()) === (fail ? "refused" : String(shade + backdrop));
+  await response.body!.cancel();
+  return true;
+}
+
+export async function soakRows(): Promise<Row[]> {
+  const service = fork(join(root, "dist/cli/main.js"), ["run", "bench/soak/service.ts"], {
+    cwd: root,
+    execArgv: [],
+    timeout: TIME_LIMIT_MS,
+  });
+  const deadline = Date.now() + TIME_LIMIT_MS;
+  const timeLeft = (): AbortSignal => AbortSignal.timeout(Math.max(0, Math.min(60_000, deadline - Date.now())));
+  try {
+    const [port] = (await once(service, "message", { signal: timeLeft() })) as [number];
+    const base = `http://127.0.0.1:${port}`;
+    const limit = pLimit(CLIENTS);
+    const peaks: number[] = [];
+    let wrong = 0;
+    for (let tenth = 0; tenth < 10; tenth++) {
+      const indices = Array.from({ length: REQUESTS / 10 }, (_, index) => (tenth * REQUESTS) / 10 + index);
+      const answers = await limit.map(indices, (index) => ask(base, index, timeLeft()));
+      wrong += answers.filter((isRight) => !isRight).length;
+      peaks.push(Number(await (await fetch(`${base}/peak`, { signal: timeLeft() })).text()));
+    }
+    console.error(`Peak of each tenth: ${peaks.join(" ")}`);
+    return [
+      {
+        name: "Soak: wrong answers",
+        against: "requests",
+        ours: wrong,
+        theirs: REQUESTS,
+        unit: "requests",
+        target: "0",
+        met: wrong === 0,
+      },
+      {
+        name: "Soak: peak of the last tenth",
+        against: "the first",
+        ours: peaks[9],
+        theirs: peaks[0],
+        unit: "matrices",
+        target: "≤ 1",
+        met: peaks[9] <= peaks[0],
+      },
+    ];
+  } finally {
+    service.kill();
+  }
+}
