@@ -198,6 +198,11 @@ export class Analysis {
     return this.places.shapes.get(node)!.bitsOf("traffic") & COUNTED ? "borrows" : undefined;
   }
 
+  /** Whether the name, tags or file of one of the project's functions can change how it is called. */
+  get hasConventions(): boolean {
+    return this.usesQualifiers || this.tagsConsumes || this.files.size < this.scopes.size;
+  }
+
   get throwsCounted(): boolean {
     return (this.places.graph.thrown.bits & COUNTED) !== 0;
   }

@@ -32,7 +32,11 @@ export function resolveCallee(analysis: Analysis, call: syntax.CallNode): Callee
       kind: "dynamic",
       name,
       declared: members.declaredAt(target),
-      definitions: [...shapes].flatMap((each) => each.definitions),
+      // A merged shape may stand for thousands of functions, so its list is shared.
+      definitions:
+        shapes.size === 1
+          ? [...shapes][0].definitions
+          : ([] as Node[]).concat(...[...shapes].map((each) => each.definitions)),
     }
   );
 }

@@ -15,7 +15,8 @@ export function declarationsOf({ b, callee, node }: CallSite): Node[] {
   if (callee.kind !== "dynamic") return callee.kind === "exact" ? [callee.definition] : [];
   const { declared, definitions } = callee;
   const hasTags = declared !== undefined && b.analysis.notebook.packageOf(declared) === undefined;
-  const all = [...(hasTags ? declared.nodes() : []), ...(hasTags && definitions.length > 1 ? [] : definitions)];
+  const isSettled = !b.analysis.hasConventions || (hasTags && definitions.length > 1);
+  const all = [...(hasTags ? declared.nodes() : []), ...(isSettled ? [] : definitions)];
   return all.flatMap((each) =>
     syntax.isClass(each) && !ts.isTaggedTemplateExpression(node)
       ? each.members.filter(ts.isConstructorDeclaration)
@@ -42,7 +43,7 @@ export function passArguments(site: CallSite): (value: Value) => Value {
   const counted = site.args.some(({ node }) => analysis.isCounted(ts.isSpreadElement(node) ? node.expression : node));
   const tagged = counted ? declarationsOf(site).flatMap(taggedConsumes) : [];
   const manual =
-    callee.kind === "dynamic" && counted
+    callee.kind === "dynamic" && counted && analysis.hasConventions
       ? callee.definitions.filter((each) => syntax.isManualFile(each.getSourceFile()))
       : [];
   const isManual = manual.length > 0 || (callee.kind === "dynamic" && callee.declared?.origin.kind === "manual");

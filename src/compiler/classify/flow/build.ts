@@ -152,10 +152,8 @@ export class Builder {
       const part = graph.place();
       if (syntax.isArrayPattern(pattern))
         graph.iterateInto(source, rest ? graph.shape("array", part).at("items") : part);
-      else if (rest) {
-        graph.shape("record", part);
-        graph.copy(source, part);
-      } else graph.load(source, memberKey(key ?? target), part, this.#calls.givesPrimitive(target, pattern));
+      else if (rest) graph.copy(source, part, graph.shape("record", part));
+      else graph.load(source, memberKey(key ?? target), part, this.#calls.givesPrimitive(target, pattern));
       this.#places.of(fallback)?.flowTo(part);
       this.#bind(target, part);
     }
@@ -177,7 +175,7 @@ export class Builder {
     }
     const shape = graph.shape("record", own);
     for (const property of node.properties) {
-      if (ts.isSpreadAssignment(property)) graph.copy(places.of(property.expression), own);
+      if (ts.isSpreadAssignment(property)) graph.copy(places.of(property.expression), own, shape);
       else if (syntax.isFunction(property)) this.#definitions.connectMember(property, own, shape);
       else
         graph.store(

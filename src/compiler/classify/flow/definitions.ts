@@ -101,7 +101,7 @@ export class Definitions {
     const gathered = (first: number): Place => {
       const list = graph.place();
       const items = graph.shape("array", list).at("items");
-      shape.parameters.eachField((position, place) => Number(position) >= first && place.flowTo(items));
+      shape.parameters.eachField(items, (position, place) => Number(position) >= first && place.flowTo(items));
       shape.parameters.at("written").flowTo(items);
       return list;
     };

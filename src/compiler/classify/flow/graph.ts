@@ -79,11 +79,14 @@ export class Place {
 
   addShape(given: Shape): void {
     const shape = given.root;
+    if ((this.shapes ??= []).includes(shape)) return;
     let first: Shape | undefined;
     let count = 0;
-    for (const each of (this.shapes ??= [])) {
+    for (let index = 0; index < this.shapes.length; index++) {
+      const each = this.shapes[index];
       if (each.kind !== shape.kind) continue;
-      if (each.root === shape) return;
+      // Most shapes that come are here already, and the quick search will find this one next time.
+      if (each.root === shape) return void (this.shapes[index] = shape);
       first ??= each;
       count++;
     }
@@ -104,7 +107,15 @@ export class Place {
   /** Calls `watcher` with each shape that is here, now or later. */
   onShape(watcher: (shape: Shape) => void): void {
     (this.#shapeWatchers ??= []).push(watcher);
-    for (let index = 0, count = this.#sentShapes; index < count; index++) watcher(this.shapes![index]);
+    for (let index = 0, count = this.#sentShapes; index < count; index++)
+      if (!this.#repeats(index)) watcher(this.shapes![index]);
+  }
+
+  /** Whether the shape at `index` has been merged with an earlier one, which then stands for both. */
+  #repeats(index: number): boolean {
+    const { root } = this.shapes![index];
+    for (let earlier = 0; earlier < index; earlier++) if (this.shapes![earlier].root === root) return true;
+    return false;
   }
 
   /** Calls `watcher` with its bits whenever they grow. */
@@ -137,6 +148,7 @@ export class Place {
     }
     while (this.#sentShapes < (this.shapes?.length ?? 0)) {
       const shape = this.shapes![this.#sentShapes++];
+      if (this.#repeats(this.#sentShapes - 1)) continue;
       for (const target of this.#targets ?? []) target.addShape(shape);
       // A watcher that is added meanwhile has been given this shape already.
       const watchers = this.#shapeWatchers ?? [];
@@ -177,7 +189,7 @@ export class Shape {
   #holders: Place[] = [];
   #roles: Partial<Record<Role, Place>> = {};
   #fields: Map<string, Place> | undefined;
-  #fieldWatchers: FieldWatcher[] = [];
+  #fieldWatchers: Map<Role | Place, FieldWatcher> | undefined;
   #parameters: Shape | undefined;
 
   constructor(graph: Graph, kind: ShapeKind) {
@@ -217,14 +229,17 @@ export class Shape {
 
   #connect(role: Role, place: Place): void {
     if (role === "contents") {
-      place.onBits((bits) => this.root.#holders.forEach((holder) => holder.hold(bits & HELD)));
+      place.onBits((bits) => {
+        // After a merge, the root's own place has these bits too, and tells the holders.
+        if (this.root.#roles.contents === place) for (const holder of this.root.#holders) holder.hold(bits & HELD);
+      });
     } else if (role === "items") this.own(place);
     else if (role === "written") {
       this.own(place);
-      this.eachField((name, field) => !name.startsWith("#") && place.flowTo(field));
+      this.eachField(role, (name, field) => !name.startsWith("#") && place.flowTo(field));
     } else if (role === "read") {
       this.at("written").flowTo(place);
-      this.eachField((name, field) => isEnumerable(name) && field.flowTo(place));
+      this.eachField(role, (name, field) => isEnumerable(name) && field.flowTo(place));
     } else if (role === "self" || role === "result") place.feed(this.at("traffic"));
   }
 
@@ -239,7 +254,7 @@ export class Shape {
     if (place === undefined) {
       (root.#fields ??= new Map()).set(name, (place = new Place(this.graph)));
       if (name !== "prototype" && name !== "constructor") root.own(place);
-      for (const watcher of root.#fieldWatchers.slice()) watcher(name, place);
+      for (const watcher of [...(root.#fieldWatchers?.values() ?? [])]) watcher(name, place);
       this.graph.onField(root, name, place);
     }
     return place;
@@ -260,10 +275,11 @@ export class Shape {
     return [...(this.root.#fields?.keys() ?? [])];
   }
 
-  /** Calls `watcher` with each field, now or later. */
-  eachField(watcher: FieldWatcher): void {
+  /** Calls `watcher` with each field, now or later. Of the watchers that work for one `purpose`, one is enough. */
+  eachField(purpose: Role | Place, watcher: FieldWatcher): void {
     const { root } = this;
-    root.#fieldWatchers.push(watcher);
+    if (root.#fieldWatchers?.has(purpose)) return;
+    (root.#fieldWatchers ??= new Map()).set(purpose, watcher);
     for (const [name, place] of new Map(root.#fields)) watcher(name, place);
   }
 
@@ -280,11 +296,16 @@ export class Shape {
   /** Takes `other` as the same shape from now on. Both must be roots. */
   merge(other: Shape): void {
     if (other === this) return;
+    // One shape may stand for much of a project, so the work here follows the size of the smaller one.
+    if (other.#holders.length > this.#holders.length) return other.merge(this);
     other.#parent = this;
-    const [ours, theirs] = [new Map(this.#fields), new Map(other.#fields)];
-    const [ourWatchers, theirWatchers] = [this.#fieldWatchers, other.#fieldWatchers];
+    const theirs = new Map(other.#fields);
+    const gained = [...theirs].filter(([name]) => !this.#fields?.has(name));
+    const ourWatchers = gained.length === 0 ? [] : [...(this.#fieldWatchers?.values() ?? [])];
+    const theirWatchers = [...(other.#fieldWatchers ?? [])].filter(([purpose]) => !this.#fieldWatchers?.has(purpose));
+    const unwatched = theirWatchers.length === 0 ? [] : [...(this.#fields ?? [])].filter(([name]) => !theirs.has(name));
     const links: [Place, Place][] = [];
-    this.#fieldWatchers = ourWatchers.concat(theirWatchers);
+    for (const [purpose, watcher] of theirWatchers) (this.#fieldWatchers ??= new Map()).set(purpose, watcher);
     for (const definition of other.definitions) this.definitions.push(definition);
     const bits = this.bitsOf("contents") | (other.#roles.contents?.bits ?? 0);
     if (bits !== this.bitsOf("contents")) for (const holder of this.#holders) holder.hold(bits & HELD);
@@ -295,7 +316,7 @@ export class Shape {
     for (const [role, place] of Object.entries(other.#roles) as [Role, Place][])
       links.push([(this.#roles[role] ??= place), place]);
     for (const [name, place] of theirs) {
-      if (ours.has(name)) links.push([ours.get(name)!, place]);
+      if (this.#fields?.has(name)) links.push([this.#fields.get(name)!, place]);
       else (this.#fields ??= new Map()).set(name, place);
     }
     const parameters = [this.#parameters, other.#parameters];
@@ -306,9 +327,8 @@ export class Shape {
         first.flowTo(second);
         second.flowTo(first);
       }
-      for (const [name, place] of theirs) if (!ours.has(name)) for (const watcher of ourWatchers) watcher(name, place);
-      for (const [name, place] of ours)
-        if (!theirs.has(name)) for (const watcher of theirWatchers) watcher(name, place);
+      for (const [name, place] of gained) for (const watcher of ourWatchers) watcher(name, place);
+      for (const [name, place] of unwatched) for (const [, watcher] of theirWatchers) watcher(name, place);
       if (parameters[0] !== undefined && parameters[1] !== undefined) parameters[0].root.merge(parameters[1].root);
     });
   }

@@ -29,6 +29,9 @@ export interface Operands {
   result?: Value;
 }
 
+/** A spread follows this many fields one by one and the rest together, so that solving stays near linear. */
+const MAX_COPIED = 40;
+
 export class Operations extends Graph {
   /** What the project throws, and what its promises reject with. */
   readonly thrown = this.place();
@@ -86,7 +89,7 @@ export class Operations extends Graph {
     };
     if (this.isUntypedPackage && shape.kind !== "module") place.onBits((bits) => bits & FOREIGN && place.add(UNKNOWN));
     place.flowTo(written);
-    shape.eachField((name, field) => !name.startsWith("#") && share(field));
+    shape.eachField(role, (name, field) => !name.startsWith("#") && share(field));
     share(shape.at("items"));
     if (shape.kind !== "module") this.#share(shape, place, written);
     if (shape.kind !== "function") return;
@@ -168,12 +171,19 @@ export class Operations extends Graph {
     if (key === "__proto__") for (const each of [base, value]) this.escape(each, OPAQUE);
   }
 
-  /** Copies each property, as an object spread does. */
-  copy(source: Value, target: Value): void {
+  /** Copies each property, as an object spread does. `made` is the new record in `target`, if that has nothing else. */
+  copy(source: Value, target: Value, made?: Shape): void {
     if (target === undefined) return;
     const unseen = this.place();
     source?.onShape((shape) => {
-      shape.eachField((name, field) => isEnumerable(name) && this.store(target, name, field));
+      let copied = 0;
+      shape.eachField(unseen, (name, field) => {
+        if (!isEnumerable(name)) return;
+        if (made === undefined || ++copied < MAX_COPIED) this.store(target, name, field);
+        else if (copied > MAX_COPIED) return;
+        else if (shape.kind === "record") this.later(() => made.root.merge(shape.root));
+        else shape.at("read").flowTo(unseen);
+      });
       shape.at("written").flowTo(unseen);
     });
     this.derive(source, unseen);
