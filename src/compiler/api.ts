@@ -46,7 +46,7 @@ export interface Diagnostic {
 /** One ownership operation of the output, at its place in the source. */
 export interface Mark {
   offset: number;
-  operation: "own" | "retain" | "release" | "move";
+  operation: "own" | "retain" | "release" | "move" | "GC-owned";
   reason: string;
 }
 

@@ -62,6 +62,10 @@ export class LiveProject {
     return this.#state.project;
   }
 
+  opens(): boolean {
+    return "project" in (this.#state ??= this.#open());
+  }
+
   /** Nothing, if `file` is no part of the project. */
   sourceOf(file: string): SourceFile | undefined {
     this.open();

@@ -10,6 +10,7 @@ import { isProjectComponent, isProjectFile } from "../project-files.ts";
 import { Components, withComponentNames } from "./components/index.ts";
 import { neighboursOf, withListed } from "./listed.ts";
 import { LiveProject } from "./live.ts";
+import { BundledPackages } from "./packages/bundled.ts";
 import type { Compiled } from "./strip.ts";
 
 export type ModuleOptions = Pick<ProjectOptions, "tsconfig" | "notes" | "optimise">;
@@ -38,6 +39,7 @@ export class Modules {
 
   readonly #options: ModuleOptions;
   readonly #live = new LiveProject((onRead) => this.#projectOptions(onRead));
+  readonly #packages = new BundledPackages();
   readonly #components = new Components(this.#live);
   /** The modules that the host asked for before the project had them. The first one finds the tsconfig. */
   readonly #entries = new Set<string>();
@@ -55,6 +57,12 @@ export class Modules {
 
   get watchFiles(): string[] {
     return this.#live.watchFiles;
+  }
+
+  /** Nothing, before the first of the project's modules, or while the project does not open. */
+  get packages(): BundledPackages | undefined {
+    if (this.#entries.size === 0 || !this.#live.opens()) return undefined;
+    return this.#packages.follow(this.#live.open());
   }
 
   /** Names modules that are likely to be asked for, so that the project need not be opened again for each. */

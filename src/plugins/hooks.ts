@@ -6,6 +6,7 @@ import type { UnpluginOptions } from "unplugin";
 import { UsageError } from "../compiler/api.ts";
 import { sourceName } from "../file-names.ts";
 import type { Modules } from "../host/modules.ts";
+import { installedPath } from "../project-files.ts";
 import { moduleId, notSource } from "./ids.ts";
 import { errorsOf, esbuildMessage } from "./report.ts";
 
@@ -79,5 +80,6 @@ export function webpackHooks(modules: Modules): UnpluginOptions["webpack"] {
 /** A module from an earlier process's cache is stale too: any other file may have changed since. */
 function isStale(modules: Modules, id: string): boolean {
   const [file] = id.split("?");
+  if (installedPath.test(id)) return modules.packages?.has(file) === true;
   return moduleId.test(id) && !notSource.test(id) && !modules.isCurrent(file);
 }

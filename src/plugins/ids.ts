@@ -3,5 +3,8 @@ import { installedPath } from "../project-files.ts";
 
 export const moduleId: RegExp = /^[^\0?]*\.([cm]?[jt]s|[jt]sx|vue|svelte)(\?|$)/;
 
-/** Packages, and files that are imported as text or as an address. */
-export const notSource: RegExp = new RegExp(`${installedPath.source}|[?&](raw|url|worker|sharedworker)(&|$)`);
+/** Files that are imported as text or as an address. */
+export const notCode: RegExp = /[?&](raw|url|worker|sharedworker)(&|$)/;
+
+/** Those, and packages. */
+export const notSource: RegExp = new RegExp(`${installedPath.source}|${notCode.source}`);

@@ -15,8 +15,9 @@ import { withRequire } from "../host/as-written.ts";
 import { isDeclaredModule } from "../host/format.ts";
 import { Modules } from "../host/modules.ts";
 import { type Output, toJavaScript, withTypes } from "../host/strip.ts";
+import { installedPath } from "../project-files.ts";
 import { esbuildHooks, rollupHooks, rspackHooks, webpackHooks } from "./hooks.ts";
-import { moduleId, notSource } from "./ids.ts";
+import { moduleId, notCode } from "./ids.ts";
 import type { Options } from "./options.ts";
 import { fail, reportErrors, usesLoaders, warningTexts } from "./report.ts";
 import { viteHooks } from "./vite-hooks.ts";
@@ -59,6 +60,12 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     return report(context, compiled) && compiled.changed ? withTypes({ file, source: { text }, compiled }) : undefined;
   }
 
+  /** Lines keep their numbers, so whatever map the module has still serves. */
+  function transformPackage(file: string, text: string): { code: string; map: null } | undefined {
+    const code = modules.packages?.compile(file, text);
+    return code === undefined ? undefined : { code, map: null };
+  }
+
   /** Returns whether the module may be bundled. */
   function report(context: UnpluginContext, compiled: CompiledFile): boolean {
     for (const message of warningTexts(modules)) context.warn({ message, stack: "" });
@@ -89,25 +96,28 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
       if (!usesLoaders(framework)) modules.refresh();
     },
     transform: {
-      filter: { id: { include: moduleId, exclude: notSource } },
+      filter: { id: { include: moduleId, exclude: notCode } },
       handler(code, id) {
         const [file] = id.split("?");
         if (!existsSync(file)) return undefined;
         // Rspack cannot be told later that a module is stale, so it must ask each time.
         const native = this.getNativeBuildContext?.();
-        if (native?.framework === "rspack") native.loaderContext?.cacheable(false);
+        const isInstalled = installedPath.test(file);
         try {
+          if (native?.framework === "rspack" && (!isInstalled || modules.packages?.has(file)))
+            native.loaderContext?.cacheable(false);
+          if (isInstalled) return transformPackage(file, code);
           return componentName.test(file) ? transformComponent(this, id, file, code) : transform(this, file, code);
         } catch (error) {
           if (!(error instanceof UsageError)) throw error;
           fail(this, framework, { message: error.message });
           return undefined;
         } finally {
-          watchInputs(this);
+          if (!isInstalled) watchInputs(this);
         }
       },
     },
-    vite: viteHooks(modules, () => unplugin.vite(options)),
+    vite: viteHooks(modules, options ?? {}, () => unplugin.vite(options)),
     rollup: rollupHooks(modules),
     esbuild: esbuildHooks(modules),
     webpack: webpackHooks(modules),

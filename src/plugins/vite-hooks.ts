@@ -1,8 +1,10 @@
 // What Vite needs beyond a transform: its server, its hot updates and Vitest.
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { UnpluginOptions } from "unplugin";
 import type { Plugin } from "vite";
-import type { Modules } from "../host/modules.ts";
+import type { ModuleOptions, Modules } from "../host/modules.ts";
+import { prebundling } from "./prebundle.ts";
 
 /** The part of Vitest's extension of Vite's plugins that is used here. */
 interface VitestHooks {
@@ -23,7 +25,7 @@ function nodesOf<Node>({ moduleGraph }: Environment<Node>, files: string[]): Nod
 }
 
 /** `another` makes a new plugin with the same options. */
-export function viteHooks(modules: Modules, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
+export function viteHooks(modules: Modules, options: ModuleOptions, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
   /** By the file whose change made them stale. Each environment asks for them in turn. */
   const staleAfter = new Map<string, string[]>();
   let vitest: VitestProject | undefined;
@@ -42,12 +44,20 @@ export function viteHooks(modules: Modules, another: () => Plugin): UnpluginOpti
     return stale.length > 0 ? [...new Set([...update.modules, ...stale])] : undefined;
   };
   return {
-    config: () => ({
-      // The dependency scan cannot see the import of the runtime, and finding it late would reload the page.
-      optimizeDeps: { exclude: ["tsarc"] },
-      // In a build, workers get only these plugins.
-      worker: { plugins: () => [another()] },
-    }),
+    config({ root = "." }, { command, mode, isPreview }) {
+      const prebundles = command === "serve" && mode !== "test" && !isPreview;
+      // Before Vite 7, this hook has no context.
+      const usesRolldown = "rolldownVersion" in (this?.meta ?? {});
+      return {
+        optimizeDeps: {
+          // The dependency scan cannot see the import of the runtime, and finding it late would reload the page.
+          exclude: ["tsarc", "tsarc/runtime"],
+          ...(prebundles && prebundling(options, resolve(root), usesRolldown)),
+        },
+        // In a build, workers get only these plugins.
+        worker: { plugins: () => [another()] },
+      };
+    },
     configureVitest({ project }) {
       vitest = project;
       project.config.setupFiles.unshift(fileURLToPath(new URL("../loader/require-only.js", import.meta.url)));

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import picocolors from "picocolors";
 import { type Mark, UsageError } from "../../compiler/api.ts";
 import { openProject } from "../../config/open.ts";
+import { explainPackages } from "../explain-packages.ts";
 import { exitCodes, hasColour, printDiagnostics } from "../output.ts";
 
 export function explain(file: string, options: { project?: string }): void {
@@ -16,7 +17,11 @@ export function explain(file: string, options: { project?: string }): void {
     const shown = project.diagnostics().filter((found) => found.severity === "warning" || resolve(found.file) === path);
     printDiagnostics(shown, process.stderr);
     if (shown.some(({ severity }) => severity === "error")) process.exitCode = exitCodes.errors;
-    else console.log(annotate(source.text, marks, hasColour(process.stdout)));
+    else {
+      const foreign = explainPackages(project, source);
+      const annotated = annotate(source.text, [...marks, ...foreign.marks], hasColour(process.stdout));
+      console.log([annotated, ...foreign.lines].join("\n"));
+    }
   } finally {
     project.close();
   }
@@ -24,8 +29,8 @@ export function explain(file: string, options: { project?: string }): void {
 
 /** The numbered source, with each mark on a line of its own under its place. */
 function annotate(text: string, marks: readonly Mark[], colour: boolean): string {
-  const { dim, green, yellow, red, cyan } = picocolors.createColors(colour);
-  const paint = { own: green, retain: yellow, release: red, move: cyan };
+  const { dim, green, yellow, red, cyan, magenta } = picocolors.createColors(colour);
+  const paint = { own: green, retain: yellow, release: red, move: cyan, "GC-owned": magenta };
   const lines = text.split(/(?<=\n)/);
   const width = String(lines.length).length;
   const waiting = marks.toSorted((a, b) => a.offset - b.offset);

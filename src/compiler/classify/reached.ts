@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import { COUNTED, FOREIGN, type Place, UNKNOWN } from "./flow/graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, type Place, UNKNOWN } from "./flow/graph.ts";
 
 export interface ForeignImport {
   importer: string;
@@ -14,9 +14,10 @@ export interface ForeignImport {
   isReached: boolean;
 }
 
-export function foreignImports(analysis: Analysis): ForeignImport[] {
+/** By their specifiers. */
+export function foreignImports(analysis: Analysis): Map<ts.StringLiteralLikeNode, ForeignImport> {
   const { origins } = trace(analysis);
-  return [...analysis.modules.foreign].map(([node, place]) => ({
+  const importOf = (node: ts.StringLiteralLikeNode, place: Place): ForeignImport => ({
     importer: node.getSourceFile().fileName,
     specifier: node.text,
     isRequired: ts.isCallExpression(node.parent)
@@ -24,7 +25,26 @@ export function foreignImports(analysis: Analysis): ForeignImport[] {
       : ts.isExternalModuleReference(node.parent),
     names: namesTaken(node.parent),
     isReached: origins.has(place),
-  }));
+  });
+  return new Map([...analysis.modules.foreign].map(([node, place]) => [node, importOf(node, place)]));
+}
+
+/** The counted values that a file gives to code which may be foreign, each with the imports that this may come from. */
+export function handOvers(analysis: Analysis, source: ts.SourceFile): { node: Node; specifiers: Node[] }[] {
+  const { places, modules } = analysis;
+  const sources = sourcesFrom(modules.foreign.values());
+  const nodes = analysis.near.has(source) ? [...(analysis.files.get(source)?.nodes.keys() ?? [])] : [];
+  return nodes.flatMap((node) => {
+    if (ts.isJsxExpression(node) && node.expression && analysis.isCounted(node.expression))
+      return [{ node: node.expression, specifiers: [] }];
+    if (!syntax.isCall(node) || analysis.calleeOf(node).kind !== "dynamic") return [];
+    const callee = places.of(syntax.calleeOf(node));
+    if (callee === undefined || (callee.flags & (FOREIGN | LIBRARY)) !== FOREIGN) return [];
+    const origins = originsOf([callee], sources);
+    const specifiers = [...modules.foreign].flatMap(([specifier, place]) => (origins.has(place) ? [specifier] : []));
+    const given = syntax.argumentsOf(node).map(withoutSpread);
+    return given.filter((each) => analysis.isCounted(each)).map((each) => ({ node: each, specifiers }));
+  });
 }
 
 /**
@@ -61,19 +81,23 @@ function trace(analysis: Analysis): { origins: Set<Place>; calls: syntax.CallNod
   for (const node of files.flatMap((file) => [...file.nodes.keys()].filter(syntax.isClass)))
     if ((places.instances.get(node)?.bits ?? 0) & COUNTED) receivers.push(syntax.baseOf(node));
   const ends = receivers.flatMap((node) => places.of(node) ?? []);
-  return { origins: originsOf(ends, modules.foreign.values()), calls };
+  return { origins: originsOf(ends, sourcesFrom(modules.foreign.values())), calls };
 }
 
 /** An untyped value from foreign code counts as counted, since it may be a library's. Calling its methods shows nothing. */
 function passesCounted(analysis: Analysis, call: syntax.CallNode): boolean {
   const callee = syntax.unwrap(syntax.calleeOf(call));
-  const operands = syntax.argumentsOf(call).map((each) => (ts.isSpreadElement(each) ? each.expression : each));
+  const operands = syntax.argumentsOf(call).map(withoutSpread);
   if (syntax.isAccess(callee) && analysis.shapesOf(callee.expression).length > 0) operands.push(callee.expression);
   return operands.some((each) => analysis.isCounted(each) || analysis.isCountingFunction(each));
 }
 
-/** The places that a foreign value passes on its way from one of `starts` to one of `ends`. */
-function originsOf(ends: Place[], starts: Iterable<Place>): Set<Place> {
+function withoutSpread(argument: Node): Node {
+  return ts.isSpreadElement(argument) ? argument.expression : argument;
+}
+
+/** Each place that a foreign value can come to from `starts`, with the places that it comes there from. */
+function sourcesFrom(starts: Iterable<Place>): Map<Place, Place[]> {
   const sources = new Map<Place, Place[]>([...starts].map((place) => [place, []]));
   for (const place of sources.keys()) {
     const shown = (place.exposed ?? []).flatMap(({ shapes = [] }) => shapes.filter((each) => each.bitsOf("escaped")));
@@ -81,6 +105,11 @@ function originsOf(ends: Place[], starts: Iterable<Place>): Set<Place> {
       if (next.flags & FOREIGN && sources.get(next)?.push(place) === undefined) sources.set(next, [place]);
     }
   }
+  return sources;
+}
+
+/** The places that a foreign value passes on its way to one of `ends`. */
+function originsOf(ends: Place[], sources: ReadonlyMap<Place, Place[]>): Set<Place> {
   const origins = new Set(ends.filter((place) => sources.has(place)));
   for (const place of origins) for (const source of sources.get(place)!) origins.add(source);
   return origins;

@@ -5,7 +5,7 @@ import { packageNameOf } from "../../compiler/classify/libraries.ts";
 import { findPackage, type OnRead, packageFolders, readManifest } from "../../config/packages.ts";
 import { importsRuntime } from "../../project-files.ts";
 import type { Format } from "../format.ts";
-import { type Choice, objectionToCode, objectionToPackage } from "./rule.ts";
+import { choiceFor, type Choices, objectionToCode, objectionToPackage } from "./rule.ts";
 import { type Import, type Resolver, survey, type Survey, type SurveyedModule } from "./survey.ts";
 
 export interface PackagePlan {
@@ -21,12 +21,10 @@ export interface PackagePlan {
 export interface Plan {
   /** By their real folders. */
   packages: Map<string, PackagePlan>;
-  /** Every module that the imports load, in use or not. */
-  loaded: Set<string>;
 }
 
 export interface Rules {
-  choice: Choice;
+  choices: Choices;
   /** The packages that have notes. */
   noted: string[];
   onRead?: OnRead;
@@ -47,7 +45,7 @@ export function packageOf({ specifier, importer }: Import, onRead?: OnRead): str
 
 /** `roots` has the imports of each package that is reached. */
 export function planPackages(roots: ReadonlyMap<string, Import[]>, resolver: Resolver, rules: Rules): Plan {
-  const plan: Plan = { packages: new Map(), loaded: new Set() };
+  const plan: Plan = { packages: new Map() };
   for (const [folder, imports] of roots) {
     const root = planOf(plan, folder, rules);
     if (root.objection !== undefined) continue;
@@ -58,10 +56,10 @@ export function planPackages(roots: ReadonlyMap<string, Import[]>, resolver: Res
   return plan;
 }
 
-function planOf({ packages }: Plan, folder: string, { choice, onRead }: Rules): PackagePlan {
+function planOf({ packages }: Plan, folder: string, { choices, onRead }: Rules): PackagePlan {
   if (!packages.has(folder)) {
     const name = folder.replace(/^.*\/node_modules\//, "");
-    const chosen = choice(name);
+    const chosen = choiceFor(name, choices);
     const objection =
       chosen === undefined
         ? objectionToPackage(folder, readManifest(folder, onRead) ?? {})
@@ -80,7 +78,6 @@ function addModules(plan: Plan, { entries, modules }: Survey, rules: Rules): voi
     // The survey also lists modules that a package's `browser` field empties.
     const folder = existsSync(entry[0]) ? folderOf(entry[0]) : undefined;
     if (byFolder.get(folder)?.push(entry) === undefined) byFolder.set(folder, [entry]);
-    plan.loaded.add(entry[0]);
   }
   const folders = new Set(entries.map(folderOf));
   for (const folder of folders) {
@@ -90,7 +87,7 @@ function addModules(plan: Plan, { entries, modules }: Survey, rules: Rules): voi
     const used = own.filter(([, { bytes }]) => bytes > 0);
     for (const [file] of used) rules.onRead?.(file, "content");
     each.isBuilt ||= used.some(([file]) => importsRuntime(readFileSync(file, "utf8")));
-    if (!each.isBuilt && rules.choice(each.name) === undefined) each.objection = objectionToCode(own);
+    if (!each.isBuilt && choiceFor(each.name, rules.choices) === undefined) each.objection = objectionToCode(own);
     if (each.objection !== undefined) continue;
     for (const [file, { format }] of each.isBuilt ? [] : used) if (format !== undefined) each.used.set(file, format);
     for (const [, { imports }] of own) for (const file of imports) folders.add(folderOf(file));

@@ -18,11 +18,11 @@ const SIGNS: [pattern: RegExp, reason: string][] = [
   [/\bnew (Shared)?Worker\(/, "it starts workers"],
 ];
 
-/** Whether the project asks for a package to be compiled or left alone. */
-export type Choice = (name: string) => boolean | undefined;
+/** The packages that the project asks to have compiled, or left alone. The name `*` stands for all the rest. */
+export type Choices = ReadonlyMap<string, boolean>;
 
 /** Reads `"tsarc": { "packages": … }` from the `package.json` around `folder`. */
-export function readChoice(folder: string, onRead: OnRead): Choice {
+export function readChoices(folder: string, onRead: OnRead): Choices {
   const given = nearestManifest(folder, onRead)?.tsarc?.packages ?? {};
   const isTable = typeof given === "object" && !Array.isArray(given);
   const choices = new Map<string, unknown>(isTable ? Object.entries(given) : []);
@@ -32,7 +32,11 @@ export function readChoice(folder: string, onRead: OnRead): Choice {
         `Give each name true or false, as in { "one": true, "other": false }. The name "*" stands for all the rest.`,
     );
   }
-  return (name) => (choices.get(name) ?? choices.get("*")) as boolean | undefined;
+  return choices as Choices;
+}
+
+export function choiceFor(name: string, choices: Choices): boolean | undefined {
+  return choices.get(name) ?? choices.get("*");
 }
 
 /** Why the package is no utility, as far as shows without reading its code. */
