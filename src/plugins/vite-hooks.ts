@@ -25,7 +25,11 @@ function nodesOf<Node>({ moduleGraph }: Environment<Node>, files: string[]): Nod
 }
 
 /** `another` makes a new plugin with the same options. */
-export function viteHooks(modules: Modules, options: ModuleOptions, another: () => Plugin): UnpluginOptions["vite"] & VitestHooks {
+export function viteHooks(
+  modules: Modules,
+  options: ModuleOptions,
+  another: () => Plugin,
+): UnpluginOptions["vite"] & VitestHooks {
   /** By the file whose change made them stale. Each environment asks for them in turn. */
   const staleAfter = new Map<string, string[]>();
   let vitest: VitestProject | undefined;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { corpus, root, tsarc } from "../support/index.ts";
 
-describe.concurrent.for(["corpus/programs", "corpus/language", "programs"])("%s", (name) => {
+describe.concurrent.for(["corpus/programs", "corpus/language", "corpus/packages", "programs"])("%s", (name) => {
   const folder = join(root, "test", name);
   const programs: string[] = readdirSync(folder).flatMap((file) => /^(.*)\.out$/.exec(file)?.[1] ?? []);
 

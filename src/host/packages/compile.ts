@@ -23,7 +23,7 @@ export function compileSources(sources: readonly Source[]): Outcome[] {
     project = new Project({ files, overlay, open: true });
     return files.map((file) => outcomeOf(project!.compile(file)));
   } catch (error) {
-    if (sources.length === 1) return [{ failure: String(error).split("\n")[0] }];
+    if (sources.length === 1) return [failureOf(error)];
     // One module must not cost the others their counting.
     const half = sources.length >> 1;
     return [...compileSources(sources.slice(0, half)), ...compileSources(sources.slice(half))];
@@ -38,4 +38,10 @@ function outcomeOf({ code, diagnostics }: CompiledFile): Outcome {
   // Users cannot mend a package, so output that does not parse must never reach them. This throws if it does not.
   transformSync(code, { logLevel: "silent" });
   return { code };
+}
+
+/** A message may start with the name that the module had here, which would mean nothing to users. */
+function failureOf(error: unknown): Outcome {
+  const [line] = (error instanceof Error ? error.message : String(error)).split("\n");
+  return { failure: line.replace(/^.*\.[cm]js:\d+:\d+: /, "") };
 }
