@@ -96,9 +96,11 @@ export function lowerAccess(b: Builder, node: syntax.AccessNode, chain: Chain | 
   return readMember(b, node, object, key, chain);
 }
 
-/** Whether the value may be a library's object, or foreign code's, whose properties the runtime must look up in notes. */
-export function mayHaveNotes({ analysis }: Builder, node: Node): boolean {
-  if (!analysis.isOpaque(node) || analysis.isArrayLike(node)) return false;
+/** Whether the value may be a library's object, or foreign code's, so that the runtime must look `keys` up in notes. */
+export function mayHaveNotes({ analysis }: Builder, node: Node, keys: (string | undefined)[]): boolean {
+  if (!analysis.isOpaque(node)) return false;
+  // A view's buffer is a dependent too.
+  if (analysis.isArrayLike(node)) return keys.includes("buffer");
   const type = analysis.types.typeOf(node);
   const instance = type?.isThis ? type.parts[0] : type;
   const { declared, bases } = instance?.target ?? instance ?? {};
@@ -184,7 +186,7 @@ export function readMember(
     return b.own(node, bits | PRECISE, operands, print, "a weak read holds it for the expression");
   }
   const isIndexed = isIndexedView(b, node);
-  if (noted === undefined && !isCallee && !isIndexed && mayHaveNotes(b, node.expression)) {
+  if (noted === undefined && !isCallee && !isIndexed && mayHaveNotes(b, node.expression, [syntax.memberName(node)])) {
     b.use(operands, mayRunCode(b, node));
     const read = again();
     return b.after(

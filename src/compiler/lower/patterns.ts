@@ -176,7 +176,9 @@ export function mentionsCounted(b: Builder, node: Node): boolean {
 
 /** Whether the pattern may read a property of a library's object. */
 export function readsLibraryObject(b: Builder, pattern: Node): boolean {
-  return pattern.kind === K.ObjectBindingPattern && mayHaveNotes(b, pattern) && bindsCounted(b, pattern);
+  if (pattern.kind !== K.ObjectBindingPattern) return false;
+  const keys = elementsOf(pattern).map(({ key, target }) => syntax.keyOf(key ?? target!));
+  return mayHaveNotes(b, pattern, keys) && bindsCounted(b, pattern);
 }
 
 /**

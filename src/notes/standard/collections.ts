@@ -91,6 +91,7 @@ export const collections: Record<string, MemberNote> = {
   }),
   ...each(`${TYPED} Buffer`, "subarray values keys entries [iterator]", { result: "view" }),
   ...each("Buffer", "slice", { result: "view" }),
+  ...each(`${TYPED} DataView Buffer`, "buffer", { result: "view" }),
   ...each(`${TYPED} DataView ImageData`, "constructor", { viewOf: 0 }),
   ...each("BufferConstructor", "from", { viewOf: 0 }),
   ...each(TYPED.replaceAll("Array", "ArrayConstructor"), "from", { args: [iterated, visits], flow: "0* > 1(0)" }),

@@ -17,7 +17,8 @@ import {
   type Slots,
 } from "../core/header.ts";
 import { adopt, adoptArray, isRecord } from "../core/holders.ts";
-import { dropAll, retainValue } from "../core/release.ts";
+import { drop, dropAll, retainValue } from "../core/release.ts";
+import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
 import { takeSpare } from "./frees.ts";
 import { takeOverInstance } from "./subclass.ts";
@@ -195,9 +196,34 @@ export function viewResult(value: unknown, owner: unknown): Header | undefined {
   const edge = retainOwner(owner);
   if (edge === undefined) return known;
   const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART | (Array.isArray(value) ? Flag.INTERIOR : 0));
-  if (known === undefined) addEdge(header, edge);
-  else setEdge(header, edge, edge);
+  if (isBuffer(value)) {
+    if (ArrayBuffer.isView(owner)) extents.set(edge, extentOf(owner));
+    setEdge(header, edge, edge);
+    return header;
+  }
+  const sources = ArrayBuffer.isView(value) && isBuffer(owner as object) ? viewsUnder(value, edge) : [];
+  for (const source of sources) addEdge(header, (source.count++, source));
+  if (sources.length > 0) drop(edge);
+  else addEdge(header, edge);
   return header;
+}
+
+type Extent = [start: number, end: number];
+
+/** Where each view whose buffer has been read lies in that buffer. */
+const extents = shared("extents", new WeakMap<Header, Extent>());
+
+function extentOf({ byteOffset, byteLength }: ArrayBufferView): Extent {
+  return [byteOffset, byteOffset + byteLength];
+}
+
+/** The views of `buffer` that `view` overlaps. If it kept the buffer itself, that would gather every later view too. */
+function viewsUnder(view: ArrayBufferView, buffer: Header): Header[] {
+  const [start, end] = extentOf(view);
+  return (buffer.edges ?? []).filter((edge): edge is Header => {
+    const [from, to] = (edge && extents.get(edge)) ?? [0, Infinity];
+    return edge !== undefined && from < end && start < to;
+  });
 }
 
 function isBuffer(value: object): boolean {

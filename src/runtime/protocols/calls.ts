@@ -43,8 +43,13 @@ export function got<T>(frame: Frame, slot: number, value: T, holder: unknown, ke
   if (!isObject(value)) return value;
   // A property that gives its own object may raise the library's count of it.
   if (value === holder) hooks.read(value, holder, key);
-  put(frame, slot, retainValue(value) ?? hooks.read(value, holder, key));
+  put(frame, slot, bufferRead(value, holder, key) ?? retainValue(value) ?? hooks.read(value, holder, key));
   return value;
+}
+
+/** Many views share a buffer, so one that is counted already must still be told of this view. */
+function bufferRead(value: object, holder: unknown, key: unknown): Header | undefined {
+  return key === "buffer" && ArrayBuffer.isView(holder) ? hooks.read(value, holder, key) : undefined;
 }
 
 /** The same, for a value that foreign code has given. */
@@ -58,7 +63,8 @@ export function read(frame: Frame, slot: number, holder: unknown, key: PropertyK
   // The engine converts an object to a key once, and so must this.
   const name = isObject(key) ? propertyKey(key) : key;
   const value = (expectGetter(frame, holder, name) as Record<PropertyKey, unknown>)[name];
-  if (isObject(value)) put(frame, slot, claimed(frame, value) ?? hooks.read(value, holder, name));
+  if (isObject(value))
+    put(frame, slot, bufferRead(value, holder, name) ?? claimed(frame, value) ?? hooks.read(value, holder, name));
   return value;
 }
 
