@@ -10,7 +10,7 @@ import { drop, retainValue } from "../core/release.ts";
 import { callOther } from "../protocols/calls.ts";
 import { catchValue } from "../protocols/exceptions.ts";
 import { iterateInto } from "../protocols/iteration.ts";
-import { deliver, finish, promiseHeader, withResolvers } from "../protocols/promises.ts";
+import { deliver, escapeIfThenable, finish, promiseHeader, withResolvers } from "../protocols/promises.ts";
 
 type Mode = "all" | "allSettled" | "any" | "race";
 
@@ -50,7 +50,9 @@ export function promiseCombine(
     };
     try {
       for (const source of iterateInto(held, sources) as Iterable<unknown>) {
-        addEdge(held, retainValue(source));
+        const reference = retainValue(source);
+        addEdge(held, reference);
+        escapeIfThenable(source, reference);
         const index = results.push(undefined) - 1;
         remaining++;
         Class.resolve(source).then(

@@ -1,5 +1,6 @@
 // Promises. One owns its outcome; nothing here attaches to a promise in a way that hides a rejection or reorders jobs.
 import { addEdge } from "../core/edges.ts";
+import { escape } from "../core/escape.ts";
 import { type Frame, given, persist, put, replace, Slot, take } from "../core/frame.ts";
 import { type Job, watchJob } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
@@ -14,9 +15,16 @@ export function promiseHeader(): Header {
   return createBare(Flag.PROMISE | Flag.UNATTACHED);
 }
 
+/** The engine calls a thenable's `then` in a later job, whatever has become of the promise that it resolves. */
+export function escapeIfThenable(value: unknown, header: Header | undefined): void {
+  if (header !== undefined && header.flags & (Flag.OPAQUE | Flag.COLLECTION) && "then" in (value as object))
+    escape(value);
+}
+
 /** Gives a promise the reference to its result or rejection. Whatever settles a promise does not own it. */
 export function settle(promise: Header, value: unknown, reference: Header | undefined): void {
   if (reference === undefined) return;
+  escapeIfThenable(value, reference);
   if (promise.flags & Flag.EXPOSED) handOver(value, reference);
   else if (promise.count === 0) drop(reference);
   else {
@@ -192,6 +200,7 @@ export function promiseFinally(
   const wrapper = (): unknown => {
     try {
       const result = typeof callback === "function" ? call(slots, 1, callback, undefined, []) : undefined;
+      escapeIfThenable(result, slots[1]);
       // A promise that the callback returns may yet reject in the source's place.
       if (result instanceof Promise && header.count > 0) addEdge(header, take(slots, 1));
       return result;
