@@ -17,6 +17,8 @@ interface Registration {
   event: unknown;
   capture: boolean;
   wrapper: Callable & { listener?: unknown };
+  /** What its signal runs. Nothing else keeps this function. */
+  abort?: () => void;
 }
 
 /** By emitter or target, then by listener. Neither is reachable from a header. */
@@ -71,6 +73,11 @@ function captures(options: unknown): boolean {
   return Boolean(isObject(options) ? (options as EventListenerOptions).capture : options);
 }
 
+/** A signal does not keep the targets that listen with it, so this must not either. */
+function whenAborted(signal: AbortSignal, action: WeakRef<() => void>): void {
+  signal.addEventListener("abort", () => action.deref()?.(), { once: true });
+}
+
 export function addTargetListener(
   frame: Frame,
   _slot: number,
@@ -90,7 +97,7 @@ export function addTargetListener(
   if (listOf(source, listener).some((each) => each.event === event && each.capture === capture)) return;
   const remove = (entry: Registration): void => unregister(source, listener, entry);
   const entry = register(source, event, listener, capture, options?.once ? remove : undefined);
-  options?.signal?.addEventListener("abort", () => remove(entry), { once: true });
+  if (options?.signal) whenAborted(options.signal, new WeakRef((entry.abort = () => remove(entry))));
   add.call(receiver, event, entry.wrapper, options);
 }
 
