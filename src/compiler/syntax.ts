@@ -304,3 +304,21 @@ export function isCommonJs({ fileName, externalModuleIndicator, commonJsModuleIn
     fileName.endsWith(".cjs") || (typeof externalModuleIndicator !== "object" && commonJsModuleIndicator !== undefined)
   );
 }
+
+function saysUseStrict(statements: readonly Node[]): boolean {
+  for (const each of statements) {
+    if (!ts.isExpressionStatement(each) || !ts.isStringLiteral(each.expression)) break;
+    if (each.expression.text === "use strict") return true;
+  }
+  return false;
+}
+
+/** Whether the node is JavaScript that runs outside strict mode. */
+export function isSloppy(node: Node): boolean {
+  const { fileName, externalModuleIndicator, statements } = node.getSourceFile();
+  const isScript = fileName.endsWith(".cjs") || (/\.jsx?$/.test(fileName) && externalModuleIndicator === undefined);
+  if (!isScript || saysUseStrict(statements)) return false;
+  for (let each = node; each.parent !== undefined; each = each.parent)
+    if (isClass(each) || (ts.isBlock(each) && isFunction(each.parent) && saysUseStrict(each.statements))) return false;
+  return true;
+}

@@ -17,6 +17,7 @@ export { imported, kindsOf, libraryOf, entryOf } from "./libraries/registry.ts";
 export { bornOver } from "./libraries/subclass.ts";
 export { convertible } from "./libraries/unseen.ts";
 export * from "./platform/index.ts";
+export { sloppy } from "./platform/sloppy.ts";
 export {
   claim,
   enter,

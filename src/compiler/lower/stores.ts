@@ -48,6 +48,11 @@ function isOwnModule({ analysis }: Builder, node: Node): boolean {
   return isNamed && !analysis.isPublic(node.getSourceFile());
 }
 
+/** The runtime's entry point for a store at `node`, and any first operand. */
+function entryFor(b: Builder, node: Node, entry: string): [string, ...Code[]] {
+  return syntax.isSloppy(node) ? ["sloppy", `${b.name("arc")}.${entry}`] : [entry];
+}
+
 /** A variable that no module declares is a property of the global object. */
 function globalPlace(b: Builder, name: ts.Identifier): Place {
   const write = (given: Value): Code => {
@@ -127,12 +132,12 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
       !mayRunCode(b, node)
     ) {
       b.use([object]);
-      code = b.runtime("overwritten", holder, key?.code ?? '"length"', assignment(given.code));
+      code = b.runtime(...entryFor(b, node, "overwritten"), holder, key?.code ?? '"length"', assignment(given.code));
     } else if (qualifier === undefined && isElement) {
       code = b.storing(
         value ?? node,
         b.give(given, [object], mayRunCode(b, node)),
-        "setElement",
+        ...entryFor(b, node, "setElement"),
         declared === undefined && key !== undefined ? qualifiedHolder(b, node.expression, holder) : holder,
         key?.code ?? '"length"',
         given.code,
@@ -181,8 +186,10 @@ export function storeField(
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
   const entry = ts.isPrivateIdentifier(name) ? "storePrivate" : runsCode ? "storeOrSet" : "store";
-  if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak")
-    return b.storing(node, b.give(value, [holder], runsCode, true), entry, holder.code, key, assignment(value.code));
+  if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak") {
+    const from = b.give(value, [holder], runsCode, true);
+    return b.storing(node, from, ...entryFor(b, node, entry), holder.code, key, assignment(value.code));
+  }
   b.use([holder, value], runsCode);
   if (qualifier === "Unretained") return assignment(value.code);
   if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));
