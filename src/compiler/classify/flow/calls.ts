@@ -85,6 +85,7 @@ export class Calls {
       if (applied.size < applied.add(note).size) this.#connectPlatform(note, call);
     };
     if (syntax.isAccess(target) && node.kind !== K.NewExpression) this.#connectMethod(target, call, apply, noted);
+    this.#connectBorrowedMethod(target, call);
     if (noted === undefined) {
       const result = this.givesPrimitive(node, target) ? undefined : call.result;
       graph.callUnseen(callee, { ...call, self: node.kind === K.NewExpression ? undefined : call.self, result });
@@ -125,6 +126,16 @@ export class Calls {
     // An emitter that has no type is known by the names of its methods.
     const listens = noted === undefined && name !== undefined ? this.#members.noteByName(name) : undefined;
     if (listens !== undefined) call.self?.onBits((bits) => bits & OPAQUE && apply(listens));
+  }
+
+  /** `Array.prototype.slice.call(list)` makes what `list.slice()` does. */
+  #connectBorrowedMethod(target: Node, { nodes, args, rest, result }: PlatformCall): void {
+    if (!syntax.isAccess(target) || accessKey(target) !== "call") return;
+    const method = syntax.unwrap(target.expression);
+    const flow = syntax.isAccess(method) ? this.#members.noteAt("call", method)?.note.flow : undefined;
+    if (flow === undefined || args.length === 0) return;
+    const call = { nodes: nodes.slice(1), self: args[0], args: args.slice(1), rest, result };
+    applyFlow(this.#places.graph, this.#events, flow, call);
   }
 
   #connectPlatform(note: MemberNote, call: PlatformCall): void {
