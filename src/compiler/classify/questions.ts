@@ -125,7 +125,8 @@ export function askDeclarations(types: Types, files: readonly FileScopes[]): voi
     for (const node of file.nodes.keys()) {
       if (ts.isPropertyAccessExpression(node)) {
         if (types.matters(node)) names.push(node.name);
-      } else if (ts.isIdentifier(node) && isCallee(node)) names.push(node);
+      } else if (ts.isIdentifier(node) && (isCallee(node) || file.bindings.get(node)?.kind === "import"))
+        names.push(node);
     }
   }
   types.askSymbols(names);

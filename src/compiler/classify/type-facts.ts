@@ -1,5 +1,4 @@
 // What a type says about the values that unseen code gives. Types only remove work: none can stop a flow but a primitive.
-import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import { COUNTED, FOREIGN, LIBRARY, OPAQUE, PRECISE, type Sieve, UNSURE } from "./flow/graph.ts";
 import type { Handle, Notebook } from "./notebook.ts";
@@ -34,13 +33,12 @@ interface Mentions {
 const NONE: Mentions = { handles: [], managed: false };
 
 export class TypeFacts {
-  readonly #types: Types;
   readonly #notebook: Notebook;
   readonly #mentions = new Map<TypeInfo, Mentions>();
+  readonly #freeable = new Map<TypeInfo, boolean>();
   readonly #sieves = [new Map<TypeInfo, Sieve>(), new Map<TypeInfo, Sieve>()];
 
-  constructor(types: Types, notebook: Notebook) {
-    this.#types = types;
+  constructor(notebook: Notebook) {
     this.#notebook = notebook;
   }
 
@@ -103,7 +101,15 @@ export class TypeFacts {
     const { declared } = type;
     if (declared === undefined) return !type.isTuple;
     if (declared.origin.package === "standard") return /^(Object|Function)$/.test(declared.name);
-    return this.#notebook.freeMethods.some((name) => this.#types.member(type, name) !== undefined);
+    // One question for all of the type's names is quicker than one for each way to free.
+    if (!this.#freeable.has(type)) {
+      const properties = type.type.getApparentType().getProperties();
+      this.#freeable.set(
+        type,
+        properties.some(({ name }) => this.#notebook.freeMethods.includes(name)),
+      );
+    }
+    return this.#freeable.get(type)!;
   }
 
   /**

@@ -57,10 +57,13 @@ function madeByValue(analysis: Analysis, node: Node): Handle | undefined {
     !notebook.packageOf(type.declared)?.handles.size
   )
     return undefined;
-  if (members.declaredAt(node)?.origin.kind !== "outside" && !isUnpacked(analysis, node)) return undefined;
   // The checker gives a base class's name the type of its instances.
-  if (node.parent.kind === K.ExpressionWithTypeArguments) return notebook.handleOf(types.typeOf(node.parent) ?? type);
-  if (notebook.handleOf(type) !== undefined || !isPassedOn(analysis, node)) return undefined;
+  const isBase = node.parent.kind === K.ExpressionWithTypeArguments;
+  // Most such nodes are handles, and asking what each of them names would be a round trip to the checker.
+  if (!isBase && notebook.handleOf(type) !== undefined) return undefined;
+  if (members.declaredAt(node)?.origin.kind !== "outside" && !isUnpacked(analysis, node)) return undefined;
+  if (isBase) return notebook.handleOf(types.typeOf(node.parent) ?? type);
+  if (!isPassedOn(analysis, node)) return undefined;
   const made = types.signatures(type).at(0)?.result;
   return made && notebook.handleOf(made);
 }
