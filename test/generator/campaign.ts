@@ -82,5 +82,5 @@ export async function shrink(
 }
 
 export function describeOutcome({ sample, verdict }: Outcome): string {
-  return `${verdict.kind} (${sample.value.flavour}): ${verdict.detail}\n${sample.value.source("")}\n`;
+  return `${verdict.kind} (${sample.value.flavour}, ${sample.value.style}): ${verdict.detail}\n${sample.value.source("")}\n`;
 }

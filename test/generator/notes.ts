@@ -1,10 +1,17 @@
-// API notes for the library in project/handles. They leave out `freed`, which would hide a double free.
+// API notes for the library in project/handles.
 import type { MemberNote, Notes, TypeNote } from "../../src/notes/define.ts";
 
 const common: Partial<TypeNote> = {
-  free: (value) => value.free(),
+  free: (value) => value.allocation.reclaim(),
   frees: ["free"],
   duplicate: (value) => value.duplicate(),
+};
+
+/** What foreign code may be given. `freed` does not show tsarc's own frees, so it hides no double free. */
+const shared: Partial<TypeNote> = {
+  ...common,
+  freed: (value) => value.allocation.freedByHand,
+  standIn: (value) => ({ allocation: value.allocation }),
 };
 
 const members: Record<string, MemberNote> = {
@@ -16,12 +23,21 @@ const members: Record<string, MemberNote> = {
 
 export const notes: Notes = {
   package: "handles",
+  globals: ["handles"],
+  root: (value) => typeof value.Tile === "function" && typeof value.flip === "function",
   types: {
-    Tile: { ...common, is: (value) => value.brand === "tile", plain: true, unique: true },
-    Port: { ...common, is: (value) => value.brand === "port" },
+    Tile: { ...shared, is: (value) => value.brand === "tile", plain: true, unique: true, collectable: true },
+    Port: { ...shared, is: (value) => value.brand === "port" },
+    Lock: { ...common, is: (value) => value.brand === "lock" },
     Part: { is: (value) => value.constructor?.name === "Part" },
   },
-  members: Object.fromEntries(
-    ["Tile", "Port"].flatMap((type) => Object.entries(members).map(([name, note]) => [`${type}.${name}`, note])),
-  ),
+  members: {
+    dispose: { manual: "freesArguments" },
+    tidy: { manual: "runsCallback", result: "borrowed", args: [{ keep: "borrowed", callback: {} }] },
+    ...Object.fromEntries(
+      ["Tile", "Port", "Lock"].flatMap((type) =>
+        Object.entries(members).map(([name, note]) => [`${type}.${name}`, note]),
+      ),
+    ),
+  },
 };

@@ -5,7 +5,14 @@
 //   $Next           the statements after this one     $Body   a function's statements, and its return
 //
 // Braces after a hole change its scope: `%a=H` binds a constant and `%a=H!` a variable; `fn:H` and `arrow:H` enter
-// a function with that result; `inert` hides what can run code; any other word is a flag that `when` can ask for.
+// a function with that result; `inert` hides what can run code, and `closed` every variable; any other word is a flag
+// that `when` can ask for. It can also ask for a trait of the whole program, and `!word` asks that a flag or trait is absent.
+
+/**
+ * `library`: its handles are a library's, not Managed. `asks`: their notes can tell that one is freed.
+ * `frees`: it frees by hand. `foreign`: it uses code that is not compiled. The rest say how it is written.
+ */
+export const TRAITS = ["library", "asks", "frees", "foreign", "typed", "loose", "erased", "commonjs"];
 
 export interface Hole {
   sort: string;

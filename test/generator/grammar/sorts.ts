@@ -1,5 +1,5 @@
 // The types that programs use, and the rules that hold for every one of them.
-import { define, statements } from "./rule.ts";
+import { define, statements as defineStatements } from "./rule.ts";
 
 interface Sort {
   type: string;
@@ -12,6 +12,8 @@ interface Sort {
   /** It can be awaited. Closures do not see reassignable ones, so no promise waits for itself. */
   waits?: boolean;
   weight?: number;
+  /** The trait that a program needs for statements about one. */
+  when?: string;
 }
 
 const settled = ".then((%h) => see(%h.id), caught);";
@@ -20,6 +22,7 @@ export const sorts: Record<string, Sort> = {
   H: { type: "H", base: "make()", observe: "see(@.id);", weight: 6 },
   Maybe: { type: "Maybe", base: "none()", observe: "see(@?.id);", weight: 2 },
   Part: { type: "Part", base: "$H.part", observe: "see(@.id);", weight: 0.4 },
+  View: { type: "Uint8Array", base: "$H.bytes", observe: "see(@[0]);" },
   List: { type: "H[]", base: "[$H]", observe: "see(ids(@));", weight: 3 },
   Pair: { type: "Pair", base: "$H.split()", observe: "see(ids(@));", weight: 0.5 },
   Grid: { type: "H[][]", base: "[$List]", observe: "see(@.map(ids).join());", weight: 0.5 },
@@ -42,6 +45,13 @@ export const sorts: Record<string, Sort> = {
   Link: { type: "Link", base: "new Link($H)", observe: "@.draw();", active: true, weight: 2 },
   Fn: { type: "Fn", base: "((%n: number) => $H{arrow:H inert})", observe: "see(@(0).id);", active: true, weight: 2 },
   Op: { type: "Op", base: "((%h: H) => $H{arrow:H inert %h=H})", observe: "see(@($H).id);", active: true },
+  Sink: {
+    type: "Sink",
+    base: "((%h: H) => void see(%h.id))",
+    observe: "@($H);",
+    active: true,
+    weight: 0.5,
+  },
   Action: {
     type: "Action",
     base: "(() => void see($N{arrow:void inert}))",
@@ -51,6 +61,15 @@ export const sorts: Record<string, Sort> = {
   },
   Gen: { type: "Gen", base: "count(2)", observe: "see(@.next().value?.id);", active: true, weight: 1.5 },
   Promise: { type: "Promise<H>", base: "load(1)", observe: `void @${settled}`, active: true, waits: true, weight: 2 },
+  Thenable: {
+    type: "PromiseLike<H>",
+    base: "(new Ready($H) as unknown as PromiseLike<H>)",
+    observe: `void Promise.resolve(@)${settled}`,
+    active: true,
+    waits: true,
+    weight: 0.6,
+    when: "foreign",
+  },
   Task: {
     type: "Task",
     base: "(async (%h: H) => $H{arrow:H async inert %h=H})",
@@ -68,7 +87,9 @@ export const sorts: Record<string, Sort> = {
 };
 
 define("End", [""], { when: "tail:void" });
-for (const [name, { type, base, observe, waits, weight = 1 }] of Object.entries(sorts)) {
+for (const [name, { type, base, observe, waits, weight = 1, when }] of Object.entries(sorts)) {
+  const statements: typeof defineStatements = (templates, options) =>
+    defineStatements(templates, { ...options, when: [when, options?.when].filter(Boolean).join(" ") });
   const fill = (templates: string[]): string[] =>
     templates.map((text) => text.replaceAll("$T", () => `$${name}`).replaceAll(/(?<=[&=:])T\b/g, name));
   const seen = (value: string): string => observe.replace("@", () => value);
@@ -93,7 +114,12 @@ for (const [name, { type, base, observe, waits, weight = 1 }] of Object.entries(
     ]),
     { weight: name === "H" ? 0.8 : 0.15 },
   );
-  if (name !== "Promise") define(name, fill(["(await $T)"]), { when: "async", weight: 0.3 });
+  if (name !== "Promise" && name !== "Thenable") define(name, fill(["(await $T)"]), { when: "async", weight: 0.3 });
+  define(name, fill(["($T as any)", `(opaque($T) as ${type})`]), { when: "loose", weight: name === "H" ? 3 : 0.6 });
+  define(name, fill(["pass($T)", "hold($T)()", "new Shelf($T).value", "callNow(() => $T{arrow:T inert})"]), {
+    when: "foreign",
+    weight: name === "H" ? 1 : 0.2,
+  });
 
   define("End", fill(["return $T;"]), { when: `tail:${name}` });
   statements(fill(["if ($B) return $T;"]), { when: `returns:${name}`, weight: 5 });
@@ -105,7 +131,7 @@ for (const [name, { type, base, observe, waits, weight = 1 }] of Object.entries(
     `let %a: ${type} = $T; $S{%a=T!} ${seen("%a")} $Next{%a=T!}`,
   ]);
   statements(declarations, { weight: weight * 0.25 });
-  define("Start", declarations, { weight });
+  define("Start", declarations, { weight, when });
   statements(fill(["&T = $T;"]), { weight: 2 });
   statements(fill([seen("$T")]), { weight: weight * 0.5 });
   statements(
@@ -120,5 +146,25 @@ for (const [name, { type, base, observe, waits, weight = 1 }] of Object.entries(
     { weight: weight * 0.05 },
   );
   statements(fill([`var %a: ${type} = $T; $Next{%a=T!}`]), { when: "function", weight: weight * 0.05 });
+  statements(
+    fill([
+      `const %u: unknown = $T; $S const %a = %u as ${type}; $Next{%a=T}`,
+      `const %u: object = { v: $T }; $S const %a = (%u as { v: ${type} }).v; $Next{%a=T}`,
+      "const %o: any = {}; %o.v = $T; $Next{%o.v=T!}",
+      "let %a: any = 0; %a = $T; $Next{%a=T!}",
+    ]),
+    { when: "loose", weight: weight * 0.15 },
+  );
+  statements(
+    fill([
+      "keep($T);",
+      "const %a = $T; keep(%a); $S{%a=T} review(); $Next{%a=T}",
+      `const %g = hold($T); $S ${seen("%g()")}`,
+      `const %g = hold($T); setTimeout(() => { const %a = %g(); $S{arrow:void %a=T} ${seen("%a")} }, 2);`,
+      "const %s = new Shelf($T); %s.value = $T; keep(%s); $Next{%s.value=T!}",
+      "callLater(() => $T{arrow:T inert});",
+    ]),
+    { when: "foreign", weight: weight * 0.15 },
+  );
   if (!waits) statements(fill([`const %b = new Box<${type}>($T); $Next{%b.value=T!}`]), { weight: weight * 0.05 });
 }

@@ -193,7 +193,7 @@ statements([
   "const %l = [$H, $H], [%a, %b = $H] = %l; $Next{%a=H %b=H}",
   "const %r = { list: [$H], a: $H }; $S const { list: %l } = %r; $Next{%l=List}",
   "for (let %i = 0; %i < 2; %i++) { const %l = [new H(), $H]; $S{loop} &H = %l[%i]; }",
-  "const { b: %b = [$H] } = { a: $H, b: maybe($List) }; $Next{%b=List}",
+  "const { a: %a, b: %b = [$H] } = { a: $H, b: maybe($List) }; $Next{%b=List}",
 ]);
 statements(["const %l = [new H(), $H]; $S see($H.weigh(%l)); const %a = $H.pick(%l); $Next{%a=H}"], {
   when: "library",

@@ -1,12 +1,16 @@
 // Derivation trees: growing, printing and shrinking them. Every tree prints as a program, so any cut is a valid shrink.
 import fc from "fast-check";
-import { grammar, type Hole, type Rule } from "./rule.ts";
+import { grammar, TRAITS, type Hole, type Rule } from "./rule.ts";
 import { sorts } from "./sorts.ts";
 import "./expressions.ts";
 import "./statements.ts";
 import "./classes.ts";
 import "./library.ts";
 import "./async.ts";
+import "./views.ts";
+import "./frees.ts";
+import "./foreign.ts";
+import "./dynamic.ts";
 import "./modules.ts";
 
 export interface Tree {
@@ -46,12 +50,13 @@ function enter(outer: Scope, hole: Hole, rename: (text: string) => string): Scop
       variables = [{ text: rename(text), sort: sort.replace("!", ""), assignable: sort.endsWith("!") }, ...variables];
     } else if (result !== undefined) {
       const tail = hole.sort === "Body" ? result : "void";
-      flags = [...flags.filter((flag) => flag === "library"), "function", `returns:${result}`, `tail:${tail}`];
+      flags = [...flags.filter((flag) => TRAITS.includes(flag)), "function", `returns:${result}`, `tail:${tail}`];
       variables = variables.filter(
         ({ text, sort, assignable }) =>
           !(assignable && sorts[sort].waits) && !(word === "fn" && text.startsWith("this")),
       );
     } else if (word === "inert") variables = variables.filter(({ sort }) => !sorts[sort].active);
+    else if (word === "closed") variables = [];
     else flags = [...flags, word];
   }
   return { variables, flags };
@@ -63,7 +68,7 @@ function candidates(scope: Scope, { sort, assignable }: Hole): Variable[] {
 
 function applies(rule: Rule, scope: Scope): boolean {
   return (
-    rule.needs.every((flag) => scope.flags.includes(flag)) &&
+    rule.needs.every((flag) => (flag[0] === "!" ? !scope.flags.includes(flag.slice(1)) : scope.flags.includes(flag))) &&
     rule.holes.every((hole) => !hole.assignable || candidates(scope, hole).length > 0)
   );
 }
@@ -100,8 +105,8 @@ function grow(random: fc.Random, hole: Hole, scope: Scope, size: number): Tree {
 
 const PROGRAM: Hole = { sort: "Program", assignable: false, options: [] };
 
-/** Fresh names end in `suffix`, so that many programs can share a file. */
-export function print(root: Tree, flags: string[], suffix: string): string {
+/** Fresh names end in `suffix`, so that many programs can share a file. `respell` may change each piece of a rule. */
+export function print(root: Tree, flags: string[], suffix: string, respell: (text: string) => string): string {
   let serial = 0;
   function visit(tree: Tree, hole: Hole, scope: Scope): string {
     const variables = candidates(scope, hole);
@@ -112,10 +117,10 @@ export function print(root: Tree, flags: string[], suffix: string): string {
     const rule = kept ? tree.rule! : simplest(hole.sort, scope);
     const id = serial++;
     const rename = (text: string): string => text.replace(NAME, `$1${id}${suffix}`);
-    let text = (hole.sort === "Body" ? "tick(); " : "") + rename(rule.texts[0]);
+    let text = (hole.sort === "Body" ? "tick(); " : "") + rename(respell(rule.texts[0]));
     for (const [i, inner] of rule.holes.entries()) {
       text += visit(kept ? tree.children[i] : SIMPLEST, inner, enter(scope, inner, rename));
-      text += rename(rule.texts[i + 1]);
+      text += rename(respell(rule.texts[i + 1]));
     }
     return STATEMENTS.has(hole.sort) && text ? `\n${text}` : text;
   }

@@ -67,7 +67,8 @@ export const modelPrograms: fc.Arbitrary<Program> = fc
   )
   .map(([functions, main]) => ({
     flavour: "model",
+    style: "typed",
     source: (suffix) => build(functions, main, suffix).text,
-    throws: [],
+    chances: [],
     expected: build(functions, main, "").machine().finish(),
   }));

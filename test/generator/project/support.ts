@@ -10,6 +10,7 @@ export type Nest = { rec: Rec; list: H[] };
 export type Fn = (n: number) => H;
 export type Op = (h: H) => H;
 export type Action = () => void;
+export type Sink = (h: H) => void;
 export type Task = (h: H) => Promise<H>;
 export type Gen = Generator<H, Maybe, Maybe>;
 export type Stream = AsyncGenerator<H, Maybe, Maybe>;
@@ -97,7 +98,23 @@ export class Failure extends Error {
   }
 }
 
+export class Pledge<T> extends Promise<T> {
+  label = "pledge";
+}
+
+/** A thenable that is no promise. */
+export class Ready<T> {
+  constructor(private value: T) {}
+  then(resolve: (value: T) => void): void {
+    tick();
+    resolve(this.value);
+  }
+}
+
 export function identity<T>(value: T): T {
+  return value;
+}
+export function opaque(value: unknown): unknown {
   return value;
 }
 export function second<A, B>(_first: A, value: B): B {

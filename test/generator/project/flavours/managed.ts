@@ -11,6 +11,9 @@ export class H extends Managed {
   get part(): Part {
     return this.#port.part;
   }
+  get bytes(): Uint8Array {
+    return this.#port.bytes;
+  }
   next(): H {
     see("next", this.id);
     return new H();

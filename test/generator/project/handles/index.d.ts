@@ -1,3 +1,5 @@
+type AnyHandle = Tile | Port | Lock;
+
 /** Plain memory. */
 export class Tile {
   private tile;
@@ -7,14 +9,16 @@ export class Tile {
   readonly bytes: Uint8Array;
   next(): Tile;
   self(): Tile;
-  mix(other: Tile | Port): Tile;
+  mix(other: AnyHandle): Tile;
   split(): [Tile, Tile];
-  weigh(others: (Tile | Port)[]): number;
-  pick<T extends Tile | Port>(others: T[]): T;
-  absorb(other: Tile | Port): Tile;
-  visit(visitor: (turn: number) => Tile | Port): Tile;
+  weigh(others: AnyHandle[]): number;
+  pick<T extends AnyHandle>(others: T[]): T;
+  absorb(other: AnyHandle): Tile;
+  visit(visitor: (turn: number) => AnyHandle): Tile;
   later(): Promise<Tile>;
+  isFreed(): boolean;
   free(): void;
+  [Symbol.dispose](): void;
 }
 
 /** Not plain memory. */
@@ -26,14 +30,37 @@ export class Port {
   readonly bytes: Uint8Array;
   next(): Port;
   self(): Port;
-  mix(other: Tile | Port): Port;
+  mix(other: AnyHandle): Port;
   split(): [Port, Port];
-  weigh(others: (Tile | Port)[]): number;
-  pick<T extends Tile | Port>(others: T[]): T;
-  absorb(other: Tile | Port): Port;
-  visit(visitor: (turn: number) => Tile | Port): Port;
+  weigh(others: AnyHandle[]): number;
+  pick<T extends AnyHandle>(others: T[]): T;
+  absorb(other: AnyHandle): Port;
+  visit(visitor: (turn: number) => AnyHandle): Port;
   later(): Promise<Port>;
+  isFreed(): boolean;
   free(): void;
+  [Symbol.dispose](): void;
+}
+
+/** Its notes cannot tell that it is freed, nor free it once it is collected. */
+export class Lock {
+  private lock;
+  constructor();
+  readonly id: number;
+  readonly part: Part;
+  readonly bytes: Uint8Array;
+  next(): Lock;
+  self(): Lock;
+  mix(other: AnyHandle): Lock;
+  split(): [Lock, Lock];
+  weigh(others: AnyHandle[]): number;
+  pick<T extends AnyHandle>(others: T[]): T;
+  absorb(other: AnyHandle): Lock;
+  visit(visitor: (turn: number) => AnyHandle): Lock;
+  later(): Promise<Lock>;
+  isFreed(): boolean;
+  free(): void;
+  [Symbol.dispose](): void;
 }
 
 /** Valid while its owner lives. */
@@ -51,3 +78,6 @@ export function see(...values: (string | number | boolean | null | undefined)[])
 export function serial(): number;
 /** Waits for the next run. */
 export function cue(): Promise<void>;
+export function dispose(handles: AnyHandle[] | Record<string, AnyHandle>): void;
+/** Frees what `body` makes, except for its result. */
+export function tidy<T extends AnyHandle | void>(body: () => T): T;
