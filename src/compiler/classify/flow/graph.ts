@@ -254,7 +254,7 @@ export class Shape {
     if (place === undefined) {
       (root.#fields ??= new Map()).set(name, (place = new Place(this.graph)));
       if (name !== "prototype" && name !== "constructor") root.own(place);
-      for (const watcher of [...(root.#fieldWatchers?.values() ?? [])]) watcher(name, place);
+      for (const watcher of Array.from(root.#fieldWatchers?.values() ?? [])) watcher(name, place);
       this.graph.onField(root, name, place);
     }
     return place;
