@@ -74,6 +74,17 @@ function libraryAt({ resolve }: Analysis, specifier: Node | undefined): Package 
   return target !== undefined && "handles" in target && hasDefaults(target) ? target : undefined;
 }
 
+/** The library of a namespace such as `tf.layers`, if its members are reached in a way that no type explains. */
+function libraryOfNamespace(analysis: Analysis, node: Node): Package | undefined {
+  const { types, notebook, members } = analysis;
+  const type = types.typeOf(node);
+  if (!ts.isPropertyAccessExpression(node) || type?.shape !== "object" || syntax.isCallee(node)) return undefined;
+  const declared = members.declaredAt(node);
+  const library = declared?.isStandalone || declared?.isNamespace ? notebook.packageOf(declared) : undefined;
+  if (library === undefined || !hasDefaults(library) || notebook.handleOf(type) !== undefined) return undefined;
+  return isPassedOn(analysis, node) ? library : undefined;
+}
+
 /** `value` is that of an identifier or a property. */
 export function lent(b: Builder, node: Node, value: Value): Value {
   const { analysis } = b;
@@ -95,6 +106,9 @@ export function lent(b: Builder, node: Node, value: Value): Value {
       .flatMap(({ result }) => analysis.facts.handlesIn(result));
     return { ...value, code: b.runtime("lend", value.code, notes.site(noted, siteKinds(b, noted, results))) };
   }
+  const home = libraryOfNamespace(analysis, node);
+  if (home !== undefined)
+    return { ...value, code: () => b.runtime("imported", notes.library(home), value.code, quote(nameOf(node))) };
   const binding = analysis.bindingOf(node);
   const library = binding?.kind === "import" ? libraryAt(analysis, specifierOf(binding)) : undefined;
   if (library === undefined || !isPassedOn(analysis, node)) return value;

@@ -20,6 +20,7 @@ export class Declared {
   readonly isAccessor: boolean;
   /** A function, class, method or variable of a module, as opposed to a property. */
   readonly isStandalone: boolean;
+  readonly isNamespace: boolean;
   /** The same for every instantiation of one declaration. */
   readonly id: string;
   readonly #symbol: Symbol;
@@ -36,6 +37,7 @@ export class Declared {
     this.origin = origins.of(first?.path);
     this.isMethod = (flags & (SymbolFlags.Method | SymbolFlags.Function)) !== 0;
     this.isAccessor = (flags & SymbolFlags.Accessor) !== 0;
+    this.isNamespace = (flags & SymbolFlags.ValueModule) !== 0;
     this.isStandalone = (flags & (SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Variable)) !== 0;
     this.id = first === undefined ? `symbol ${symbol.id}` : idOfHandle(first);
   }

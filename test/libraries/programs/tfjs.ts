@@ -620,6 +620,14 @@ await run(live, "fitDataset and evaluateDataset", async () => {
   assert.equal(loss.arraySync(), history.val_loss[1]);
 });
 
+await run(live, "a namespace's member that is chosen by name", () => {
+  const layers = ["dense", "dense"].map((name) => (tf.layers as any)[name]({ units: 2, inputShape: [2] }));
+  const optimizer = (tf.train as any)["adam".trim()](0.1);
+  const model = tf.sequential({ layers });
+  optimizer.minimize(() => (model.apply(tf.ones([1, 2])) as tf.Tensor).sum());
+  is((tf.losses as any)["absoluteDifference".trim()](vector(), vector()), 0);
+});
+
 await tf.setBackend("wasm");
 
 await run(live, "10,000 passes leave the tensors and the heap flat", () => {
