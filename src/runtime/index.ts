@@ -9,6 +9,7 @@ export { assignBox, box, closure, list, moduleBox, object, rebox, record, retain
 export { borrows, forwards, gives, markDecorated, markMembers } from "./core/marks.ts";
 export { hoisted, siteOf } from "./core/sites.ts";
 export { freeing, spared } from "./libraries/frees.ts";
+export { storeHandler } from "./libraries/handlers.ts";
 export { depend, transfer, view } from "./libraries/library.ts";
 export { lend, noted, notedIterable } from "./libraries/noted.ts";
 export * from "./libraries/own.ts";

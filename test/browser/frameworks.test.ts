@@ -27,7 +27,7 @@ test.for(["examples/react", "test/browser/vue"])("%s", { timeout: (120 + seconds
   onTestFinished(() => page.close());
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto((await server.listen()).resolvedUrls.local[0]);
+  await page.goto((await server.listen()).resolvedUrls.local[0], { waitUntil: "commit" });
   const figures = () => page.locator("#figures").textContent({ timeout: 90_000 });
 
   await figures();

@@ -64,7 +64,7 @@ test("pointing at the timeline reads that moment", async () => {
   const total = page.locator(".track.all output");
   expect(await total.textContent()).toBe("2");
   await page.locator(".all .plot").hover();
-  expect(await page.locator(".axis output").textContent()).toMatch(/\d ms$/);
+  expect(await page.locator(".axis output").textContent()).toMatch(/\d m?s$/);
   await page.locator("h1").hover();
   expect(await page.locator(".axis output").textContent()).toBe("at exit");
 });

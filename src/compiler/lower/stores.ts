@@ -185,7 +185,9 @@ export function storeField(
 ): Code {
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
-  const entry = ts.isPrivateIdentifier(name) ? "storePrivate" : runsCode ? "storeOrSet" : "store";
+  const isHandler = syntax.isAccess(node) && ts.isIdentifier(name) && /^on[a-z]+$/.test(name.text);
+  const usual = isHandler ? "storeHandler" : runsCode ? "storeOrSet" : "store";
+  const entry = ts.isPrivateIdentifier(name) ? "storePrivate" : usual;
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak") {
     const from = b.give(value, [holder], runsCode, true);
     return b.storing(node, from, ...entryFor(b, node, entry), holder.code, key, assignment(value.code));

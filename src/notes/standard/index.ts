@@ -7,11 +7,9 @@ const TARGETS = "EventTarget Window Document HTMLElement Element AbortSignal Mes
 const EMITTERS = "EventEmitter Process";
 const visits: ArgumentNote = { callback: { result: "ignored" } };
 
-/** Calls that are done with a view when they return, or that go on to fill it, and so cannot be given a copy. */
+/** Calls that are done with a view when they return, and so need no copy. */
 const bytes: Record<string, MemberNote> = {
   ...each("fs", "writeFileSync appendFileSync writeSync writevSync readSync readvSync", {}),
-  ...each("fs", "read readv", { rest: "collected" }),
-  ...each("crypto", "randomFill", { rest: "collected" }),
   ...each("crypto", "randomFillSync getRandomValues", { result: "borrowed", flow: "0 > result" }),
   ...each("Crypto", "getRandomValues", { result: "borrowed", flow: "0 > result" }),
   ...each("Hash Hmac", "update", {}),
@@ -20,6 +18,22 @@ const bytes: Record<string, MemberNote> = {
   ...each("Blob File", "constructor", {}),
   ...each("CanvasImageData CanvasRenderingContext2D OffscreenCanvasRenderingContext2D", "putImageData", {}),
   ...each("WebGLRenderingContext WebGL2RenderingContext", "bufferData bufferSubData readPixels uniform*", {}),
+};
+
+const FILE_CALLS = `access appendFile chmod chown close copyFile cp exists fchmod fchown fdatasync fstat fsync ftruncate
+futimes lchown link lstat lutimes mkdir mkdtemp open opendir read readdir readFile readlink readv realpath rename rm rmdir
+stat statfs symlink truncate unlink utimes write writeFile writev`.replaceAll("\n", " ");
+const later: MemberNote = { via: "callsBackLater" };
+
+/** Calls that run a callback once. */
+const once: Record<string, MemberNote> = {
+  ...each("fs", FILE_CALLS, later),
+  ...each("zlib", "brotliCompress brotliDecompress deflate deflateRaw gunzip gzip inflate inflateRaw unzip", later),
+  ...each("crypto", "generateKey generateKeyPair hkdf pbkdf2 randomBytes randomFill randomInt scrypt", later),
+  ...each("dns", "lookup resolve resolve4 resolve6 reverse", later),
+  ...each("child_process", "exec execFile", later),
+  ...each("HTMLCanvasElement", "toBlob", later),
+  ...each("AsyncLocalStorage", "run", { via: "runsWithStore" }),
 };
 
 const ERRORS = "Error TypeError RangeError SyntaxError EvalError ReferenceError URIError";
@@ -158,6 +172,7 @@ export const standard: Notes = {
     ...each("", "String Number Boolean BigInt isNaN isFinite parseInt parseFloat assert ok strict", {}),
     ...each("util", "inspect format formatWithOptions isDeepStrictEqual", {}),
     ...bytes,
+    ...once,
   },
 };
 

@@ -2,7 +2,7 @@
 import { shared } from "./shared.ts";
 
 /** In the order in which they run: each can make work for the later ones. */
-const PHASES = ["thrown", "parked", "pool", "spared", "cycles", "watch", "collector"] as const;
+const PHASES = ["thrown", "parked", "pool", "handlers", "spared", "cycles", "watch", "collector"] as const;
 type Phase = (typeof PHASES)[number];
 
 const state = shared("run-loop", { scheduled: false, hooked: false, work: {} as { [P in Phase]?: () => void } });

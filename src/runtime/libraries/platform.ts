@@ -83,7 +83,7 @@ export function levelOf(holder: object, key: unknown): object | undefined {
 }
 
 /** The name of a class that the host provides as a global. */
-function globalName(Class: unknown): string | undefined {
+export function globalName(Class: unknown): string | undefined {
   const name: unknown = typeof Class === "function" ? Object.getOwnPropertyDescriptor(Class, "name")?.value : undefined;
   // A class that a script declares is an enumerable global, and the host's own are not.
   const property = typeof name === "string" ? Object.getOwnPropertyDescriptor(globalThis, name) : undefined;

@@ -5,6 +5,7 @@ export * from "./collections.ts";
 export * from "./combinators.ts";
 export * from "./functions.ts";
 export * from "./listeners.ts";
+export * from "./once.ts";
 export * from "./timers.ts";
 export * from "./visits.ts";
 export * from "./weak-maps.ts";

@@ -96,7 +96,20 @@ export function addTargetListener(
   if (isForeign) return void add.call(escapeUnlessManaged(receiver), event, listener, options);
   if (listOf(source, listener).some((each) => each.event === event && each.capture === capture)) return;
   const remove = (entry: Registration): void => unregister(source, listener, entry);
-  const entry = register(source, event, listener, capture, options?.once ? remove : undefined);
+  // A signal is aborted only once.
+  const removeIfAborted = (entry: Registration): void => {
+    if (!(source as AbortSignal).aborted) return;
+    (source as AbortSignal).removeEventListener("abort", entry.wrapper, capture);
+    remove(entry);
+  };
+  const isAbort = event === "abort" && "throwIfAborted" in source;
+  const entry = register(
+    source,
+    event,
+    listener,
+    capture,
+    options?.once ? remove : isAbort ? removeIfAborted : undefined,
+  );
   if (options?.signal) whenAborted(options.signal, new WeakRef((entry.abort = () => remove(entry))));
   add.call(receiver, event, entry.wrapper, options);
 }

@@ -33,7 +33,19 @@ function schedule(receiver: unknown, fn: Callable, args: unknown[], repeats: boo
   };
   const handle = fn.call(receiver, run, ...args.slice(1));
   if (handle !== undefined) pending.set((key = keyOf(fn, handle)), held);
+  if (isObject(handle) && held.some(Boolean)) afterDisposal(handle, () => cancel(key, held));
   return handle;
+}
+
+/** The engine disposes of a `using` variable, so no compiled call shows that. The added method does not print. */
+function afterDisposal(timer: object, then: () => void): void {
+  const dispose: unknown = Reflect.get(timer, Symbol.dispose);
+  if (typeof dispose !== "function") return;
+  const value = (): void => {
+    dispose.call(timer);
+    then();
+  };
+  Reflect.defineProperty(timer, Symbol.dispose, { value, writable: true, configurable: true });
 }
 
 function cancel(key: unknown, held: Slots | undefined): void {
