@@ -621,11 +621,14 @@ await run(live, "fitDataset and evaluateDataset", async () => {
 });
 
 await run(live, "a namespace's member that is chosen by name", () => {
-  const layers = ["dense", "dense"].map((name) => (tf.layers as any)[name]({ units: 2, inputShape: [2] }));
-  const optimizer = (tf.train as any)["adam".trim()](0.1);
+  type ByName<Result> = Record<string, (...args: unknown[]) => Result>;
+  const layers = ["dense", "dense"].map((name) =>
+    (tf.layers as unknown as ByName<tf.layers.Layer>)[name]({ units: 2, inputShape: [2] }),
+  );
+  const optimizer = (tf.train as unknown as ByName<tf.Optimizer>)["adam".trim()](0.1);
   const model = tf.sequential({ layers });
   optimizer.minimize(() => (model.apply(tf.ones([1, 2])) as tf.Tensor).sum());
-  is((tf.losses as any)["absoluteDifference".trim()](vector(), vector()), 0);
+  is((tf.losses as unknown as ByName<tf.Tensor>)["absoluteDifference".trim()](vector(), vector()), 0);
 });
 
 await tf.setBackend("wasm");
