@@ -46,7 +46,7 @@ function run(call: Call): unknown {
 export const onnxRuntime: Notes = defineNotes({
   package: "onnxruntime-web",
   also: ["onnxruntime-common", "onnxruntime-node"],
-  versions: "^1.17.0",
+  versions: ">=1.17.0 <1.32.0",
   globals: ["ort"],
   root: has("InferenceSession", "Tensor", "env"),
   classes: { InferenceSessionFactory: (value) => "create" in value && "endProfiling" in (value.prototype ?? {}) },

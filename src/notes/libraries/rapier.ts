@@ -30,7 +30,7 @@ const builds = ["", "-simd", "-deterministic"].flatMap((flavour) => [flavour, `$
 export const rapier: Notes = defineNotes({
   package: "@dimforge/rapier3d-compat",
   also: ["2d", "3d"].flatMap((size) => builds.map((build) => `@dimforge/rapier${size}${build}`)),
-  versions: ">=0.12.0 <0.22.0",
+  versions: ">=0.13.0 <0.22.0",
   globals: ["RAPIER"],
   root: has("RigidBodyDesc", "ColliderDesc", "World"),
   classes: {

@@ -13,7 +13,7 @@ const registers: MemberNote = { rest: "keptByReceiver" };
 
 export const sqlJs: Notes = defineNotes({
   package: "sql.js",
-  versions: "^1.8.0",
+  versions: ">=1.8.0 <1.18.0",
   globals: ["initSqlJs", "SQL"],
   root: (value) => typeof value.Database === "function" && typeof value._sqlite3_open === "function",
   types: {

@@ -18,7 +18,7 @@ const TEXTURE_LOADERS = "TextureLoader CubeTextureLoader DataTextureLoader Compr
 
 export const three: Notes = defineNotes({
   package: "three",
-  versions: ">=0.150.0 <0.189.0",
+  versions: ">=0.156.0 <0.189.0",
   globals: ["THREE"],
   root: has("REVISION", "Object3D", "BufferGeometry"),
   // By their methods, so that these pass a class's prototype too.

@@ -22,7 +22,7 @@ const configured: MemberNote = { args: ["keptByResult"] };
 
 export const yoga: Notes = defineNotes({
   package: "yoga-layout",
-  versions: "^3.0.0",
+  versions: ">=3.0.0 <3.3.0",
   globals: ["Yoga"],
   root: has("FLEX_DIRECTION_ROW", "Node", "Config"),
   types: {
