@@ -15,8 +15,16 @@ export interface UsedPackage extends InstalledPackage {
 
 const PACKAGE_NAME = /^(@[^/]+\/)?[^./#][^/:]*(?=\/|$)/;
 
+/** Several checks ask, and an update replaces the key. */
+const known = new WeakMap<OpenProgram["project"], UsedPackage[]>();
+
 /** Those that it imports, those whose declarations it reaches, and the `dependencies` of the package around `home`. */
 export function packagesInUse(program: OpenProgram, home: string, onRead?: OnRead): UsedPackage[] {
+  if (!known.has(program.project)) known.set(program.project, findInUse(program, home, onRead));
+  return known.get(program.project)!;
+}
+
+function findInUse(program: OpenProgram, home: string, onRead: OnRead): UsedPackage[] {
   const found = new Map<string, UsedPackage>();
   const add = (installed: InstalledPackage | undefined, importedAt?: Node): void => {
     if (installed !== undefined && !found.has(installed.name))

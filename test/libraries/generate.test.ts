@@ -227,7 +227,8 @@ describe("a package that adds JavaScript of its own to the glue", () => {
     write(cwd, {
       "main.mts": `import { Font, load, recall, remember } from "lib";
         function main() { load(1).size(); remember(() => 0); new Font(2).size(); return new Font(3).bytes(); }
-        const bytes = main();
+        // Exported, so that the collector cannot take the view before the program ends.
+        export const bytes = main();
         console.log(load(1).size(), typeof recall(), bytes.length);`,
     });
     expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({

@@ -1,0 +1,1 @@
+export const frees: { databases: number; sessions: number };
