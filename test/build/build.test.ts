@@ -63,20 +63,23 @@ test("a project on an older TypeScript builds with that version's defaults, base
 test.for([
   ["off", { esModuleInterop: false }, `import named from "./named.js"; console.log(named);`, "the default\n"],
   ["left to an older TypeScript", {}, `import again from "./greet.js"; again();`, "hello\n"],
-])("with esModuleInterop %s, a module that is a function can be called", async ([, options, rest, printed]) => {
-  const cwd = app.makeApp({
-    "package.json": {},
-    "node_modules/typescript/package.json": { version: "5.4.5" },
-    "tsconfig.json": { compilerOptions: { module: "commonjs", allowJs: true, outDir: "dist", ...options } },
-    "greet.js": `undeclared = "hello"; module.exports = () => console.log(undeclared);`,
-    "named.js": `exports.default = "the default";`,
-    "thing.ts": app.thing,
-    "main.ts": `import * as greet from "./greet.js"; import { Thing } from "./thing"; greet(); new Thing("a"); ${rest}`,
-  });
-  const expected = `hello\nfreed a\n${printed}`;
-  expect(await buildAndRun(cwd, "dist/main.js")).toBe(expected);
-  expect((await tsarc(["run", "main.ts"], { cwd })).stdout).toBe(expected);
-});
+] as const)(
+  "with esModuleInterop %s, a module that is a function can be called",
+  async ([, options, rest, printed]) => {
+    const cwd = app.makeApp({
+      "package.json": {},
+      "node_modules/typescript/package.json": { version: "5.4.5" },
+      "tsconfig.json": { compilerOptions: { module: "commonjs", allowJs: true, outDir: "dist", ...options } },
+      "greet.js": `undeclared = "hello"; module.exports = () => console.log(undeclared);`,
+      "named.js": `exports.default = "the default";`,
+      "thing.ts": app.thing,
+      "main.ts": `import * as greet from "./greet.js"; import { Thing } from "./thing"; greet(); new Thing("a"); ${rest}`,
+    });
+    const expected = `hello\nfreed a\n${printed}`;
+    expect(await buildAndRun(cwd, "dist/main.js")).toBe(expected);
+    expect((await tsarc(["run", "main.ts"], { cwd })).stdout).toBe(expected);
+  },
+);
 
 test.for([
   ["a relative path", "../../lib/src/"],

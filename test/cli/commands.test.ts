@@ -165,3 +165,20 @@ test("check --watch goes on checking the other files while one has a syntax erro
   await after({ "thing.ts": thing }, /no errors/);
   await after({ "c.ts": manual }, /c\.ts:3:1: error/, /4 files: 1 error\./);
 });
+
+test("code that is just within each limit on nesting compiles and runs", async () => {
+  const cwd = makeFolder({
+    "main.ts": `import { Managed } from "tsarc";
+      class Link extends Managed { text = ""; next() { return this; } }
+      const same = (link: Link) => link;
+      function run(n: number) {
+        const link = new Link();
+        ${"if (n === 1) return same(link); else ".repeat(485)} n++;
+        ${"{ const other = link; ".repeat(385)}${"}".repeat(385)}
+        console.log(link${".next()".repeat(485)} === ${"same(".repeat(385)}link${")".repeat(385)});
+        console.log(${"link.text + ".repeat(4850)}${"[".repeat(100)}n${"]".repeat(100)});
+      }
+      run(1 + 1);`,
+  });
+  expect(await tsarc(["run", "main.ts"], { cwd })).toEqual({ status: 0, stdout: "true\n3\n", stderr: "" });
+});

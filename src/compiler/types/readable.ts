@@ -1,6 +1,6 @@
 // Refuses the files that the compiler cannot read.
 import { relative, resolve } from "node:path";
-import { isArrayLiteralExpression, isObjectLiteralExpression, type Node, type SourceFile } from "typescript/ast";
+import * as ts from "typescript/ast";
 import type { Diagnostic, Program } from "typescript/sync";
 import { typescriptName } from "../../file-names.ts";
 import { UsageError } from "../api.ts";
@@ -21,11 +21,14 @@ const sloppyCodes = new Set([1121, 1487, 1488, 1489]);
 
 /** The checker's time grows with a high power of the depth of literals: 100 take a moment, and 500 take minutes. */
 const literalLimit = 100;
-/** The passes are recursive, and a tree this deep still fits in Node's stack. */
-const depthLimit = 1000;
+/**
+ * The passes are recursive, so Node's stack bounds a tree's depth. Each kind of level takes the share of it that was
+ * measured, and a chain's links take less than other nesting does. A chained call is two links.
+ */
+const depthLimits = { nesting: 400, elseIf: 500, link: 1000, operator: 5000 };
 
 /** Throws `UnreadableFiles`. */
-export function checkReadable(program: Program, sources: readonly SourceFile[], cwd: string): void {
+export function checkReadable(program: Program, sources: readonly ts.SourceFile[], cwd: string): void {
   const reasons = new Map<string, string>();
   const errors = sources.length > 0 ? program.getSyntacticDiagnostics(sources.map((source) => source.fileName)) : [];
   for (const error of errors.filter((found) => !isSloppyJavaScript(found))) {
@@ -44,20 +47,29 @@ export function checkReadable(program: Program, sources: readonly SourceFile[], 
 }
 
 /** The first node past a limit. It has a stack of its own, because the tree may be too deep for Node's. */
-function findExcess(source: SourceFile): { node: Node; reason: string } | undefined {
-  const waiting: [node: Node, depth: number, literals: number][] = [[source, 0, 0]];
+function findExcess(source: ts.SourceFile): { node: ts.Node; reason: string } | undefined {
+  const waiting: [node: ts.Node, depth: number, literals: number][] = [[source, 0, 0]];
   for (let next; (next = waiting.pop());) {
     const [node, depth, outer] = next;
-    const literals = outer + Number(isArrayLiteralExpression(node) || isObjectLiteralExpression(node));
+    const literals = outer + Number(ts.isArrayLiteralExpression(node) || ts.isObjectLiteralExpression(node));
     if (literals > literalLimit) {
       return { node, reason: `arrays and objects may be ${literalLimit} deep. Move the data to a JSON file.` };
     }
-    if (depth > depthLimit) {
-      return { node, reason: `code may be ${depthLimit} levels deep, where each link of a chain is one. Split it up.` };
+    if (depth > 1) {
+      const { nesting, elseIf, link, operator } = depthLimits;
+      const chains = `${elseIf} else-if branches, ${link / 2} calls or ${operator} operators`;
+      return { node, reason: `code may be ${nesting} levels deep, and a chain may have ${chains}. Split it up.` };
     }
-    node.forEachChild((child) => void waiting.push([child, depth + 1, literals]));
+    node.forEachChild((child) => void waiting.push([child, depth + 1 / depthLimits[levelOf(child, node)], literals]));
   }
   return undefined;
+}
+
+function levelOf(child: ts.Node, parent: ts.Node): keyof typeof depthLimits {
+  if (ts.isBinaryExpression(parent) && parent.left === child) return "operator";
+  if (ts.isIfStatement(parent) && parent.elseStatement === child && ts.isIfStatement(child)) return "elseIf";
+  const isChain = ts.isCallExpression(parent) || ts.isPropertyAccessExpression(parent);
+  return isChain && parent.expression === child ? "link" : "nesting";
 }
 
 function isSloppyJavaScript({ code, fileName }: Diagnostic): boolean {
