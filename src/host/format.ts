@@ -16,7 +16,7 @@ export type Format = "module" | "commonjs";
  */
 export async function chooseFormats(files: readonly Compiled[], onRead: OnRead): Promise<Format[]> {
   const types = files.map(({ file }) => nearestManifest(dirname(file), onRead)?.type);
-  const declared = files.map(({ file }, i): Format | undefined => {
+  const declared = files.map(({ file }): Format | undefined => {
     if (/\.c[jt]s$/.test(file)) return "commonjs";
     return isDeclaredModule(file) ? "module" : undefined;
   });

@@ -21,6 +21,7 @@ import { moduleId, notCode } from "./ids.ts";
 import type { Options } from "./options.ts";
 import { fail, reportErrors, usesLoaders, warningTexts } from "./report.ts";
 import { viteHooks } from "./vite-hooks.ts";
+import { withHoistedRuntime } from "./vitest-mocks.ts";
 
 export const unplugin: UnpluginInstance<Options | undefined, false> = createUnplugin(createPlugin);
 
@@ -45,9 +46,9 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     // Vite and Rollup take a script for an ES module. The others go by its package, as Node does.
     const isCommonJs = (framework === "esbuild" || usesLoaders(framework)) && !isDeclaredModule(file);
     const input = isCommonJs ? { ...module, compiled: withRequire(module.source, compiled) } : module;
-    return framework === "esbuild"
-      ? withTypes(input)
-      : toJavaScript(input, { syntax: stripsTypes ? "keep" : "tsconfig" });
+    if (framework === "esbuild") return withTypes(input);
+    const output = toJavaScript(input, { syntax: stripsTypes ? "keep" : "tsconfig" });
+    return output && framework === "vite" && process.env.VITEST ? withHoistedRuntime(output) : output;
   }
 
   function transformComponent(context: UnpluginContext, id: string, file: string, text: string): Output | undefined {

@@ -169,7 +169,7 @@ describe.for(Object.keys(bundlers))("%s", (name) => {
     await settled(async () => expect(await output(cwd)).toBe("pushed\n"));
 
     write(cwd, {
-      "src/item.ts": `import { Queue } from "./queue.ts"; import { Thing } from "./thing.ts"; new Queue<Thing>();`,
+      "src/item.ts": `import { Queue } from "./queue.ts"; import { Thing } from "./thing.ts"; new Queue<Thing>().push(new Thing("a"));`,
     });
     await settled(() => expect(readFileSync(join(cwd, "out/main.js"), "utf8")).toContain("tsarc/runtime"));
     write(cwd, { "src/queue.ts": "export class Queue<T = (> {}" });

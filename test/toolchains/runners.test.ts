@@ -83,3 +83,22 @@ test("Jest hoists mocks, names the source's lines, and does not reuse a module w
   write(cwd, { "test/things.test.ts": app.refused.replace("./thing.ts", "../src/thing") });
   expect((await node(jest, { cwd })).stderr).toMatch(/things\.test\.ts:3:1: [^]*fix: /);
 });
+
+test("Vitest hoists mocks out of a compiled file", async () => {
+  const cwd = makeProject({
+    ...typescriptApp,
+    "vite.config.js": manual["vite.config.js"],
+    "src/label.ts": `export const label = (thing: { name: string }) => "real";`,
+    "test/mocks.test.ts": `import { expect, test, vi } from "vitest";
+      import { label } from "../src/label";
+      import { Thing } from "../src/thing";
+      const { prefix, spy } = vi.hoisted(() => ({ prefix: () => "mock ", spy: vi.fn() }));
+      vi.mock("../src/label", async () => {
+        const { Thing } = await import("../src/thing");
+        const kept = new Thing("kept ");
+        return { label: (thing: Thing) => (spy({ thing }), prefix()) + kept.name + thing.name };
+      });
+      test("mocks", () => expect(label(new Thing("a"))).toBe("mock kept a"));`,
+  });
+  await passes([bin("vitest"), "run"], cwd, /Tests +1 passed/);
+});
