@@ -10,9 +10,10 @@ const families = {
   model: modelPrograms,
 };
 
-/** The families of successive seeds. Its length shares no factor with `NAIVE_EVERY`, so each gets both builds. */
+/** The families of successive seeds. Its length shares no factor with the periods below, so each meets every setting. */
 const ROTA = [...STYLES, ...STYLES, "model"];
 const NAIVE_EVERY = 5;
+const SHARING_EVERY = 4;
 const MOST_SHOWN = 10;
 
 const options = new Command("fuzz")
@@ -38,7 +39,7 @@ const totals: Record<string, number> = {};
 for (let done = 0, seed = options.seed; done < options.programs; seed++) {
   const family = options.family ?? ROTA[seed % ROTA.length];
   const build = options.build ?? (seed % NAIVE_EVERY === 0 ? "naive" : "optimised");
-  const oracle: OracleOptions = { builds: [build] };
+  const oracle: OracleOptions = { builds: [build], sharesHelpers: seed % SHARING_EVERY === 0 };
   const outcomes = await tryAll(draw(families[family], seed, Math.min(options.batch, options.programs - done)), oracle);
   done += outcomes.length;
   for (const { verdict } of outcomes) totals[verdict.kind] = (totals[verdict.kind] ?? 0) + 1;

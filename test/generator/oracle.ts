@@ -18,6 +18,8 @@ export interface OracleOptions {
   /** Both, by default. */
   builds?: Exclude<Build, "source">[];
   perFile?: number;
+  /** The programs call the same helpers, as the parts of a large project do. By default each has its own. */
+  sharesHelpers?: boolean;
   /** Sets aside the programs that do not type-check. Without it, they must behave like any other. */
   checkTypes?: boolean;
   /** Changes compiled output, to show that the oracle notices. */
@@ -106,7 +108,7 @@ function judge(build: Build, runs: Run[] | string, reference: Run[] | Expected):
 
 /** Leaves no verdict for a program that a neighbour may have kept from running. */
 async function attempt(programs: Program[], options: OracleOptions): Promise<Verdicts> {
-  const workspace = createWorkspace(programs, options.perFile ?? 40);
+  const workspace = createWorkspace(programs, options.perFile ?? 40, options.sharesHelpers);
   const { builds = ["naive", "optimised"] } = options;
   const verdicts: Verdicts = programs.map(() => undefined);
   try {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { NEXT_FILE, TOP_LEVEL } from "./grammar/modules.ts";
+import { withOwnHelpers } from "./isolation.ts";
 import type { Program } from "./program.ts";
 import { EXTENSIONS, inStyle } from "./styles.ts";
 
@@ -84,7 +85,7 @@ function createRoot(): string {
   return root;
 }
 
-export function createWorkspace(programs: Program[], perFile: number): Workspace {
+export function createWorkspace(programs: Program[], perFile: number, sharesHelpers = false): Workspace {
   const texts = programs.map((program, index) => program.source(`_${index}`));
   const workspace: Workspace = { root: createRoot(), texts, sources: new Map(), groups: [] };
   const folderOf = ({ flavour, style }: Program): string => `${flavour}-${style}`;
@@ -109,7 +110,9 @@ export function createWorkspace(programs: Program[], perFile: number): Workspace
       while (rest.length > 0) files.push(rest.splice(0, perFile));
     }
     for (const indices of files) {
-      const parts = indices.map((index) => texts[index].split(NEXT_FILE));
+      const parts = indices.map((index) =>
+        (sharesHelpers || flavour === "model" ? texts[index] : withOwnHelpers(texts[index], `_${index}`)).split(NEXT_FILE),
+      );
       const [other, main] = [0, 1].map((side) =>
         parts.map((part, i) => `${MARKER}${indices[i]}\n${part[side]}\n`).join(""),
       );
