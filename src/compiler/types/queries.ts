@@ -1,7 +1,7 @@
 // What the checker says about the project's nodes. Each kind of question is asked in large batches.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { SymbolFlags } from "typescript/sync";
+import { SymbolFlags, type Type } from "typescript/sync";
 import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
 import { chunks } from "./batch.ts";
 import { NodeMap } from "./node-map.ts";
@@ -25,10 +25,23 @@ export class Types extends TypeTable {
     pipeline(
       this.api,
       questions(),
-      (nodes) => this.project.checker.getTypeAtLocation(nodes),
+      (nodes) => this.#typesAt(nodes),
       (types, nodes) => nodes.forEach((node, index) => this.#ofNode.set(node, this.intern(types[index]))),
     );
     this.describeAll();
+  }
+
+  /** The checker panics on some valid programs. Types only remove work, so a node that it fails on is taken as `any`. */
+  #typesAt(nodes: Node[]): Type[] {
+    const { checker } = this.project;
+    try {
+      return checker.getTypeAtLocation(nodes);
+    } catch (error) {
+      if (!(error as Error).message.startsWith("panic:")) throw error;
+      if (nodes.length === 1) return [checker.getAnyType()];
+      const half = nodes.length >> 1;
+      return [...this.#typesAt(nodes.slice(0, half)), ...this.#typesAt(nodes.slice(half))];
+    }
   }
 
   /** `names` are identifiers and property names. Imports are followed to what they name. */
