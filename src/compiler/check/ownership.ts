@@ -41,6 +41,8 @@ function checkManagedArguments(analysis: Analysis, call: CallNode, reporter: Rep
   const { types, facts, notebook } = analysis;
   const callee = analysis.calleeOf(call);
   if (callee.kind !== "dynamic" || callee.definitions.length > 0 || callee.declared === undefined) return;
+  // The runtime applies the note, though the compiler could not be sure of the callee.
+  if (analysis.members.noteOfNode(call) !== undefined) return;
   const { declared } = callee;
   const leaves = argumentsOf(call).flatMap((argument, index) => leavesOf(argument).map((leaf) => ({ leaf, index })));
   const managed = leaves.filter(
