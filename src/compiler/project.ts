@@ -127,7 +127,8 @@ export class Project {
       const { code, graphs, reporter } = this.#check(source);
       const counting = graphs.filter((graph) => graph.slots.length > 1);
       for (const graph of counting) {
-        if (this.analysis.seesReleases(graph.node)) graph.slots.forEach(keepToEnd);
+        const { aliases } = this.analysis.fileOf(graph.node).units.get(graph.node)!;
+        if (aliases || this.analysis.seesReleases(graph.node)) graph.slots.forEach(keepToEnd);
       }
       optimise(graphs, this.#options.optimise !== false);
       for (const graph of counting) {

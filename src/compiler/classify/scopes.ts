@@ -17,6 +17,7 @@ import {
   walk,
 } from "../syntax.ts";
 import { FileMap } from "../types/node-map.ts";
+import { findAliases } from "./aliases.ts";
 import { findExported, findUnseen } from "./reach.ts";
 
 export interface Binding {
@@ -66,6 +67,8 @@ export interface Unit {
   self: Binding | undefined;
   /** Its `arguments`, if anything mentions that. */
   args?: Binding;
+  /** A store to its `arguments` changes a parameter, or the other way round. */
+  aliases?: boolean;
   /** The nodes directly in it that have a type. */
   typed: Node[];
 }
@@ -310,6 +313,7 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
   file.isTyped &&= /\.[cm]?tsx?$/.test(source.fileName) && !/@ts-(nocheck|ignore|expect-error)/.test(source.text);
   findExported(file);
   findUnseen(file, unresolved);
+  findAliases(file);
   return file;
 }
 

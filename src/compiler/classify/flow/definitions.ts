@@ -113,8 +113,14 @@ export class Definitions {
       if (syntax.isParameterProperty(parameter) && node.kind === K.Constructor)
         graph.store(this.instanceOf(node.parent), syntax.keyOf(parameter.name), places.of(parameter.name));
     });
-    const { args } = this.#unitOf(node);
-    if (args !== undefined) gathered(0).flowTo(places.ofBinding(args));
+    const { args, aliases } = this.#unitOf(node);
+    if (args === undefined) return;
+    const list = gathered(0);
+    list.flowTo(places.ofBinding(args));
+    for (const { name } of aliases ? node.parameters : []) {
+      graph.addItem(list, places.of(name));
+      graph.itemsInto(list, places.of(name));
+    }
   }
 
   returned(unit: Unit, value: Value): void {
