@@ -118,15 +118,18 @@ export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileS
   return files;
 }
 
+function isLookedUp({ bindings }: FileScopes, node: ts.Identifier): boolean {
+  return isCallee(node) || node.parent.kind === K.ExpressionWithTypeArguments || bindings.get(node)?.kind === "import";
+}
+
 /** What names refer to. Only a project that counts something needs that. */
 export function askDeclarations(types: Types, files: readonly FileScopes[]): void {
   const names: Node[] = [];
   for (const file of files) {
     for (const node of file.nodes.keys()) {
       if (ts.isPropertyAccessExpression(node)) {
-        if (types.matters(node)) names.push(node.name);
-      } else if (ts.isIdentifier(node) && (isCallee(node) || file.bindings.get(node)?.kind === "import"))
-        names.push(node);
+        if (!file.isTyped || types.matters(node)) names.push(node.name);
+      } else if (ts.isIdentifier(node) && isLookedUp(file, node)) names.push(node);
     }
   }
   types.askSymbols(names);

@@ -59,13 +59,12 @@ function madeByValue(analysis: Analysis, node: Node): Handle | undefined {
     return undefined;
   // The checker gives a base class's name the type of its instances.
   const isBase = node.parent.kind === K.ExpressionWithTypeArguments;
-  // Most such nodes are handles, and asking what each of them names would be a round trip to the checker.
-  if (!isBase && notebook.handleOf(type) !== undefined) return undefined;
+  // Asking what a node names is a round trip to the checker, so its type rules out all that it can first.
+  const instance = isBase || notebook.handleOf(type) !== undefined ? undefined : types.signatures(type).at(0)?.result;
+  const made = isBase ? notebook.handleOf(types.typeOf(node.parent) ?? type) : instance && notebook.handleOf(instance);
+  if (made === undefined) return undefined;
   if (members.declaredAt(node)?.origin.kind !== "outside" && !isUnpacked(analysis, node)) return undefined;
-  if (isBase) return notebook.handleOf(types.typeOf(node.parent) ?? type);
-  if (!isPassedOn(analysis, node)) return undefined;
-  const made = types.signatures(type).at(0)?.result;
-  return made && notebook.handleOf(made);
+  return isBase || isPassedOn(analysis, node) ? made : undefined;
 }
 
 function libraryAt({ resolve }: Analysis, specifier: Node | undefined): Package | undefined {

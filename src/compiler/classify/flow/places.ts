@@ -7,7 +7,7 @@ import type { Types } from "../../types/queries.ts";
 import type { TypeInfo } from "../../types/table.ts";
 import type { Binding, FileScopes } from "../scopes.ts";
 import { isPrimitive, type TypeFacts } from "../type-facts.ts";
-import type { Place, Shape } from "./graph.ts";
+import { FOREIGN, type Place, type Shape, type Sieve } from "./graph.ts";
 import { Operations, type Value } from "./operations.ts";
 
 const OBJECTS = new Set([
@@ -66,9 +66,14 @@ export class Places {
   /** A place with the type of `node`. Only a file that is checked against its types can be trusted to hold a primitive. */
   #typed(node: Node): Value {
     const type = this.#types.typeOf(node);
-    return isPrimitive(type) && this.fileOf(node).isTyped
-      ? undefined
-      : this.graph.place(this.#facts.sieveOf(type, this.#opens(node, type)));
+    if (isPrimitive(type) && this.fileOf(node).isTyped) return undefined;
+    const closed = this.#facts.sieveOf(type);
+    if (closed === undefined) return this.graph.place();
+    // Whether it opens may be a question for the checker, and matters only where foreign code reaches.
+    let foreign: Sieve | undefined;
+    return this.graph.place((flags) =>
+      (flags & FOREIGN ? (foreign ??= this.#facts.sieveOf(type, this.#opens(node, type))!) : closed)(flags),
+    );
   }
 
   /** Whether the node may give what a library has just made, if it is reached from foreign code. */
