@@ -13,7 +13,8 @@ const families = {
 /** The families of successive seeds. Its length shares no factor with the periods below, so each meets every setting. */
 const ROTA = [...STYLES, ...STYLES, "model"];
 const NAIVE_EVERY = 5;
-const SHARING_EVERY = 4;
+/** Programs with helpers of their own take twice as long. */
+const ISOLATED_EVERY = 4;
 const MOST_SHOWN = 10;
 
 const options = new Command("fuzz")
@@ -39,7 +40,7 @@ const totals: Record<string, number> = {};
 for (let done = 0, seed = options.seed; done < options.programs; seed++) {
   const family = options.family ?? ROTA[seed % ROTA.length];
   const build = options.build ?? (seed % NAIVE_EVERY === 0 ? "naive" : "optimised");
-  const oracle: OracleOptions = { builds: [build], sharesHelpers: seed % SHARING_EVERY === 0 };
+  const oracle: OracleOptions = { builds: [build], sharesHelpers: seed % ISOLATED_EVERY !== 0 };
   const outcomes = await tryAll(draw(families[family], seed, Math.min(options.batch, options.programs - done)), oracle);
   done += outcomes.length;
   for (const { verdict } of outcomes) totals[verdict.kind] = (totals[verdict.kind] ?? 0) + 1;
@@ -50,6 +51,7 @@ for (let done = 0, seed = options.seed; done < options.programs; seed++) {
   if (failures.length === 0) continue;
   process.exitCode = 1;
   const shrunk = await shrink(families[family], failures.slice(0, options.shrink), oracle);
-  for (const outcome of [...shrunk, ...failures.slice(options.shrink, MOST_SHOWN)]) console.log(describeOutcome(outcome));
+  for (const outcome of [...shrunk, ...failures.slice(options.shrink, MOST_SHOWN)])
+    console.log(describeOutcome(outcome));
   if (!options.keepGoing) break;
 }
