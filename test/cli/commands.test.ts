@@ -4,9 +4,9 @@ import { version } from "../../dist/installation.js";
 import { cli, makeFolder, nodePath, tsarc, write } from "../support/index.ts";
 import { oldPens, penProgram, thing, use, used } from "../support/samples.ts";
 
-const refused = `import { Thing } from "./thing.ts";
+const refused = `import { Thing } from "./thing.ts"; declare function keep(value: unknown): void;
 console.log("started");
-const café = "☕😀"; export const hidden: any = new Thing(café);
+const café = "☕😀"; export const result = keep(new Thing(café));
 `;
 
 const cwd = makeFolder({
@@ -81,10 +81,8 @@ describe.concurrent("commands", () => {
     expect(stdout).toMatch(/^refused\.ts:3:48: error [a-z-]+: .+\n.+\n> 3 \| const café.+\n +\| +\^{15}\n[^]*fix: \S/);
   });
 
-  test("check refuses an import that does not resolve", async ({ expect }) => {
-    const { status, stdout } = await tsarc(["check", "lost.ts"], { cwd });
-    expect(status).toBe(1);
-    expect(stdout).toMatch(/^lost\.ts:1:21: error /);
+  test("check leaves an import that does not resolve to tsc", async ({ expect }) => {
+    expect(await tsarc(["check", "lost.ts"], { cwd })).toMatchObject({ status: 0, stderr: "" });
   });
 
   test("JSON gives the same place whatever the BOM and line ends", async ({ expect }) => {

@@ -1,15 +1,20 @@
 // Real programs on real libraries, as a user runs them.
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { corpus, root, tsarc } from "../support/index.ts";
 
-describe.concurrent.for(["corpus/programs", "corpus/language", "corpus/packages", "programs"])("%s", (name) => {
+const folders = ["programs", "language", "as-written", "with-frees", "packages"].map((name) => `corpus/${name}`);
+
+describe.concurrent.for([...folders, "programs"])("%s", (name) => {
   const folder = join(root, "test", name);
   const programs: string[] = readdirSync(folder).flatMap((file) => /^(.*)\.out$/.exec(file)?.[1] ?? []);
 
   test.for(programs)("%s prints its expected output", async (program, { expect }) => {
-    const { status, stdout, stderr } = await tsarc(["run", `${program}.ts`], { cwd: folder });
+    const file = ["ts", "js", "cjs"]
+      .map((extension) => `${program}.${extension}`)
+      .find((each) => existsSync(join(folder, each)))!;
+    const { status, stdout, stderr } = await tsarc(["run", file], { cwd: folder });
     expect({ status, stdout }, stderr).toEqual({
       status: 0,
       stdout: readFileSync(join(folder, `${program}.out`), "utf8"),

@@ -2,7 +2,7 @@
 //
 //   ```ts                  the body of the program's `main`, or a module that exports `main`
 //   ```ts file=NAME        another of its files; with `uncompiled`, one that the compiler does not see
-//   Refused: `CODE`.       the compiler reports this, and nothing else
+//   Kept: NAMES.           these handles are never freed
 //   Collected.             it is freed only once the JavaScript collector has run
 //   Needs `EXPRESSION`.    it is skipped on a Node that lacks this
 //   ```json                before the first heading: compiler options for the page
@@ -15,7 +15,12 @@ import { Project } from "../../dist/compiler/index.js";
 import type { Notes } from "../../dist/notes/define.js";
 import { makeFolder, node, root, write } from "../support/index.ts";
 
-const free = { free: (value) => value.free(), frees: ["free"] };
+const free = {
+  free: (value) => value.free(),
+  frees: ["free"],
+  freed: (value) => value.state.freed,
+  standIn: (value) => Object.create(Object.getPrototypeOf(value), { state: { value: value.state } }),
+};
 export const notes: Notes = {
   package: "pictures",
   types: {
@@ -59,7 +64,7 @@ export function readPage(path: string) {
       id: `case-${index}`,
       title: text.slice(0, text.indexOf("\n")),
       files,
-      refused: /^Refused: (.*)/m.exec(text)?.[1],
+      kept: /^Kept:( .*)\./m.exec(text)?.[1] ?? "",
       collected: /^Collected\./m.test(text),
       needs: /^Needs `(.*?)`/m.exec(text)?.[1] ?? "true",
     };
@@ -84,12 +89,14 @@ const RUNNER = `
   }`;
 
 /** What is wrong with a compiled program's trace, given that of its source. */
-function faultsIn(trace: string, expected: string): string[] {
+function faultsIn(trace: string, expected: string, kept: string, optimised: boolean): string[] {
   const own = (text) => text.replaceAll(/^- .*\n/gm, "");
   const faults = own(trace) === own(expected) ? [] : [`printed\n${trace}instead of\n${expected}`];
   if (/^uncaught:/m.test(expected)) faults.push(`the source fails:\n${expected}`);
   const live: string[] = [];
-  for (const line of [...trace.split("\n"), "alive:"]) {
+  // Only the optimiser releases a value before the end of its scope.
+  const lines = trace.split("\n").filter((line) => optimised || !line.startsWith("alive:"));
+  for (const line of [...lines, `alive:${kept}`]) {
     if (line.startsWith("+ ")) live.push(line.slice(2));
     else if (line.startsWith("- ") && live.includes(line.slice(2))) live.splice(live.indexOf(line.slice(2)), 1);
     else if (line.startsWith("alive:") && ["alive:", ...live].join(" ") !== line)
@@ -132,11 +139,9 @@ export async function judge({ options, cases }, optimise = true) {
   const [traces, expected] = await Promise.all([run("compiled"), run("plain")]);
   const faults = cases.map((each) => {
     const index = accepted.indexOf(each);
-    if (index >= 0 && each.refused !== undefined) return [`it was not refused:\n${traces[index]}`];
-    if (index >= 0) return traces[index] === "skipped\n" ? undefined : faultsIn(traces[index], expected[index]);
-    return messagesOf(each).flatMap(({ code, line, column, message }) =>
-      each.refused?.includes(`\`${code}\``) ? [] : [`${line}:${column} ${code}: ${message}`],
-    );
+    if (index >= 0)
+      return traces[index] === "skipped\n" ? undefined : faultsIn(traces[index], expected[index], each.kept, optimise);
+    return messagesOf(each).map(({ code, line, column, message }) => `${line}:${column} ${code}: ${message}`);
   });
   return { folder, faults };
 }

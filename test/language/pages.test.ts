@@ -6,10 +6,12 @@ import { judge, readPage } from "./cases.ts";
 
 const folder = join(import.meta.dirname, "pages");
 
-describe.for(readdirSync(folder))("%s", (name) => {
+const runs = readdirSync(folder).flatMap((name) => ["optimised", "not optimised"].map((mode) => [name, mode]));
+
+describe.for(runs)("%s, %s", ([name, mode]) => {
   const page = readPage(join(folder, name));
   let faults;
-  beforeAll(async () => ({ faults } = await judge(page)));
+  beforeAll(async () => ({ faults } = await judge(page, mode === "optimised")));
 
   test.for(page.cases.map(({ title }, index) => [title, index]))("%s", ([, index], { skip }) => {
     if (faults[index] === undefined) skip();

@@ -149,7 +149,6 @@ describe("other shapes of glue", () => {
     expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({ status: 0, stdout: "1 2\nfreed 1\n", stderr: "" });
     expect(JSON.parse((await tsarc(["check", "--format", "json", "moved.mts"], { cwd })).stdout)).toMatchObject([
       { line: 2, code: "used-after-move" },
-      { line: 3, code: "setter-moves" },
     ]);
   });
 

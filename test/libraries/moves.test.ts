@@ -1,4 +1,4 @@
-// A value that a call frees may have other names, as long as none is used again.
+// A value that a call frees may have other names and other owners. Using one afterwards fails as it does uncompiled.
 import { compiledCases } from "../objc/cases.ts";
 
 const tinting = (body: string) => `
@@ -14,12 +14,10 @@ const tinting = (body: string) => `
 const mix = (colour: string) => `photon.mix_with_colour(image, ${colour}, 0.5);`;
 const later = (body: string) =>
   tinting(body).replace("function main", "async function main").replace("main(); ", "await main(); await 0; ");
-const refusing = (code: string) =>
-  `try { ${code} } catch (error) { mark(/still owns it/.test(String(error)) ? "refused" : String(error)); }`;
 const remember = "const history: Rgb[] = []; const remember = (colour: Rgb) => void history.push(colour);";
-const read = (colour: string) => `mark(String((${colour}).get_red()));`;
+const read = (colour: string) => `try { mark(String((${colour}).get_red())); } catch { mark("moved"); }`;
 const tint = `(c) => { ${mix("c")} }`;
-const refused = "refused | 200 | 0 | live 0";
+const moved = "moved | 100 | live 0";
 const done = "100 | live 0";
 
 compiledCases({
@@ -35,26 +33,20 @@ compiledCases({
     tinting(`const a = red(); const w: Weak<Rgb> = a; const b = a; ${mix("b")}`),
     done,
   ],
-  "an alias that is used again is still an owner": [
-    tinting(`const a = red(); const b = a; try { ${mix("a")} } catch { mark("refused"); } mark(String(b.get_red()));`),
-    "refused | 200 | 0 | live 0",
-  ],
-
+  "an alias that is used again": [tinting(`const a = red(); const b = a; ${mix("a")} ${read("b")}`), moved],
   "a parameter that a helper stored": [
-    tinting(
-      `${remember} function f(a: Rgb) { remember(a); ${mix("a")} } ${refusing("f(red());")} ${read("history[0]")}`,
-    ),
-    refused,
+    tinting(`${remember} function f(a: Rgb) { remember(a); ${mix("a")} } f(red()); ${read("history[0]")}`),
+    moved,
   ],
   "a parameter that a helper stored, on its way to another function": [
     tinting(`${remember} function g(a: Rgb) { ${mix("a")} } function f(a: Rgb) { remember(a); g(a); }
-      ${refusing("f(red());")} ${read("history[0]")}`),
-    refused,
+      f(red()); ${read("history[0]")}`),
+    moved,
   ],
   "a parameter that is stored once its caller has let go": [
     later(`${remember} async function f(a: Rgb) { await 0; remember(a); ${mix("a")} }
-      const start = () => f(red()); ${refusing("await start();")} ${read("history[0]")}`),
-    refused,
+      const start = () => f(red()); await start(); ${read("history[0]")}`),
+    moved,
   ],
   "a parameter that a helper stored and let go": [
     tinting(`${remember} function f(a: Rgb) { remember(a); history.pop(); ${mix("a")} } f(red());`),
@@ -66,28 +58,28 @@ compiledCases({
     done,
   ],
   "a shared local, beside a parameter": [
-    tinting(`${remember} function f(a: Rgb) { const b = red(); remember(b); photon.duotone(image, a, b); }
-      ${refusing("f(red());")} ${read("history[0]")}`),
-    refused,
+    tinting(`${remember} function f(a: Rgb) { const b = red(); remember(b); ${mix("b")} }
+      f(red()); ${read("history[0]")}`),
+    moved,
   ],
   "the result of a promise that is read again": [
     later(`const p = (async () => red())(); const get = () => all[0], all = [p];
-      ${refusing(`await get().then(${tint});`)} ${read("await p")}`),
-    refused,
+      await get().then(${tint}); ${read("await p")}`),
+    moved,
   ],
   "the result of a promise that was read before": [
-    later(`const p = Promise.resolve(red()); const a = await p; ${refusing(`await p.then(${tint});`)} ${read("a")}`),
-    refused,
+    later(`const p = Promise.resolve(red()); const a = await p; await p.then(${tint}); ${read("a")}`),
+    moved,
   ],
   "the result of a promise that another has adopted": [
     later(`const p = Promise.resolve(red()); const outer = async () => p;
-      ${refusing(`await outer().finally(() => {}).then(${tint});`)} ${read("await p")}`),
-    refused,
+      await outer().finally(() => {}).then(${tint}); ${read("await p")}`),
+    moved,
   ],
   "the result of a promise with a later reaction": [
     later(`const p = Promise.resolve(red()); const alias = [p][0]; const first = alias.then(${tint}); const second = p.then((c) => c.get_red());
-      ${refusing("await first;")} mark(String(await second));`),
-    refused,
+      await first; await second.catch(() => mark("moved"));`),
+    moved,
   ],
   "the result of a promise, under a name that is not used again": [
     later(
@@ -97,9 +89,9 @@ compiledCases({
   ],
   "the result of a new promise": [
     later(`${remember} const p = new Promise<Rgb>((resolve) => resolve(red())); await p.then(${tint});
-      ${refusing(`await new Promise<Rgb>((resolve) => (remember(red()), resolve(history[0]))).then(${tint});`)}
+      await new Promise<Rgb>((resolve) => (remember(red()), resolve(history[0]))).then(${tint});
       ${read("history[0]")}`),
-    "refused | 200 | 100 | live 0",
+    "moved | 150 | live 0",
   ],
   "the result of a temporary promise": [
     later(`const make = async () => red(); const outer = async () => make();

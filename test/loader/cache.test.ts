@@ -74,7 +74,7 @@ describe.concurrent("the cache", () => {
       "pen-notes.ts": `export default ${penNotes().replace("pen.cap()", `console.log("binned", pen.ink)`)};`,
     });
     expect(await run()).toBe("ink 1\nbinned 1\n");
-    rmSync(join(cwd, "node_modules/pens/index.d.ts"));
+    write(cwd, { "node_modules/pens/index.d.ts": "export const Pen: new () => string;" });
     expect(await run()).not.toContain("binned");
   });
 

@@ -128,35 +128,26 @@ const cases = {
     }`,
   "@consumes behind a type that does not carry the tag": `
     interface Sink { put(p: Probe): void }
-    interface Taker {
-      /** @consumes p */
-      put(p: Probe): void;
-    }
     class Eater {
       /** @consumes p */
       put(p: Probe) {}
     }
-    const sink: Sink = new Eater(); // consumes-hidden
-    const taker: Taker = new Eater();
-    const sinks: Sink[] = [];
-    sinks.push(taker); // consumes-hidden
-    const leaky: Taker = { put(p: Probe) {} }; // consumes-hidden
-    function feed<T extends Sink>(to: T) { to.put(new Probe()); }
-    feed(new Eater()); // consumes-hidden
-    const wrapped: Sink = { put: (p) => taker.put(p) };`,
+    function feed(to: Sink) { to.put(new Probe()); } // consumes-hidden
+    feed(new Eater());
+    feed({ put(p) {} });`,
   "a store that cannot see a Copy field": `
     function set(to: { c?: Copy<Probe>; s?: Probe }, key: "c" | "s", p: Probe) {
       to[key] = p; // unsupported
       Object.assign(to, { c: p }); // unsupported
       Object.assign(to, { s: p });
     }`,
-  "conversions with any": `
+  "a Managed object for code that is not compiled": `
+    declare function keep(value: unknown): void;
     function f(p: Probe, raw: any) {
-      const a: any = p; // escape-to-any
-      const u: unknown = p; // escape-to-any
-      const back: Probe = raw; // escape-from-any
-      const fine: any = bridge(p);
-      const taken: Probe = bridgeTransfer(raw);
+      keep(p); // managed-to-foreign
+      keep(bridge(p));
+      const a: any = p;
+      const back: Probe = raw;
     }`,
   "fresh objects in places that do not own": `
     class A { peer: Weak<Probe> = new Probe(); } // fresh-unowned

@@ -3,7 +3,6 @@ import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isExpressionStatement } from "typescript/ast";
 import { expect, onTestFinished, test } from "vitest";
-import { unresolvedImports } from "../../dist/compiler/types/imports.js";
 import { openProgram } from "../../dist/compiler/types/program.js";
 import { type Files, makeFolder, write } from "../support/index.ts";
 
@@ -24,10 +23,6 @@ function open(files: Files, entries?: string[], packages?: string[]) {
         .map((statement) => statement.expression);
       return nodes.map((node) => checker.typeToString(checker.getTypeAtLocation(node)!));
     },
-    unresolved: () =>
-      unresolvedImports(program, [main()])
-        .get(main())!
-        .map((node) => node.getText()),
   };
 }
 
@@ -108,20 +103,8 @@ test("an entry sees its project's globals, and compiles only what it imports", (
   expect(types()).toEqual([`"app"`, `"lib"`, "Date"]);
 });
 
-test("only imports that bind something unknown are unresolved", () => {
-  const { unresolved } = open({
-    "tsconfig.json": {},
-    "env.d.ts": `declare module "virtual:*" { export const v: 1 }`,
-    "main.ts": `import a from "a"; import type { B } from "./b"; export * from "c"; import d = require("d");
-      const e = await import("e"); type F = import("f").F;
-      import "side"; import {} from "none"; await import("effect"); import fs from "fs"; import test from "node:test";
-      import logo from "./logo.svg"; import Job from "./job?worker"; import { v } from "virtual:v";`,
-  });
-  expect(unresolved().sort()).toEqual([`"./b"`, `"a"`, `"c"`, `"d"`, `"e"`, `"f"`]);
-});
-
 test("an update takes in edits, new files, deletions and the tsconfig, and outlives a syntax error", () => {
-  const { cwd, program, names, types, unresolved } = open({
+  const { cwd, program, names, types } = open({
     "tsconfig.json": {},
     "main.ts": `import { n } from "./n"; import { m } from "m"; n; m;`,
   });
@@ -140,7 +123,10 @@ test("an update takes in edits, new files, deletions and the tsconfig, and outli
   expect(types()).toEqual(["2", "9"]);
   rmSync(join(cwd, "n.ts"));
   program.update([join(cwd, "n.ts")]);
-  expect([names(), unresolved()]).toEqual([["main.ts", "other.ts"], [`"./n"`]]);
+  expect([names(), types()]).toEqual([
+    ["main.ts", "other.ts"],
+    ["any", "9"],
+  ]);
 });
 
 test("under nodenext, a package that can only be imported has types in a .ts file", () => {

@@ -14,7 +14,7 @@ import { COUNTED, OPAQUE, type Shape } from "./flow/graph.ts";
 import { Modules, type Resolve } from "./flow/modules.ts";
 import { Places } from "./flow/places.ts";
 import { findLibraries, packageNameOf } from "./libraries.ts";
-import { Members, type Noted } from "./members.ts";
+import { Members, nameOf, type Noted } from "./members.ts";
 import { Notebook, type Package } from "./notebook.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import { askTypes } from "./questions.ts";
@@ -43,6 +43,8 @@ export class Analysis {
   readonly near: ReadonlySet<ts.SourceFile>;
   /** The names of the project's getters and setters. */
   readonly accessorNames = new Set<string>();
+  /** Those of them that `defineProperty` gives to some object. */
+  readonly definedAccessors = new Set<string>();
   /** For each function, the parameters that always reach a call which moves them. */
   readonly consumes = new Map<Node, Set<number>>();
   /** The `unknown` variables that only bridge casts fill. Each is a `void *`. */
@@ -69,6 +71,10 @@ export class Analysis {
     this.modules = new Modules(this.places, notebook, this.resolve);
     for (const node of files.flatMap(({ units }) => [...units.keys()]))
       if (ts.isAccessorDeclaration(node)) this.accessorNames.add(syntax.keyOf(node.name) ?? "");
+    for (const name of files.flatMap(({ calls }) => calls.flatMap(accessorDefinedBy))) {
+      this.accessorNames.add(name);
+      this.definedAccessors.add(name);
+    }
   }
 
   fileOf(node: Node): FileScopes {
@@ -270,6 +276,16 @@ export class Analysis {
       return this.isBridge(each) || this.isCallOf("bridgeTransfer", each) || this.isCallOf("weak", each);
     });
   }
+}
+
+function accessorDefinedBy(call: syntax.CallNode): string[] {
+  const [, name, descriptor] = syntax.argumentsOf(call);
+  if (descriptor === undefined || nameOf(syntax.calleeOf(call)) !== "defineProperty" || !ts.isStringLiteral(name))
+    return [];
+  const keys = ts.isObjectLiteralExpression(descriptor)
+    ? descriptor.properties.flatMap((each) => (ts.isSpreadAssignment(each) ? [] : syntax.keyOf(each.name)))
+    : [];
+  return keys.includes("get") || keys.includes("set") ? [name.text] : [];
 }
 
 function resolverOf({ api, project }: OpenProgram, { scopes, notebook, types }: Analysis): Resolve {

@@ -126,6 +126,7 @@ function mayBeGetter({ analysis }: Builder, node: syntax.AccessNode): boolean {
   // A package may have been built by tsarc.
   if (declared?.isAccessor && declared.origin.kind === "outside")
     return analysis.notebook.packageOf(declared) === undefined;
+  if (analysis.definedAccessors.has(name)) return true;
   const isNamed = analysis.accessorNames.has(name) || analysis.accessorNames.has("");
   return isNamed && (analysis.hasGetters(node.expression) || analysis.isOpaque(node.expression));
 }

@@ -82,6 +82,7 @@ export function callApart(
         ...facts,
         at: at || undefined,
         marks,
+        hosted: (visits && !/^(Readonly)?(Array|Map|Set)\./.test(noted.name)) || undefined,
         drains: last?.drains || undefined,
         quiet: run?.quiet || undefined,
       }),

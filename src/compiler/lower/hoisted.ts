@@ -18,7 +18,7 @@ const BROWSER = new Set(Object.values(builtIn).filter((notes) => notes.package =
 
 /** What the compiler knows about one call. The runtime's `Site` says what each means. */
 export type SiteFacts = Partial<
-  Record<"constructs" | "awaited" | "drains" | "quiet" | "marks" | "at", true | number>
+  Record<"constructs" | "awaited" | "drains" | "quiet" | "marks" | "at" | "hosted", true | number>
 > & { receiver?: Handle };
 
 export class Hoisted {

@@ -98,7 +98,7 @@ export const standard: Notes = {
       via: "reflectConstruct",
       flow: "1[] > 0(*); 0.prototype > result; 2.prototype > result; 0() > result; result > 0(this)",
     }),
-    ...each("util", "promisify", { via: "promisify" }),
+    ...each("util", "promisify", { via: "promisify", flow: "unknown > 0(*); 0(*) > result; opaque > result" }),
 
     ...each(
       " WindowOrWorkerGlobalScope AnimationFrameProvider Window timers",

@@ -12,6 +12,8 @@ export interface Hooks {
   read: (value: object, holder: unknown, key: unknown) => Header | undefined;
   /** A reference to a value that foreign code gave and that has no header, if the collector can be left to free it. */
   welcome: (value: object) => Header | undefined;
+  /** A reference to what `new` has just made of a class with no mark, if that turns out to be a library's own. */
+  made: (instance: object, Class: unknown) => Header | undefined;
   /** New handles for the elements of `source` and a reference to them, if iterating `source` itself would free it. */
   elements: (source: object) => [object[], Header | undefined] | undefined;
 }
@@ -23,5 +25,6 @@ export const hooks: Hooks = shared<Hooks>("hooks", {
   base: nothing,
   read: nothing,
   welcome: nothing,
+  made: nothing,
   elements: nothing,
 });

@@ -30,6 +30,8 @@ export interface Site {
   quiet?: boolean;
   /** The callback is written in place, and has not been given this mark. */
   marks?: Compiled;
+  /** The function is the host's, and those are not marked ahead of their calls. */
+  hosted?: boolean;
   /** The callback's place among the arguments, if that is not the first. */
   at?: number;
 }

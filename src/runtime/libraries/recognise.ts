@@ -28,7 +28,7 @@ interface Owner {
 /** A module makes this call before its own code runs, with every library that the project may meet. */
 export function recognise(...libraries: Hoisted<Library>[]): void {
   for (const source of libraries) if (hoisted(source).notes.name === "standard") markPlatform(hoisted(source));
-  Object.assign(hooks, { method: methodMark, base: classMark, read, welcome, elements });
+  Object.assign(hooks, { method: methodMark, base: classMark, read, welcome, made, elements });
 }
 
 /** Notes call `Symbol.iterator` `[iterator]`. */
@@ -154,6 +154,15 @@ function classMark(Class: unknown): Mark | undefined {
   const found = typeof Class === "function" ? platformClass(Class) : undefined;
   if (found !== undefined) mark(Class, found);
   return found;
+}
+
+/** A class that was never read from its library is known by what it makes. A foreign subclass has another name. */
+function made(instance: object, Class: unknown): Header | undefined {
+  const { name, prototype } = Class as { name: unknown; prototype: unknown };
+  const library = Object.getPrototypeOf(instance) === prototype ? libraryOfHandle(instance) : undefined;
+  if (!library?.kinds.some((kind) => kind.name === name && passes(kind.is, instance))) return undefined;
+  addPart(library, Class as object, name as string);
+  return ownResult(instance, library.kinds, []);
 }
 
 /** The notes for reading the members of each prototype's objects. */

@@ -150,7 +150,8 @@ export function addListener(
   listener: unknown,
 ): unknown {
   if (isCompiled(add)) return call(frame, slot, add, emitter, [event, listener]);
-  if (!isCompiled(listener)) return callDirectly(frame, slot, add, emitter, [event, escape(listener)]);
+  if (!isCompiled(listener) && headerOf(listener) === undefined)
+    return callDirectly(frame, slot, add, emitter, [event, listener]);
   const once = /once/i.test(add.name);
   let fired = false;
   const entry = register(emitter, event, listener as Callable, false, (self) => {

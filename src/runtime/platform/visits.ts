@@ -4,7 +4,7 @@ import { isEdgeOf, markStored } from "../core/edges.ts";
 import { type Frame, put, replace, take } from "../core/frame.ts";
 import { createFresh, Flag, type Header, headerOf, type Slots } from "../core/header.ts";
 import { adopt, adoptArray } from "../core/holders.ts";
-import { type Callable, Compiled, type Mark, mark, markOf } from "../core/marks.ts";
+import { type Callable, Compiled, isCompiled, type Mark, mark, markOf } from "../core/marks.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
 import { type Hoisted, hoisted, type Site } from "../core/sites.ts";
 import { call, callOther, claim, expect } from "../protocols/calls.ts";
@@ -80,7 +80,7 @@ export function visit(
   const site = hoisted(source);
   const at = site.at ?? 0;
   const given = args[at];
-  if (typeof markOf(fn) !== "object") {
+  if (typeof markOf(fn) !== "object" && (!site.hosted || isCompiled(fn))) {
     if (site.marks !== undefined) mark(given, site.marks);
     return callOther(frame, slot, fn, receiver, args);
   }

@@ -63,7 +63,12 @@ function constructAsIs(frame: Frame, slot: number, Class: Class, args: unknown[]
       put(frame, slot, construction.header);
       construction.header = undefined;
       drop(take(frame, Slot.RESULT));
-    } else put(frame, slot, take(frame, Slot.RESULT) ?? retainValue(instance) ?? hooks.welcome(instance));
+    } else
+      put(
+        frame,
+        slot,
+        take(frame, Slot.RESULT) ?? retainValue(instance) ?? hooks.made(instance, Class) ?? hooks.welcome(instance),
+      );
     return instance;
   } finally {
     expect(undefined);

@@ -264,6 +264,7 @@ export class Operations extends Graph {
         this.escapeThrough(callee, each);
         each?.feed(counted);
       }
+      for (const each of given) each?.onShape((shape) => shape.kind === "function" && shape.at("result").feed(counted));
       this.derive(callee, result);
       callee.onBits((now) => now & LIBRARY && result?.add(UNKNOWN));
       let spread = false;

@@ -5,15 +5,15 @@
 //   guard      `given N`, `without N`, or `unless callback N`: about the argument at that position
 //   path       a start, and then any number of suffixes
 //   start      `this`, `result`, `N`, `N+` or `args`; `thrown`; `event`, the one that the first argument names, or
-//              `events`, those of targets; `opaque`, a value of the platform's, or `foreign`, where values are lost; and
-//              the new objects `pair`, `entry`, `promise`, `resolve` and `reject`
+//              `events`, those of targets; `opaque`, a value of the platform's, `unknown`, which may be anything, or
+//              `foreign`, where values are lost; and the new objects `pair`, `entry`, `promise`, `resolve` and `reject`
 //   suffix     `[]` its items, `*` what iterating gives, `!` awaited, `~` flattened, `.name` a property, `{}` any
 //              property, `{N}` the one that argument N names, `#` what it owns, `()` its result, and `(N)`, `(*)` or
 //              `(this)` what it is called with
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { isClosure, keyOf, unwrap } from "../../syntax.ts";
-import { OPAQUE, type Place, type ShapeKind } from "./graph.ts";
+import { OPAQUE, type Place, type ShapeKind, UNKNOWN } from "./graph.ts";
 import type { Operands, Operations, Value } from "./operations.ts";
 
 /** A call of the platform, with the syntax of its arguments up to the first spread. */
@@ -174,6 +174,7 @@ class Application {
     const graph = this.#graph;
     const place = graph.place();
     if (name === "opaque") place.add(OPAQUE);
+    else if (name === "unknown") place.add(UNKNOWN);
     else if (name === "foreign") graph.escape(place, OPAQUE);
     else if (name === "pair" || name === "entry") graph.shape(name === "pair" ? "array" : "record", place);
     else if (name === "promise") graph.shape("promise", place);
