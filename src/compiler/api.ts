@@ -10,6 +10,8 @@ export interface ProjectOptions {
   files?: string[];
   /** Notes to lay over the built-in ones. */
   notes?: Notes[];
+  /** Packages whose notes do not fit what is installed. They are foreign code, and nothing of theirs is freed. */
+  unfit?: string[];
   /** Code that is not among the files may import any of them, so all that they export is open to it. */
   open?: boolean;
   /** On by default. Off, the output is naive and right. */

@@ -43,7 +43,9 @@ export class Project {
 
   constructor(options: ProjectOptions = {}) {
     this.#options = options;
-    this.#notes = [...standardNotes, ...builtinNotes, ...(options.notes ?? [])];
+    this.#notes = [...standardNotes, ...builtinNotes, ...(options.notes ?? [])].filter(
+      (notes) => !options.unfit?.includes(notes.package),
+    );
     this.program = openProgram(options);
     try {
       checkNotes(this.program, options.notes ?? [], builtinNotes);

@@ -11,7 +11,7 @@ import { packagesInUse, type UsedPackage } from "./in-use.ts";
 import { loadNotes, shippedNotes } from "./notes.ts";
 import { dependencyFolders, packageFolders } from "./packages.ts";
 import { UnnotedPackages } from "./unnoted.ts";
-import { versionWarnings } from "./versions.ts";
+import { unfitPackages } from "./versions.ts";
 
 /** Its `diagnostics()` include the warnings about packages and their versions. Throws `UsageError`. */
 export function openProject(options: ProjectOptions = {}): Project {
@@ -19,19 +19,21 @@ export function openProject(options: ProjectOptions = {}): Project {
   const project = open(options, notes);
   // Which other packages the program uses shows only once it is open.
   let found: Notes[];
+  let unfit: string[];
   try {
     const indirect = indirectNotes(project.program, options);
     found = [
       ...indirect,
       ...deriveAll(project.program.api, unnoted(project.program, options, [...indirect, ...notes])),
     ];
+    unfit = [...misfits(project.program, options, [...indirect, ...notes]).keys()];
   } catch (error) {
     project.close();
     throw error;
   }
-  if (found.length === 0) return project;
+  if (found.length + unfit.length === 0) return project;
   project.close();
-  return open(options, [...found, ...notes]);
+  return open({ ...options, unfit }, [...found, ...notes]);
 }
 
 function open(options: ProjectOptions, notes: Notes[]): Project {
@@ -41,10 +43,14 @@ function open(options: ProjectOptions, notes: Notes[]): Project {
       return [
         ...super.diagnostics(),
         ...suspects.warnings(unnoted(this.program, options, notes)),
-        ...versionWarnings(this.program, [...builtinNotes, ...notes], options.onRead),
+        ...misfits(this.program, options, notes).values(),
       ];
     }
   })({ ...options, notes });
+}
+
+function misfits(program: OpenProgram, options: ProjectOptions, notes: readonly Notes[]): Map<string, Diagnostic> {
+  return unfitPackages(program, [...builtinNotes, ...notes], homeOf(options), options.onRead);
 }
 
 /** The notes that are shipped by packages which the project reaches only through others. */

@@ -1,36 +1,67 @@
-// Warns when a library is not a version that its notes were tested with.
+// Finds the libraries whose notes do not fit what is installed. Such notes could free early, so they are not used.
 import { join } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import type { Diagnostic } from "../compiler/api.ts";
+import { isShipped, lackingNames } from "../compiler/check/notes.ts";
 import type { OpenProgram } from "../compiler/types/program.ts";
 import type { Notes } from "../notes/define.ts";
-import { type OnRead, packageFolders, readManifest } from "./packages.ts";
+import { packagesInUse } from "./in-use.ts";
+import type { OnRead } from "./packages.ts";
 
-/** One warning for each package in use. Of several notes for a package, the last that gives a range decides. */
-export function versionWarnings(program: OpenProgram, notes: readonly Notes[], onRead?: OnRead): Diagnostic[] {
+/** A warning for each, by the `package` of its notes. Of several notes for one, the last that gives a range decides. */
+export function unfitPackages(
+  program: OpenProgram,
+  notes: readonly Notes[],
+  home: string,
+  onRead?: OnRead,
+): Map<string, Diagnostic> {
   const warnings = new Map<string, Diagnostic>();
-  for (const folder of packageFolders(program.project.program.getSourceFileNames())) {
-    const { name, version } = readManifest(folder, onRead) ?? {};
-    if (name === undefined || version === undefined) continue;
-    const covering = notes.find((note) => note.package === name || note.also?.includes(name))?.package;
-    const range = notes.findLast((note) => note.package === covering && note.versions !== undefined)?.versions;
-    if (covering === undefined || range === undefined) continue;
+  const used = packagesInUse(program, home, onRead);
+  for (const { name, version, folder } of used) {
+    const covering = notes.find((note) => note.package === name || note.also?.includes(name));
+    if (covering === undefined || warnings.has(covering.package)) continue;
     // A companion package may be numbered apart from the one that the range is about.
-    if (name !== covering && isInUse(program, covering)) continue;
-    if (warnings.has(covering) || satisfies(version, range, { includePrerelease: true })) continue;
-    warnings.set(covering, {
+    const isCompanion = name !== covering.package;
+    if (isCompanion && (covering.versions === undefined || used.some((each) => each.name === covering.package)))
+      continue;
+    const own = notes.filter((note) => note.package === covering.package);
+    const problem = outOfRange(own, name, version) ?? lacking(program, own, notes);
+    if (problem === undefined) continue;
+    warnings.set(covering.package, {
       severity: "warning",
-      code: "untested-version",
+      ...problem,
+      message: `${problem.message} So tsarc frees none of its objects.`,
       ...placeOfImport(program, name, folder),
-      message: `${name} ${version} is installed, and its notes were tested with ${range}.`,
-      fix: `Install a version in that range. Or, once you have checked this one, add defineNotes({ package: "${covering}", versions: "${version}" }) to tsarc.config.ts.`,
     });
   }
-  return [...warnings.values()];
+  return warnings;
 }
 
-function isInUse(program: OpenProgram, name: string): boolean {
-  return program.project.program.getSourceFileNames().some((file) => file.includes(`/node_modules/${name}/`));
+type Problem = Pick<Diagnostic, "code" | "message" | "fix">;
+
+function outOfRange(own: readonly Notes[], name: string, version: string | undefined): Problem | undefined {
+  const range = own.findLast((note) => note.versions !== undefined)?.versions;
+  if (range === undefined || version === undefined || satisfies(version, range, { includePrerelease: true }))
+    return undefined;
+  return {
+    code: "untested-version",
+    message: `${name} ${version} is installed, and its notes were tested with ${range}.`,
+    fix: `Install a version in that range. Or, once you have checked this one, add defineNotes({ package: "${own[0].package}", versions: "${version}" }) to tsarc.config.ts.`,
+  };
+}
+
+/** The same mistake in a project's own notes is an error. The built-in ones are audited for each version in range. */
+function lacking(program: OpenProgram, own: readonly Notes[], all: readonly Notes[]): Problem | undefined {
+  const first = own
+    .filter(isShipped)
+    .flatMap((notes) => lackingNames(program, notes, all))
+    .at(0);
+  if (first === undefined) return undefined;
+  return {
+    code: "untested-version",
+    message: `The notes for ${own[0].package} name the ${first.kind} "${first.name}", which the installed version lacks.`,
+    fix: "Install the version that the notes were written for, or update the package that ships them.",
+  };
 }
 
 type Place = Pick<Diagnostic, "file" | "start" | "end" | "line" | "column">;

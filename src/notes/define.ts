@@ -228,6 +228,8 @@ export interface Call {
   isCounted(value: unknown): boolean;
   /** Wraps a function for the library to call. Results that it holds live as long as `owner`, or else the call. */
   callback(fn: Handle, note: CallbackNote, owner?: unknown): Handle;
+  /** Says that a function which the program is given, such as a `resolve`, only borrows its arguments. */
+  borrowing<T>(fn: T): T;
   /** Calls one of the program's functions, at any time. Its result lives while `use` runs. */
   run<T>(fn: Handle, args: unknown[], use: (result: Handle) => T): T;
   /** Runs `body` as a call of its own, for work that the library does later or many times. */

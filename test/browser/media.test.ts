@@ -53,6 +53,8 @@ test.for([
   { name: "pipedStreams", result: ["red 0", "blue 7"], made: [4] },
   { name: "readersAndWriters", result: ["lime", "red", "lime", "blue", "red", "lime"], made: [4] },
   { name: "framesFromTheBrowser", result: ["lime", "lime", "lime"], made: [3] },
+  { name: "trackProcessor", result: ["lime", "lime", "lime"], made: [3] },
+  { name: "eitherContext", result: [255, 255], made: [2] },
   { name: "worker", result: ["red", "red 16", "blue 16"], made: [4, 4] },
   { name: "manyFrames", result: 9999, made: [20_001] },
 ])("$name: every frame is usable while it is needed, and closed afterwards", async ({ name, result, made }) => {

@@ -28,6 +28,24 @@ describe.concurrent("a handle is freed by notes", () => {
   });
 });
 
+describe.concurrent("nothing is freed, and a warning says so, by notes", () => {
+  const shipped = (more) => ({
+    ...shipping,
+    "node_modules/pens/notes.js": `export default { ...${penNotes()}, ${more} };`,
+  });
+  test.for([
+    ["for another version", shipped(`versions: "^2"`), "tested with ^2"],
+    ["that name a member which the package lacks", shipped(`members: { "Pen.refill": {} }`), `"Pen.refill"`],
+  ])("%s", async ([, files, reason], { expect }) => {
+    const { status, stdout, stderr } = await tsarc(["run", "main.ts"], {
+      cwd: makeFolder({ "main.ts": penProgram, ...files }),
+    });
+    expect({ status, stdout }).toEqual({ status: 0, stdout: "ink 1\n" });
+    expect(stderr).toContain(reason);
+    expect(stderr).toContain("tsarc frees none of its objects");
+  });
+});
+
 test("a project's notes come after those of its dependencies, with their functions as written", () => {
   const notes = loadNotes(
     makeFolder({

@@ -7,7 +7,8 @@ const programs = [
   { name: "opencv", cases: 12 },
   { name: "manifold", cases: 8 },
   { name: "jax", cases: 21 },
-  { name: "tfjs", cases: 47 },
+  { name: "crossing", cases: 6 },
+  { name: "tfjs", cases: 48 },
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {

@@ -52,28 +52,35 @@ export function unknownNames(notes: Notes, declarations: Iterable<Declared>): Un
   );
 }
 
-/** Checks a project's own notes. `builtin` says which packages go together. Throws `UsageError`. */
-export function checkNotes(program: OpenProgram, own: readonly Notes[], builtin: readonly Notes[]): void {
+/** Whether a package ships these notes, so that users cannot mend them. */
+export function isShipped(notes: Notes): boolean {
+  return /[/\\]node_modules[/\\]/.test(notesFiles.get(notes) ?? "");
+}
+
+/** The names in `notes` that the installed package lacks. `all` says which packages go together. */
+export function lackingNames(program: OpenProgram, notes: Notes, all: readonly Notes[]): Unknown[] {
   const origins = new Origins(program);
   const { program: files } = program.project;
+  const packages = all
+    .map((each) => [each.package, ...(each.also ?? [])])
+    .filter((group) => group.includes(notes.package))
+    .flat();
+  const isInside = (path: string): boolean => packages.includes(origins.of(path).package ?? "");
+  const paths = files.getSourceFileNames().filter(isInside);
+  if (paths.length === 0) return [];
+  const roots = function* (): Generator<SourceFile> {
+    for (const path of paths) yield files.getSourceFile(path)!;
+  };
+  const unknown = unknownNames(notes, walkDeclarations(program.project, roots(), isInside));
+  return unknown.filter(({ name }) => !isDeclaredElsewhere(name, paths));
+}
+
+/** Checks a project's own notes. Throws `UsageError`. */
+export function checkNotes(program: OpenProgram, own: readonly Notes[], builtin: readonly Notes[]): void {
   for (const notes of own) {
-    const file = notesFiles.get(notes);
-    // Users cannot mend what a package ships.
-    if (derivedNotes.has(notes) || (file !== undefined && /[/\\]node_modules[/\\]/.test(file))) continue;
-    const packages = [...builtin, ...own]
-      .map((each) => [each.package, ...(each.also ?? [])])
-      .filter((group) => group.includes(notes.package))
-      .flat();
-    const isInside = (path: string): boolean => packages.includes(origins.of(path).package ?? "");
-    const paths = files.getSourceFileNames().filter(isInside);
-    if (paths.length === 0) continue;
-    const roots = function* (): Generator<SourceFile> {
-      for (const path of paths) yield files.getSourceFile(path)!;
-    };
-    const unknown = unknownNames(notes, walkDeclarations(program.project, roots(), isInside));
-    const messages = unknown
-      .filter(({ name }) => !isDeclaredElsewhere(name, paths))
-      .map((each) => describe(each, notes, file));
+    if (derivedNotes.has(notes) || isShipped(notes)) continue;
+    const lacking = lackingNames(program, notes, [...builtin, ...own]);
+    const messages = lacking.map((each) => describe(each, notes, notesFiles.get(notes)));
     if (messages.length > 0) throw new UsageError(messages.join("\n"));
   }
 }

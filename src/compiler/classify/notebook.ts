@@ -9,6 +9,8 @@ export interface Handle {
   name: string;
   note: TypeNote;
   notes: Package;
+  /** The counted type that it extends, if one is freed in the same way. */
+  wider?: Handle;
 }
 
 /** All the notes for one package, merged. */
@@ -81,7 +83,12 @@ export class Notebook {
     handle ??= this.#unnamedHandle(type);
     const inherited =
       type.shape === "intersection" || type.isThis ? type.parts : type.target ? [type.target] : type.bases;
-    for (const base of inherited) handle ??= this.handleOf(base);
+    for (const base of inherited) {
+      const above = this.handleOf(base);
+      handle ??= above;
+      if (type.shape === "object" && above !== handle && above?.note.free === handle?.note.free)
+        handle!.wider ??= above;
+    }
     this.#handles.set(type, handle);
     return handle;
   }

@@ -43,6 +43,11 @@ function isReadByOthers({ b, node, target, callee }: CallSite): boolean {
     (binding?.kind ?? "import") === "import" &&
     analysis.shapesOf(root).length === 0 &&
     syntax.isDiscarded(node) &&
+    // A hoisted call names a module, or takes a factory or nothing.
+    syntax
+      .argumentsOf(node)
+      .slice(0, 1)
+      .every((each) => ts.isStringLiteralLikeNode(each) || ts.isCallExpression(each) || syntax.isClosure(each)) &&
     syntax.argumentsOf(node).every((each) => !ts.isSpreadElement(each) && !analysis.isCounted(each))
   );
 }

@@ -20,10 +20,9 @@ import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 import { callForView } from "./views.ts";
 
-/** An operation that is declared to give its operand's type may give a wider one, which notes list later and free alike. */
+/** An operation that is declared to give its operand's type may give that type's base. */
 function withWiderKinds(handle: Handle): Handle[] {
-  const all = [...handle.notes.handles.values()];
-  return all.slice(all.indexOf(handle)).filter(({ note }) => note.free === handle.note.free);
+  return handle.wider === undefined ? [handle] : [handle, ...withWiderKinds(handle.wider)];
 }
 
 /** The library types that a noted member's result may hold. */

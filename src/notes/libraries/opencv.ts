@@ -102,6 +102,9 @@ export const opencv: Notes = defineNotes({
   root: has("matFromArray", "matFromImageData"),
   classes: {
     Mat: isMat,
+    // The classes themselves, many of which are not declared.
+    ClassHandle: (value) =>
+      typeof value === "function" && "isAliasOf" in (value.prototype ?? {}) && isOpenCvClass(value.name),
     VideoCapture: (value) => has("video", "read")(value) && Object.keys(value).length === 2,
   },
   types: {

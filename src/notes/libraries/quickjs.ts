@@ -82,7 +82,7 @@ const deferring = (call: Call): unknown => {
     };
     call.args[0] = (resolve: unknown, reject: unknown): void => {
       try {
-        call.callback(source, { result: "ignored" })(holding(resolve), holding(reject));
+        call.callback(source, { result: "ignored" })(call.borrowing(holding(resolve)), call.borrowing(holding(reject)));
       } catch (error) {
         holding(reject)(call.caught(error));
       }

@@ -1,5 +1,5 @@
 import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
-import { either, has } from "./recognise.ts";
+import { either, has, orItsClass } from "./recognise.ts";
 import { after, copyOf, leftToFinalizer } from "./stand-ins.ts";
 
 /** Finalizers came in 0.27, along with `Language.loadSync`. One that names no language is taken to have one. */
@@ -43,7 +43,11 @@ export const treeSitter: Notes = defineNotes({
   versions: ">=0.22.0 <0.28",
   globals: ["TreeSitter"],
   root: either(has("Parser", "Language", "Query"), has("init", "Language")),
-  classes: { Language: has("nodeTypeForId", "fieldIdForName") },
+  classes: {
+    Language: has("nodeTypeForId", "fieldIdForName"),
+    Parser: orItsClass(has("setLanguage", "initialize", "delete")),
+    Query: orItsClass(has("captures", "predicatesForPattern", "delete")),
+  },
   types: {
     Parser: { ...addressed, is: has(0, "setLanguage", "delete") },
     Tree: { ...addressed, is: has(0, "getChangedRanges", "delete") },

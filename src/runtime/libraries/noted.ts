@@ -8,7 +8,7 @@ import { releaseWith } from "../core/gc-owned.ts";
 import { disown } from "../core/hand-over.ts";
 import { createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "../core/header.ts";
 import { adopt, isRecord } from "../core/holders.ts";
-import { type Apply, type Callable, mark, markOf, type Noted } from "../core/marks.ts";
+import { borrows, type Apply, type Callable, mark, markOf, type Noted } from "../core/marks.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
 import { type Hoisted, hoisted, type Site, siteOf } from "../core/sites.ts";
 import { call } from "../protocols/calls.ts";
@@ -198,6 +198,10 @@ class NotedCall implements Call {
 
   callback(fn: unknown, note: CallbackNote, owner?: unknown): unknown {
     return libraryCallback(fn, note, this.site.kinds, isObject(owner) ? ownerOf(owner) : this.scope);
+  }
+
+  borrowing<T>(fn: T): T {
+    return typeof fn === "function" && markOf(fn) === undefined ? borrows(fn) : fn;
   }
 
   run<T>(fn: unknown, args: unknown[], use: (result: unknown) => T): T {

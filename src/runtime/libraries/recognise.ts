@@ -150,10 +150,21 @@ function hasMember(holder: object, key: unknown, fn: unknown): boolean {
   return property !== undefined && (property.get !== undefined || property.value === fn);
 }
 
+/** The classes that none of these libraries has claimed. */
+const otherClasses = new WeakMap<object, Library[]>();
+
 function classMark(Class: unknown): Mark | undefined {
-  const found = typeof Class === "function" ? platformClass(Class) : undefined;
-  if (found !== undefined) mark(Class, found);
-  return found;
+  if (typeof Class !== "function") return undefined;
+  const found = platformClass(Class);
+  if (found !== undefined) return (mark(Class, found), found);
+  // A library's class may come without its library. A subclass passes the same tests, and may be anyone's.
+  const isOwn = (library: Library): boolean =>
+    passedClasses(library, Class).length > 0 &&
+    passedClasses(library, Object.getPrototypeOf(Class) as object).length === 0;
+  const library = otherClasses.get(Class) === registry.all ? undefined : registry.all.find(isOwn);
+  if (library === undefined) otherClasses.set(Class, registry.all);
+  else addPart(library, Class, Class.name);
+  return markOf(Class);
 }
 
 /** A class that was never read from its library is known by what it makes. A foreign subclass has another name. */

@@ -1,7 +1,7 @@
 // The libraries that the running program has notes for, and which of them an object belongs to.
 import type { MemberNote, Notes, TypeNote } from "../../notes/define.ts";
 import { findEntry, hasLinks, isSimple, type MergedNotes, mergeNotes } from "../../notes/lookup.ts";
-import { headerOf, isObject, Kind } from "../core/header.ts";
+import { Flag, headerOf, isObject, Kind } from "../core/header.ts";
 import { setEdge } from "../core/edges.ts";
 import { adopt } from "../core/holders.ts";
 import { shared } from "../core/shared.ts";
@@ -37,6 +37,9 @@ function kindFrom(name: string, note: TypeNote): Kind {
     kind.prepare = prepareKind;
   if (note.freeAsync !== undefined) kind.free = (value, header) => freeLater(note.freeAsync!(value), header);
   if (note.tree !== undefined) kind.relatives = relativesOf;
+  // Foreign code can read the parts out of the whole, as it can a model's layers, and keep them for longer.
+  else if (note.parts !== undefined)
+    kind.relatives = ({ edges = [] }) => edges.flatMap((edge) => (edge && edge.flags & Flag.LIBRARY ? [edge] : []));
   if (hasLinks(note)) {
     kind.link = (value, header, kinds) => {
       recordAliases(value, header, kind);

@@ -125,12 +125,32 @@ export async function readersAndWriters() {
 }
 
 declare const camera: () => ReadableStream<VideoFrame>;
+declare const filmed: () => MediaStream;
 
 export async function framesFromTheBrowser() {
   const { value } = await camera().getReader().read();
   const colours = [colourOf(value!)];
   for await (const frame of camera()) if (colours.push(colourOf(frame)) === 3) break;
   return colours;
+}
+
+/** The page's own declarations lack this class. */
+export async function trackProcessor() {
+  const [track] = filmed().getVideoTracks();
+  const { readable } = new (globalThis as any).MediaStreamTrackProcessor({ track });
+  const reader = readable.getReader();
+  const colours: string[] = [];
+  for (let count = 0; count < 3; count++) colours.push(colourOf((await reader.read()).value));
+  track.stop();
+  return colours;
+}
+
+export function eitherContext() {
+  const contexts = [document.createElement("canvas").getContext("2d")!, new OffscreenCanvas(1, 1).getContext("2d")!];
+  return contexts.map((context) => {
+    context.drawImage(frameOf("red"), 0, 0);
+    return context.getImageData(0, 0, 1, 1).data[0];
+  });
 }
 
 export async function worker() {

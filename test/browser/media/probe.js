@@ -25,6 +25,7 @@ for (const [owner, name] of [
   [VideoFrame.prototype, "clone"],
   [OffscreenCanvas.prototype, "transferToImageBitmap"],
   [ImageDecoder.prototype, "decode"],
+  [ReadableStreamDefaultReader.prototype, "read"],
 ]) {
   owner[name] = new Proxy(owner[name], { apply: (fn, self, args) => note(fn.apply(self, args)) });
 }
@@ -35,16 +36,20 @@ Object.defineProperty(MessageEvent.prototype, "data", {
   },
 });
 
-/** A stream that the browser fills, as it does for a camera. */
-globalThis.camera = () => {
+globalThis.filmed = () => {
   const canvas = document.createElement("canvas");
   const context = canvas.getContext("2d");
-  const [track] = canvas.captureStream().getVideoTracks();
-  const reader = new MediaStreamTrackProcessor({ track }).readable.getReader();
   context.fillStyle = "lime";
-  const timer = setInterval(() => context.fillRect(0, 0, 9, 9), 10);
+  setInterval(() => context.fillRect(0, 0, 9, 9), 10);
+  return canvas.captureStream();
+};
+
+/** A stream that the browser fills, as it does for a camera. */
+globalThis.camera = () => {
+  const [track] = filmed().getVideoTracks();
+  const reader = new MediaStreamTrackProcessor({ track }).readable.getReader();
   const pull = async (controller) => controller.enqueue(note((await reader.read()).value));
-  return new ReadableStream({ pull, cancel: () => clearInterval(timer) }, { highWaterMark: 0 });
+  return new ReadableStream({ pull }, { highWaterMark: 0 });
 };
 
 globalThis.census = async () => {

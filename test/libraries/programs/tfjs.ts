@@ -70,6 +70,12 @@ await run(live, "profile, time and rand run their callbacks at once", async () =
   assert.deepEqual(tf.signal.stft(tf.ones([4]), 4, 4, 4, (size) => tf.ones([size])).shape, [1, 3]);
 });
 
+await run(live, "an operation on a variable is declared to give a variable, and gives a tensor", () => {
+  const weight = tf.variable(vector());
+  const copies = [weight.clone(), weight.square()];
+  is(copies[1], [1, 4, 9]);
+});
+
 // Gradients
 
 await run(live, "the four gradient functions", () => {

@@ -89,6 +89,11 @@ export class Calls {
     if (noted === undefined) {
       const result = this.givesPrimitive(node, target) ? undefined : call.result;
       graph.callUnseen(callee, { ...call, self: node.kind === K.NewExpression ? undefined : call.self, result });
+      // A class that may be a library's may call the methods of a record that it is given.
+      if (node.kind === K.NewExpression)
+        result?.onBits((bits) => {
+          if (bits & FOREIGN && bits & COUNTED) for (const each of call.args) graph.escapeToLibrary(callee, each);
+        });
     } else if (this.#members.isLibrary(noted)) this.#connectLibrary(node, noted, call);
     else apply(noted.note);
   }

@@ -68,9 +68,14 @@ export class Operations extends Graph {
     (base.exposed ??= []).push(value);
     let sent = 0;
     base.onBits((bits) => {
-      const level = bits & OPAQUE ? bits & (OPAQUE | FOREIGN) : 0;
+      const level = bits & OPAQUE ? bits & SOURCES : 0;
       if (level !== sent) this.escape(value, (sent = level));
     });
+  }
+
+  /** The same, where that code may be a library, which may give its objects to any function in `value`. */
+  escapeToLibrary(base: Value, value: Value): void {
+    base?.onBits((bits) => bits & OPAQUE && this.escape(value, OPAQUE | LIBRARY));
   }
 
   /** Unseen code gets `value`. `level` is the flags of what that code gives in its turn. */
@@ -88,13 +93,15 @@ export class Operations extends Graph {
       written.flowTo(inner);
     };
     if (this.isUntypedPackage && shape.kind !== "module") place.onBits((bits) => bits & FOREIGN && place.add(UNKNOWN));
-    place.flowTo(written);
+    // A library gives its own objects to callbacks, but stores none in what it is given.
+    place.onBits((bits) => written.add(bits & ~LIBRARY));
     shape.eachField(role, (name, field) => !name.startsWith("#") && share(field));
     share(shape.at("items"));
     if (shape.kind !== "module") this.#share(shape, place, written);
     if (shape.kind !== "function") return;
     const given = this.place();
-    place.flowTo(given);
+    written.onBits((bits) => given.add(bits & (OPAQUE | FOREIGN)));
+    place.onBits((bits) => bits & LIBRARY && shape.at("traffic").add(COUNTED));
     given.flowTo(shape.at("self"));
     given.flowTo(shape.parameters.at("written"));
     this.escapeThrough(place, shape.at("result"));
@@ -272,8 +279,7 @@ export class Operations extends Graph {
         if (!(now & COUNTED) || spread) return;
         spread = true;
         result?.add(UNKNOWN);
-        for (const each of given)
-          each?.onShape((shape) => shape.kind === "function" && shape.at("traffic").add(COUNTED));
+        for (const each of given) this.escape(each, OPAQUE | LIBRARY);
       });
       // An inherited method may store its arguments in `this`.
       self?.onShape((shape) =>

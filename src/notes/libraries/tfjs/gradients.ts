@@ -67,14 +67,19 @@ const customGrad: MemberNote = {
     const [forward] = call.args;
     if (typeof forward !== "function") return call.invoke();
     call.args[0] = (...inputs: unknown[]): unknown =>
-      call.run(forward, inputs, (made: Handle) => {
-        if (typeof made?.value?.clone !== "function") return made;
-        const { value, gradFunc } = made;
-        if (state?.gradientDepth > 0) {
-          state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(gradFunc) }] });
-        }
-        return { value: value.clone(), gradFunc: call.callback(gradFunc, { result: "consumed" }) };
-      });
+      // The last of them is `save`, which takes clones.
+      call.run(
+        forward,
+        inputs.map((each) => call.borrowing(each)),
+        (made: Handle) => {
+          if (typeof made?.value?.clone !== "function") return made;
+          const { value, gradFunc } = made;
+          if (state?.gradientDepth > 0) {
+            state.activeTape.push({ inputs: {}, outputs: [], saved: [{ dispose: call.hold(gradFunc) }] });
+          }
+          return { value: value.clone(), gradFunc: call.callback(gradFunc, { result: "consumed" }) };
+        },
+      );
     return call.invoke();
   },
 };

@@ -5,7 +5,7 @@
 import type { Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, orItsClass, type Test } from "../recognise.ts";
 import { runsNow, untilSettled } from "./core.ts";
-import { isDisposed, isTensor, tidied } from "./engine.ts";
+import { engine, isDisposed, isTensor, tidied } from "./engine.ts";
 import { bytesOf, disposeAll, type Holdings, Owned, ownerStandIn, tensorsOf } from "./stand-ins.ts";
 
 /** The weights that are counted apart from their layers. */
@@ -21,6 +21,17 @@ const layerTensors: Holdings = (layer) => [
   layer.stateful === true ? [layer.states_, layer.keptStates, replacedStates.get(layer)] : [],
   [layer.dropoutMask, layer.recurrentDropoutMask],
 ];
+
+/** The library remembers the layers of the last 100 models that ran, which would keep those from the collector. */
+const sortCache = {
+  dispose(): void {
+    const [environment, flag] = [engine()?.ENV, "TOPOLOGICAL_SORT_CACHE_MAX_ENTRIES"];
+    const resize = environment?.flagRegistry[flag]?.setHook;
+    resize?.(0);
+    resize?.(environment.getNumber(flag));
+  },
+};
+
 const weightTensor: Holdings = (weight) => [weight.val];
 const graphTensors: Holdings = (model) => Object.values(model.executor?.weightMap ?? {});
 const graphResources: Holdings = (model) => [
@@ -60,7 +71,9 @@ export const types: Record<string, TypeNote> = {
     freed: (value) => value._refCount === 0,
     frees: ["dispose"],
     bytes: bytesOf(layerTensors),
-    standIn: ownerStandIn(layerTensors, ["addWeight", "resetStates", "setStates", "dispose"]),
+    standIn: ownerStandIn(layerTensors, ["addWeight", "resetStates", "setStates", "dispose"], (owner) =>
+      "layers" in owner ? [sortCache] : [],
+    ),
     parts: (value) => [value.layers, value.layer, value.cell, value.cells, value.initialWeights].flat(),
     overrides: { call: { args: "duplicated", result: "consumed" } },
   },
