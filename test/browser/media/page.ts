@@ -137,6 +137,7 @@ export async function framesFromTheBrowser() {
 /** The page's own declarations lack this class. */
 export async function trackProcessor() {
   const [track] = filmed().getVideoTracks();
+  // oxlint-disable-next-line typescript/no-explicit-any -- the case is about an untyped stream
   const { readable } = new (globalThis as any).MediaStreamTrackProcessor({ track });
   const reader = readable.getReader();
   const colours: string[] = [];
