@@ -131,9 +131,13 @@ export class Facts {
 
   /** Whether the call is a method of a library's object, as opposed to a function of its namespace. */
   hasObjectReceiver(node: Node): boolean {
-    const access = ts.isCallExpression(node) ? unwrap(node.expression) : node;
-    const sort = isAccess(access) ? this.sortOf(access.expression) : undefined;
+    const sort = this.receiverSortOf(node);
     return sort === "plain" || sort === "handle";
+  }
+
+  receiverSortOf(node: Node): Sort | undefined {
+    const access = ts.isCallExpression(node) ? unwrap(node.expression) : node;
+    return isAccess(access) ? this.sortOf(access.expression) : undefined;
   }
 
   /** Whether it is `keep`: a function that marks its argument, and neither counts nor stores it. */

@@ -36,9 +36,13 @@ export class Shapes {
 
   /** The types that a value may have: a union's members, a parameter's constraint, or a promise's result. */
   alternativesOf(type: TypeInfo): TypeInfo[] | undefined {
-    const isPromise = isStandard(type) && type.declared?.name === "Promise";
-    const isOpen = type.shape === "union" || type.shape === "parameter" || isPromise;
-    return isOpen && type.parts.length > 0 ? type.parts.slice(0, isPromise ? 1 : undefined) : undefined;
+    const isOpen = type.shape === "union" || type.shape === "parameter" || isPromise(type);
+    return isOpen && type.parts.length > 0 ? type.parts.slice(0, isPromise(type) ? 1 : undefined) : undefined;
+  }
+
+  /** Whether it is the promise of a library object that is not plain memory, such as a model. */
+  promisesMoreThanMemory(type: TypeInfo): boolean {
+    return isPromise(type) && type.parts.length > 0 && this.sortOf(type.parts[0]) === "handle";
   }
 
   /** The parts of an array or a record in which a library gives its objects. */
@@ -48,7 +52,7 @@ export class Shapes {
     if (type.isTuple) {
       const listed = type.parts.map((part, index): Parts["types"][0] => [String(index), part]);
       const isFixed = types.member(type, "length")?.type.primitiveName === undefined;
-      return { kind: "array", types: isFixed ? listed : type.parts.map((part) => [undefined, part]) };
+      return isFixed ? { kind: "array", types: listed } : undefined;
     }
     if (isArray(type)) return { kind: "array", types: [...INDICES, undefined].map((key) => [key, type.parts[0]]) };
     const members = [...types.members(type)];
@@ -99,6 +103,10 @@ export class Shapes {
       ? "instance"
       : undefined;
   }
+}
+
+function isPromise(type: TypeInfo): boolean {
+  return isStandard(type) && type.declared!.name === "Promise";
 }
 
 function isArray(type: TypeInfo): boolean {

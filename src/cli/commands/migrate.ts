@@ -31,7 +31,7 @@ export function migrate(files: string[], options: MigrateOptions): void {
   const verbs = options.write ? ["Removed", "kept"] : ["Would remove", "keep"];
   const summary = [
     removed + kept === 0
-      ? "Found no frees of a library that tsarc has notes for."
+      ? "Found no frees. They are known by their types, and by the notes of their library."
       : `${verbs[0]} ${count(removed, "free")} from ${count(changed.length, "file")}, and ${verbs[1]} ${kept}.`,
   ];
   if (kept > 0 && !options.why) summary.push("Add --why to see the reason for each one that stays.");

@@ -41,6 +41,8 @@ export const PRIMITIVE: Value = [{ kind: "primitive" }];
 
 /** Elements and properties whose key is not known. */
 export const ANY_KEY: unique symbol = Symbol("any key");
+/** The elements of a library's array that come after those with keys. */
+export const REST: unique symbol = Symbol("rest");
 /** What a library object or an iterator keeps alive, but does not free. */
 export const NEEDS: unique symbol = Symbol("needs");
 /** What a library object keeps alive, and may free with itself. */
@@ -170,7 +172,7 @@ function joinEntries(a: Entry, b: Entry): Entry {
   let changed: Map<Key, Value> | undefined;
   for (const key of a.fields === b.fields ? [] : new Set([...a.fields.keys(), ...b.fields.keys()])) {
     // A property that one path lacks is `undefined` there.
-    const missing = typeof key === "string" ? PRIMITIVE : [];
+    const missing = typeof key === "string" ? union(PRIMITIVE, a.fields.get(REST) ?? []) : [];
     const value = union(a.fields.get(key) ?? missing, b.fields.get(key) ?? missing);
     if (value !== a.fields.get(key)) (changed ??= new Map(a.fields)).set(key, value);
   }

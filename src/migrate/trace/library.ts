@@ -6,7 +6,7 @@ import { rewrap } from "../../compiler/syntax.ts";
 import type { TypeInfo } from "../../compiler/types/table.ts";
 import type { Argument, ArgumentNote, MemberNote } from "../../notes/define.ts";
 import { type Arguments, callValue, isAwaited, operandsOf } from "./functions.ts";
-import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
 import { anyTimes, withTemporaries } from "./paths.ts";
 import { dependentOf, store } from "./places.ts";
 import type { Trace } from "./trace.ts";
@@ -36,13 +36,16 @@ export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Argume
     return value;
   }
   if (note.manual) trace.escape(operands, { kind: "counted", at: call });
-  if (note.manual || note.observes || note.refuse || typeof note.via === "string")
+  const isChanging =
+    note.receiver === "changed" || notedArguments(note, args).some(([, { keep }]) => keep === "changed");
+  if (isChanging || note.holds) trace.escape(operands, { kind: "given", at: call });
+  if (note.manual || note.observes || note.refuse || typeof note.via === "string" || mayBeStub(trace, call, args))
     return trace.runUnknown(operands, call);
   for (const { site, library } of trace.scopes)
     if (library !== notes.name) trace.keep([site], { kind: "leftovers", at: call });
 
   let kept: Value = [];
-  let tied: Value = [];
+
   const receiver: [Value, ArgumentNote] = [args.receiver, { keep: note.receiver }];
   for (const [value, { keep, callback, fields, iterated }] of [receiver, ...notedArguments(note, args)]) {
     const isBrief = keep === undefined || keep === "borrowed" || (keep === "untilSettled" && isWaitedFor(trace, call));
@@ -53,14 +56,31 @@ export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Argume
     else if (callback || (iterated && !value.every(isList))) trace.runUnknown(value, call);
     else trace.escape(codeIn(trace, value), { kind: "given", at: call });
   }
-  // A note that makes the call itself may tie any of the objects that are more than memory to each other.
-  if (note.via) {
-    const found = [...trace.heap.reach(operands, ({ handle }) => !handle)];
-    tied = found.filter((thing) => thing.handle && !thing.handle.note.plain && !args.receiver.includes(thing));
-    if (tied.length > 0 && trace.facts.hasObjectReceiver(call)) store(trace, args.receiver, PARTS, tied, call);
-  }
+  const tied = note.via ? tie(trace, call, args) : [];
   trace.pass();
   return notedResult(trace, call, noted, args.receiver, operandsOf({ ...args, receiver: [] }), kept, tied);
+}
+
+/**
+ * A note that makes the call itself may make its receiver or its result keep any of its arguments. A call that computes
+ * with plain values, which the library can duplicate, has no need to. Returns what the result may keep.
+ */
+function tie(trace: Trace, call: Node, args: Arguments): Value {
+  const { facts, heap } = trace;
+  const type = facts.typeOf(call);
+  const computes = type !== undefined && facts.shapes.mayHoldHandle(type);
+  const given = [...heap.reach(operandsOf({ ...args, receiver: [] }))];
+  const tied = given.filter(({ handle }) => handle && !(computes && handle.note.plain && handle.note.duplicate));
+  if (tied.length > 0 && facts.hasObjectReceiver(call)) store(trace, args.receiver, PARTS, tied, call);
+  return union(
+    tied,
+    args.receiver.flatMap((thing) => heap.field(thing, PARTS) ?? []),
+  );
+}
+
+/** A model or a context that the trace did not see made may be a test's stub or a subclass, whose code is not compiled. */
+function mayBeStub({ facts }: Trace, call: Node, { receiver }: Arguments): boolean {
+  return facts.receiverSortOf(call) === "handle" && receiver.some(({ kind }) => kind === "unknown");
 }
 
 /** Whether it is awaited on the spot, alone or as one of the promises in `await Promise.all(…)`. */
@@ -108,7 +128,7 @@ function runCallback(trace: Trace, call: Node, callback: Value, operands: Value)
   trace.use(operands, call, true);
 }
 
-/** What a call or a read gives. It keeps `kept`, and `tied` too unless it is plain memory. */
+/** What a call or a read gives. It keeps `kept`, and `tied` too unless it is a plain value. */
 export function notedResult(
   trace: Trace,
   node: Node,
@@ -124,13 +144,24 @@ export function notedResult(
   const operands = union(receiver, args);
   if (resultType === null || !type || type.shape === "primitive") return PRIMITIVE;
 
+  // Tests replace the functions that load such objects, too.
+  if (facts.shapes.promisesMoreThanMemory(type)) {
+    trace.escape(union(kept, tied), { kind: "given", at: node });
+    return trace.unknown({ kind: "opaqueResult", at: node });
+  }
   if (result !== "owned" || returns || viewOf !== undefined)
     return dependentOf(trace, result === "view" && viewOf === undefined ? receiver : operands, node);
 
-  const makeHandle = (handle: NonNullable<Thing["handle"]>, path: string, isMany: boolean): Thing => {
-    const { owner, parts, plain } = handle.note;
+  const makeHandle = (handle: NonNullable<Thing["handle"]>, path: string, isMany: boolean): Value => {
+    const { owns, records, tree, identity, keptByOwner } = handle.note;
+    // The runtime finds out for itself what such an object is tied to.
+    if (owns ?? records ?? tree ?? identity ?? keptByOwner) {
+      trace.escape(operands, { kind: "given", at: node });
+      return trace.unknown({ kind: "opaqueResult", at: node });
+    }
+    const { owner, parts, plain, duplicate } = handle.note;
     const fields = new Map<Key, Value>();
-    fields.set(PARTS, union(kept, parts ? args : plain ? [] : tied));
+    fields.set(PARTS, union(kept, parts ? union(args, tied) : plain && duplicate ? [] : tied));
     if (owner) fields.set(NEEDS, operands);
     const thing = trace.make(
       node,
@@ -143,12 +174,12 @@ export function notedResult(
     // The receiver may have kept what it made, as a model does its layers.
     if (noted.note.via && handle.note.free && !plain && facts.hasObjectReceiver(node))
       store(trace, receiver, PARTS, [thing], node);
-    return thing;
+    return [thing];
   };
   const build = (each: TypeInfo, path: string, isMany: boolean, depth: number): Value => {
     if (each.shape === "primitive") return PRIMITIVE;
     const handle = facts.shapes.handleOf(each);
-    if (handle) return [makeHandle(handle, path, isMany)];
+    if (handle) return makeHandle(handle, path, isMany);
     const inner = facts.shapes.alternativesOf(each);
     if (inner)
       return union(
@@ -164,11 +195,11 @@ export function notedResult(
         path,
       );
     const fields = parts.types.map(([key, part]): [Key, Value] => [
-      key ?? ANY_KEY,
+      key ?? (parts.kind === "array" ? REST : ANY_KEY),
       build(part, `${path}.${key}`, isMany || key === undefined, depth + 1),
     ]);
     return [trace.make(node, path, { kind: parts.kind, isMany }, fields)];
   };
   const corrected = resultType === undefined ? undefined : noted.notes.handles.get(resultType);
-  return corrected ? [makeHandle(corrected, "", false)] : build(type, "", false, 0);
+  return corrected ? makeHandle(corrected, "", false) : build(type, "", false, 0);
 }

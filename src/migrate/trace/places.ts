@@ -4,7 +4,7 @@ import type { Node } from "typescript/ast";
 import { type Binding, definitionOf } from "../../compiler/classify/scopes.ts";
 import { isClass } from "../../compiler/syntax.ts";
 import { callAccessor, memberOf } from "./classes.ts";
-import { ANY_KEY, CONTENT, isList, type Key, NEEDS, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import { ANY_KEY, CONTENT, isList, type Key, NEEDS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
 import type { Trace } from "./trace.ts";
 
 /** The cells of a variable. It has none if it belongs to a module, or to a function outside the trace. */
@@ -81,7 +81,7 @@ export function load(trace: Trace, holders: Value, key: Key): Value {
     if (reason) value = union(value, trace.unknown(reason));
     const found =
       key === ANY_KEY ? [...fields].filter(([each]) => each !== NEEDS).flatMap(([, v]) => v) : fields.get(key);
-    value = union(union(value, found ?? PRIMITIVE), fields.get(ANY_KEY) ?? []);
+    value = union(union(value, found ?? union(PRIMITIVE, fields.get(REST) ?? [])), fields.get(ANY_KEY) ?? []);
     // What is in a library's own list is the library's too.
     if (holder.kind === "dependent") value = union(value, [holder]);
   }
@@ -92,9 +92,9 @@ export function load(trace: Trace, holders: Value, key: Key): Value {
 export function store(trace: Trace, holders: Value, key: Key, value: Value, at: Node): void {
   const isSure = holders.length === 1 && !holders[0].isMany && (key === CONTENT || typeof key === "string");
   for (const holder of holders) {
-    if (trace.doubt(holder) || !trace.heap.entries.has(holder) || isBeingRead(trace, holder))
-      trace.escape(value, { kind: "stored", at });
-    const old = trace.heap.field(holder, key) ?? (typeof key === "string" ? PRIMITIVE : []);
+    const isLost = holder.kind === "dependent" || !trace.heap.entries.has(holder) || isBeingRead(trace, holder);
+    if (isLost || trace.doubt(holder)) trace.escape(value, { kind: "stored", at });
+    const old = trace.heap.field(holder, key) ?? (typeof key === "string" ? load(trace, [holder], key) : []);
     trace.heap.setField(holder, key, isSure ? value : union(old, value));
   }
 }
