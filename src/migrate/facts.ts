@@ -90,6 +90,11 @@ export class Facts {
     return (this.#analysis.variableBits(binding) & UNSURE) !== 0;
   }
 
+  /** Whether tsarc may hold an expression's value to the end of the full expression. */
+  mayLast(node: Node): boolean {
+    return (this.#analysis.bitsOf(node) & PRECISE) !== 0;
+  }
+
   /** Whether the code could see an early release, so that tsarc makes none in it. */
   measures(code: Node): boolean {
     if (!this.#measures.has(code)) this.#measures.set(code, this.#analysis.seesReleases(code));

@@ -37,7 +37,9 @@ export function free(trace: Trace, site: Node, value: Value): boolean {
   const { heap } = trace;
   const objects = value.filter(({ kind }) => kind !== "primitive");
   if (objects.length > 0) trace.reached.add(site);
-  const parts = [...heap.reach(objects.flatMap((thing) => heap.field(thing, PARTS) ?? []))];
+  // Freeing plain memory has no effect on what it keeps.
+  const wholes = objects.filter(({ handle }) => !handle?.note.plain);
+  const parts = [...heap.reach(wholes.flatMap((thing) => heap.field(thing, PARTS) ?? []))];
   for (const thing of objects) {
     const { watchers, freedBy } = heap.entry(thing);
     const reason = thing.reason ?? trace.doubt(thing) ?? refusal(trace, site, thing);

@@ -5,6 +5,7 @@ import {
   type AccessNode,
   isAccess,
   isAssignment,
+  isCall,
   isClass,
   isClosure,
   isErased,
@@ -38,7 +39,9 @@ const KEYWORDS = new Set([K.TrueKeyword, K.FalseKeyword, K.NullKeyword, K.Omitte
 export function evaluate(trace: Trace, node: Node): Value {
   if (trace.heap.isUnreached) return [];
   const value = step(trace, () => valueOf(trace, node));
-  if (value.some(isModelled)) trace.temporaries.push(value);
+  if (!value.some(isModelled)) return value;
+  trace.temporaries.push(value);
+  if (isCall(node) && trace.facts.mayLast(node)) trace.lasting.add(value);
   return value;
 }
 

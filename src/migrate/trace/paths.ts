@@ -94,12 +94,15 @@ export function anyTimes(trace: Trace, loop: Node, pass: () => void): void {
   trace.heap = end;
 }
 
-/** Runs a full expression. Its temporaries last to its end, unless they are plain memory. */
+/** Runs a full expression. Its temporaries last to its end, unless tsarc knows them to be plain memory. */
 export function withTemporaries(trace: Trace, at: Node, body: () => void): void {
   const { length } = trace.temporaries;
   body();
-  const lasting = trace.temporaries.splice(length).filter((value) => value.some(isModelled) && !isPlain(trace, value));
-  for (const value of lasting) trace.hold(value, at);
+  const measures = trace.facts.measures(trace.frame.code);
+  for (const value of trace.temporaries.splice(length)) {
+    if (value.some(isModelled) && (measures || trace.lasting.has(value) || !isPlain(trace, value)))
+      trace.hold(value, at);
+  }
 }
 
 function isPlain(trace: Trace, value: Value): boolean {

@@ -31,6 +31,8 @@ export class Trace {
   depth = 0;
   /** The values of the expressions that are being evaluated. */
   readonly temporaries: Value[] = [];
+  /** Those of them that tsarc cannot tell to be plain memory. */
+  readonly lasting: WeakSet<Value> = new WeakSet();
   readonly scopes: FreeingScope[] = [];
 
   /** The frees that ran. */
