@@ -88,7 +88,9 @@ export class TypeFacts {
   flagsOfResult(type: TypeInfo | undefined): number {
     if (type === undefined) return OPAQUE;
     const { handles, managed } = this.#mentionsOf(type);
-    const hidden = [type, ...type.parts, ...type.index].some(isAny);
+    // A type parameter stands for a handle in one call, and for plain data in the next.
+    const hides = (part: TypeInfo): boolean => isAny(part) || (part.shape === "parameter" && handles.length === 0);
+    const hidden = [type, ...type.parts, ...type.index].some(hides);
     if (handles.length === 0 && !managed && !hidden) return isOfPlatform(type) ? OPAQUE : OPAQUE | LIBRARY;
     const precise = managed || handles.some(({ note }) => !note.plain);
     return OPAQUE | LIBRARY | COUNTED | (precise ? PRECISE : 0) | (hidden ? UNSURE : 0);

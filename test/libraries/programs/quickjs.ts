@@ -1,5 +1,5 @@
 import { run, staysFlat } from "./cases.ts";
-import { newAsyncContext, type QuickJSContext, type QuickJSHandle } from "quickjs-emscripten";
+import { newAsyncContext, type QuickJSContext, type QuickJSHandle, type SuccessOrFail } from "quickjs-emscripten";
 import { live, QuickJS } from "../../corpus/probes/quickjs.mjs";
 
 const evaluate = (vm: QuickJSContext, code: string): string => JSON.stringify(vm.dump(vm.evalCode(code).unwrap()));
@@ -175,7 +175,16 @@ function requests() {
   });
 }
 
+function genericResults() {
+  const valueOf = <T>(result: SuccessOrFail<T, unknown>): T | undefined =>
+    "value" in result ? result.value : undefined;
+  const vm = QuickJS.newContext();
+  const text = valueOf(vm.evalCode("'kept'"));
+  console.log(vm.getString(text!));
+}
+
 const cases = [
+  genericResults,
   handleNeedsItsContext,
   resultsOwnTheirValues,
   dumpDoesNotFree,
