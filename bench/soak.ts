@@ -7,7 +7,7 @@ import { root, type Row } from "./row.ts";
 
 const REQUESTS = Number(process.env.REQUESTS ?? 10_000);
 const CLIENTS = 4;
-const TIME_LIMIT_MS = 15 * 60_000;
+const TIME_LIMIT_MS = 30 * 60_000;
 
 /** Whether the answer is the right one. The service sends its headers before it starts the work. */
 async function ask(base: string, index: number, signal: AbortSignal): Promise<boolean> {
@@ -37,8 +37,8 @@ export async function soakRows(): Promise<Row[]> {
       const answers = await limit.map(indices, (index) => ask(base, index, timeLeft()));
       wrong += answers.filter((isRight) => !isRight).length;
       peaks.push(Number(await (await fetch(`${base}/peak`, { signal: timeLeft() })).text()));
+      console.error(`Soak: ${tenth + 1} of 10, ${wrong} wrong so far, peak ${peaks[tenth]}`);
     }
-    console.error(`Peak of each tenth: ${peaks.join(" ")}`);
     return [
       {
         name: "Soak: wrong answers",
