@@ -4,7 +4,10 @@ import { readFileSync } from "node:fs";
 
 const support = readFileSync(new URL("project/support.ts", import.meta.url), "utf8");
 const helpers = new Map(
-  [...support.matchAll(/^export (?:async )?(?:function\*?|class) (\w+)[^]*?^\}$/gm)].map(([text, name]) => [name, text]),
+  [...support.matchAll(/^export (?:async )?(?:function\*?|class) (\w+)[^]*?^\}$/gm)].map(([text, name]) => [
+    name,
+    text,
+  ]),
 );
 
 /** A helper's name, where it is not a string, a property or a key. */

@@ -88,10 +88,13 @@ function createRoot(): string {
 export function createWorkspace(programs: Program[], perFile: number, sharesHelpers = false): Workspace {
   const texts = programs.map((program, index) => program.source(`_${index}`));
   const workspace: Workspace = { root: createRoot(), texts, sources: new Map(), groups: [] };
-  const folderOf = ({ flavour, style }: Program): string => `${flavour}-${style}`;
+  // A program that shared helpers with a foreign one would have something foreign in it too.
+  const folders = programs.map(
+    ({ flavour, style }, i) => `${flavour}-${style}${isForeign(texts[i]) ? "-foreign" : ""}`,
+  );
   const isTopLevel = (index: number): boolean => texts[index].includes(TOP_LEVEL);
-  for (const folder of new Set(programs.map(folderOf))) {
-    const all = [...programs.keys()].filter((index) => folderOf(programs[index]) === folder);
+  for (const folder of new Set(folders)) {
+    const all = [...programs.keys()].filter((index) => folders[index] === folder);
     const { flavour, style } = programs[all[0]];
     const add = (name: string, source: string): string => {
       const path = `${folder}/${name.replace(/\.ts$/, EXTENSIONS[style])}`;
@@ -111,7 +114,9 @@ export function createWorkspace(programs: Program[], perFile: number, sharesHelp
     }
     for (const indices of files) {
       const parts = indices.map((index) =>
-        (sharesHelpers || flavour === "model" ? texts[index] : withOwnHelpers(texts[index], `_${index}`)).split(NEXT_FILE),
+        (sharesHelpers || flavour === "model" ? texts[index] : withOwnHelpers(texts[index], `_${index}`)).split(
+          NEXT_FILE,
+        ),
       );
       const [other, main] = [0, 1].map((side) =>
         parts.map((part, i) => `${MARKER}${indices[i]}\n${part[side]}\n`).join(""),

@@ -93,5 +93,8 @@ define("Rec", [
   '((%h: H) => new Proxy({} as Rec, { get: (%t: any, %k) => (%k === "a" ? (%t.a ?? %h) : %t[%k]) }) as Rec)($H)',
 ], { when, weight: 0.6 });
 define("List", ["new Proxy<H[]>($List, {})"], { when, weight: 0.8 });
-define("Op", ["new Proxy<Op>($Op, {})", "new Proxy<Op>($Op, { apply: (%f, _, [%h]) => %f(%h).next() })"], { when, weight: 0.6 });
+define("Op", ["new Proxy<Op>($Op, {})", "new Proxy<Op>($Op, { apply: (%f, _, [%h]) => %f(%h).next() })"], {
+  when,
+  weight: 0.6,
+});
 define("H", ["new Proxy<H>($H, {})"], { when, weight: 0.6 });

@@ -148,7 +148,14 @@ function plan(job, wave) {
   // With nothing foreign, most runs get no collection, which could hide a leak.
   const pace = compiled && (foreign || wave === 1) ? 1 + (dice % 3) : Infinity;
   const collectAt = compiled && foreign && wave === 1 && dice % 25 === 0 ? Math.ceil(chances[0] * throwAt) : 0;
-  const run = startRun({ throwAt, collectAt, pace, stage, Handle: handles[handle], mayKeepViews: foreign && readsBuffer });
+  const run = startRun({
+    throwAt,
+    collectAt,
+    pace,
+    stage,
+    Handle: handles[handle],
+    mayKeepViews: foreign && readsBuffer,
+  });
   runs.push(run);
   return [[job, run]];
 }
