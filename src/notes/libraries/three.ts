@@ -39,6 +39,11 @@ export const three: Notes = defineNotes({
     AnimationMixer: has("clipAction", "uncacheRoot"),
     EffectComposer: has("addPass", "swapBuffers"),
     GLTFLoader: has("setDRACOLoader", "parseAsync"),
+    ObjectLoader: has("parseGeometries", "parseObject"),
+    // The other loaders, and the renderers that draw into the page, differ only in the names of their classes.
+    Loader: has("setResourcePath", "loadAsync"),
+    CSS2DRenderer: has("domElement", "getSize", "render"),
+    TransformControls: has("attach", "detach", "setTranslationSnap"),
   },
   types,
   defaults: { call: { result: "borrowed", rest: "collected" }, read: { result: "borrowed" } },

@@ -72,7 +72,7 @@ const DRAWERS = "GPURenderPassEncoder GPURenderBundleEncoder";
 
 const shared: Omit<Notes, "package"> = {
   globals: ["GPUBufferUsage", "GPUTextureUsage"],
-  classes: { GPUDevice: tagged("GPUDevice"), GPUQueue: tagged("GPUQueue") },
+  classes: { GPUQueue: tagged("GPUQueue") },
   types: {
     GPUBuffer: {
       is: tagged("GPUBuffer"),
@@ -89,11 +89,14 @@ const shared: Omit<Notes, "package"> = {
       frees: ["destroy"],
       bytes: (texture) => 4 * texture.width * texture.height * texture.depthOrArrayLayers * texture.sampleCount,
     },
+    // It is never freed. It is listed so that untyped code which is given one is counted.
+    GPUDevice: { is: tagged("GPUDevice") },
     ...Object.fromEntries(HOLDERS.split(" ").map(holder)),
   },
   members: {
     ...each("GPUDevice", "createBuffer createTexture createCommandEncoder createRenderBundleEncoder", creates),
     "GPUDevice.createBindGroup": makesHolder,
+    "GPUDevice.*": { result: "borrowed", rest: "collected" },
     "GPUTexture.createView": keepsReceiver,
     "GPUBuffer.mapAsync": { receiver: "untilSettled", result: "immortal" },
 

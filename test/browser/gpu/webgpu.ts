@@ -3,7 +3,8 @@ const code = `@group(0) @binding(0) var<storage, read_write> numbers: array<u32>
   @compute @workgroup_size(2) fn main(@builtin(local_invocation_index) at: u32) { numbers[at] *= 2; }`;
 const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [1, 4, 8, 128];
 
-function commands(device: GPUDevice, pipeline: GPUComputePipeline, input: number[], output: GPUBuffer) {
+// oxlint-disable-next-line typescript/no-explicit-any -- Half of the program is untyped.
+function commands(device: any, pipeline: any, input: number[], output: unknown) {
   const buffer = device.createBuffer({ size: 8, usage: STORAGE | COPY_SRC | COPY_DST });
   device.queue.writeBuffer(buffer, 0, new Uint32Array(input));
   const encoder = device.createCommandEncoder();

@@ -63,29 +63,32 @@ export const copies: MemberNote = {
   },
 };
 
-/** All that a loader gives is new. It gives it as its result, to the first callback, or both. */
+/** All that a loader gives is new. It gives it as its result, to the first callback, or both, in either order. */
 export const loads: MemberNote = {
   result: "owned",
   via: (call) => {
     const at = call.args.findIndex((each) => typeof each === "function");
     const onLoad = call.args[at];
+    let [hasReturned, hasLoaded] = [false, at <= 0];
     let release: (() => void) | undefined;
     if (at > 0) {
       call.args[at] = (...loaded: unknown[]): unknown =>
         call.nested((later) => {
-          ownAll(later, loaded);
+          hasLoaded = true;
+          ownAll(hasReturned ? later : call, loaded);
           release?.();
           return later.run(onLoad, later.own(loaded), () => undefined);
         });
     }
     const result = call.invoke();
+    hasReturned = true;
     if (result instanceof Promise)
       result.then(
         (loaded) => ownAll(call, loaded),
         () => {},
       );
     else ownAll(call, result);
-    if (at > 0 && result?.isTexture) release = call.hold(result);
+    if (!hasLoaded) release = call.hold(result);
     return result;
   },
 };

@@ -2,6 +2,7 @@
 export const foreign: {
   keep(value: unknown): void;
   kept(): any;
+  construct(Class: unknown): void;
   call(method: string): unknown;
   freeYogaTree(): void;
   keepSiblings(): void;

@@ -4,6 +4,7 @@ import initSqlJs from "sql.js";
 import type { Database } from "sql.js";
 import { live } from "../../../corpus/libraries/support/sqljs.mjs";
 import { nextTask, runAll } from "./cases.ts";
+import { foreign } from "./foreign.mjs";
 
 const SQL = await initSqlJs();
 
@@ -48,6 +49,15 @@ function exportOutlivesItsDatabase() {
   assert.deepEqual(rows, [1, 2, "end"]);
 }
 
+function othersDatabaseStaysOpen() {
+  foreign.construct(SQL.Database);
+  const lent = (): Database => foreign.kept();
+  lent().run("create table numbers (n)").run("insert into numbers values (7)");
+  assert.deepEqual(lent().prepare("select n from numbers").get([]), [7]);
+  assert.equal(live(), 1);
+  foreign.call("close");
+}
+
 function freesLeftIn() {
   const database = numbers(1);
   const [freed, forgotten] = [database.prepare("select 1"), database.prepare("select 2")];
@@ -70,6 +80,7 @@ await runAll(live, [
   iteratorKeepsItsDatabase,
   functionKeepsWhatItCaptures,
   exportOutlivesItsDatabase,
+  othersDatabaseStaysOpen,
   freesLeftIn,
   queries,
 ]);

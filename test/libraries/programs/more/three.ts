@@ -180,6 +180,27 @@ async function whatALoaderMakesGoes() {
   assert.equal(await drawn(scene), 2);
 }
 
+async function loadersCallBack() {
+  const scene = new THREE.Scene();
+  const file = {
+    geometries: [{ uuid: "plane", type: "PlaneGeometry" }],
+    materials: [{ uuid: "paint", type: "MeshBasicMaterial" }],
+    object: { type: "Mesh", geometry: "plane", material: "paint" },
+  };
+  scene.add(new THREE.ObjectLoader().parse(file, () => {}));
+  const image = new EventTarget();
+  Object.assign(globalThis, { document: { createElementNS: () => foreign.kept() } });
+  foreign.keep(image);
+  new THREE.TextureLoader().load("wood.png", (map) => {
+    scene.add(new THREE.Mesh(new THREE.PlaneGeometry(), new THREE.MeshBasicMaterial({ map })));
+  });
+  await nextTask();
+  image.dispatchEvent(new Event("load"));
+  assert.deepEqual([await drawn(scene), live()], [2, 5]);
+  // The loader's callback keeps the scene until the collector takes it.
+  scene.clear();
+}
+
 async function queriesOnlyBorrow() {
   const scene = new THREE.Scene().add(crate());
   const camera = new THREE.PerspectiveCamera();
@@ -245,6 +266,7 @@ await runAll(live, [
   uniformsKeepTheirTextures,
   depthTextureKeepsItsTarget,
   whatAConstructorMakesGoes,
+  loadersCallBack,
   queriesOnlyBorrow,
   freesLeftIn,
   meshesComeAndGo,
