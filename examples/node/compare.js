@@ -1,16 +1,14 @@
-// Runs the same program twice: with its types only stripped, and compiled by tsarc.
+// Runs the same program twice: as it is, and with tsarc.
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-const program = fileURLToPath(new URL("count-coins.ts", import.meta.url));
+const cwd = fileURLToPath(new URL("../..", import.meta.url));
 
-for (const [title, loader] of [
-  ["Without tsarc", "tsx"],
-  ["With tsarc", "tsarc/register"],
+for (const [title, flags] of [
+  ["Without tsarc", []],
+  ["With tsarc", ["--import", "tsarc/register"]],
 ]) {
-  console.log(`${title}: node --import ${loader} examples/node/count-coins.ts`);
-  const output = execFileSync(process.execPath, ["--import", import.meta.resolve(loader), program], {
-    encoding: "utf8",
-  });
-  console.log(output.replace(/^(?=.)/gm, "  "));
+  const args = [...flags, "examples/node/count-coins.js"];
+  console.log(`${title}: node ${args.join(" ")}`);
+  console.log(execFileSync(process.execPath, args, { cwd, encoding: "utf8" }).replace(/^(?=.)/gm, "  "));
 }

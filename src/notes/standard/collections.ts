@@ -96,6 +96,8 @@ export const collections: Record<string, MemberNote> = {
   ...each("BufferConstructor", "from", { viewOf: 0 }),
   ...each(TYPED.replaceAll("Array", "ArrayConstructor"), "from", { args: [iterated, visits], flow: "0* > 1(0)" }),
 
+  ...each(TYPED.replaceAll("Array", "ArrayConstructor"), "of", {}),
+
   ...each("Map", "constructor", { result: "fresh", args: [iterated], flow: "map: 0*[] > result[]" }),
   ...each("Set", "constructor", { result: "fresh", args: [iterated], flow: "set: 0* > result[]" }),
   ...each("Map Set", "set add", { via: "insert", flow: `${ADDS}; this > result` }),

@@ -1,0 +1,36 @@
+// Folders are layers: each may import only those that its line lists.
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { expect, test } from "vitest";
+import { root } from "../support/index.ts";
+
+const layers = {
+  "runtime/core": [],
+  "runtime/protocols": ["runtime/core"],
+  "runtime/platform": ["runtime/core", "runtime/protocols"],
+  "runtime/libraries": ["runtime/core", "runtime/protocols", "runtime/platform", "notes"],
+  "compiler/types": [],
+  "compiler/classify": ["compiler/types", "notes"],
+  "compiler/check": ["compiler/types", "compiler/classify", "notes"],
+  "compiler/lower": ["compiler/classify", "compiler/emit", "notes"],
+  "compiler/optimise": [],
+  "compiler/emit": [],
+};
+
+test.for(Object.entries(layers))("%s", ([folder, allowed]) => {
+  const source = join(root, "src");
+  const files = readdirSync(join(source, folder), { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
+  const strays = files.flatMap((name) => {
+    const file = join(source, folder, name);
+    // An import of types alone leaves nothing behind.
+    const specifiers = [...readFileSync(file, "utf8").matchAll(/^(?:import|export) (?!type)[^;]*?from "([^"]+)";/gm)].map(([, each]) => each);
+    const targets = specifiers.map((each) => (each.startsWith(".") ? relative(source, join(dirname(file), each)) : each));
+    const isAllowed = (target: string, index: number) =>
+      [folder, ...allowed].some((each) => target.startsWith(`${each}/`)) ||
+      // The compiler's passes share packages and the files beside them. The runtime depends on nothing.
+      (folder.startsWith("compiler") && (!specifiers[index].startsWith(".") || /^(compiler\/)?[^/]+$/.test(target)));
+    return targets.filter((target, index) => !isAllowed(target, index)).map((target) => `${name} imports ${target}`);
+  });
+  expect(files).not.toEqual([]);
+  expect(strays).toEqual([]);
+});
