@@ -6,14 +6,17 @@ import { platformObjects } from "../../dist/notes/standard/objects.js";
 import * as runtime from "../../dist/runtime/index.js";
 
 const notes = mergeNotes([standard]);
-const COLLECTIONS = /^((Array|Map|Set|WeakMap|WeakSet|Promise|Uint8Array|Iterator)(Constructor|Object)?|(Async)?Generator|ObjectConstructor|Reflect)$/;
+const COLLECTIONS =
+  /^((Array|Map|Set|WeakMap|WeakSet|Promise|Uint8Array|Iterator)(Constructor|Object)?|(Async)?Generator|ObjectConstructor|Reflect)$/;
 
 test("every method of the standard collections on this engine has a note", () => {
   const keys = platformObjects()
     .filter(([owner]) => COLLECTIONS.test(owner))
     .flatMap(([owner, object]) =>
       Reflect.ownKeys(object)
-        .filter((key) => key !== "constructor" && typeof Object.getOwnPropertyDescriptor(object, key).value === "function")
+        .filter(
+          (key) => key !== "constructor" && typeof Object.getOwnPropertyDescriptor(object, key).value === "function",
+        )
         .map((key) => `${owner}.${typeof key === "symbol" ? `[${key.description.replace(/^\w+\./, "")}]` : key}`),
     );
   expect(keys.length).toBeGreaterThan(150);

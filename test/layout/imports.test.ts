@@ -19,12 +19,18 @@ const layers = {
 
 test.for(Object.entries(layers))("%s", ([folder, allowed]) => {
   const source = join(root, "src");
-  const files = readdirSync(join(source, folder), { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
+  const files = readdirSync(join(source, folder), { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".ts"),
+  );
   const strays = files.flatMap((name) => {
     const file = join(source, folder, name);
     // An import of types alone leaves nothing behind.
-    const specifiers = [...readFileSync(file, "utf8").matchAll(/^(?:import|export) (?!type)[^;]*?from "([^"]+)";/gm)].map(([, each]) => each);
-    const targets = specifiers.map((each) => (each.startsWith(".") ? relative(source, join(dirname(file), each)) : each));
+    const specifiers = [
+      ...readFileSync(file, "utf8").matchAll(/^(?:import|export) (?!type)[^;]*?from "([^"]+)";/gm),
+    ].map(([, each]) => each);
+    const targets = specifiers.map((each) =>
+      each.startsWith(".") ? relative(source, join(dirname(file), each)) : each,
+    );
     const isAllowed = (target: string, index: number) =>
       [folder, ...allowed].some((each) => target.startsWith(`${each}/`)) ||
       // The compiler's passes share packages and the files beside them. The runtime depends on nothing.
