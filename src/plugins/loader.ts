@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Modules } from "../host/modules.ts";
-import { toJavaScript } from "../host/strip.ts";
+import { type Output, toJavaScript } from "../host/strip.ts";
 import type { SourceMapJson } from "../host/maps.ts";
 import { filesIn } from "../host/listed.ts";
 import type { PlainOptions } from "./options.ts";
@@ -23,18 +23,23 @@ const routeFolders = ["app", "pages", "src"];
 const projects = new Map<string, Modules>();
 
 export default function loader(this: LoaderContext, text: string): void {
-  const modules = modulesFor(this.rootContext, this.getOptions());
+  // The callback ends the loader's run, so every dependency is added before it.
+  const output = transform(this, text);
+  this.callback(null, output?.code ?? text, output?.map);
+}
+
+function transform(context: LoaderContext, text: string): Output | undefined {
+  const modules = modulesFor(context.rootContext, context.getOptions());
   try {
     modules.refresh();
-    const module = withPlainErrors(() => modules.compile(this.resourcePath, text));
-    if (!module) return this.callback(null, text);
-    for (const warning of warningTexts(modules)) this.emitWarning(plainError(warning));
+    const module = withPlainErrors(() => modules.compile(context.resourcePath, text));
+    if (!module) return undefined;
+    for (const warning of warningTexts(modules)) context.emitWarning(plainError(warning));
     throwErrors(module.compiled, modules.cwd);
-    const output = module.compiled.changed ? toJavaScript(module, { syntax: "keep" }) : undefined;
-    this.callback(null, output?.code ?? text, output?.map);
+    return module.compiled.changed ? toJavaScript(module, { syntax: "keep" }) : undefined;
   } finally {
     // An edit to any file can change this one, and only the bundler can tell the other processes.
-    for (const file of modules.watchFiles) this.addDependency(file);
+    for (const file of modules.watchFiles) context.addDependency(file);
   }
 }
 
