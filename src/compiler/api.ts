@@ -14,6 +14,8 @@ export interface ProjectOptions {
   unfit?: string[];
   /** Code that is not among the files may import any of them, so all that they export is open to it. */
   open?: boolean;
+  /** For an untyped package: its functions also keep their bodies as written, for calls that have only plain data. */
+  plainBodies?: boolean;
   /** On by default. Off, the output is naive and right. */
   optimise?: boolean;
   /** `diagnostics()` stops after the check pass, and keeps nothing for `compile`. */

@@ -30,11 +30,12 @@ export {
   invokeAwaited,
   invokePlain,
   invokeRetained,
+  isUnannounced,
   tagged,
   welcomed,
   read,
 } from "./protocols/calls.ts";
-export { born, construct, forBase, substitute } from "./protocols/construction.ts";
+export { born, construct, forBase, isBornCounted, substitute } from "./protocols/construction.ts";
 export { park, parked, unpark } from "./protocols/defaults.ts";
 export { destructure, fresh, target } from "./protocols/destructure.ts";
 export { caught, rethrown, thrown } from "./protocols/exceptions.ts";
@@ -42,5 +43,6 @@ export { bridged, forManual } from "./protocols/foreign.ts";
 export { failed, finished, generator, pause, resumed, returned, yielded } from "./protocols/generators.ts";
 export { delegate, iterate, spread } from "./protocols/iteration.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./protocols/managed.ts";
+export { arePlain, isPlain, isPlainCapture, isUncounted } from "./protocols/plain.ts";
 export { awaiting, begin, end, resume, suspend } from "./protocols/promises.ts";
 export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./protocols/weak.ts";

@@ -39,6 +39,7 @@ export class Analysis {
   readonly usesQualifiers: boolean;
   /** Whether any file has a `@consumes` tag. */
   readonly tagsConsumes: boolean;
+  readonly hasPlainBodies: boolean;
   /** The files that something counted may reach. The graph has no others, and they are left as they are. */
   readonly near: ReadonlySet<ts.SourceFile>;
   /** The names of the project's getters and setters. */
@@ -63,6 +64,7 @@ export class Analysis {
     this.scopes = new Map(files.map((file) => [file.source, file]));
     this.files = new Map([...this.scopes].filter(([source]) => !syntax.isManualFile(source)));
     this.usesQualifiers = sources.some(({ imports }) => imports.some((name) => syntax.keyOf(name) === "tsarc"));
+    this.hasPlainBodies = options.plainBodies === true;
     this.tagsConsumes = sources.some(({ text }) => text.includes("@consumes"));
     this.qualifiers = new Qualifiers(types, notebook, this.usesQualifiers ? sources : []);
     this.resolve = resolverOf(program, this);

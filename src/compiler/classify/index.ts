@@ -9,6 +9,7 @@ import { Analysis } from "./analysis.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Builder } from "./flow/build.ts";
 import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/graph.ts";
+import { shareStaticVariables } from "./plain-bodies.ts";
 import { askDeclarations } from "./questions.ts";
 import { countHoldersOfPackages } from "./reached.ts";
 import type { FileScopes } from "./scopes.ts";
@@ -21,6 +22,7 @@ export function classify(program: OpenProgram, notes: readonly Notes[], options:
   askDeclarations(types, files);
   places.graph.isUntypedPackage = options.open === true && files.every(({ isTyped }) => !isTyped);
   if (places.graph.isUntypedPackage) places.graph.thrown.add(UNKNOWN);
+  if (analysis.hasPlainBodies) files.forEach(shareStaticVariables);
   const builder = new Builder(places, types, facts, members, modules);
   for (const file of files) builder.connect(file);
   // What no file of the project imports is there for other code.

@@ -211,6 +211,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     born = b.runtime("born", "this", `[${fields.join(", ")}]`, ...captureCode);
     if (base !== undefined && !isManaged && analysis.isOpaque(base))
       born = ["(", b.runtime("bornOver", "this"), ", ", born, ")"];
+    if (analysis.hasPlainBodies && captures.length === 0) born = [b.runtime("isBornCounted", "this"), " && ", born];
     born = [` #${b.name("arc")} = `, born, ";"];
   }
   const block =

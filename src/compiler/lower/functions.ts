@@ -13,6 +13,7 @@ import { lower } from "./expressions.ts";
 import type { FileLowering } from "./file.ts";
 import { lowerParameters, withHiddenParameter } from "./parameters.ts";
 import { operations } from "./patterns.ts";
+import { plainBody } from "./plain-bodies.ts";
 import { boxStatements, lowerStatements } from "./statements.ts";
 import { declareVariables } from "./variables.ts";
 
@@ -147,7 +148,8 @@ export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, bef
     }
     const inner: Code = ts.isBlock(body) ? [start, code] : [start, "return (", code, ");"];
     const whole = frameFor(b, node, isGenerator ? inner : [operations(parameters.entry, "; "), inner]);
-    return ts.isBlock(body) ? [separator, " ", whole, " "] : ["{ ", whole, " }"];
+    const plain = plainBody(b, node, parameters);
+    return ts.isBlock(body) ? [separator, " ", plain, whole, " "] : ["{ ", plain, whole, " }"];
   };
   return () => {
     const frame: [string, Code][] = [

@@ -26,6 +26,10 @@ export interface Parameters {
   moved(): Code;
   /** Whether anything has to run at the start of the body, even if the function needs no frame. */
   moves: boolean;
+  /** The names that have the arguments as the body starts. There are none if a default has made something counted. */
+  given: string[] | undefined;
+  /** Whether the list is no longer as it was written. */
+  isRewritten: boolean;
 }
 
 /** A default that stays in the list runs before its function has a frame, so it has its own, and parks its value for the function to take. */
@@ -94,6 +98,11 @@ function movedDefault(b: Builder, name: string, initializer: Node, store: (value
     }),
   );
   return [`if (${name} === void 0) `, code, "; "];
+}
+
+/** Whether evaluating it again would do no harm. */
+function isInert(node: Node): boolean {
+  return !syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each) || syntax.isClosure(each));
 }
 
 export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced: boolean): Parameters {
@@ -203,7 +212,17 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
   const { args } = b.unit;
   if (args !== undefined && analysis.owns(args)) own(args, "fresh");
 
+  const given = parameters.map(({ name, initializer, dotDotDotToken }, index): string | undefined => {
+    const isMoved = index >= firstMoved;
+    if (!isMoved && initializer !== undefined && (analysis.isCounted(initializer) || !isInert(initializer)))
+      return undefined;
+    const text = ts.isIdentifier(name) ? name.text : children.find(([child]) => child === name)?.[1];
+    return typeof text === "string" ? `${dotDotDotToken ? "..." : ""}${text}` : undefined;
+  });
+
   return {
+    given: given.every((name) => name !== undefined) ? given : undefined,
+    isRewritten: moved.length > 0,
     children,
     entry: [...defaulted, ...entry],
     moved: () => moved.map((lowerIt) => lowerIt()),

@@ -187,7 +187,9 @@ export function storeField(
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
   const isHandler = syntax.isAccess(node) && ts.isIdentifier(name) && /^on[a-z]+$/.test(name.text);
   const usual = isHandler ? "storeHandler" : runsCode ? "storeOrSet" : "store";
-  const entry = ts.isPrivateIdentifier(name) ? "storePrivate" : usual;
+  // A plain body is foreign code that can read private fields.
+  const ofPrivate = b.analysis.hasPlainBodies ? "store" : "storePrivate";
+  const entry = ts.isPrivateIdentifier(name) ? ofPrivate : usual;
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak") {
     const from = b.give(value, [holder], runsCode, true);
     return b.storing(node, from, ...entryFor(b, node, entry), holder.code, key, assignment(value.code));

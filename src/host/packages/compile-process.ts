@@ -4,4 +4,5 @@ import { tuneForOneRun } from "../../engines.ts";
 import { compileSources, type Source } from "./compile.ts";
 
 tuneForOneRun();
-writeFileSync(3, JSON.stringify(compileSources(JSON.parse(readFileSync(0, "utf8")) as Source[])));
+const [sources, plainBodies] = JSON.parse(readFileSync(0, "utf8")) as [Source[], boolean];
+writeFileSync(3, JSON.stringify(compileSources(sources, plainBodies)));

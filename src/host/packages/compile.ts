@@ -14,19 +14,19 @@ export interface Source {
 
 export type Outcome = { code: string } | { failure: string };
 
-export function compileSources(sources: readonly Source[]): Outcome[] {
+export function compileSources(sources: readonly Source[], plainBodies: boolean): Outcome[] {
   const folder = join(tmpdir(), `tsarc-${process.pid}`);
   const files = sources.map(({ format }, index) => join(folder, `${index}.${format === "module" ? "mjs" : "cjs"}`));
   let project: Project | undefined;
   try {
     const overlay = new Map(files.map((file, index) => [file, sources[index].text]));
-    project = new Project({ files, overlay, open: true });
+    project = new Project({ files, overlay, open: true, plainBodies });
     return files.map((file) => outcomeOf(project!.compile(file)));
   } catch (error) {
     if (sources.length === 1) return [failureOf(error)];
     // One module must not cost the others their counting.
     const half = sources.length >> 1;
-    return [...compileSources(sources.slice(0, half)), ...compileSources(sources.slice(half))];
+    return [sources.slice(0, half), sources.slice(half)].flatMap((part) => compileSources(part, plainBodies));
   } finally {
     project?.close();
   }

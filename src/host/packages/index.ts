@@ -33,7 +33,11 @@ export class Packages {
 
   constructor(project: Project, onRead?: OnRead) {
     const choices = readChoices(dirname(project.files[0] ?? "."), onRead);
-    this.#rules = { choices, noted: project.notedPackages, onRead };
+    const { facts, types, near, scopes } = project.analysis;
+    // A plain body may move what a GC-owned holder has, and the collector cannot keep a Managed object alive for it.
+    const calls = [...near].flatMap((source) => scopes.get(source)!.calls);
+    const plainBodies = !calls.some((call) => facts.mentionsManaged(types.typeOf(call)));
+    this.#rules = { choices, noted: project.notedPackages, plainBodies, onRead };
     const imports = [...foreignImports(project.analysis).values()];
     const folders = imports.map((each) => packageOf(each, onRead));
     for (const [index, folder] of folders.entries()) {
@@ -42,7 +46,7 @@ export class Packages {
       const all = imports.filter((_, other) => folders[other] === folder);
       this.#roots.set(folder, all);
     }
-    this.key = JSON.stringify([[...this.#roots], [...choices]]);
+    this.key = JSON.stringify([[...this.#roots], [...choices], plainBodies]);
   }
 
   plan(resolver: Resolver): Plan {
@@ -54,7 +58,7 @@ export function compilePlan(plan: Plan): CompiledPackages {
   const used = [...plan.packages.values()].flatMap(({ used }) => [...used]);
   const sources = used.map(([file, format]) => ({ text: readFileSync(file, "utf8").replace(/^\uFEFF/, ""), format }));
   const result: CompiledPackages = { modules: new Map(), failures: new Map() };
-  outcomesOf(sources).forEach((outcome, index) => {
+  outcomesOf(sources, plan.plainBodies).forEach((outcome, index) => {
     const [file] = used[index];
     if ("failure" in outcome) result.failures.set(file, outcome.failure);
     else if (outcome.code !== sources[index].text) result.modules.set(file, { ...sources[index], code: outcome.code });

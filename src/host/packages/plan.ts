@@ -21,12 +21,14 @@ export interface PackagePlan {
 export interface Plan {
   /** By their real folders. */
   packages: Map<string, PackagePlan>;
+  plainBodies: boolean;
 }
 
 export interface Rules {
   choices: Choices;
   /** The packages that have notes. */
   noted: string[];
+  plainBodies: boolean;
   onRead?: OnRead;
 }
 
@@ -45,7 +47,7 @@ export function packageOf({ specifier, importer }: Import, onRead?: OnRead): str
 
 /** `roots` has the imports of each package that is reached. */
 export function planPackages(roots: ReadonlyMap<string, Import[]>, resolver: Resolver, rules: Rules): Plan {
-  const plan: Plan = { packages: new Map() };
+  const plan: Plan = { packages: new Map(), plainBodies: rules.plainBodies };
   for (const [folder, imports] of roots) {
     const root = planOf(plan, folder, rules);
     if (root.objection !== undefined) continue;

@@ -11,11 +11,17 @@ const TIME_LIMIT_MS = 120_000;
 let compilerDigest: string | undefined;
 
 /** Compiles those that are not kept yet. */
-export function outcomesOf(sources: readonly Source[]): Outcome[] {
-  const keys = sources.map(keyOf);
+export function outcomesOf(sources: readonly Source[], plainBodies: boolean): Outcome[] {
+  const keys = sources.map((source) => `${plainBodies} ${keyOf(source)}`);
   const outcomes = new Map(keys.map((key) => [key, readEntry(key) as Outcome | undefined]));
   const missing = keys.flatMap((key, index) => (outcomes.get(key) === undefined ? [index] : []));
-  const compiled = missing.length > 0 ? compileInChild(missing.map((index) => sources[index])) : undefined;
+  const compiled =
+    missing.length > 0
+      ? compileInChild(
+          missing.map((index) => sources[index]),
+          plainBodies,
+        )
+      : undefined;
   if (compiled !== undefined) {
     const entries = compiled.map((outcome, index): [string, Outcome] => [keys[missing[index]], outcome]);
     for (const [key, outcome] of entries) outcomes.set(key, outcome);
@@ -30,10 +36,10 @@ function keyOf({ text, format }: Source): string {
   return `${compilerDigest} ${format} ${hash("sha256", text)}`;
 }
 
-function compileInChild(sources: Source[]): Outcome[] | undefined {
+function compileInChild(sources: Source[], plainBodies: boolean): Outcome[] | undefined {
   const script = fileURLToPath(new URL("compile-process.js", import.meta.url));
   const { status, output } = spawnSync(process.execPath, [script], {
-    input: JSON.stringify(sources),
+    input: JSON.stringify([sources, plainBodies]),
     stdio: ["pipe", "ignore", "ignore", "pipe"],
     env: { ...process.env, NODE_OPTIONS: "" },
     maxBuffer: Infinity,

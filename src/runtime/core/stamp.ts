@@ -31,6 +31,11 @@ class Stamp extends Target {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
+  /** Another copy, for the plain data that packages are called with. */
+  static readPlain(this: void, value: object): Header | undefined {
+    return #header in value ? value.#header : Stamp.side?.get(value);
+  }
+
   /** The same, with no asking first. That is quicker, but a miss throws, so one miss ends it. */
   static readLikely(this: void, value: object): Header | undefined {
     try {
@@ -67,6 +72,7 @@ class Stamp extends Target {
 export const {
   read: readStamp,
   readArray: readArrayStamp,
+  readPlain: readPlainStamp,
   readLikely: readLikelyStamp,
   writeFresh: writeFreshStamp,
   attempt: attemptStamp,

@@ -232,6 +232,11 @@ export function enter(): Frame | undefined {
   return caller;
 }
 
+/** Whether no compiled caller is waiting for the result of the function that has just been called. */
+export function isUnannounced(): boolean {
+  return state.caller === undefined;
+}
+
 /** The last act of such a function: releases its slots, then passes on the result. */
 export function exit(frame: Frame, caller: Frame | undefined, value: unknown, retained?: boolean): void {
   state.caller = undefined;

@@ -102,11 +102,19 @@ export function substitute<T>(
 
 /** Gives a new instance's first reference to the compiled code that is making it, if there is any. */
 export function claimInstance(instance: object, header: Header): boolean {
-  const { current } = state;
-  if (current === undefined || current.header !== undefined) return false;
-  if (current.prototype !== Object.getPrototypeOf(instance)) return false;
-  current.header = header;
+  if (!isAwaited(instance)) return false;
+  state.current!.header = header;
   return true;
+}
+
+function isAwaited(instance: object): boolean {
+  const { current } = state;
+  return current !== undefined && current.header === undefined && current.prototype === Object.getPrototypeOf(instance);
+}
+
+/** An instance of a package's class has no count unless compiled code is making it, or a base class has given it one. */
+export function isBornCounted(instance: object): boolean {
+  return isAwaited(instance) || headerOf(instance) !== undefined;
 }
 
 /** The first field initialiser of each counted class. `fields` are its counted fields, as declared. */

@@ -1,0 +1,44 @@
+// A copy of some code that adds no lines to the output.
+import { type Node, SyntaxKind as K } from "typescript/ast";
+import { walk } from "../syntax.ts";
+
+/** Their text may look like a comment, or have a line break that is part of it. */
+const LITERALS = new Set([
+  K.StringLiteral,
+  K.RegularExpressionLiteral,
+  K.NoSubstitutionTemplateLiteral,
+  K.TemplateHead,
+  K.TemplateMiddle,
+  K.TemplateTail,
+]);
+
+/** A line break may stand for their semicolon. */
+const ENDED = new Set([
+  K.ExpressionStatement,
+  K.VariableStatement,
+  K.ReturnStatement,
+  K.ThrowStatement,
+  K.BreakStatement,
+  K.ContinueStatement,
+  K.DoStatement,
+  K.DebuggerStatement,
+  K.PropertyDeclaration,
+]);
+
+/** Only a literal that has line breaks of its own keeps them. */
+export function onOneLine(root: Node): string {
+  const { text } = root.getSourceFile();
+  const kept: [start: number, end: number, text: string][] = [];
+  walk(root, (node) => {
+    if (LITERALS.has(node.kind)) kept.push([node.getStart(), node.end, node.getText()]);
+    else if (ENDED.has(node.kind) && text[node.end - 1] !== ";") kept.push([node.end, node.end, ";"]);
+  });
+  kept.sort((a, b) => a[0] - b[0] || a[1] - b[1]).push([root.end, root.end, ""]);
+  let position = root.getStart();
+  let result = "";
+  for (const [start, end, literal] of kept) {
+    result += text.slice(position, start).replace(/(\/\/.*|\/\*[^]*?\*\/|\s)+/g, " ") + literal;
+    position = end;
+  }
+  return result;
+}
