@@ -35,14 +35,17 @@ test("older styles of JavaScript are counted through", async () => {
       })(this, function (parts) {
         function Latest() { return parts.Store.call(this) || this; }
         parts.inherit(Latest, parts.Store);
-        Latest.prototype.set = function (item) { this.reset(); parts.append(this.items, item); };
+        Latest.prototype.set = function (item) {
+          this.reset();
+          if (!require("util").types.isDate(item)) parts.append(this.items, item);
+        };
         function later(fn) {
           var args;
           function call() { args = arguments; }
           call.flush = function () { var given = args; args = undefined; return fn.apply(this, given); };
           return call;
         }
-        return { Latest: Latest, later: later };
+        return { Latest: Latest, later: later, append: parts.append };
       });`,
       {},
       {
@@ -62,6 +65,7 @@ test("older styles of JavaScript are counted through", async () => {
     "main.ts": `import classic from "classic";
       import { Thing } from "./thing.ts";
       function main() {
+        classic.append([], new Thing("0"));
         const latest = new classic.Latest();
         latest.set(new Thing("a"));
         latest.set(new Thing("b"));
@@ -76,7 +80,7 @@ test("older styles of JavaScript are counted through", async () => {
       main();
       console.log("done");`,
   });
-  expect(await run(cwd)).toBe("freed a\nfreed c\nran d\nfreed d\nkept b\nfreed b\ndone\n");
+  expect(await run(cwd)).toBe("freed 0\nfreed a\nfreed c\nran d\nfreed d\nkept b\nfreed b\ndone\n");
 });
 
 const keep = `let kept; export function keep(item) { kept = item; }`;

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import { COUNTED, FOREIGN, LIBRARY, type Place, UNKNOWN } from "./flow/graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, type Place, UNKNOWN, UNSURE } from "./flow/graph.ts";
 
 export interface ForeignImport {
   importer: string;
@@ -55,13 +55,13 @@ export function countHoldersOfPackages(analysis: Analysis): void {
   const { places } = analysis;
   const { origins, calls } = trace(analysis);
   for (const call of calls) {
+    if (!origins.has(places.of(syntax.calleeOf(call))!)) continue;
     const result = places.of(call);
-    if (result === undefined || !origins.has(places.of(syntax.calleeOf(call))!)) continue;
-    if (!origins.has(result) && !passesCounted(analysis, call)) continue;
-    result.add(UNKNOWN);
-    // What the holder is given later may be passed on to these.
-    const given = syntax.argumentsOf(call).flatMap((each) => analysis.shapesOf(each));
-    for (const shape of given) if (shape.kind === "function") shape.at("traffic").add(COUNTED);
+    if (!origins.has(result!) && !passesCounted(analysis, call)) continue;
+    result?.add(UNKNOWN);
+    // What the package is given, now or later, may be passed to these or stored in them.
+    for (const shape of syntax.argumentsOf(call).flatMap((each) => analysis.shapesOf(each)))
+      if (shape.kind !== "module") shape.at(shape.kind === "function" ? "traffic" : "contents").add(COUNTED | UNSURE);
   }
   places.graph.solve();
 }

@@ -170,6 +170,7 @@ export const standard: Notes = {
       flow: "0() > 0(); thrown > 1(0)",
     }),
     ...each("", "String Number Boolean BigInt isNaN isFinite parseInt parseFloat assert ok strict", {}),
+    ...each("util/types", "*", {}),
     ...each("util", "inspect format formatWithOptions isDeepStrictEqual", {}),
     ...bytes,
     ...once,

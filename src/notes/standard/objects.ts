@@ -14,7 +14,7 @@ export function platformObjects(): Home[] {
   const { Iterator, Buffer, process } = globalThis as {
     Iterator?: { prototype: object };
     Buffer?: object;
-    process?: object;
+    process?: { getBuiltinModule?(name: string): unknown };
   };
   const arrayIterator = above([].values());
   const helper = (arrayIterator as { take?: unknown }).take && above([].values().take(0));
@@ -49,6 +49,7 @@ export function platformObjects(): Home[] {
     ["Math", Math],
     ["Console", console],
     ["Process", process, ["nextTick"]],
+    ["util/types", process?.getBuiltinModule?.("util/types")],
     ["Generator", above(function* () {}.prototype as object)],
     ["AsyncGenerator", asyncGenerator],
     ["AsyncGenerator", above(asyncGenerator)],

@@ -208,11 +208,17 @@ function readFunction(fn: object, holder: object, key: unknown): Header | undefi
   return Object.hasOwn(holder, key as PropertyKey) && !isCompiled(fn) ? viewResult(fn, holder) : undefined;
 }
 
+/** Only its first element is tested, because a long list of plain data is common. */
+function isListOfHandles(list: object): boolean {
+  const first = (list as unknown[])[0];
+  return isObject(first) && collectableKindOf(first) !== undefined;
+}
+
 function welcome(value: object): Header | undefined {
-  // Only its first element is tested, because a long list of plain data is common.
-  if (Array.isArray(value)) {
-    if (isObject(value[0]) && collectableKindOf(value[0]) !== undefined)
-      for (const each of value) if (isObject(each) && !Array.isArray(each) && !headerOf(each)) drop(welcome(each));
+  // Both tests may throw if it is a Proxy.
+  if (passes(Array.isArray, value)) {
+    for (const each of passes(isListOfHandles, value) ? (value as unknown[]) : [])
+      if (isObject(each) && !passes(Array.isArray, each) && !headerOf(each)) drop(welcome(each));
     return undefined;
   }
   const kind = collectableKindOf(value);

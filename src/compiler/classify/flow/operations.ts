@@ -101,7 +101,8 @@ export class Operations extends Graph {
     if (shape.kind !== "function") return;
     const given = this.place();
     written.onBits((bits) => given.add(bits & (OPAQUE | FOREIGN)));
-    place.onBits((bits) => bits & LIBRARY && shape.at("traffic").add(COUNTED));
+    const counting = this.isUntypedPackage ? LIBRARY | FOREIGN : LIBRARY;
+    place.onBits((bits) => bits & counting && shape.at("traffic").add(COUNTED));
     given.flowTo(shape.at("self"));
     given.flowTo(shape.parameters.at("written"));
     this.escapeThrough(place, shape.at("result"));
