@@ -1,4 +1,5 @@
 // The safe default for code that tsarc does not compile: what it is given, or can read out of that, becomes GC-owned.
+import { isMap, isSet } from "./brands.ts";
 import { edgeOf, forgetEdges, propertiesIn } from "./edges.ts";
 import { collectLibraryObject, giveToCollector, pin } from "./gc-owned.ts";
 import { create, Flag, type Header, headerOf, type Slots } from "./header.ts";
@@ -88,12 +89,11 @@ function readableIn(holder: object, header: Header): unknown[] {
   const shown = header.extra?.shows ?? [];
   if (Array.isArray(holder) && header.flags & Flag.COLLECTION && header.extra?.named === undefined)
     return holder as unknown[];
-  const entries: unknown[] =
-    holder instanceof Map
-      ? [...Map.prototype.keys.call(holder), ...Map.prototype.values.call(holder)]
-      : holder instanceof Set
-        ? [...Set.prototype.values.call(holder)]
-        : [];
+  const entries: unknown[] = isMap(holder)
+    ? [...Map.prototype.keys.call(holder), ...Map.prototype.values.call(holder)]
+    : isSet(holder)
+      ? [...Set.prototype.values.call(holder)]
+      : [];
   return [...shown, ...entries, ...propertiesIn(holder)];
 }
 

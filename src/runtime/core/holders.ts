@@ -1,4 +1,5 @@
 // New holders: literals, closures, and the boxes of shared variables.
+import { isMap, isSet } from "./brands.ts";
 import { addEdge, contentsOf, linked, propertiesIn, readable, setEdge, setEdgeAt } from "./edges.ts";
 import { type Frame, given, take } from "./frame.ts";
 import {
@@ -80,10 +81,10 @@ export function adopt(value: unknown, depth = 1): Header | undefined {
   if (known !== undefined && known.flags & Flag.EXPOSED) return undefined;
   const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
   const header = create(value, Flag.COLLECTION, undefined, known !== undefined);
-  if (value instanceof Map || value instanceof Set) header.flags |= Flag.KEYED;
+  if (isMap(value) || isSet(value)) header.flags |= Flag.KEYED;
   if (Array.isArray(value)) scanArray(header, value);
-  else if (value instanceof Map) value.forEach((each, key) => setEntry(header, key, each));
-  else if (value instanceof Set) value.forEach((each) => setEntry(header, each));
+  else if (isMap(value)) value.forEach((each, key) => setEntry(header, key, each));
+  else if (isSet(value)) value.forEach((each) => setEntry(header, each));
   else if (isRecord(value)) scanProperties(header, value);
   else {
     header.flags = Flag.OPAQUE;
@@ -101,7 +102,7 @@ export function isRecord(value: object): value is Record<PropertyKey, unknown> {
 /** The values in an array, Map, Set or record. */
 export function contentsIn(value: object): unknown[] {
   if (Array.isArray(value)) return value as unknown[];
-  if (value instanceof Map || value instanceof Set) return [...value.values()];
+  if (isMap(value) || isSet(value)) return [...value.values()];
   return propertiesIn(value);
 }
 

@@ -1,4 +1,5 @@
 // `new`. An instance is counted from its first field on, and is released if its constructor throws.
+import { isMap, isSet } from "../core/brands.ts";
 import { contentsOf, readable, setEdge, show } from "../core/edges.ts";
 import { escapeUnlessManaged } from "../core/escape.ts";
 import { type Frame, put, Slot, take } from "../core/frame.ts";
@@ -153,10 +154,9 @@ export function bornOverBase(instance: object): void {
     scanProperties(header, instance, ["cause"]);
     if (instance instanceof AggregateError)
       setEdge(header, "errors", readable(header, instance.errors, adopt(instance.errors)));
-  } else if (instance instanceof Map)
+  } else if (isMap(instance))
     for (const [key, value] of Map.prototype.entries.call(instance)) setEntry(contentsOf(header), key, value);
-  else if (instance instanceof Set)
-    for (const key of Set.prototype.values.call(instance)) setEntry(contentsOf(header), key);
+  else if (isSet(instance)) for (const key of Set.prototype.values.call(instance)) setEntry(contentsOf(header), key);
   else if (Array.isArray(instance)) scanArray(contentsOf(header), instance);
   else if (typeof CustomEvent === "function" && instance instanceof CustomEvent) show(header, instance.detail);
 }
