@@ -57,6 +57,8 @@ export function countHoldersOfPackages(analysis: Analysis): void {
   for (const call of calls) {
     if (!origins.has(places.of(syntax.calleeOf(call))!)) continue;
     const result = places.of(call);
+    // A note says what its call gives, however the library was loaded.
+    if (analysis.members.noteOfNode(call) !== undefined) continue;
     if (!origins.has(result!) && !passesCounted(analysis, call)) continue;
     result?.add(UNKNOWN);
     // What the package is given, now or later, may be passed to these or stored in them.

@@ -69,12 +69,32 @@ export function accessCode(node: syntax.AccessNode, object: Code, key: Code | un
   return splice(node, children);
 }
 
-/** The key that names the edge for a property. A private name is unique to its class. */
-export function edgeKey(name: Node): string {
-  if (!ts.isPrivateIdentifier(name)) return syntax.keyOf(name)!;
+/** The class that declares a private name. */
+function declarerOf(name: ts.PrivateIdentifier): Node {
   let owner = name.parent;
   const declares = (member: Node): boolean => (member as { name?: ts.Identifier }).name?.text === name.text;
   while (owner.parent !== undefined && !(syntax.isClass(owner) && owner.members.some(declares))) owner = owner.parent;
+  return owner;
+}
+
+/** One object can have a mixin's private field twice, so each has a hidden field beside it, whose value is its key. */
+export function keyFieldOf(b: Builder, name: Node): string | undefined {
+  const owner = ts.isPrivateIdentifier(name) ? declarerOf(name) : undefined;
+  const base = owner !== undefined && syntax.isClass(owner) ? syntax.baseOf(owner) : undefined;
+  const isMixin = base !== undefined && b.analysis.bindingOf(syntax.unwrap(base))?.kind === "parameter";
+  const declared = isMixin
+    ? (owner as syntax.ClassNode).members.find(
+        (each) => (each as ts.PropertyDeclaration).name?.getText() === name.getText(),
+      )
+    : undefined;
+  const isCounted = declared !== undefined && b.analysis.places.shapes.get(owner!)!.bitsOf("traffic") & COUNTED;
+  return isCounted && ts.isPropertyDeclaration(declared) ? `#${b.name("arc")}_${name.getText().slice(1)}` : undefined;
+}
+
+/** The key that names the edge for a property. A private name is unique to its class. */
+export function edgeKey(name: Node): string {
+  if (!ts.isPrivateIdentifier(name)) return syntax.keyOf(name)!;
+  const owner = declarerOf(name);
   if ((owner as syntax.ClassNode).heritageClauses === undefined) return name.text;
   // Its base may be in another file, or another package, and have a field of the same name.
   return `${name.text} (${createHash("sha1").update(owner.getText()).digest("hex").slice(0, 8)})`;

@@ -5,7 +5,7 @@ import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
 import { keepToEnd } from "../ir.ts";
 import * as syntax from "../syntax.ts";
-import { edgeKey } from "./access.ts";
+import { edgeKey, keyFieldOf } from "./access.ts";
 import { Builder, uncounted, type Value } from "./builder.ts";
 import { lower, twice } from "./expressions.ts";
 import { lowerAlone, lowerFunction, withFrame } from "./functions.ts";
@@ -135,6 +135,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   });
   const header = children.length;
   const fields: string[] = [];
+  const keyFields: string[] = [];
   const marked = { instance: new Marks(), static: new Marks() };
 
   for (const member of node.members) {
@@ -146,6 +147,11 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
       continue;
     const before = outside(member);
     if (ts.isPropertyDeclaration(member)) {
+      const keyField = keyFieldOf(b, member.name);
+      if (keyField !== undefined)
+        keyFields.push(
+          `${syntax.isStatic(member) ? " static" : ""} ${keyField} = Symbol(${quote(member.name.getText())});`,
+        );
       if (!syntax.isStatic(member) && isCountedField(b, node, member.name)) fields.push(memberKey(member.name)!);
       children.push([member, lowerField(b, member, before)]);
     } else if (ts.isClassStaticBlockDeclaration(member)) {
@@ -216,12 +222,20 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   }
   const block =
     statics.length > 0 || closure !== undefined
-      ? [" static { ", statics, closure === undefined ? "" : [closure.code, "; "], "}"]
+      ? [" static { ", statics, closure === undefined ? "" : [keptIfNameless(b, node, closure.code), "; "], "}"]
       : "";
-  children.splice(header, 0, [at(node.members.pos), [block, born]]);
-  const code = children.length > 1 || born !== "" || block !== "" ? splice(node, children) : span(node);
+  children.splice(header, 0, [at(node.members.pos), [block, born, keyFields]]);
+  const code =
+    children.length > 1 || born !== "" || block !== "" || keyFields.length > 0 ? splice(node, children) : span(node);
   if (closure === undefined) return uncounted(code);
   return { ...closure, code: node.kind === K.ClassExpression ? named(node, code) : code };
+}
+
+/** A default export with no name has no variable to own it. */
+function keptIfNameless(b: Builder, node: syntax.ClassNode, code: Code): Code {
+  if (node.kind !== K.ClassDeclaration || node.name !== undefined) return code;
+  const kept = b.runtime("assignBox", b.runtime("moduleBox"), code);
+  return b.analysis.isPublic(node.getSourceFile()) ? b.runtime("published", kept) : kept;
 }
 
 /** A decorator or a key: the class needs it for as long as it exists. */

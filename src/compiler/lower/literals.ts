@@ -248,8 +248,7 @@ function runsOnlyDuringCall({ analysis }: Builder, closure: Node): boolean {
   if (typeof argument !== "object" || argument.callback === undefined || typeof noted!.note.via === "function")
     return false;
   // What foreign code gives as an array may be something else, which keeps its callback.
-  const isSure =
-    !(analysis.bitsOf(syntax.calleeOf(outer.parent as syntax.CallNode)) & FOREIGN) || analysis.fileOf(closure).isTyped;
+  const isSure = !(analysis.bitsOf(syntax.calleeOf(outer.parent as syntax.CallNode)) & FOREIGN);
   return (argument.keep ?? "borrowed") === "borrowed" && isSure;
 }
 

@@ -5,7 +5,16 @@ import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
 import { type Code, optional, quote, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
-import { accessCode, type Chain, edgeKey, lowerBase, lowerChain, mayRunCode, readMember } from "./access.ts";
+import {
+  accessCode,
+  type Chain,
+  edgeKey,
+  keyFieldOf,
+  lowerBase,
+  lowerChain,
+  mayRunCode,
+  readMember,
+} from "./access.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, lowerOperands, twice } from "./expressions.ts";
 import { assignPattern } from "./patterns.ts";
@@ -183,6 +192,8 @@ export function storeField(
   assignment: (code: Code) => Code,
   key: Code = quote(edgeKey(name)),
 ): Code {
+  const keyField = keyFieldOf(b, name);
+  if (keyField !== undefined) key = [holder.code, ".", keyField];
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
   const isHandler = syntax.isAccess(node) && ts.isIdentifier(name) && /^on[a-z]+$/.test(name.text);

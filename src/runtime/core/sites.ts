@@ -1,7 +1,7 @@
 // What the compiler writes into a module about the notes that the module uses.
 import type { MemberNote } from "../../notes/define.ts";
 import type { Kind } from "./header.ts";
-import type { Compiled } from "./marks.ts";
+import type { Apply, Compiled } from "./marks.ts";
 
 /** It is a function so that it is hoisted, and works in import cycles. */
 export interface Hoisted<T> {
@@ -20,6 +20,8 @@ export interface Site {
   kinds: Kind[];
   /** What the receiver is, if its type is true. A stand-in that is not gets no note. */
   receiver?: Kind;
+  /** Set by the runtime: how to make the call. */
+  apply?: Apply;
   /** The call is a `new`. */
   constructs?: boolean;
   /** Its promise is awaited at once, so watching it hides no rejection. */
@@ -50,5 +52,5 @@ export function siteOf(note: MemberNote, kinds: Kind[], facts?: Partial<Site>): 
     viewOf: none,
     holds: none,
   };
-  return { note: { ...words, ...note }, kinds, receiver: none, constructs: none, awaited: none, ...facts };
+  return { note: { ...words, ...note }, kinds, receiver: none, constructs: none, awaited: none, apply: none, ...facts };
 }

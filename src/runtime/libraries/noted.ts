@@ -251,7 +251,7 @@ export function noted(
   const found = markOf(fn);
   const isStub = known.receiver !== undefined && !(isObject(receiver) && known.receiver.is(receiver));
   const isOther = typeof found === "number" || (found?.returned === true && !known.constructs) || isStub;
-  if (!isOther) return run(frame, slot, known, receiver, fn, args, known.awaited);
+  if (!isOther) return (known.apply ??= applierOf(known))(frame, slot, fn, receiver, args, known.awaited);
   if (known.constructs) return construct(frame, slot, fn, ...args);
   return call(frame, slot, fn, receiver, args, known.awaited, isStub && typeof found === "object" ? {} : found);
 }
