@@ -1,5 +1,5 @@
 // Counting through packages under the loader, and the rule that says which are compiled.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { makeApp, thing } from "../support/app.ts";
@@ -81,6 +81,27 @@ test("older styles of JavaScript are counted through", async () => {
       console.log("done");`,
   });
   expect(await run(cwd)).toBe("freed 0\nfreed a\nfreed c\nran d\nfreed d\nkept b\nfreed b\ndone\n");
+});
+
+test("counting is exact through an installed library that tsarc built, and the utility that it uses", async () => {
+  const library = makeApp({
+    ...shelf(true),
+    "package.json": { ...esm, main: "dist/index.js" },
+    "tsconfig.json": { compilerOptions: { module: "nodenext", rootDir: "src", outDir: "dist" } },
+    "src/index.ts": `import { shelf as inner } from "shelf";
+      export function shelf<T>(): { put(item: T): void; clear(): void } {
+        const { put, clear } = inner();
+        return { put: (item) => void put(item), clear };
+      }`,
+  });
+  await tsarc(["build"], { cwd: library });
+  const cwd = makeApp({
+    ...shelf(true),
+    ...installed("built", readFileSync(join(library, "dist/index.js"), "utf8"), esm),
+    "thing.ts": thing,
+    "main.ts": shelfUser.replace('"shelf"', '"built"'),
+  });
+  expect(await run(cwd)).toBe(shelfOutput);
 });
 
 const keep = `let kept; export function keep(item) { kept = item; }`;
