@@ -1,6 +1,6 @@
 // Where a slot is needed. Long straight stretches that do not touch it are stepped over, so that a function with
 // thousands of live variables does not cost a walk through all of it for each one.
-import { type Accesses, accessesOf, type Graph, type Slot, type Step, within } from "./ir.ts";
+import { type Accesses, type Graph, type Slot, type Step, within } from "./ir.ts";
 
 /** A shorter stretch is cheaper to walk. */
 const LONG = 64;
@@ -101,15 +101,4 @@ export function livenessOf(graph: Graph, accesses: Map<Slot, Accesses>): (slot: 
     if (!known.has(slot)) known.set(slot, new Liveness(graph, slot, accesses.get(slot)!));
     return known.get(slot)!;
   };
-}
-
-/** The slots that may still be full at `step`, though neither it nor any later step needs them. With `orRead`, it may. */
-export function deadAfter(graph: Graph, step: Step, orRead = false): Slot[] {
-  return [...accessesOf(graph)].flatMap(([slot, accesses]) => {
-    const owns = (slot.kind === "variable" || slot.kind === "temporary") && !slot.unused && !slot.direct;
-    const filled = owns && within(slot, step) && accesses.writers.some(({ id }) => id < step.id);
-    return filled && (orRead || !step.reads.includes(slot)) && !new Liveness(graph, slot, accesses).after(step)
-      ? [slot]
-      : [];
-  });
 }

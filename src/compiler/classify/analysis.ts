@@ -1,7 +1,7 @@
 // What the classify pass has found, project-wide, and the questions that later passes ask about it.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import type { MemberNote, Notes } from "../../notes/define.ts";
+import type { Notes } from "../../notes/define.ts";
 import type { ProjectOptions } from "../api.ts";
 import * as syntax from "../syntax.ts";
 import { resolvedImports } from "../types/imports.ts";
@@ -126,11 +126,6 @@ export class Analysis {
     }
     const noted = this.members.noteOfNode(node);
     return noted !== undefined && isTrue(this, noted, node as syntax.AccessNode) ? noted : undefined;
-  }
-
-  /** What kind of manual memory management a call or a property read is, if it is any. */
-  manualUse(node: Node): MemberNote["manual"] {
-    return this.notedAt(node)?.note.manual;
   }
 
   /** Whether the node calls the function that tsarc exports as `name`. */

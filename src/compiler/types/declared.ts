@@ -2,14 +2,8 @@
 import type { Node } from "typescript/ast";
 import { type NodeHandle, type Project, type Symbol, SymbolFlags } from "typescript/sync";
 import type { Origin, Origins } from "./origins.ts";
-import { indexOf } from "./trees.ts";
 
-/** The id that `Declared` and `SignatureInfo` give to what this node declares. */
-export function declarationId(node: Node): string {
-  return `${indexOf(node)} ${node.getSourceFile().path}`;
-}
-
-export function idOfHandle({ index, path }: NodeHandle): string {
+function idOfHandle({ index, path }: NodeHandle): string {
   return `${index} ${path}`;
 }
 

@@ -74,9 +74,6 @@ export class TypeTable {
   readonly origins: Origins;
   readonly project: api.Project;
   readonly answers: Answers;
-  readonly unknown: TypeInfo;
-  /** Called with each type once it and all that it mentions are described. */
-  onDescribed: (type: TypeInfo) => void = () => {};
   readonly api: api.API;
   readonly #checker: api.Checker;
   readonly #types = new Map<number, TypeInfo>();
@@ -93,11 +90,6 @@ export class TypeTable {
     this.answers = new Answers(program.api, program.project.checker);
     this.#checker = program.project.checker;
     this.origins = new Origins(program);
-    this.unknown = this.intern(this.#checker.getUnknownType());
-  }
-
-  get any(): TypeInfo {
-    return this.described(this.#checker.getAnyType());
   }
 
   /** The entry for a type, which is filled in by the next `describeAll`. */
@@ -120,28 +112,12 @@ export class TypeTable {
     return batch(this.api, requests);
   }
 
-  /** Fetches together what `parameter` would fetch one at a time. */
-  askParameters(places: [SignatureInfo, number][]): void {
-    this.answers.fetchParameters(places.map(([{ signature }, index]) => [signature, index]));
-  }
-
-  /** Fetches together the signatures of function types, with their parameters and results. */
-  askCallables(types: TypeInfo[]): void {
-    const parts = new Set(types.flatMap((type) => (type.shape === "union" ? type.parts : [type])));
-    const wanted = [...parts].filter((info) => info.shape === "object" && !this.#callable.has(info));
-    this.answers.fetchCallables(wanted.map(({ type }) => type));
-  }
-
   describeAll(): void {
-    if (this.#waiting.length === 0) return;
-    const described: TypeInfo[][] = [];
     while (this.#waiting.length > 0) {
       const wave = this.#waiting;
       this.#waiting = [];
       this.batch(wave.map((info) => this.#describe(info)));
-      described.push(wave);
     }
-    for (const wave of described) for (const info of wave) this.onDescribed(info);
   }
 
   *#describe(info: TypeInfo): Request<void> {
@@ -252,10 +228,6 @@ export class TypeTable {
     let info = this.#signatures.get(signature);
     if (info === undefined) this.#signatures.set(signature, (info = new SignatureInfo(signature, this)));
     return info;
-  }
-
-  isAssignable(source: TypeInfo, target: TypeInfo): boolean {
-    return this.#checker.isTypeAssignableTo(source.type, target.type);
   }
 
   text(info: TypeInfo): string {

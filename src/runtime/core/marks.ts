@@ -97,5 +97,7 @@ export function markMembers<T extends object>(owner: T, giving: PropertyKey[], b
 export function markDecorated(
   as: (fn: unknown) => void,
 ): (value: unknown, context: unknown, property?: Member) => void {
-  return (value, _, property) => void as(property === undefined ? value : (property.get ?? property.value));
+  return (value, _, property) => {
+    as(property === undefined ? value : (property.get ?? property.value));
+  };
 }

@@ -28,7 +28,8 @@ export function ownRead<T>(
 }
 
 export function readResult(value: unknown, kinds: Kind[], holder: unknown, key: PropertyKey): Header | undefined {
-  const held = isObject(holder) && Object.hasOwn(holder, key) && "value" in Object.getOwnPropertyDescriptor(holder, key)!;
+  const held =
+    isObject(holder) && Object.hasOwn(holder, key) && "value" in Object.getOwnPropertyDescriptor(holder, key)!;
   return held ? dependResult(value, kinds, holder) : ownResult(value, kinds, [holder]);
 }
 

@@ -190,12 +190,16 @@ function read(value: object, holder: unknown, key: unknown): Header | undefined 
   if (known === undefined) {
     const owner = registry.parts.has(value) ? undefined : notedOwnerOf(holder);
     if (owner === undefined) return registry.parts.has(value) ? undefined : welcome(value);
-    if (owner.isPart) return void addPart(owner.library, value, memberName(key), owner);
+    if (owner.isPart) {
+      addPart(owner.library, value, memberName(key), owner);
+      return undefined;
+    }
     known = [noteOn(owner, "read", memberName(key)), owner.library.kinds];
     if (prototype !== undefined) reads.set(prototype, (reads.get(prototype) ?? new Map()).set(key, known));
   }
   const [note, kinds] = known;
-  if (value === holder) return void (note?.manual === "returnsReceiver" && spared(value));
+  if (value === holder && note?.manual === "returnsReceiver") spared(value);
+  if (value === holder) return undefined;
   if (note?.result === "view") return viewResult(value, holder);
   if (note?.result === "owned") return readResult(value, kinds, holder, key as PropertyKey);
   if (note?.result === "dependent") return dependResult(value, kinds, holder);

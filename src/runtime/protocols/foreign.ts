@@ -90,7 +90,7 @@ export function withEscapes(args: unknown[], awaited: boolean | undefined, run: 
 
 const BRIDGE = Object.assign(new Kind(), {
   name: "bridge",
-  free: (header: object) => void (header as Header).extra!.bridges--,
+  free: (header: object) => (header as Header).extra!.bridges--,
 });
 
 /** A bridge cast, or an argument that is known to be borrowed: it does not escape while `frame[slot]` is full. */
