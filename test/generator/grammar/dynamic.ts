@@ -31,7 +31,7 @@ statements(
 define("Op", [
   "(function (): H { tick(); $S{fn:H} return arguments[0]; } as Op)",
   "((%f: Op): Op => function (this: any) { return %f.apply(this, arguments as any); })($Op)",
-  "(function (%h: H): H { arguments[0] = make(); $Body{fn:H %h=H!} })",
+  "(function (%h: H): H { arguments[0] = make(); tick(); $S{fn:H} return %h; })",
   "(function (%h: H): H { %h = %h.next(); tick(); $S{fn:H %h=H!} return arguments[0]; })",
 ], { weight: 0.4 });
 define("List", [
@@ -63,6 +63,9 @@ statements(
   ],
   { when },
 );
+
+// So is what `arguments` gives to a parameter that a closure shares.
+define("Op", ["(function (%h: H): H { arguments[0] = pass(make()); $Body{fn:H %h=H!} })"], { when, weight: 0.4 });
 
 // Thenables, and subclasses of Promise.
 const thenable = (body: string): string => `(identity(${body}) as unknown as PromiseLike<H>)`;

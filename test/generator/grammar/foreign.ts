@@ -9,7 +9,7 @@ define("Sink", ["(destroy as Sink)", "(destroyLater as Sink)", "(foreign.keep as
   when,
 });
 define("Op", ["(pass as Op)", "lagging($Op)", "((%s: Shelf<H>) => %s.swap.bind(%s))(new Shelf($H))"], { when });
-define("Fn", ["(hold($H) as Fn)", "lagging($Fn)", "(fresh as Fn)"], { when });
+define("Fn", ["(hold($H) as Fn)", "lagging($Fn)", "((() => fresh()) as Fn)"], { when });
 define("Action", ["(review as Action)", "keep.bind(undefined, $H)", "lagging($Action)"], { when, weight: 0.6 });
 define("Task", ["lagging($Task)"], { when });
 statements(
@@ -31,6 +31,7 @@ statements(
     "setTimeout(keep, 1, $H);",
     'const %t = new EventEmitter(); %t.on("e", keep); %t.emit("e", $H);',
     "review();",
+    "const %f = fresh, %h: H = %f(); $Next{%h=H}",
     "destroy($H);",
     "destroyLater($H);",
     "board.slot = $H;",
