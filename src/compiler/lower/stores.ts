@@ -50,8 +50,11 @@ function isLength({ analysis }: Builder, node: Node): boolean {
   );
 }
 
-/** Whether the object is a CommonJS module's `module` or exports, which only the project's files read. */
+/** Whether the object is a namespace, or a CommonJS module's `module` or exports, which only the project's files read. */
 function isOwnModule({ analysis }: Builder, node: Node): boolean {
+  const shapes = analysis.isOpaque(node) ? [] : analysis.shapesOf(node);
+  // Another file may store to it before its own file does.
+  if (shapes.length > 0 && shapes.every((shape) => shape.kind === "module" && !shape.bitsOf("escaped"))) return true;
   const isNamed =
     /^(module|exports|module\.exports)$/.test(node.getText()) && analysis.bindingOf(syntax.rootOf(node)) === undefined;
   return isNamed && !analysis.isPublic(node.getSourceFile());

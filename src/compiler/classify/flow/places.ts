@@ -85,7 +85,7 @@ export class Places {
     // The users of a package may be compiled, and then expect it to count what they give it.
     if (this.#isOpen) return true;
     if (isAccess(node)) return hides(node.expression);
-    if (node.parent.kind === K.BindingElement) return hides(node.parent.parent);
+    if (ts.isBindingElement(node.parent) && node.parent.name === node) return hides(node.parent.parent);
     if (!isCall(node)) return node.kind === K.AwaitExpression && type?.shape !== "parameter";
     const callee = unwrap(calleeOf(node));
     return type?.shape !== "parameter" || (isAccess(callee) && hides(callee.expression));
