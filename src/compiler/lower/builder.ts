@@ -47,6 +47,8 @@ export class Builder {
   pendingResult: Slot | undefined;
   /** In a derived constructor: what makes `this` own its parameter properties. */
   afterSuper: Code = "";
+  /** In a derived constructor: `super(…)` is sure to have returned. */
+  isPastSuper = false;
   /** How many `with` statements are around the code being lowered. */
   withs = 0;
   #nextIndex: number;

@@ -83,7 +83,9 @@ function callSuper(site: CallSite): Value {
   if (b.analysis.isOpaque(base)) wrapEach(site, (code) => b.runtime("forBase", "new.target", code));
   site.run(true);
   // TypeScript looks for `super(…)` as a statement of its own, to put the parameter properties after it.
-  return uncounted(site.code());
+  const code = site.code();
+  if (ts.isExpressionStatement(node.parent)) return uncounted(code);
+  return uncounted(() => (b.file.capturesEarly.has(b.unit.node) ? b.runtime("escape", code) : code));
 }
 
 function callExact(site: CallSite, definition: syntax.FunctionNode): Value {

@@ -19,6 +19,8 @@ export class FileLowering {
   readonly prefix: string;
   /** Callbacks that need no mark, because their call says that they are compiled. */
   readonly unmarked = new Set<Node>();
+  /** Constructors in which a closure captures `this` before `super(…)` has made it. Their instances are GC-owned. */
+  readonly capturesEarly = new Set<Node>();
   usesRuntime = false;
   readonly #boxes = new Map<Binding, string>();
   readonly notes: Hoisted;

@@ -4,6 +4,7 @@ import type { Node } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
 import { COUNTED } from "../classify/flow/graph.ts";
 import type { Unit } from "../classify/scopes.ts";
+import { isOnlyText } from "../classify/source-text.ts";
 import { at, type Code, type Span, span, splice } from "../emit/code.ts";
 import * as syntax from "../syntax.ts";
 import { Builder } from "./builder.ts";
@@ -104,6 +105,7 @@ export function afterDirectives(statements: readonly Node[], start: number): [No
 /** `before` replaces parts in front of the parameters: a computed name, decorators. */
 export function lowerFunction(file: FileLowering, node: syntax.FunctionNode, before: [Node | Span, Code][] = []): Code {
   const { analysis } = file;
+  if (isOnlyText(analysis, node)) return span(node);
   const body = node.body!;
   const isGenerator = syntax.isGenerator(node);
   const b = new Builder(file, file.scopes.units.get(node)!, isGenerator || syntax.isAsync(node));

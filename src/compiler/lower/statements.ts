@@ -250,7 +250,9 @@ function lowerExpressionStatement(b: Builder, node: ts.ExpressionStatement): Cod
       undefined,
       b.graph.slots.slice(count).filter((slot) => slot.kind === "temporary" && slot.last === Infinity),
     );
-    return [splice(node, [[expression, call]]), { separated: [after, b.afterSuper] }];
+    b.isPastSuper ||= node.parent.parent === b.unit.node;
+    const escapes = (): Code => (b.file.capturesEarly.has(b.unit.node) ? [b.runtime("escape", "this"), "; "] : "");
+    return [splice(node, [[expression, call]]), { separated: [after, b.afterSuper, escapes] }];
   });
   return code;
 }

@@ -5,7 +5,7 @@ import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
 import { type Binding, definitionOf, namespaceOf, type Scope } from "../classify/scopes.ts";
 import { type Code, quote, span } from "../emit/code.ts";
 import type { Slot } from "../ir.ts";
-import { rewrap } from "../syntax.ts";
+import { baseOf, enclosingClass, rewrap } from "../syntax.ts";
 import { vouchedFor } from "./arguments.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 
@@ -45,6 +45,11 @@ export function keepersOf(b: Builder, binding: Binding): Slot[] {
 
 /** What a closure is given for a variable that it captures. */
 export function captured(b: Builder, binding: Binding): Value {
+  const { node } = b.unit;
+  if (binding.kind === "this" && node.kind === K.Constructor && !b.isPastSuper && baseOf(enclosingClass(node))) {
+    b.file.capturesEarly.add(node);
+    return uncounted("void 0");
+  }
   return { code: b.analysis.isBoxed(binding) ? b.file.boxName(binding) : binding.name, keepers: keepersOf(b, binding) };
 }
 
