@@ -6,6 +6,8 @@ import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
 
 const LEAST_ALLOWANCE = 64 * MEGABYTE;
+/** About what a program's code and libraries take, before it has any data. */
+const SMALL_HEAP = 48 * MEGABYTE;
 /** The most buffers that are offered to a collector that does not come. */
 const MOST_BALLAST = 4;
 
@@ -50,7 +52,7 @@ function directCollector(): (() => void) | undefined {
     return () => {
       gc();
       const heap = process.getBuiltinModule("node:v8").getHeapStatistics().used_heap_size;
-      repay(pressure.collector, LEAST_ALLOWANCE, heap / 2);
+      repay(pressure.collector, LEAST_ALLOWANCE, 2 * (heap - SMALL_HEAP));
     };
   } catch {
     return undefined;

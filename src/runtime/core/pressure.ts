@@ -43,7 +43,7 @@ export function isDue({ bytes, allowance }: Debt): boolean {
  */
 export function repay(debt: Debt, least: number, cost: number): void {
   debt.bytes = 0;
-  debt.allowance = Math.max(least, pressure.bytes / 8, Math.min(cost, 384 * MEGABYTE));
+  debt.allowance = Math.max(least, pressure.bytes / 8, Math.min(cost, 256 * MEGABYTE));
 }
 
 /** Adds a library object that is being stored to the weight, unless it is there. */
