@@ -77,6 +77,7 @@ const argumentNote = shape<ArgumentNote>({ keep, callback, iterated: flag, enume
 const member: Rule = shape<MemberNote>({
   result: word<Result>({ owned: 1, borrowed: 1, immortal: 1, dependent: 1, view: 1, fresh: 1, freshNested: 1 }),
   resultType: kind("string", "null"),
+  typedArray: flag,
   viewOf: kind("number"),
   returns: (value, path) => member(value, path),
   receiver: keep,

@@ -176,6 +176,8 @@ export interface MemberNote {
   result?: Result;
   /** The counted type that the member really gives, where it is declared as `any` or wrongly. `null`: no handle. */
   resultType?: string | null;
+  /** The view is a typed array, so reading an element of it on the spot needs no counting. */
+  typedArray?: boolean;
   /** The result is a view of the argument at this position, if one is given. */
   viewOf?: number;
   /** The result is a function, and this is the note for calling it. */

@@ -79,6 +79,7 @@ const libraries = {
     ],
     owners: {
       Engine: tf.engine(),
+      EngineState: tf.engine().state,
       MathBackendCPU: tf.backend(),
       MathBackendWebGL: tf.MathBackendWebGL.prototype,
       Serializable: tf.initializers.ones(),

@@ -28,7 +28,7 @@ export class Notebook {
   /** The names of the methods that free a library object, and of the members that count the live ones. */
   readonly freeMethods: string[];
   readonly observers = new Set<string>();
-  /** The names of the members that give views. */
+  /** The names of the members that give typed arrays. */
   readonly views = new Set<string>();
 
   constructor(all: readonly Notes[]) {
@@ -49,9 +49,9 @@ export class Notebook {
     const notes: Package = { ...mergeNotes(sources), handles: new Map(), uncounted };
     for (const [name, note] of notes.types) notes.handles.set(name, { name, note, notes });
     for (const name of sources.flatMap(({ globals }) => globals ?? [])) this.#globals.set(name, notes);
-    for (const [key, { observes, result }] of notes.members) {
+    for (const [key, { observes, typedArray }] of notes.members) {
       if (observes) this.observers.add(key.split(".").at(-1)!);
-      if (result === "view" && notes.name !== "standard") this.views.add(key.split(".").at(-1)!);
+      if (typedArray) this.views.add(key.split(".").at(-1)!);
     }
     return notes;
   }

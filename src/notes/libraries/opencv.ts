@@ -64,7 +64,7 @@ const handle: TypeNote = {
   unique: true,
 };
 
-const view: MemberNote = { result: "view" };
+const view: MemberNote = { result: "view", typedArray: true };
 const noHandle: MemberNote = { resultType: null };
 const mat: MemberNote = { result: "owned", resultType: "Mat" };
 const object: MemberNote = { result: "owned", resultType: "EmscriptenEmbindInstance" };

@@ -38,6 +38,7 @@ export const types: Record<string, TypeNote> = {
 
 export const classes: Record<string, Test> = {
   Engine: has("startScope", "runKernelFunc"),
+  EngineState: has("registeredVariables", "scopeStack"),
   MathBackendCPU: has("disposeIntermediateTensorInfo", "bufferSync", "makeOutput"),
   MathBackendWebGL: has("disposeIntermediateTensorInfo", "compileAndRun"),
   KernelBackend: has("disposeData", "readSync", "numDataIds"),
@@ -152,7 +153,8 @@ export const members: Record<string, MemberNote> = {
   profile,
   time,
   "Engine.memory": observes,
-  "Engine.state": { ...observes, result: "borrowed" },
+  "Engine.state": { result: "borrowed" },
+  "EngineState.numTensors": observes,
   "Engine.registeredVariables": { ...observes, result: "borrowed" },
   "Engine.profile": profile,
   "Engine.time": time,
@@ -178,7 +180,8 @@ export const members: Record<string, MemberNote> = {
   ones: makesParts,
   zeros: makesParts,
 
-  "Tensor.dataId": { result: "view" },
+  // A backend is asked about a tensor by this, so the tensor must outlast its last mention.
+  "Tensor.dataId": { ...observes, result: "immortal" },
   "GPUData.buffer": { result: "view" },
   "GPUData.texture": { result: "view" },
   "MathBackendCPU.disposeIntermediateTensorInfo": disposeTensor,
