@@ -85,3 +85,23 @@ test("what a plain run can reach is never freed under it", async () => {
   const { stdout, stderr } = await tsarc(["run", "main.js"], { cwd });
   expect(stdout + stderr).toContain("a c e\n");
 });
+
+test("a stage of a pipeline counts, though the call that makes it is given nothing counted", async () => {
+  const cwd = makeProject({
+    "tsarc.config.js": config,
+    "main.ts": `import { Image } from "pictures"; import { latest, source } from "kit";
+      function main() {
+        const frames = source<Image>();
+        frames.pipe(latest(1));
+        for (const name of ["a", "b"]) frames.next(new Image(name));
+        console.log("sent");
+      }
+      main();`,
+  });
+  const code = `export const source = () => ({ pipe(stage) { this.stage = stage; }, next(item) { this.stage(item); } });
+    export function latest(count) { const kept = []; return (item) => { if (kept.push(item) > count) kept.shift(); }; }`;
+  const types = `export function source<T>(): { pipe(stage: (item: unknown) => void): void; next(item: T): void };
+    export function latest(count: number): (item: unknown) => void;`;
+  write(cwd, installed("kit", code, esm, { "index.d.ts": types }));
+  expect((await tsarc(["run", "main.ts"], { cwd })).stdout).toBe("+ a\n+ b\n- a\nsent\n- b\nlive 0\n");
+});

@@ -48,24 +48,36 @@ export function handOvers(analysis: Analysis, source: ts.SourceFile): { node: No
 }
 
 /**
- * Such a package may be compiled, and then what it makes is a holder: a cache that is filled later, or a wrapper of a
- * function that gives something counted. So the results of those calls are counted, whatever their types say.
+ * Such a package may be compiled, and then what it makes is a holder: a cache that is filled later, a wrapper of a
+ * function that gives something counted, or a stage of a pipeline. So those calls count, whatever their types say.
  */
 export function countHoldersOfPackages(analysis: Analysis): void {
-  const { places } = analysis;
+  const { places, modules } = analysis;
   const { origins, calls } = trace(analysis);
-  for (const call of calls) {
-    if (!origins.has(places.of(syntax.calleeOf(call))!)) continue;
-    const result = places.of(call);
-    // A note says what its call gives, however the library was loaded.
-    if (analysis.members.noteOfNode(call) !== undefined) continue;
-    if (!origins.has(result!) && !passesCounted(analysis, call)) continue;
-    result?.add(UNKNOWN);
-    // What the package is given, now or later, may be passed to these or stored in them.
-    for (const shape of syntax.argumentsOf(call).flatMap((each) => analysis.shapesOf(each)))
-      if (shape.kind !== "module") shape.at(shape.kind === "function" ? "traffic" : "contents").add(COUNTED | UNSURE);
+  const reached = [...modules.foreign.values()].filter((place) => origins.has(place));
+  const sources = sourcesFrom(reached);
+  // A note says what its call gives, however the library was loaded.
+  const unnoted = calls.filter((call) => analysis.members.noteOfNode(call) === undefined);
+  const waiting = new Set(unnoted.filter((call) => sources.has(places.of(syntax.calleeOf(call))!)));
+  for (let size = Infinity; waiting.size < size;) {
+    size = waiting.size;
+    const ends: Place[] = [];
+    for (const call of waiting) {
+      const result = places.of(call);
+      if (!origins.has(result!) && !analysis.isCounted(call) && !analysis.hasCountedOperand(call)) continue;
+      waiting.delete(call);
+      result?.add(UNKNOWN);
+      // What the package is given, now or later, may be passed to these or stored in them.
+      for (const shape of syntax.argumentsOf(call).flatMap((each) => analysis.shapesOf(each))) {
+        if (shape.kind === "module") continue;
+        shape.at(shape.kind === "function" ? "traffic" : "contents").add(COUNTED | UNSURE);
+        ends.push(shape.at(shape.kind === "function" ? "result" : "items"));
+      }
+      ends.push(...[syntax.calleeOf(call), ...syntax.argumentsOf(call)].flatMap((each) => places.of(each) ?? []));
+    }
+    places.graph.solve();
+    for (const place of originsOf(ends, sources)) origins.add(place);
   }
-  places.graph.solve();
 }
 
 /** `origins` are the places on the way from a foreign import to where something counted is given to its code. */

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { compilerFiles, readEntry, writeEntries } from "../cache.ts";
 import type { Outcome, Source } from "./compile.ts";
 
-const TIME_LIMIT_MS = 120_000;
+const TIME_LIMIT_MS = 300_000;
 
 let compilerDigest: string | undefined;
 
