@@ -44,11 +44,15 @@ function register(
     capture,
     wrapper(...args) {
       // A listener may remove itself.
-      const frame: Frame = [undefined, retainValue(listener)];
+      const frame: Frame = [undefined, retainValue(listener), undefined];
       try {
         before?.(entry);
-        if (typeof listener === "function") return call(frame, Slot.RESULT, listener, this, args);
-        return call(frame, Slot.RESULT, (listener as { handleEvent: unknown }).handleEvent, listener, args);
+        const result =
+          typeof listener === "function"
+            ? call(frame, 2, listener, this, args)
+            : call(frame, 2, (listener as { handleEvent: unknown }).handleEvent, listener, args);
+        // Node's targets wait for a listener's promise, and throw what it rejects with.
+        return result instanceof Promise && source instanceof EventTarget ? escapeUnlessManaged(result) : result;
       } finally {
         dropAll(frame);
       }
