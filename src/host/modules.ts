@@ -1,13 +1,11 @@
 // Serves modules one at a time, as a bundler or a test runner asks for them, from one project: what a file compiles to
 // depends on the other files.
 import { existsSync } from "node:fs";
-import { dirname } from "node:path";
-import { file as findFile } from "empathic/find";
 import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "../compiler/api.ts";
 import type { OnRead } from "../config/packages.ts";
-import { typescriptName } from "../file-names.ts";
 import { isProjectComponent, isProjectFile } from "../project-files.ts";
 import { Components, withComponentNames } from "./components/index.ts";
+import { ForeignFiles } from "./foreign.ts";
 import { neighboursOf, withListed } from "./listed.ts";
 import { LiveProject } from "./live.ts";
 import { BundledPackages } from "./packages/bundled.ts";
@@ -41,6 +39,7 @@ export class Modules {
   readonly #live = new LiveProject((onRead) => this.#projectOptions(onRead));
   readonly #packages = new BundledPackages();
   readonly #components = new Components(this.#live);
+  readonly #foreign = new ForeignFiles();
   /** The modules that the host asked for before the project had them. The first one finds the tsconfig. */
   readonly #entries = new Set<string>();
   readonly #expected = new Set<string>();
@@ -72,7 +71,7 @@ export class Modules {
 
   /** Nothing, if `file` is not the project's. `given` is the host's text of it. */
   compile(file: string, given: string): Module | undefined {
-    if (!isProjectFile(file)) return undefined;
+    if (!isProjectFile(file)) return void this.#foreign.add(file, given);
     return this.#serve(file, this.#live.editOf(file) ?? given.replace(/^\uFEFF/, ""));
   }
 
@@ -103,7 +102,7 @@ export class Modules {
     }
     this.#finished.delete(file);
     const known = this.#entries.size > 0 ? this.#live.sourceOf(file) : undefined;
-    if (!known && this.#isElsewhere(file)) return undefined;
+    if (!known && this.#foreign.has(file, this.cwd)) return void this.#foreign.add(file, text);
     if (known?.text !== text || this.#live.syntaxErrors.has(file)) this.#takeIn(file, known !== undefined);
     const module = this.#live.compile(file);
     if (module === undefined) return undefined;
@@ -202,12 +201,6 @@ export class Modules {
     const entries = [...saved, ...this.#components.modules()];
     const share = { open: this.#finished.size > 0, isFinished: (file: string): boolean => this.#finished.has(file) };
     return withListed({ ...this.#options, ...share, cwd: this.cwd, onRead }, entries);
-  }
-
-  /** JavaScript of another package, which the project does not reach as source, is that package's finished output. */
-  #isElsewhere(file: string): boolean {
-    const manifestOf = (folder: string): string | undefined => findFile("package.json", { cwd: folder });
-    return !typescriptName.test(file) && manifestOf(dirname(file)) !== manifestOf(this.cwd);
   }
 }
 

@@ -254,3 +254,13 @@ test("a plugin that runs before tsarc is an error, and not a silent leak", async
   settings.plugins.unshift({ name: "early", transform: (code) => `// banner\n${code}` });
   await expect(rollup.rollup(settings)).rejects.toThrow(/Another plugin changed .*main\.ts.*Put tsarc first/);
 });
+
+test("JavaScript that only foreign code imports is foreign too", async () => {
+  const cwd = makeApp(`import "../vendor/index.js";`, {
+    "vendor/index.d.ts": "export {};",
+    "vendor/index.js": `import "./inner.js";`,
+    "vendor/inner.js": `import { Thing } from "../src/thing.ts"; (() => console.log(new Thing("foreign").name))();`,
+  });
+  await bundlers.rollup.build(cwd);
+  expect(await output(cwd)).toBe("foreign\n");
+});
