@@ -10,7 +10,7 @@ export class ForeignFiles {
   readonly #imported = new Set<string>();
 
   /** A bundler does not say who imports a module, but it asks for the importer first. */
-  add(file: string, text: string): void {
+  add(file: string, text: string): undefined {
     for (const [, specifier] of text.matchAll(relativeImport))
       this.#imported.add(stemOf(resolve(dirname(file), specifier)));
   }

@@ -71,7 +71,7 @@ export class Modules {
 
   /** Nothing, if `file` is not the project's. `given` is the host's text of it. */
   compile(file: string, given: string): Module | undefined {
-    if (!isProjectFile(file)) return void this.#foreign.add(file, given);
+    if (!isProjectFile(file)) return this.#foreign.add(file, given);
     return this.#serve(file, this.#live.editOf(file) ?? given.replace(/^\uFEFF/, ""));
   }
 
@@ -102,7 +102,7 @@ export class Modules {
     }
     this.#finished.delete(file);
     const known = this.#entries.size > 0 ? this.#live.sourceOf(file) : undefined;
-    if (!known && this.#foreign.has(file, this.cwd)) return void this.#foreign.add(file, text);
+    if (!known && this.#foreign.has(file, this.cwd)) return this.#foreign.add(file, text);
     if (known?.text !== text || this.#live.syntaxErrors.has(file)) this.#takeIn(file, known !== undefined);
     const module = this.#live.compile(file);
     if (module === undefined) return undefined;
