@@ -3,7 +3,6 @@ import {
   appendFileSync,
   readdirSync,
   readFileSync,
-  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
