@@ -4,6 +4,7 @@ import { dirname, relative, sep } from "node:path";
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
 import { type API, JsxEmit, type ModuleResolver } from "typescript/sync";
+import { walk } from "../compiler/syntax.ts";
 import { describedBy } from "../file-names.ts";
 import { outputPath, type Unit } from "./units.ts";
 
@@ -30,9 +31,8 @@ export class Specifiers {
     const visit = (node: ts.Node): void => {
       const target = ts.isStringLiteral(node) && isSpecifier(node) && this.#target(node.text, source, output);
       if (target) edits.update(node.getStart(), node.end, JSON.stringify(target));
-      node.forEachChild(visit);
     };
-    visit(parsed.sourceFile);
+    walk(parsed.sourceFile, visit);
     parsed.dispose();
     return edits.hasChanged() ? edits : undefined;
   }

@@ -270,6 +270,13 @@ export function contains(node: Node, test: (node: Node) => boolean): boolean {
   return found;
 }
 
+/** Whether `test` holds for `root` or for anything inside it. */
+export function someNode(root: Node, test: (node: Node) => boolean): boolean {
+  let found = false;
+  walk(root, (each) => !(found ||= test(each)));
+  return found;
+}
+
 /**
  * Visits `root` and what is inside it in source order, with no recursion: a long sum or method chain is a deep tree.
  * `visit` returns false to skip a node's children.

@@ -3,6 +3,7 @@
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
 import type { API } from "typescript/sync";
+import { walk } from "../compiler/syntax.ts";
 import type { CompiledFile } from "../compiler/api.ts";
 import { typescriptName } from "../file-names.ts";
 import type { EmitOptions } from "./options.ts";
@@ -71,9 +72,8 @@ function withoutImportHelpers(api: API, text: string, isUnwanted: (call: ts.Node
     const callee = ts.isCallExpression(node) && !ts.isParenthesizedExpression(node.expression) && node.expression;
     if (callee && importHelper.test(callee.getText()) && isUnwanted(node))
       edits.update(callee.getStart(), callee.end, blank(callee.getText()));
-    node.forEachChild(visit);
   };
-  visit(parsed.sourceFile);
+  walk(parsed.sourceFile, visit);
   parsed.dispose();
   return text.slice(0, text.length - body.length) + edits.toString();
 }

@@ -2,6 +2,7 @@
 // or for Svelte, which keeps `$` for stores.
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
+import { walk } from "../compiler/syntax.ts";
 import { declaredNames } from "./components/parts.ts";
 
 /** Turns each `$name` that `compiled` declares, and `source` does not mention, into `_name` and `suffix`. */
@@ -12,9 +13,8 @@ export function renameGenerated(compiled: ts.SourceFile, source: string, suffix:
   const visit = (node: ts.Node): void => {
     for (const name of declaredNames(node)) if (name.startsWith("$") && !written.has(name)) generated.add(name);
     if (ts.isIdentifier(node)) uses.push(node);
-    node.forEachChild(visit);
   };
-  visit(compiled);
+  walk(compiled, visit);
 
   const edits = new MagicString(compiled.text);
   for (const use of uses) {

@@ -2,6 +2,7 @@
 // parameter properties too early when `super()` stands in a `try`, as it does in compiled constructors.
 import * as ts from "typescript/ast";
 import { JsxEmit, ModuleKind, ScriptTarget } from "typescript/sync";
+import { someNode } from "../compiler/syntax.ts";
 import type { CompiledFile } from "../compiler/api.ts";
 import type { OpenProgram } from "../compiler/types/program.ts";
 import { typescriptName } from "../file-names.ts";
@@ -102,9 +103,8 @@ function needsLowering(source: ts.SourceFile, { syntax, commonJs }: StripOptions
     ts.isJsxFragment(node) ||
     ts.isDecorator(node) ||
     (ts.isVariableDeclarationList(node) && (node.flags & ts.NodeFlags.Using) !== 0) ||
-    (commonJs === "all" && node.kind === ts.SyntaxKind.ImportKeyword) ||
-    node.forEachChild(isUnrunnable) === true;
-  return isUnrunnable(source);
+    (commonJs === "all" && node.kind === ts.SyntaxKind.ImportKeyword);
+  return someNode(source, isUnrunnable);
 }
 
 function frame(file: string, text: string): SourceMapJson {

@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { init, parse } from "cjs-module-lexer";
 import * as ts from "typescript/ast";
+import { someNode } from "../compiler/syntax.ts";
 import { formatDiagnostic } from "../compiler/check/format.ts";
 import { resolvedImports } from "../compiler/types/imports.ts";
 import { compilerFiles } from "../host/cache.ts";
@@ -65,12 +66,11 @@ export async function compileBuild(request: BuildRequest): Promise<{ build: Buil
   }
 }
 
-function hasComputedImport(node: ts.Node): boolean {
-  const isLoad = ts.isCallExpression(node) && /^(import|require)$/.test(nameOf(node.expression));
-  return (
-    (isLoad && node.arguments.length > 0 && !ts.isStringLiteralLikeNode(node.arguments[0])) ||
-    node.forEachChild(hasComputedImport) === true
-  );
+function hasComputedImport(source: ts.Node): boolean {
+  return someNode(source, (node) => {
+    const isLoad = ts.isCallExpression(node) && /^(import|require)$/.test(nameOf(node.expression));
+    return isLoad && node.arguments.length > 0 && !ts.isStringLiteralLikeNode(node.arguments[0]);
+  });
 }
 
 function nameOf(callee: ts.Node): string {

@@ -173,7 +173,7 @@ test("code that is just within each limit on nesting compiles and runs", async (
         const link = new Link();
         ${"if (n === 1) return same(link); else ".repeat(485)} n++;
         ${"{ const other = link; ".repeat(385)}${"}".repeat(385)}
-        console.log(link${".next()".repeat(485)} === ${"same(".repeat(385)}link${")".repeat(385)});
+        console.log(link${".next()".repeat(3000)} === ${"same(".repeat(385)}link${")".repeat(385)});
         console.log(${"link.text + ".repeat(4850)}${"[".repeat(100)}n${"]".repeat(100)});
       }
       run(1 + 1);`,

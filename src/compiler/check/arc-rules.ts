@@ -31,8 +31,7 @@ export function checkArcRules(analysis: Analysis, source: ts.SourceFile, reporte
 
 /** The chain of `dealloc`s is automatic in manual code too. */
 function checkManualFile(analysis: Analysis, node: Node, reporter: Reporter): void {
-  checkDeallocUse(analysis, node, reporter);
-  node.forEachChild((child) => checkManualFile(analysis, child, reporter));
+  syntax.walk(node, (each) => checkDeallocUse(analysis, each, reporter));
 }
 
 function checkDeallocUse({ facts, types }: Analysis, node: Node, reporter: Reporter): void {

@@ -23,9 +23,10 @@ const sloppyCodes = new Set([1121, 1487, 1488, 1489]);
 const literalLimit = 100;
 /**
  * The passes are recursive, so Node's stack bounds a tree's depth. Each kind of level takes the share of it that was
- * measured, and a chain's links take less than other nesting does. A chained call is two links.
+ * measured, and a chain's links take less than other nesting does. A method call is two, and
+ * a plain chain of those is lowered in stretches.
  */
-const depthLimits = { nesting: 400, elseIf: 500, link: 1000, operator: 5000 };
+const depthLimits = { nesting: 400, elseIf: 500, link: 1000, method: 24_000, operator: 12_000 };
 
 /** Throws `UnreadableFiles`. */
 export function checkReadable(program: Program, sources: readonly ts.SourceFile[], cwd: string): void {
@@ -56,8 +57,8 @@ function findExcess(source: ts.SourceFile): { node: ts.Node; reason: string } | 
       return { node, reason: `arrays and objects may be ${literalLimit} deep. Move the data to a JSON file.` };
     }
     if (depth > 1) {
-      const { nesting, elseIf, link, operator } = depthLimits;
-      const chains = `${elseIf} else-if branches, ${link / 2} calls or ${operator} operators`;
+      const { nesting, elseIf, method, operator } = depthLimits;
+      const chains = `${elseIf} else-if branches, ${method / 2} method calls or ${operator} operators`;
       return { node, reason: `code may be ${nesting} levels deep, and a chain may have ${chains}. Split it up.` };
     }
     node.forEachChild((child) => void waiting.push([child, depth + 1 / depthLimits[levelOf(child, node)], literals]));
@@ -69,7 +70,9 @@ function levelOf(child: ts.Node, parent: ts.Node): keyof typeof depthLimits {
   if (ts.isBinaryExpression(parent) && parent.left === child) return "operator";
   if (ts.isIfStatement(parent) && parent.elseStatement === child && ts.isIfStatement(child)) return "elseIf";
   const isChain = ts.isCallExpression(parent) || ts.isPropertyAccessExpression(parent);
-  return isChain && parent.expression === child ? "link" : "nesting";
+  if (!isChain || parent.expression !== child) return "nesting";
+  const isMethod = ts.isCallExpression(parent) ? ts.isPropertyAccessExpression(child) : ts.isCallExpression(child);
+  return isMethod && !(parent.flags & ts.NodeFlags.OptionalChain) ? "method" : "link";
 }
 
 function isSloppyJavaScript({ code, fileName }: Diagnostic): boolean {
