@@ -64,7 +64,10 @@ function mayBeReplaced({ analysis }: Builder, node: Node): boolean {
       analysis.facts.handlesIn(analysis.types.typeOf(node)).length > 0
     );
   const isSteady = (each: Node): boolean =>
-    ts.isFunctionDeclaration(each) || ts.isClassDeclaration(each) || (each.parent.flags & ts.NodeFlags.Const) !== 0;
+    ts.isSourceFile(each) ||
+    ts.isFunctionDeclaration(each) ||
+    ts.isClassDeclaration(each) ||
+    (each.parent.flags & ts.NodeFlags.Const) !== 0;
   return declared?.nodes().every(isSteady) !== true;
 }
 
