@@ -105,3 +105,16 @@ test("a stage of a pipeline counts, though the call that makes it is given nothi
   write(cwd, installed("kit", code, esm, { "index.d.ts": types }));
   expect((await tsarc(["run", "main.ts"], { cwd })).stdout).toBe("+ a\n+ b\n- a\nsent\n- b\nlive 0\n");
 });
+
+test("a collection of plain data is not taken for a library's object because it has a `delete`", async () => {
+  const cwd = makeProject({
+    "tsarc.config.js": config,
+    "main.ts": `import { Image } from "pictures"; import { Table } from "kit";
+      new Table<Image>().put(new Image("a"));
+      new Table<number>().put(1);`,
+  });
+  const types = `export class Table<T> { put(item: T): void; delete(item: T): boolean; }`;
+  write(cwd, installed("kit", `export class Table { put() {} }`, esm, { "index.d.ts": types }));
+  const [counted, plain] = (await tsarc(["explain", "main.ts"], { cwd })).stdout.split("3 |");
+  expect([counted, plain].map((part) => part.includes("own: a new instance"))).toEqual([true, false]);
+});

@@ -59,7 +59,7 @@ export class Analysis {
     const types = (this.types = new Types(program));
     const notebook = (this.notebook = new Notebook(notes));
     const files = askTypes(types, sources);
-    this.facts = new TypeFacts(notebook);
+    this.facts = new TypeFacts(types, notebook);
     this.members = new Members(types, notebook);
     this.scopes = new Map(files.map((file) => [file.source, file]));
     this.files = new Map([...this.scopes].filter(([source]) => !syntax.isManualFile(source)));

@@ -1,4 +1,6 @@
 // What a type says about the values that unseen code gives. Types only remove work: none can stop a flow but a primitive.
+import * as ts from "typescript/ast";
+import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import { COUNTED, FOREIGN, LIBRARY, OPAQUE, PRECISE, type Sieve, UNSURE } from "./flow/graph.ts";
 import type { Handle, Notebook } from "./notebook.ts";
@@ -33,12 +35,14 @@ interface Mentions {
 const NONE: Mentions = { handles: [], managed: false };
 
 export class TypeFacts {
+  readonly #types: Types;
   readonly #notebook: Notebook;
   readonly #mentions = new Map<TypeInfo, Mentions>();
   readonly #freeable = new Map<TypeInfo, boolean>();
   readonly #sieves = [new Map<TypeInfo, Sieve>(), new Map<TypeInfo, Sieve>()];
 
-  constructor(notebook: Notebook) {
+  constructor(types: Types, notebook: Notebook) {
+    this.#types = types;
     this.#notebook = notebook;
   }
 
@@ -96,6 +100,17 @@ export class TypeFacts {
     return OPAQUE | LIBRARY | COUNTED | (precise ? PRECISE : 0) | (hidden ? UNSURE : 0);
   }
 
+  /** A collection's `delete(key)`, or a getter for one of its options, only shares its name with a free method. */
+  #mayFree(type: TypeInfo, name: string): boolean {
+    const needsArgument = ({ parameters: [first] }: ts.MethodDeclaration | ts.MethodSignatureDeclaration): boolean =>
+      first !== undefined && !first.questionToken && !first.initializer && !first.dotDotDotToken;
+    const isOther = (node: ts.Node): boolean =>
+      ts.isAccessorDeclaration(node) ||
+      ((ts.isMethodDeclaration(node) || ts.isMethodSignatureDeclaration(node)) && needsArgument(node));
+    const nodes = this.#types.member(type, name)?.declared?.nodes() ?? [];
+    return nodes.length === 0 || !nodes.every(isOther);
+  }
+
   /** Whether a foreign value of this type may be a library object, though no notes name the type. */
   mayHideHandle(type: TypeInfo): boolean {
     if (type.shape !== "object")
@@ -108,7 +123,7 @@ export class TypeFacts {
       const properties = type.type.getApparentType().getProperties();
       this.#freeable.set(
         type,
-        properties.some(({ name }) => this.#notebook.freeMethods.includes(name)),
+        properties.some(({ name }) => this.#notebook.freeMethods.includes(name) && this.#mayFree(type, name)),
       );
     }
     return this.#freeable.get(type)!;
