@@ -48,8 +48,12 @@ const sandbox = new Sandbox({
     export function weight(): Tensor;
     export function within(body: () => void): void;
     export function close(): void;`,
+  "measured.ts": `${TF}
+    export const norm = (x: tf.Tensor) => x.square().sum().sqrt();
+    export const later = async (x: tf.Tensor) => x.neg();`,
   "user.ts": `${TF}
     import { bridge, bridgeTransfer } from "tsarc";
+    import { later, norm } from "./measured.js";
     import { close, scale, slow, weight, within } from "./by-hand.js";
     tf.enableProdMode();
     const kept: tf.Tensor[] = [];
@@ -62,6 +66,19 @@ const sandbox = new Sandbox({
       kept.length = 0;
     }
     await main();
+    async function measure(untyped: any) {
+      const x = tf.tensor([3, 4]);
+      norm(x);
+      for (let pass = 0; pass < 2; pass++) {
+        const before = tf.memory().numTensors;
+        norm(x);
+        x.square();
+        untyped(x);
+        await later(x);
+        console.log("measured", before, tf.memory().numTensors - before);
+      }
+    }
+    await measure(norm);
     console.log("live", tf.memory().numTensors, weight().arraySync());
     close();
     console.log("live", tf.memory().numTensors);`,
@@ -73,5 +90,8 @@ test("an uncompiled caller frees by hand, uses tidy and holds results across an 
     status: 0,
     stdout: "held 5 -4 5 3.5 live 5\nfreed by hand live 1\ntidy 8 7 live 3\nend live 0\n",
   });
-  expect(sandbox.node("user.js")).toMatchObject({ status: 0, stdout: "31.5 [ 3, 4 ]\nlive 1 10\nlive 0\n" });
+  expect(sandbox.node("user.js")).toMatchObject({
+    status: 0,
+    stdout: "31.5 [ 3, 4 ]\nmeasured 2 4\nmeasured 2 4\nlive 1 10\nlive 0\n",
+  });
 });

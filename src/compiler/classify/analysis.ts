@@ -51,6 +51,7 @@ export class Analysis {
   /** The `unknown` variables that only bridge casts fill. Each is a `void *`. */
   readonly bridged = new Set<Binding>();
   readonly #callees = new NodeMap<Callee>();
+  readonly #readings = new Map<Node, Node[]>();
   #publicFiles: Set<ts.SourceFile> | undefined;
   #used: Set<unknown> | undefined;
 
@@ -254,14 +255,43 @@ export class Analysis {
     return [...unit.captures].filter((binding) => this.owns(binding));
   }
 
+  /** The places at which a unit reads a library's own count. */
+  #readingsIn(unit: Node): Node[] {
+    let readings = this.#readings.get(unit);
+    if (readings === undefined) {
+      const { typed } = this.fileOf(unit).units.get(unit)!;
+      readings = typed.filter((each) => {
+        const name = ts.isPropertyAccessExpression(each) ? each.name : each;
+        return ts.isIdentifier(name) && this.notebook.observers.has(name.text);
+      });
+      this.#readings.set(unit, readings);
+    }
+    return readings;
+  }
+
+  /**
+   * Whether a function drops the statement's counted result between two readings of a library's count in one block.
+   * A leak test does, and expects the second reading to include that result.
+   */
+  isMeasured(unit: Node, statement: Node): boolean {
+    const { parent: block } = statement;
+    if (!ts.isExpressionStatement(statement) || !ts.isBlock(block) || ts.isSourceFile(unit)) return false;
+    const readings = this.#readingsIn(unit);
+    const isReadIn = (start: number, end: number): boolean => readings.some(({ pos }) => pos >= start && pos < end);
+    if (!isReadIn(block.pos, statement.pos) || !isReadIn(statement.end, block.end)) return false;
+    const value = syntax.unwrap(statement.expression);
+    const isResult =
+      ts.isAwaitExpression(value) || (syntax.isCall(value) && syntax.calleeOf(value).kind !== K.SuperKeyword);
+    return isResult && this.isCounted(value);
+  }
+
   /** Whether a unit could see an early release: through a weak, unretained or bridged reference, or a library's count. */
   seesReleases(node: Node): boolean {
     const { units, bindings } = this.fileOf(node);
     const isUnowned = (qualifier: Qualifier | undefined): boolean => qualifier === "Weak" || qualifier === "Unretained";
+    if (this.#readingsIn(node).length > 0) return true;
+    if (!this.usesQualifiers) return false;
     return units.get(node)!.typed.some((each) => {
-      const name = ts.isPropertyAccessExpression(each) ? each.name : each;
-      if (ts.isIdentifier(name) && this.notebook.observers.has(name.text)) return true;
-      if (!this.usesQualifiers) return false;
       if (ts.isObjectLiteralExpression(each))
         return each.properties.some(
           (one) => !ts.isSpreadAssignment(one) && isUnowned(this.qualifiers.inLiteral(each, syntax.keyOf(one.name))),

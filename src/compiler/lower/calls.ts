@@ -170,7 +170,8 @@ function callDynamic(site: CallSite): Value {
       ),
     );
   }
-  if ((bits & COUNTED && !syntax.isDiscarded(node)) || (analysis.usesQualifiers && bits & COUNTED))
+  const isNeeded = !syntax.isDiscarded(node) || analysis.isMeasured(b.unit.node, syntax.rewrap(node).parent);
+  if ((bits & COUNTED && isNeeded) || (analysis.usesQualifiers && bits & COUNTED))
     return writeBack(site.owned(bits, (frame, slot) => through(entry, frame, slot), "the result, handed over"));
   b.forcesFrame = true;
   return writeBack(site.plain(through(entry, b.frame, "0")));

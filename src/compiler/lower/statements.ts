@@ -130,7 +130,8 @@ export function lowerBlock(
   prologue?: () => Code,
 ): Code {
   const start = node.getStart() + 1;
-  const inner = scoped(b, [node, ...outer], forced, (bindings) => [
+  const measures = node.statements.some((each) => b.analysis.isMeasured(b.unit.node, each));
+  const inner = scoped(b, [node, ...outer], forced || measures, (bindings) => [
     boxStatements(b, bindings),
     prologue?.() ?? "",
     lowerStatements(b, node.statements, start, node.end - 1),
@@ -239,6 +240,14 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
 
 function lowerExpressionStatement(b: Builder, node: ts.ExpressionStatement): Code {
   const { expression } = node;
+  if (b.analysis.isMeasured(b.unit.node, node)) {
+    const slot = b.slot("variable", "the dropped result", b.analysis.bitsOf(syntax.unwrap(expression)));
+    const code = b.full(expression, () => {
+      const value = lower(b, expression);
+      return b.store(expression, slot, value, value.code, true);
+    });
+    return splice(node, [[expression, code]]);
+  }
   if (!ts.isCallExpression(expression) || expression.expression.kind !== K.SuperKeyword)
     return splice(node, [[expression, lowerFull(b, expression)]]);
   // `super(…)` stays a statement of its own, where TypeScript expects it.
