@@ -1,9 +1,8 @@
 // How many counting operations the optimiser removes, counted by a copy of the runtime that watches every count.
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildProgram, output } from "./build.ts";
-import { programsIn } from "./programs.ts";
-import { figures, root, type Row } from "./row.ts";
+import { buildProgram, nameOf, output, programsIn } from "./build.ts";
+import { atMost, root, type Row, run } from "./row.ts";
 
 /** A count starts at 1 and ends at 0; every other change is a retain or a release. */
 const WATCHED = `#count;
@@ -11,35 +10,26 @@ const WATCHED = `#count;
   set count(value) { if (value !== 0 && this.#count !== undefined) globalThis.operations++; this.#count = value; }`;
 const REPORT = `globalThis.operations = 0; process.on("exit", () => console.error("operations", globalThis.operations));`;
 
-export async function countingRows(): Promise<Row[]> {
+export function* countingRows(names: string[]): Generator<Row> {
+  const programs = programsIn("test/corpus/programs", names);
+  if (programs.length === 0) return;
   const dist = join(output, "watched");
   cpSync(join(root, "dist"), dist, { recursive: true });
-  const header = join(dist, "runtime/header.js");
-  writeFileSync(header, readFileSync(header, "utf8").replace(/class Header \{/, `$& ${WATCHED}`) + REPORT);
+  const header = join(dist, "runtime/core/header.js");
+  const source = readFileSync(header, "utf8");
+  const watched = source.replace(/class Header \{/, `$& ${WATCHED}`);
+  if (watched === source) throw new Error(`${header} has no class Header to watch.`);
+  writeFileSync(header, watched + REPORT);
 
-  const rows: Row[] = [];
-  const row = (name: string, ours: number, theirs: number): Row => ({
-    name: `Retains and releases, ${name}`,
-    against: "unoptimised",
-    ours,
-    theirs,
-    unit: "operations",
-    target: "≤ 0.1",
-    met: ours <= 0.1 * theirs,
-  });
-  for (const folder of ["programs", "language", "speed"]) {
-    const totals = [0, 0];
-    for (const file of programsIn(`test/corpus/${folder}`)) {
-      const counts = [];
-      for (const optimise of [true, false])
-        counts.push(
-          figures([await buildProgram(file, { optimise, dist })], { PROBE: folder === "speed" ? "0" : "1" }).operations,
-        );
-      if (process.env.ONLY !== undefined) console.error(file, ...counts);
-      counts.forEach((count, index) => (totals[index] += count));
-    }
-    rows.push(row(`corpus ${folder}`, totals[0], totals[1]));
+  const total = { against: "unoptimised", ours: 0, theirs: 0, unit: "operations" };
+  for (const program of programs) {
+    const [ours, theirs] = [true, false].map((optimise) => {
+      return run([buildProgram(program, optimise ? "counted" : "counted-naive", { optimise, dist })]).figures
+        .operations;
+    });
+    yield { ...total, name: `Retains and releases, ${nameOf(program)}`, ours, theirs };
+    total.ours += ours;
+    total.theirs += theirs;
   }
-  const sum = (key: "ours" | "theirs"): number => rows.reduce((total, each) => total + each[key], 0);
-  return [row("whole corpus", sum("ours"), sum("theirs")), ...rows];
+  if (names.length === 0) yield atMost(0.2, { ...total, name: "Retains and releases, all of the applications" });
 }

@@ -8,27 +8,36 @@ export interface Row {
   ours: number;
   theirs: number;
   unit: string;
-  target: string;
-  met: boolean;
+  /** A row without one only reports. */
+  target?: string;
+  met?: boolean;
 }
 
 export const root = join(import.meta.dirname, "..");
+export const ROUNDS = Number(process.env.ROUNDS ?? 5);
+
+/** A row whose target is a ratio. */
+export function atMost(limit: number, row: Row): Row {
+  return { ...row, target: `≤ ${limit}`, met: row.ours <= limit * row.theirs };
+}
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-/** Runs Node in a fresh process. The figures are the lines of its stderr that have a name and a number. */
-export function figures(
-  args: string[],
-  env: Record<string, string> = {},
-  node = process.execPath,
-): Record<string, number> {
-  const { status, stderr } = spawnSync(node, args, { cwd: root, env: { ...process.env, ...env }, encoding: "utf8" });
+export interface Run {
+  stdout: string;
+  /** The lines of stderr that have a name and a number. */
+  figures: Record<string, number>;
+}
+
+/** Runs Node in a fresh process. */
+export function run(args: string[], env: Record<string, string> = {}, node = process.execPath): Run {
+  const options = { cwd: root, env: { ...process.env, ...env }, encoding: "utf8" } as const;
+  const { status, stdout, stderr } = spawnSync(node, args, options);
   if (status !== 0) throw new Error(`node ${args.join(" ")} failed:\n${stderr}`);
-  return Object.fromEntries(
-    [...stderr.matchAll(/^(.+) (-?[\d.]+)$/gm)].map(([, name, value]) => [name, Number(value)]),
-  );
+  const lines = [...stderr.matchAll(/^(.+) (-?[\d.]+)$/gm)];
+  return { stdout, figures: Object.fromEntries(lines.map(([, name, value]) => [name, Number(value)])) };
 }
 
 /** Takes turns, so that a change in the machine's speed falls on all alike, and gives each one's median. */

@@ -1,6 +1,6 @@
 // Single operations in compiled code.
 import { Managed, type Weak } from "tsarc";
-import { Doubtful, makeOther, Thing, time } from "./library/index.js";
+import { makeOther, Thing, time } from "./library/index.js";
 
 class Shelf {
   item: Thing | undefined;
@@ -40,35 +40,11 @@ function unshared(size: number): void {
   const thing = new Thing(size);
   total ^= thing.size;
 }
-time("create and free, never shared", 1, (count) => {
+time("never shared", 1, (count) => {
   for (let index = 0; index < count; index++) unshared(index);
 });
 
-function checked(size: number): void {
-  const thing = new Doubtful(size);
-  total ^= thing.size;
-}
-time("create and free, never shared, with no `unique` note", 1, (count) => {
-  for (let index = 0; index < count; index++) checked(index);
-});
-
-function listed(size: number): void {
-  const things = [new Thing(size)];
-  total ^= things[0].size;
-}
-time("create and free, in an array", 1, (count) => {
-  for (let index = 0; index < count; index++) listed(index);
-});
-
-function boxed(size: number): void {
-  const box = { item: new Thing(size) };
-  total ^= box.item.size;
-}
-time("create and free, in a field", 1, (count) => {
-  for (let index = 0; index < count; index++) boxed(index);
-});
-
-time("create and free, pushed and popped", 1, (count) => {
+time("pushed and popped", 1, (count) => {
   const things: Thing[] = [];
   for (let index = 0; index < count; index++) {
     things.push(new Thing(index));
@@ -76,7 +52,7 @@ time("create and free, pushed and popped", 1, (count) => {
   }
 });
 
-time("create and free, assigned to a field", 1, (count) => {
+time("assigned to a field", 1, (count) => {
   const shelf = new Shelf();
   for (let index = 0; index < count; index++) {
     shelf.item = new Thing(index);
@@ -84,24 +60,4 @@ time("create and free, assigned to a field", 1, (count) => {
   }
 });
 
-const nodes = [new Node(), new Node()];
-const [first, second] = nodes;
-
-time("weak store", 0, (count) => {
-  const node = new Node();
-  for (let index = 0; index < count; index++) node.peer = index & 1 ? first : second;
-});
-
-time("weak load", 0, (count) => {
-  const node = new Node();
-  node.peer = first;
-  for (let index = 0; index < count; index++) total ^= node.peer!.size;
-});
-
-function lend(): Node {
-  return first;
-}
-time("hand-off", 0, (count) => {
-  for (let index = 0; index < count; index++) total ^= lend().size;
-});
 console.log(total);

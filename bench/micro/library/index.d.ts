@@ -4,10 +4,6 @@ export class Thing {
   free(): void;
   [Symbol.dispose](): void;
 }
-/** Its note does not say that `new` gives a new object. */
-export class Doubtful extends Thing {
-  readonly doubtful?: true;
-}
 /** Twelve subclasses, each with a shape of its own. */
 export function makeOther(shape: number): Thing;
 /** Prints the nanoseconds per operation of `body`, which performs `count` of them, and checks that it freed `frees` each. */

@@ -23,8 +23,6 @@ export class Thing {
   }
 }
 
-export const Doubtful = Thing;
-
 const others = Array.from({ length: 12 }, () => class extends Thing {});
 export const makeOther = (shape) => new others[shape % 12](shape);
 export const live = () => made - freed;

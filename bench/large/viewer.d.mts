@@ -1,0 +1,1 @@
+export function show(image: object): number;

@@ -1,0 +1,32 @@
+// The open documents of an editor, each with its syntax tree.
+import type { Node, Tree } from "web-tree-sitter";
+import { json, Parser } from "../../../test/corpus/probes/tree-sitter.mjs";
+
+async function read(version: number): Promise<string> {
+  await Promise.resolve();
+  return JSON.stringify({ name: `app${version}`, port: version % 2000, tags: version % 3 ? ["web"] : [] });
+}
+
+export class Document {
+  constructor(
+    readonly version: number,
+    private readonly tree: Tree,
+  ) {}
+
+  get root(): Node {
+    return this.tree.rootNode;
+  }
+}
+
+export class Workspace {
+  private readonly parser = new Parser().setLanguage(json);
+  private readonly documents = new Map<string, Document>();
+
+  async open(path: string, version: number): Promise<Document> {
+    const known = this.documents.get(path);
+    if (known?.version === version) return known;
+    const document = new Document(version, this.parser.parse(await read(version))!);
+    this.documents.set(path, document);
+    return document;
+  }
+}
