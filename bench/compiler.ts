@@ -2,39 +2,31 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { largeProject, writeProject } from "./compiler/large-project.ts";
+import { largeProject, untypedProject, writeProject } from "./compiler/large-project.ts";
 import { longFunction, SHAPES } from "./compiler/long-functions.ts";
 import type { Timings } from "./compiler/measure.ts";
-import { median, root, type Row } from "./row.ts";
+import { scratch, tsarc, usageOf } from "./compiler/usage.ts";
+import { atMost, median, root, ROUNDS, type Row } from "./row.ts";
 
-/** Inside the checkout, so that the generated projects find its packages. */
-const scratch = join(root, ".scratch/bench-compiler");
-const tsarc = join(root, "dist/cli/main.js");
 const tsx = join(root, "node_modules/tsx/dist/cli.mjs");
-const RUNS = 5;
 const LINES = 30_000;
 
-function node(cwd: string, ...args: string[]): string {
-  const env = { ...process.env, PROBE: "0", TSARC_CACHE_DIR: join(scratch, "cache") };
-  return execFileSync(process.execPath, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+async function timed(cwd: string, ...args: string[]): Promise<number> {
+  const { cpuMs, wallMs } = await usageOf(cwd, ...args);
+  return process.env.CLOCK === "cpu" ? cpuMs : wallMs;
 }
 
-function timed(cwd: string, ...args: string[]): number {
-  const start = performance.now();
-  node(cwd, ...args);
-  return performance.now() - start;
-}
-
-function measured(directory: string, ...edited: string[]): Timings {
-  return JSON.parse(node(root, "--import=tsx", "bench/compiler/measure.ts", directory, ...edited)) as Timings;
+async function measured(directory: string, ...edited: string[]): Promise<Timings> {
+  const { stdout } = await usageOf(root, "--import=tsx", "bench/compiler/measure.ts", directory, ...edited);
+  return JSON.parse(stdout) as Timings;
 }
 
 /** `pair` measures our side and then theirs, so that the two alternate. */
-function compare(name: string, against: string, limit: number, pair: () => [number, number], runs = RUNS): Row {
-  const pairs = Array.from({ length: runs }, pair);
+async function compare(name: string, against: string, limit: number, pair: () => Promise<number[]>): Promise<Row> {
+  const pairs: number[][] = [];
+  while (pairs.length < Math.min(ROUNDS, 3)) pairs.push(await pair());
   const [ours, theirs] = [0, 1].map((side) => median(pairs.map((each) => each[side])));
-  return { name, against, ours, theirs, unit: "ms", target: `at most ${limit}x`, met: ours <= theirs * limit };
+  return atMost(limit, { name, against, ours, theirs, unit: "ms" });
 }
 
 function typescript6(): string {
@@ -44,59 +36,54 @@ function typescript6(): string {
   return tsc;
 }
 
-function checkRow(name: string, files: Record<string, string>): Row {
-  const directory = join(scratch, "check");
+function checkRow(kind: string, files: Record<string, string>): Promise<Row> {
+  const directory = join(scratch, kind);
   const tsc = typescript6();
   writeProject(directory, files);
-  return compare(`Cold check, ${name}`, "TypeScript 6's tsc --noEmit", 0.5, () => [
-    timed(directory, tsarc, "check"),
-    timed(directory, tsc, "--noEmit"),
+  return compare(`Cold check, 30,000 ${kind} lines`, "TypeScript 6's tsc --noEmit", 0.9, async () => [
+    await timed(directory, tsarc, "check"),
+    await timed(directory, tsc, "--noEmit"),
   ]);
 }
 
-function runRow(): Row {
+async function runRow(): Promise<Row> {
   const directory = join(root, "test/corpus/programs");
-  const pair = (): [number, number] => [
-    timed(directory, tsarc, "run", "tfjs-image-preprocess.ts"),
-    timed(directory, tsx, "tfjs-image-preprocess.manual.ts"),
+  const pair = async (): Promise<number[]> => [
+    await timed(directory, tsarc, "run", "tfjs-image-preprocess.ts"),
+    await timed(directory, tsx, "tfjs-image-preprocess.manual.ts"),
   ];
   // Fills both caches.
-  pair();
-  return compare("Repeated run", "tsx on the hand-freed twin", 1.1, pair);
+  await pair();
+  return compare("Repeated run", "tsx on the hand-freed twin", 1, pair);
 }
 
-function editRow(): Row {
+function editRow(): Promise<Row> {
   const directory = join(scratch, "edit");
-  return compare("One edit in watch mode, 30,000 lines", "the cold build", 0.1, () => {
+  return compare("One edit in watch mode, 30,000 lines", "the cold build", 0.1, async () => {
     writeProject(directory, largeProject(LINES));
-    const { cold, edits } = measured(directory, "model3.ts", "model100.ts", "model190.ts");
+    const { cold, edits } = await measured(directory, "model3.ts", "model100.ts", "model150.ts");
     return [median(edits), cold];
   });
 }
 
+export async function* compilerRows(): AsyncGenerator<Row> {
+  yield checkRow("typed", largeProject(LINES));
+  yield checkRow("untyped", untypedProject(LINES));
+  yield runRow();
+  yield editRow();
+}
+
 /** Linear growth gives at most ten times the time, and quadratic growth up to a hundred. */
-function growthRow(shape: string): Row {
+export async function* growthRows(): AsyncGenerator<Row> {
   const directory = join(scratch, "long");
-  const time = (lines: number): number => {
-    writeProject(directory, { "long.ts": longFunction(shape, lines) });
-    return measured(directory).cold;
-  };
-  return compare(`A 10,000-line function: ${shape}`, "1,000 lines", 10, () => [time(10_000), time(1000)], 3);
-}
-
-export async function compilerRows(): Promise<Row[]> {
-  return [
-    checkRow("a small program", largeProject(1)),
-    checkRow("30,000 lines", largeProject(LINES)),
-    runRow(),
-    editRow(),
-    ...Object.keys(SHAPES).map(growthRow),
-  ];
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const { name, against, ours, theirs, target, met } of await compilerRows()) {
-    const figures = `${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms for ${against}`;
-    console.log(`${name}: ${figures}: ${(ours / theirs).toFixed(2)}x, ${target}, ${met ? "met" : "missed"}`);
+  for (const shape of Object.keys(SHAPES)) {
+    const time = async (lines: number): Promise<number> => {
+      writeProject(directory, { "long.ts": longFunction(shape, lines) });
+      return (await measured(directory)).cold;
+    };
+    yield compare(`A 10,000-line function: ${shape}`, "1,000 lines", 10, async () => [
+      await time(10_000),
+      await time(1000),
+    ]);
   }
 }

@@ -1,6 +1,7 @@
 // Writes a project of many files that import each other: classes, closures, generics and async code, all on tensors.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { transformSync } from "esbuild";
 import { root } from "../row.ts";
 
 const OPERATIONS = ["relu", "tanh", "sigmoid", "abs", "square", "neg", "softplus"];
@@ -189,7 +190,8 @@ const TSCONFIG = JSON.stringify({ extends: join(root, "test/corpus/tsconfig.json
 /** Replaces `directory` with a project of these files. */
 export function writeProject(directory: string, files: Record<string, string>): void {
   rmSync(directory, { recursive: true, force: true });
-  mkdirSync(directory, { recursive: true });
+  mkdirSync(join(directory, "node_modules"), { recursive: true });
+  symlinkSync(root, join(directory, "node_modules/tsarc"), "junction");
   const all = { "tsconfig.json": TSCONFIG, "package.json": `{ "type": "module" }`, ...files };
   for (const [name, text] of Object.entries(all)) writeFileSync(join(directory, name), text);
 }
@@ -200,6 +202,21 @@ export function largeProject(lines: number): Record<string, string> {
   for (let n = 0, written = 0; written < lines; n++) {
     files[`model${n}.ts`] = moduleText(n);
     written += files[`model${n}.ts`].split("\n").length - 1;
+  }
+  return files;
+}
+
+/** The same in JavaScript, with more files to make up the lines. TypeScript is to check it without asking for types. */
+export function untypedProject(lines: number): Record<string, string> {
+  const strip = (text: string): string => transformSync(text, { loader: "ts" }).code.replaceAll('.ts"', '.js"');
+  const compilerOptions = { allowJs: true, checkJs: true, strict: false };
+  const files: Record<string, string> = {
+    "tsconfig.json": JSON.stringify({ ...JSON.parse(TSCONFIG), compilerOptions }),
+    "common.js": strip(COMMON),
+  };
+  for (let n = 0, written = 0; written < lines; n++) {
+    files[`model${n}.js`] = strip(moduleText(n));
+    written += files[`model${n}.js`].split("\n").length - 1;
   }
   return files;
 }
