@@ -48,12 +48,14 @@ export class CycleLog {
   record(garbage: readonly Header[], table: Table): void {
     const age = (header: Header): number => table.get(header)?.serial ?? 0;
     const isBox = (header: Header): number => Number(table.get(header)?.origin.role === "box");
+    // A library's tree is a cycle by nature. No weak link of the program's would free it sooner.
+    const linksOf = (header: Header): Edge[] => edgesOf(header, table).filter(({ isTreeLink }) => !isTreeLink);
     const unvisited = new Set(garbage.toSorted((a, b) => isBox(a) - isBox(b) || age(a) - age(b)));
     for (const start of unvisited) {
       unvisited.delete(start);
       const path: Edge[] = [];
       const depths = new Map([[start, 0]]);
-      const pending = [edgesOf(start, table)];
+      const pending = [linksOf(start)];
       while (pending.length > 0) {
         const edge = pending.at(-1)!.pop();
         if (edge === undefined) {
@@ -63,7 +65,7 @@ export class CycleLog {
           this.#count(edge, table, () => [...path.slice(depths.get(edge.target)), edge]);
         } else if (unvisited.delete(edge.target)) {
           depths.set(edge.target, path.push(edge));
-          pending.push(edgesOf(edge.target, table));
+          pending.push(linksOf(edge.target));
         }
       }
     }

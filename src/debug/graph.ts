@@ -1,5 +1,6 @@
 // Reading the ownership graph, with a name on each edge.
 import { Flag, type Header } from "../runtime/core/header.ts";
+import { CHILDREN, PARENT } from "../runtime/libraries/links.ts";
 import type { Origin } from "./origins.ts";
 
 export interface Edge {
@@ -7,6 +8,8 @@ export interface Edge {
   target: Header;
   /** `.name` for a field, `[3]` or `["key"]` for an element, and empty for a capture or the runtime's own edge. */
   label: string;
+  /** It ties a node of a library's tree to its parent or its children. */
+  isTreeLink: boolean;
 }
 
 /** What the table knows of a live header. */
@@ -19,6 +22,11 @@ export interface Tracked {
 }
 
 export type Table = ReadonlyMap<Header, Tracked>;
+
+const TREE_LINKS = new Map<unknown, string>([
+  [PARENT, ".parent"],
+  [CHILDREN, ".children"],
+]);
 
 function labelOf(key: unknown, keyed: boolean): string {
   if (typeof key === "string") {
@@ -44,11 +52,8 @@ export function edgesOf(owner: Header, table: Table): Edge[] {
   const found: Edge[] = [];
   edges.forEach((target, index) => {
     if (target === undefined || target.count <= 0) return;
-    found.push({
-      owner,
-      target,
-      label: labelOf(keys === undefined && flags & Flag.COLLECTION ? index : names[index], keyed),
-    });
+    const key = keys === undefined && flags & Flag.COLLECTION ? index : names[index];
+    found.push({ owner, target, label: TREE_LINKS.get(key) ?? labelOf(key, keyed), isTreeLink: TREE_LINKS.has(key) });
   });
   return found;
 }

@@ -24,6 +24,7 @@ export function roleOf({ flags }: Header, value: object | undefined): Origin["ro
 }
 
 export function typeOf({ flags, kind }: Header, value: object | undefined): string {
+  if (flags & Flag.BOX && flags & Flag.COLLECTION) return "list of children";
   if (flags & Flag.BOX) return flags & Flag.ROOT ? "module-level variable" : "shared variable";
   if (flags & Flag.PROMISE) return "Promise";
   if (flags & Flag.GENERATOR) return "generator";

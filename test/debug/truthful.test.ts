@@ -91,6 +91,17 @@ test("what may be a live model's weights is told, and fails nothing", () => {
   expect(stderr).toMatch(/^tsarc: the library's own count shows 2 more Tensor objects .* parts of a live /);
 });
 
+test("a library's tree is not listed as a cycle, and its links are named in a leak's path", () => {
+  const { stderr } = run("trees.ts", [
+    `import { bridgeRetained } from "tsarc"; import Yoga from "yoga-layout";`,
+    "function tree() { const top = Yoga.Node.create(); top.insertChild(Yoga.Node.create(), 0); return top; }",
+    "class View { top = tree(); self: View = this; }",
+    "tree(); new View(); bridgeRetained(tree());",
+  ]);
+  expect(stderr).toMatch(/^tsarc: 1 cycle collected\n\n1 × View .*\n {2}to free it at once, make View.self Weak\n/);
+  expect(stderr).toMatch(/owned by list of children\n {2}owned by Node \(trees.ts:2:\d+\) .children\n/);
+});
+
 test("after process.exit, a GC-owned object is waiting, and is not called a leak", () => {
   const { status, stderr } = run("exit.ts", [
     `${THING} import { drop } from "./foreign.js";`,

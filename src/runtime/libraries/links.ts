@@ -7,9 +7,9 @@ import { drop, dropAll, retainValue } from "../core/release.ts";
 import { borrowResult, kindOf, ownHandle } from "./library.ts";
 import { sharedHeaderOf } from "./wrappers.ts";
 
-const PARENT = Symbol.for("tsarc.parent");
+export const PARENT: symbol = Symbol.for("tsarc.parent");
 /** A box, whose edges are named by themselves. */
-const CHILDREN = Symbol.for("tsarc.children");
+export const CHILDREN: symbol = Symbol.for("tsarc.children");
 
 /** Code that tsarc does not compile may have it. */
 const FOREIGN = Flag.EXPOSED | Flag.INTERIOR;
@@ -31,7 +31,7 @@ function setParent(child: Header, parent: Header | undefined): void {
   for (const each of held) if (each !== undefined) each.count++;
   if (old !== undefined) setEdge(edgeOf(old, CHILDREN)!, child, undefined);
   if (parent !== undefined) {
-    if (edgeOf(parent, CHILDREN) === undefined) setEdge(parent, CHILDREN, createBare(Flag.BOX));
+    if (edgeOf(parent, CHILDREN) === undefined) setEdge(parent, CHILDREN, createBare(Flag.BOX | Flag.COLLECTION));
     child.count++;
     parent.count++;
     setEdge(edgeOf(parent, CHILDREN)!, child, child);
