@@ -4,9 +4,9 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Node, SourceFile } from "typescript/ast";
-import type { Diagnostic } from "typescript/sync";
+import type { Diagnostic as TypeDiagnostic } from "typescript/sync";
 import { listedFiles } from "../host/listed.ts";
-import { type ProjectOptions, UsageError } from "../compiler/api.ts";
+import { type Diagnostic, type ProjectOptions, UsageError } from "../compiler/api.ts";
 import { isManualFile } from "../compiler/syntax.ts";
 import { openProject } from "../config/open.ts";
 import { blame } from "./blame.ts";
@@ -32,6 +32,12 @@ export interface Migration {
   kept: Kept[];
 }
 
+export interface Plan {
+  /** What `tsarc check` says of the project as it is. */
+  diagnostics: Diagnostic[];
+  migrations: Migration[];
+}
+
 /** One file's frees, as they stand while the result is checked. */
 interface Draft {
   source: SourceFile;
@@ -45,7 +51,7 @@ interface Draft {
 export function migrate(
   names: string[],
   { cwd = process.cwd(), tsconfig }: Pick<ProjectOptions, "cwd" | "tsconfig"> = {},
-): Migration[] {
+): Plan {
   const named = new Set(names.map((name) => resolve(cwd, name)));
   const listed = named.size > 0 ? listedFiles({ tsconfig }, cwd, [...named]) : undefined;
   const options: ProjectOptions = {
@@ -53,12 +59,13 @@ export function migrate(
     tsconfig: listed?.tsconfig ?? tsconfig,
     files: listed && [...new Set([...named, ...listed.files])],
   };
-  const project = openProject(options);
+  const project = openProject({ ...options, checkOnly: true });
   try {
     const { sources } = project.program;
     const drafts = sources
       .filter(({ fileName }) => !listed || named.has(resolve(fileName)))
       .map((source) => read(source, cwd));
+    const diagnostics = project.diagnostics();
     const facts = new Facts(project.analysis);
     const judge = new Judge(facts);
     const bySource = new Map(drafts.map((draft) => [draft.source, draft]));
@@ -70,7 +77,7 @@ export function migrate(
     }
     for (const draft of drafts) rewrite(draft, facts);
     keepTypes(drafts, facts, new TypeErrors(project.program, options), sources);
-    return drafts.map((draft) => finish(draft, cwd));
+    return { diagnostics, migrations: drafts.map((draft) => finish(draft, cwd)) };
   } finally {
     project.close();
   }
@@ -104,11 +111,11 @@ function keepTypes(drafts: Draft[], facts: Facts, checker: TypeErrors, sources: 
     const files = (unscoped.length > 0 ? sources : changed.map(({ source }) => source)).map(({ fileName }) => fileName);
     const errors = checker.addedBy(new Map(changed.map(({ source, text }) => [source.fileName, text])), files);
     if (errors.length === 0) return;
-    const blamed = errors.flatMap((error): [Draft, Node, Diagnostic][] => {
+    const blamed = errors.flatMap((error): [Draft, Node, TypeDiagnostic][] => {
       const draft = changed.find(({ source }) => source.fileName === error.fileName);
       if (draft) return blame(error, draft).map((site) => [draft, site, error]);
       return unscoped.flatMap((each) =>
-        [...each.removed].filter(isScope).map((site): [Draft, Node, Diagnostic] => [each, site, error]),
+        [...each.removed].filter(isScope).map((site): [Draft, Node, TypeDiagnostic] => [each, site, error]),
       );
     });
     for (const [draft, site, { text }] of blamed) restore(draft, site, { kind: "typeError", detail: text });

@@ -126,7 +126,7 @@ describe.concurrent("commands", () => {
   });
 });
 
-test.concurrent.for(["check", "run main.ts", "build", "explain main.ts"])(
+test.concurrent.for(["check", "run main.ts", "build", "explain main.ts", "migrate"])(
   "tsarc %s shows warnings",
   async (command, { expect }) => {
     const cwd = makeFolder({

@@ -47,7 +47,7 @@ describe("one project", () => {
       sandbox.write(`case ${i}.ts`, before);
       return sandbox.path(`case ${i}.ts`);
     });
-    for (const result of migrate(files)) results.set(result.before, result);
+    for (const result of migrate(files).migrations) results.set(result.before, result);
   });
 
   test.for(rewrites)("$title", ({ before, after }) => {
@@ -125,6 +125,14 @@ export const g = () => drop(tf.scalar(1));
     const { stderr } = await tsarc(["migrate", "--write", "--why"], { cwd });
     expect(read(cwd, "a.ts")).toBe(source(""));
     expect(stderr).toMatch(/^a\.ts:7: kept: .*type error: 'second' is .*\na\.ts:10: kept: .*type error: 'x' is /);
+  });
+
+  test("an ownership error is shown, and stops it before any file is touched", async () => {
+    const faulty = `import { Managed, release } from "tsarc";\nrelease(new (class extends Managed {})());`;
+    const cwd = folder({ "a.ts": before, "b.ts": faulty });
+    const { status, stderr } = await tsarc(["migrate", "--write", "a.ts", "b.ts"], { cwd });
+    expect([status, read(cwd, "a.ts")]).toEqual([1, before]);
+    expect(stderr).toMatch(/^b\.ts:2:1: error [^]*^Found 1 error, and changed nothing/m);
   });
 
   test.for([

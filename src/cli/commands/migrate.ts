@@ -1,11 +1,11 @@
 // `tsarc migrate`
 import { accessSync, constants, readFileSync } from "node:fs";
-import { relative, sep } from "node:path";
+import { relative, resolve, sep } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import writeFileAtomic from "write-file-atomic";
 import { UsageError } from "../../compiler/api.ts";
 import { migrate as plan, type Migration } from "../../migrate/migrate.ts";
-import { count } from "../output.ts";
+import { count, exitCodes, printDiagnostics } from "../output.ts";
 
 export interface MigrateOptions {
   project?: string;
@@ -17,7 +17,16 @@ const GUARD_OFFER = `Without its frees, this code leaks wherever tsarc does not 
   import { assertCompiled } from "tsarc"; assertCompiled();`;
 
 export function migrate(files: string[], options: MigrateOptions): void {
-  const migrations = plan(files, { tsconfig: options.project });
+  const { diagnostics, migrations } = plan(files, { tsconfig: options.project });
+  printDiagnostics(diagnostics, process.stderr);
+  // A file that tsarc cannot compile still needs its frees.
+  const errors = diagnostics.filter(
+    ({ severity, file }) => severity === "error" && migrations.some((each) => each.file === resolve(file)),
+  );
+  if (errors.length > 0) {
+    process.exitCode = exitCodes.errors;
+    return console.error(`Found ${count(errors.length, "error")}, and changed nothing.`);
+  }
   const changed = migrations.filter(({ before, after }) => before !== after);
   if (options.write) write(changed);
   else for (const migration of changed) process.stdout.write(patch(migration));
