@@ -44,7 +44,7 @@ describe("the hand-freed twins", () => {
     share = await migrate(twins);
   });
 
-  test("lose most of their cleanup", () => expect(share).toBeGreaterThan(2 / 3));
+  test("lose most of their cleanup", () => expect(share).toBeGreaterThan(0.74));
 
   test.concurrent.for(twins)("%s prints its output", async (name, { expect }) => {
     const { stdout, stderr } = await tsarc(["run", name], { cwd });

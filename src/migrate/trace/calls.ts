@@ -16,6 +16,7 @@ export type Call = ts.CallExpression | ts.NewExpression;
 
 export function traceCall(trace: Trace, call: Call): Value {
   const { facts } = trace;
+  const pending = trace.temporaries.length;
   const callee = unwrap(call.expression);
   const receiver = isAccess(callee) ? evaluate(trace, callee.expression) : PRIMITIVE;
   const noted = facts.notedAt(call);
@@ -36,7 +37,7 @@ export function traceCall(trace: Trace, call: Call): Value {
     if (isPlatform && callees.every(({ kind }) => kind === "unknown"))
       return callPlatform(trace, call, noted?.note, args);
     if (noted && isKnown && !callees.some(({ definition }) => definition))
-      return callLibrary(trace, call, noted, isAccess(callee) ? args : { ...args, receiver: callees });
+      return callLibrary(trace, call, noted, isAccess(callee) ? args : { ...args, receiver: callees }, pending);
     if (isKnown) return trace.runUnknown([...callees, ...operandsOf(args)], call);
     if (ts.isNewExpression(call)) return construct(trace, callees, { ...args, receiver: [] }, call);
     for (const value of args.values) trace.mention(value);

@@ -173,7 +173,10 @@ function arrayOf(trace: Trace, node: ts.ArrayLiteralExpression): Value {
     const key = fields.has(ANY_KEY) || ts.isSpreadElement(element) ? ANY_KEY : String(index);
     if (key === ANY_KEY || value !== PRIMITIVE) fields.set(key, union(fields.get(key) ?? [], value));
   });
-  return [trace.make(node, "literal", { kind: "array" }, fields)];
+  const array = trace.make(node, "literal", { kind: "array" }, fields);
+  if (!fields.has(ANY_KEY) && !node.elements.some(ts.isOmittedExpression))
+    trace.heap.update(array, { length: node.elements.length });
+  return [array];
 }
 
 /** Any one of the values that a spread gives. */

@@ -5,12 +5,25 @@ import { isAccess, unwrap } from "../../compiler/syntax.ts";
 import type { MemberNote } from "../../notes/define.ts";
 import type { Call } from "./calls.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
-import { ANY_KEY, CONTENT, isList, type Kind, NEEDS, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import {
+  ANY_KEY,
+  CONTENT,
+  isList,
+  type Key,
+  type Kind,
+  NEEDS,
+  PRIMITIVE,
+  REST,
+  type Thing,
+  union,
+  type Value,
+} from "./heap.ts";
 import { notedArguments } from "./library.ts";
-import { anyTimes, withTemporaries } from "./paths.ts";
+import { anyTimes, either, inTurn, withTemporaries } from "./paths.ts";
 import { iterate } from "./patterns.ts";
 import { elementOf, load, store } from "./places.ts";
 import type { Trace } from "./trace.ts";
+import { visitsOf } from "./visits.ts";
 
 const KINDS: Record<string, Kind | undefined> = {
   array: "array",
@@ -35,6 +48,8 @@ export function traceFlow(trace: Trace, call: Call, note: MemberNote, args: Argu
 
 const isCalled = ({ suffixes }: Path): boolean => suffixes[0]?.startsWith("(");
 
+const ANY_KEYS: { from: Key; to: Key } = { from: ANY_KEY, to: ANY_KEY };
+
 class FlowTrace {
   readonly #trace: Trace;
   readonly #call: Call;
@@ -45,6 +60,10 @@ class FlowTrace {
   readonly #pair: Thing;
   /** What the callback gave last. */
   #returned: Value = [];
+  /** The new object that the call gives, if it makes one. */
+  readonly #made: Thing | undefined;
+  /** Where the current pass of the callback reads an element, and where it writes its result. */
+  #keys = ANY_KEYS;
 
   constructor(trace: Trace, call: Call, note: MemberNote, args: Arguments) {
     this.#trace = trace;
@@ -52,8 +71,8 @@ class FlowTrace {
     this.#note = note;
     this.#args = args;
     const kind = KINDS[parseFlow(note.flow!).kind ?? ""];
-    const made = kind ? [trace.make(call, "made", { kind })] : PRIMITIVE;
-    this.#result = trace.make(call, "result", { kind: "variable" }, [[CONTENT, made]]);
+    this.#made = kind && trace.make(call, "made", { kind });
+    this.#result = trace.make(call, "result", { kind: "variable" }, [[CONTENT, this.#made ? [this.#made] : PRIMITIVE]]);
     this.#pair = trace.make(call, "pair", { kind: "array", isMany: true });
     trace.temporaries.push([this.#result, this.#pair]);
   }
@@ -68,11 +87,20 @@ class FlowTrace {
     const callback = steps.flatMap(({ from, to }) => [from, to]).find(isCalled)?.start;
     if (callback !== undefined) {
       const isFold = notedArguments(this.#note, this.#args).some(([, each]) => each.callback?.result === "latest");
-      anyTimes(trace, this.#call, () => {
+      const pass = (from: Key, to: Key): void => {
+        this.#keys = { from, to };
         withTemporaries(trace, this.#call, () => this.#callBack(callback, steps, isFold));
+        this.#keys = ANY_KEYS;
         // The callback may have added to the collection.
         if (!isFold) move();
+      };
+      const { count, isExact } = visitsOf(trace, this.#call, this.#args);
+      inTurn(trace, this.#call, count, (index) => {
+        const visit = (): void => pass(String(index), String(index));
+        either(trace, isExact() ? [visit] : [visit, () => {}]);
       });
+      if (!isExact()) anyTimes(trace, this.#call, () => pass(ANY_KEY, count > 0 ? REST : ANY_KEY));
+      else if (this.#made && moves.length === 0) trace.heap.update(this.#made, { length: count });
     }
     trace.hold(operandsOf(this.#args), this.#call);
     return load(trace, [this.#result], CONTENT);
@@ -93,7 +121,7 @@ class FlowTrace {
   #forgetOrder(): void {
     const { heap } = this.#trace;
     for (const list of this.#args.receiver.filter(isList))
-      heap.update(list, { fields: new Map([[ANY_KEY, load(this.#trace, [list], ANY_KEY)]]) });
+      heap.update(list, { fields: new Map([[ANY_KEY, load(this.#trace, [list], ANY_KEY)]]), length: undefined });
   }
 
   #callBack(position: string, steps: FlowStep[], isFold: boolean): void {
@@ -143,7 +171,7 @@ class FlowTrace {
       if (suffix === "()") value = this.#returned;
       else if (suffix === "*") value = elementOf(trace, iterate(trace, value, this.#nodeOf(start)), this.#call);
       else if (suffix === "~") value = [...trace.heap.reach(value, isList)];
-      else value = load(trace, objects, ANY_KEY);
+      else value = load(trace, objects, start === "this" ? this.#keys.from : ANY_KEY);
     }
     return value;
   }
@@ -155,6 +183,6 @@ class FlowTrace {
       return trace.heap.setField(this.#result, CONTENT, union(old, value));
     }
     const holders = this.#read({ start, suffixes: suffixes.slice(0, -1) }).filter(({ kind }) => kind !== "primitive");
-    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : ANY_KEY, value, this.#call);
+    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : this.#keys.to, value, this.#call);
   }
 }

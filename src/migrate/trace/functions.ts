@@ -1,7 +1,7 @@
 // Traces the project's functions: the one that a trace starts from, and those that it calls.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { isAsync, isFunction, isGenerator, isParameterProperty, parametersOf, rewrap } from "../../compiler/syntax.ts";
+import { isAsync, isFunction, isGenerator, isParameterProperty, parametersOf } from "../../compiler/syntax.ts";
 import type { Facts } from "../facts.ts";
 import { ANY_KEY, CONTENT, Heap, isModelled, type Key, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
 import { catchJumps, either, guarded, TooComplex, withTemporaries } from "./paths.ts";
@@ -10,6 +10,7 @@ import { cellsOf, constant, readVariable, store } from "./places.ts";
 import type { Reason } from "../reasons.ts";
 import { execute, executeAll, finish, inScope } from "./statements.ts";
 import { Trace } from "./trace.ts";
+import { isAwaited } from "./waiting.ts";
 
 /** Past either of these, a call is no longer followed. */
 const LIMITS = { calls: 16, steps: 60_000 };
@@ -74,10 +75,6 @@ export function callValue(trace: Trace, callees: Value, args: Arguments, at: Nod
   return either(trace, paths);
 }
 
-export function isAwaited(call: Node): boolean {
-  return ts.isAwaitExpression(rewrap(call).parent);
-}
-
 /** A call that is given nothing of the model's, and gives nothing counted, is not worth the time. */
 function matters(trace: Trace, callee: Thing, args: Arguments, at: Node): boolean {
   const { facts, heap } = trace;
@@ -98,7 +95,10 @@ function canFollow(trace: Trace, { kind, definition }: Thing, args: Arguments, a
     stack.some(({ code, call }) => code === definition && (call === at || !isHelper))
   )
     return false;
-  return !isAsync(definition) || (ts.isCallExpression(at) && isAwaited(at) && !trace.facts.notedAt(at));
+  return (
+    !isAsync(definition) ||
+    (ts.isCallExpression(at) && isAwaited(trace.facts, trace.frame, at) && !trace.facts.notedAt(at))
+  );
 }
 
 function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {

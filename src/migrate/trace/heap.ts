@@ -64,6 +64,8 @@ export interface Entry {
   readonly watchers: readonly Node[];
   /** On every path it is marked as exempt from scopes of frees. */
   readonly isExempt?: boolean;
+  /** On every path it is an array of this many elements, with no holes. */
+  readonly length?: number;
 }
 
 const EMPTY: Entry = { fields: new Map(), freedBy: [], overdue: [], watchers: [] };
@@ -121,6 +123,10 @@ export class Heap {
 
   setField(thing: Thing, key: Key, value: Value): void {
     this.update(thing, { fields: new Map(this.entry(thing).fields).set(key, value) });
+  }
+
+  forgetLength(thing: Thing): void {
+    if (this.entry(thing).length !== undefined) this.update(thing, { length: undefined });
   }
 
   /** All that `thing` refers to directly. */
@@ -183,6 +189,7 @@ function joinEntries(a: Entry, b: Entry): Entry {
     escape: a.escape ?? b.escape,
     watchers: unite(a.watchers, b.watchers),
     isExempt: a.isExempt && b.isExempt,
+    length: a.length === b.length ? a.length : undefined,
   };
   return (Object.keys(joined) as (keyof Entry)[]).every((key) => joined[key] === a[key]) ? a : joined;
 }

@@ -1,15 +1,15 @@
 // Traces the calls and reads that a library's notes describe.
-import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import type { Noted } from "../../compiler/classify/members.ts";
-import { rewrap } from "../../compiler/syntax.ts";
 import type { TypeInfo } from "../../compiler/types/table.ts";
 import type { Argument, ArgumentNote, MemberNote } from "../../notes/define.ts";
-import { type Arguments, callValue, isAwaited, operandsOf } from "./functions.ts";
+import { type Arguments, callValue, operandsOf } from "./functions.ts";
 import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
+import { forgetUnused, onlyIn } from "./lifetimes.ts";
 import { anyTimes, withTemporaries } from "./paths.ts";
 import { dependentOf, store } from "./places.ts";
 import type { Trace } from "./trace.ts";
+import { isWaitedFor } from "./waiting.ts";
 
 /** How deep a library's results are looked into. */
 const DEPTH = 3;
@@ -24,15 +24,19 @@ export function notedArguments(note: MemberNote, { values, more }: Arguments): [
   return more ? [...listed, ...left.map((each): [Value, ArgumentNote] => [more, asNote(each)])] : listed;
 }
 
-export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Arguments): Value {
+/** `pending` is how many temporaries there were before the call's operands. */
+export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Arguments, pending: number): Value {
   const { note, notes } = noted;
   const operands = operandsOf(args);
   trace.use(operands, call, true);
   for (const value of [args.receiver, ...args.values]) trace.mention(value);
   if (note.manual === "returnsArgument" && trace.facts.exemptsFromScopes(call)) {
     const [value = []] = args.values;
-    const [only, ...others] = value.filter(({ kind }) => kind !== "primitive");
-    if (only && others.length === 0 && !only.isMany) trace.heap.update(only, { isExempt: true });
+    const objects = value.filter(({ kind }) => kind !== "primitive");
+    forgetUnused(trace, call);
+    const isSure = objects.length === 1 && !objects[0].isMany;
+    for (const thing of isSure ? objects : onlyIn(trace, objects, pending))
+      trace.heap.update(thing, { isExempt: true });
     return value;
   }
   if (note.manual) trace.escape(operands, { kind: "counted", at: call });
@@ -48,7 +52,10 @@ export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Argume
 
   const receiver: [Value, ArgumentNote] = [args.receiver, { keep: note.receiver }];
   for (const [value, { keep, callback, fields, iterated }] of [receiver, ...notedArguments(note, args)]) {
-    const isBrief = keep === undefined || keep === "borrowed" || (keep === "untilSettled" && isWaitedFor(trace, call));
+    const isBrief =
+      keep === undefined ||
+      keep === "borrowed" ||
+      (keep === "untilSettled" && isWaitedFor(trace.facts, trace.frame, call));
     if (keep === "keptByReceiver") store(trace, args.receiver, PARTS, value, call);
     else if (keep === "keptByResult") kept = union(kept, value);
     else if (!isBrief || fields) trace.escape(value, { kind: "given", at: call });
@@ -81,24 +88,6 @@ function tie(trace: Trace, call: Node, args: Arguments): Value {
 /** A model or a context that the trace did not see made may be a test's stub or a subclass, whose code is not compiled. */
 function mayBeStub({ facts }: Trace, call: Node, { receiver }: Arguments): boolean {
   return facts.receiverSortOf(call) === "handle" && receiver.some(({ kind }) => kind === "unknown");
-}
-
-/** Whether it is awaited on the spot, alone or as one of the promises in `await Promise.all(…)`. */
-function isWaitedFor({ facts }: Trace, call: Node): boolean {
-  if (isAwaited(call)) return true;
-  let list = rewrap(call).parent;
-  if (ts.isArrowFunction(list) && list.body === rewrap(call)) {
-    list = list.parent;
-    const note = ts.isCallExpression(list) && facts.isPlatform(list) ? facts.notedAt(list)?.note : undefined;
-    if (!note || !isMapping(note)) return false;
-  } else if (!ts.isArrayLiteralExpression(list)) return false;
-  const { parent } = rewrap(list);
-  return facts.notedAt(parent)?.name.startsWith("PromiseConstructor.all") === true && isAwaited(parent);
-}
-
-/** Whether the call gives a list of what its callback returns. */
-function isMapping({ result, args = [] }: MemberNote): boolean {
-  return result === "fresh" && args.map(asNote).some(({ callback }) => callback && callback.result === undefined);
 }
 
 /** The functions and instances in `value`, which the library may call at any time. */

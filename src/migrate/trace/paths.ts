@@ -73,15 +73,28 @@ export function repeat(trace: Trace, loop: Node, pass: () => void): void {
   do {
     trace.heap = head.copy();
     pass();
-    trace.sweep();
-    const names = new Map<Thing, Thing>();
-    for (const thing of trace.heap.entries.keys()) {
-      if (!settled.has(thing)) names.set(thing, trace.frame.thingAt(loop, thing, { ...thing, isMany: true }));
-    }
-    for (const older of names.values()) settled.add(older);
-    if (names.size > 0) trace.heap = trace.heap.renamed(names);
+    settle(trace, settled, (thing) => trace.frame.thingAt(loop, thing, { ...thing, isMany: true }));
   } while (head.join(trace.heap));
   trace.heap = new Heap();
+}
+
+/** Runs `pass` once for each index below `count`. What each pass made stays apart. */
+export function inTurn(trace: Trace, loop: Node, count: number, pass: (index: number) => void): void {
+  for (let index = 0; index < count; index++) {
+    const settled = new Set(trace.heap.entries.keys());
+    const turn = trace.frame.thingAt(loop, index, { kind: "frame" });
+    pass(index);
+    settle(trace, settled, (thing) => trace.frame.thingAt(turn, thing, { ...thing }));
+  }
+}
+
+/** Renames what a pass has made and left alive, so that the next pass can make its own. */
+function settle(trace: Trace, settled: Set<Thing>, rename: (thing: Thing) => Thing): void {
+  trace.sweep();
+  const names = new Map<Thing, Thing>();
+  for (const thing of trace.heap.entries.keys()) if (!settled.has(thing)) names.set(thing, rename(thing));
+  for (const older of names.values()) settled.add(older);
+  if (names.size > 0) trace.heap = trace.heap.renamed(names);
 }
 
 /** Runs `pass` any number of times. */

@@ -50,12 +50,13 @@ export function writeVariable(trace: Trace, name: Node, value: Value): void {
 /** A variable lets go of its value. Unless it did so after its last use, it has held it up to here. */
 export function release(trace: Trace, binding: Binding, at: Node): void {
   const value = load(trace, cellsOf(trace, binding) ?? [], CONTENT);
-  if (trace.facts.lastsToEnd(binding)) trace.hold(value, at);
-  else if (trace.facts.isUnsure(binding))
-    trace.hold(
-      value.filter(({ handle }) => !handle?.note.plain),
-      at,
-    );
+  trace.hold(heldToEnd(trace, binding, value), at);
+}
+
+/** The part of a variable's value that tsarc does not release after its last use. */
+export function heldToEnd({ facts }: Trace, binding: Binding, value: Value): Value {
+  if (facts.lastsToEnd(binding)) return value;
+  return facts.isUnsure(binding) ? value.filter(({ handle }) => !handle?.note.plain) : [];
 }
 
 /** Takes out of `value` what the type of `node` rules out. A library's unions, and the keys of a Map, put such things in. */
@@ -96,6 +97,7 @@ export function store(trace: Trace, holders: Value, key: Key, value: Value, at: 
     if (isLost || trace.doubt(holder)) trace.escape(value, { kind: "stored", at });
     const old = trace.heap.field(holder, key) ?? (typeof key === "string" ? load(trace, [holder], key) : []);
     trace.heap.setField(holder, key, isSure ? value : union(old, value));
+    trace.heap.forgetLength(holder);
   }
 }
 

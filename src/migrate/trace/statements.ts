@@ -8,6 +8,7 @@ import { defineClass } from "./classes.ts";
 import { assume, evaluate, traceUnknownSyntax } from "./expressions.ts";
 import { closureOf } from "./functions.ts";
 import { CONTENT, Heap, PRIMITIVE, type Value } from "./heap.ts";
+import { forgetUnused } from "./lifetimes.ts";
 import { arrive, catchJumps, either, guarded, jump, repeat, step, TooComplex, withTemporaries } from "./paths.ts";
 import { assign, iterate } from "./patterns.ts";
 import { cellsOf, elementOf, load, release, writeVariable } from "./places.ts";
@@ -99,12 +100,14 @@ function statement(trace: Trace, node: Node): void {
     withTemporaries(trace, node, () => traceUnknownSyntax(trace, node));
 }
 
-function branch(trace: Trace, { expression, thenStatement, elseStatement }: ts.IfStatement): void {
+function branch(trace: Trace, node: ts.IfStatement): void {
+  const { expression, thenStatement, elseStatement } = node;
   fullExpression(trace, expression);
   const path = (outcome: boolean, body: Node | undefined) => (): void => {
     assume(trace, expression, outcome);
     if (!body) return;
     execute(trace, body);
+    forgetUnused(trace, node);
     trace.sweep();
   };
   either(trace, [path(true, thenStatement), path(false, elseStatement)]);

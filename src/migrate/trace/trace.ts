@@ -84,7 +84,9 @@ export class Trace {
       ? heap.reach(value)
       : [...value, ...heap.reach(value.flatMap((thing) => (isList(thing) ? [] : (heap.field(thing, NEEDS) ?? []))))];
     for (const thing of used) this.keep(heap.entry(thing).freedBy, { kind: "used", at });
-    if (!isDeep) this.hold(value, at);
+    // A call that borrows an array may fill it with numbers.
+    if (isDeep) for (const thing of used) heap.forgetLength(thing);
+    else this.hold(value, at);
     this.mention(value);
   }
 

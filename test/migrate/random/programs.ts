@@ -18,12 +18,16 @@ const EXPRESSIONS: Record<Sort, string[]> = {
     "same($cell)",
     "step($cell)",
     "tidy(() => $cell.next())",
+    "keep($cell)",
+    "keep(coin() ? #cell : new Cell())",
     "tidy(() => { {} return $cell; })",
     "#list.reduce((sum, each) => (coin() ? each : sum.next()), $cell)",
   ],
   list: [
     "[$cell, $cell]",
     "[1, 2].map(() => $cell)",
+    "Array.from({ length: 2 }, () => $cell)",
+    "#list.map((each) => (coin() ? each : $cell))",
     "[...#list, $cell]",
     "#list.filter(() => coin())",
     "[...#map.values()]",
@@ -43,6 +47,9 @@ const STATEMENTS = [
   "#map.set(1, $cell);",
   "#owner.replace($cell);",
   "({ cell: =cell } = #box);",
+  "#list.reverse();",
+  "#list.forEach((each) => { each.read(); {} });",
+  "{ const [first, second] = #list.map((each) => (coin() ? each.next() : #cell)); first?.free(); $cell.read(); second?.read(); }",
   "shared = $cell;",
   "if (#cell.isFreed) count();",
   "count();",
@@ -57,13 +64,13 @@ const STATEMENTS = [
 ];
 const FREES: Record<Sort, string[]> = {
   cell: ["@.free();", "@.free();", "dispose(@);", "if (coin()) @.free();", "if (@ !== #cell) @.free();", "finish(@);"],
-  list: ["dispose(@);", "@.forEach((each) => each.free());", "for (const each of @) each.free();"],
+  list: ["dispose(@);", "@.forEach((each) => each.free());", "for (const each of @) each.free();", "@[1]?.free();"],
   box: ["dispose(@);", "@.cell.free();"],
   map: ["@.forEach((each) => each.free());", "for (const [, each] of @) each.free();"],
   reader: ["@().free();"],
   owner: ["@.close();"],
 };
-const PRELUDE = `import { Cell, coin, count, dispose, mayThrow, tidy } from "cells";
+const PRELUDE = `import { Cell, coin, count, dispose, keep, mayThrow, tidy } from "cells";
 let shared: Cell | undefined;
 const same = (cell: Cell) => cell;
 function step(cell: Cell) { const next = cell.next(); cell.free(); return next; }

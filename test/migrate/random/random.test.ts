@@ -13,10 +13,11 @@ const RUNS = 4;
 
 const config = `export default {
   package: "cells",
-  types: { Cell: { is: (v) => "isFreed" in v, free: (v) => v.free(), freed: (v) => v.isFreed, frees: ["free"], plain: true } },
+  types: { Cell: { is: (v) => "isFreed" in v, free: (v) => v.free(), freed: (v) => v.isFreed, frees: ["free"], plain: true, stored: () => {} } },
   members: {
     dispose: { manual: "freesArguments" },
     tidy: { manual: "runsCallback", args: [{ keep: "borrowed", callback: {} }], result: "borrowed" },
+    keep: { manual: "returnsArgument", result: "borrowed" },
     count: { observes: true },
     record: { args: ["borrowed", { keep: "untilSettled", callback: {} }] },
   },

@@ -7,6 +7,7 @@ export class Cell {
 }
 export function dispose(value: unknown): void;
 export function tidy<T>(body: () => T): T;
+export function keep(cell: Cell): Cell;
 export function count(): void;
 export function mayThrow(): void;
 export function coin(): boolean;

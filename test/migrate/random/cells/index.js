@@ -37,9 +37,14 @@ export function tidy(body) {
     return (result = body());
   } finally {
     const [inside, returned] = [scopes.pop(), cellsIn(result)];
-    dispose(inside.filter((cell) => !returned.includes(cell)));
+    dispose(inside.filter((cell) => !returned.includes(cell) && !cell.isKept));
     scopes.at(-1)?.push(...inside);
   }
+}
+
+export function keep(cell) {
+  cell.isKept = true;
+  return cell;
 }
 
 export function count() {
