@@ -120,6 +120,7 @@ const type = shape<TypeNote>(
     parts: code,
     interior: code,
     keptByOwner: flag,
+    isView: code,
     owns: code,
     records: list(text),
     tree: shape<NonNullable<TypeNote["tree"]>>(

@@ -80,6 +80,8 @@ export interface TypeNote {
   interior?: (value: Handle) => unknown[];
   /** Its owner keeps it, and may give it out again. So what the program stores in it is left to the collector. */
   keptByOwner?: boolean;
+  /** Tells a view of its memory from a copy, where a member whose result is a `view` may give either. */
+  isView?: (result: Handle) => boolean;
   /** Its properties that own their values. They are read when it is new, and after a call for which it is `changed`. */
   owns?: (value: Handle) => readonly string[];
   /** The properties in which a new one has a record of its own, for the program's data. It owns what is stored there. */

@@ -208,11 +208,15 @@ describe("a package that adds JavaScript of its own to the glue", () => {
       free() { const address = this.__wbg_ptr; this.__wbg_ptr = 0; wasm.__wbg_font_free(address); }
       size() { return wasm.same(this.__wbg_ptr); }
       bytes() { return wasm.bytes(this.__wbg_ptr); }
+      get table() { return wasm.bytes(this.__wbg_ptr); }
+      get copy() { return Uint8Array.from(wasm.bytes(this.__wbg_ptr)); }
+      static __wrap(address) { return new Font(address); }
     }
-    export function load(n) { return new Font(wasm.same(n)); }
+    export function load(n) { return Font.__wrap(wasm.same(n)); }
     export function remember(value) { wasm.keep(value); }
     export function recall() { return wasm.kept(); }`;
-  const declarations = `export class Font { constructor(n: number); free(): void; size(): number; bytes(): Uint8Array }
+  const declarations = `export class Font { constructor(n: number); free(): void; size(): number; bytes(): Uint8Array;
+      readonly table: Uint8Array; readonly copy: Uint8Array }
     export function load(n: number): Font; export function remember(value: any): void; export function recall(): any;`;
   const files = (script, more = "") => ({
     "package.json": { name: "lib", version: "1.2.3", type: "module", main: "index.js" },
@@ -221,20 +225,37 @@ describe("a package that adds JavaScript of its own to the glue", () => {
     "index.js": `import * as raw from "./glue.js"; export * from "./glue.js"; ${script}`,
   });
 
-  test("what that JavaScript gives, what Rust keeps and what a view needs are not freed", async () => {
+  test.for(["with", "without"])(
+    "%s declarations, what that JavaScript gives, what Rust keeps and what a view needs are not freed",
+    async (mode) => {
+      const { "index.d.ts": types, ...rest } = files(
+        "const cache = {}; export const cached = (n) => (cache[n] ??= raw.load(n));",
+        "export function cached(n: number): Font;",
+      );
+      const cwd = packageWith(mode === "with" ? { ...rest, "index.d.ts": types } : rest);
+      write(cwd, {
+        "main.mts": `import { cached, Font, load, recall, remember } from "lib";
+          function main() {
+            cached(1).size(); remember(() => 0); load(2).size();
+            return [new Font(3).bytes(), new Font(4).table, new Font(5).copy];
+          }
+          // Exported, so that the collector cannot take the views before the program ends.
+          export const arrays = main();
+          console.log(cached(1).size(), typeof recall(), arrays.length);
+          function read() { const { table } = new Font(6); console.log(table.length); }
+          read();`,
+      });
+      expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({
+        status: 0,
+        stdout: "freed 2\nfreed 5\n1 function 3\n4\nfreed 6\n",
+        stderr: "",
+      });
+    },
+  );
+
+  test("a function that the package replaces is its own JavaScript", () => {
     const cwd = packageWith(files("const cache = {}; export const load = (n) => (cache[n] ??= raw.load(n));"));
-    write(cwd, {
-      "main.mts": `import { Font, load, recall, remember } from "lib";
-        function main() { load(1).size(); remember(() => 0); new Font(2).size(); return new Font(3).bytes(); }
-        // Exported, so that the collector cannot take the view before the program ends.
-        export const bytes = main();
-        console.log(load(1).size(), typeof recall(), bytes.length);`,
-    });
-    expect(await tsarc(["run", "main.mts"], { cwd })).toEqual({
-      status: 0,
-      stdout: "freed 2\n1 function 4\n",
-      stderr: "",
-    });
+    expect(notesOf("lib", cwd).members.load).toEqual({ result: "borrowed" });
   });
 
   test.for(["free", "dispose"])(

@@ -88,7 +88,7 @@ function merge(a: Uses, b: Uses = a): Uses {
 }
 
 /** The name that a function or class is bound to: its own, its variable's, or that of `exports.name`. */
-function bindingOf(node: ts.Node): string | undefined {
+export function bindingOf(node: ts.Node): string | undefined {
   const { parent } = node;
   if (ts.isVariableDeclaration(parent)) return nameOf(parent);
   if (isAssignment(parent)) return ts.isIdentifier(parent.left) ? parent.left.text : memberName(parent.left);
@@ -96,7 +96,7 @@ function bindingOf(node: ts.Node): string | undefined {
 }
 
 /** The names under which a file exports each of its bindings. Bundlers rename the bindings. */
-function exportedNames(file: ts.SourceFile): Map<string, string[]> {
+export function exportedNames(file: ts.SourceFile): Map<string, string[]> {
   const names = new Map<string, string[]>();
   const add = (local: string | undefined, name: string | undefined): void => {
     if (local !== undefined && name !== undefined) names.set(local, [...(names.get(local) ?? []), name]);
@@ -117,7 +117,7 @@ function exportedNames(file: ts.SourceFile): Map<string, string[]> {
 }
 
 /** The methods that `node` calls. Those of the WebAssembly instance keep their names in a minified file. */
-function methodsCalledBy(node: ts.Node): ts.PropertyAccessExpression[] {
+export function methodsCalledBy(node: ts.Node): ts.PropertyAccessExpression[] {
   const methods: ts.PropertyAccessExpression[] = [];
   walk(node, (each) => {
     if (ts.isCallExpression(each) && ts.isPropertyAccessExpression(each.expression)) methods.push(each.expression);

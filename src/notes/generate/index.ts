@@ -8,6 +8,7 @@ import { type Declarations, readDeclarations } from "./declarations.ts";
 import { embindNotes, isEmbindGlue } from "./embind.ts";
 import { DECLARATIONS, filesIn, type InstalledPackage, type PackageFile, readFile, SCRIPTS } from "./package-files.ts";
 import { type Draft, evaluateNotes, printNotes } from "./print.ts";
+import { declarationsFromGlue } from "./undeclared.ts";
 import { isWasmBindgenGlue, type RustDraft, wasmBindgenNotes } from "./wasm-bindgen.ts";
 
 export interface GeneratedNotes {
@@ -34,7 +35,8 @@ function declarationsOf(api: API, { typesFolder }: InstalledPackage): Declaratio
 function rustDraft(api: API, installed: InstalledPackage, scripts: PackageFile[]): RustDraft | undefined {
   if (!scripts.some(({ text }) => isWasmBindgenGlue(text))) return undefined;
   const code = scripts.filter(({ text }) => text.length <= LARGEST_WRAPPER || isWasmBindgenGlue(text));
-  return wasmBindgenNotes(declarationsOf(api, installed), parse(api, code));
+  const [declarations, parsed] = [declarationsOf(api, installed), parse(api, code)];
+  return wasmBindgenNotes(declarations.members.size > 0 ? declarations : declarationsFromGlue(parsed), parsed);
 }
 
 /** The notes of a package that wasm-bindgen made, unless it wraps its classes by hand. */

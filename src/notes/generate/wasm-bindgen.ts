@@ -67,7 +67,7 @@ class Members {
     const isMethod = member.owner !== undefined && !member.isStatic;
     const receiver = uses.movesReceiver ? "consumed" : isMethod ? borrow : "borrowed";
     const given = this.#objectsIn(member.result);
-    const mayBeView = !uses.copiesResult && !member.isProperty && given.some(isTypedArray);
+    const mayBeView = !uses.copiesResult && given.some(isTypedArray);
     const givesHandle = mentionsAny(member.result, classes);
     return {
       ...(member.isProperty && givesHandle && { result: "owned" }),
@@ -75,7 +75,7 @@ class Members {
       ...(!member.isProperty && !givesHandle && !given.every(isTypedArray) && { result: "borrowed" }),
       ...(receiver !== "borrowed" && { receiver }),
       ...(args.length > 0 && { args }),
-      ...(mayBeView && { via: mayGiveView }),
+      ...(mayBeView && (member.isProperty ? { result: "view" } : { via: mayGiveView })),
     };
   }
 
@@ -146,6 +146,7 @@ export function wasmBindgenNotes(declarations: Declarations, scripts: readonly S
       "free: (value) => value.free(),",
       `freed: (value) => value.${glue.pointer} === 0,`,
       `frees: ["free"],`,
+      "isView: (array) => array.byteLength < array.buffer?.byteLength,",
     ],
     root: rootTest(generated),
     types: typeTests(generated, glue),

@@ -25,6 +25,7 @@ export class Kind {
   parts?: (value: object) => unknown[];
   interior?: (value: object) => unknown[];
   keptByOwner?: boolean;
+  isView?: (result: object) => boolean;
   owns?: (value: object) => readonly string[];
   records?: string[];
   tree?: TypeNote["tree"];

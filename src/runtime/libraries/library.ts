@@ -193,8 +193,9 @@ export function viewResult(value: unknown, owner: unknown): Header | undefined {
   const known = retainValue(value);
   // The buffer of a WebAssembly module is shared by all of its objects' views.
   if (value === owner || (known !== undefined && !isBuffer(value))) return known;
-  const edge = retainOwner(owner);
-  if (edge === undefined) return known;
+  const edge = ownerHeaderOf(owner);
+  if (edge === undefined || edge.kind?.isView?.(value) === false) return known;
+  edge.count++;
   const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART | (Array.isArray(value) ? Flag.INTERIOR : 0));
   if (isBuffer(value)) {
     if (ArrayBuffer.isView(owner)) extents.set(edge, extentOf(owner));
