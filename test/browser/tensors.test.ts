@@ -14,10 +14,7 @@ const [script] = buildSync({ stdin, bundle: true, minify: true, write: false, fo
 const browser = await launchChromium(SOFTWARE_GPU);
 afterAll(() => browser.close());
 
-test.for([
-  { backend: "webgl", custom: 9 },
-  { backend: "webgpu", custom: undefined },
-])("TensorFlow.js gives right values and a flat count on $backend", async ({ backend, custom }) => {
+test.for(["webgl", "webgpu"])("TensorFlow.js gives right values and a flat count on %s", async (backend) => {
   const page = await browser.newPage();
   await page.route("**/*", (route) =>
     route.request().url().endsWith(".js")
@@ -28,5 +25,5 @@ test.for([
   await page.goto("http://localhost/");
   const result = await page.evaluate(`import("/page.js").then(({ run }) => run("${backend}"))`);
   await page.close();
-  expect(result).toEqual({ backend, values: [[65, 129, 193], [1, 4, 9], 7, 16, 4], custom, counts: [0] });
+  expect(result).toEqual({ backend, values: [[65, 129, 193], [1, 4, 9], 7, 16, 4], custom: 9, counts: [0] });
 });

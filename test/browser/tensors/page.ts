@@ -1,6 +1,7 @@
 // TensorFlow.js on a GPU backend, with no frees. Each result is compared with one worked out in plain numbers.
 import * as tf from "@tensorflow/tfjs";
 import "@tensorflow/tfjs-backend-webgpu";
+import type { WebGPUBackend, WebGPUProgram } from "@tensorflow/tfjs-backend-webgpu";
 
 const settle = () => new Promise((resolve) => setTimeout(resolve));
 
@@ -41,15 +42,31 @@ function resources() {
   return new Set([1, 2, 3, 4].map(resourceOf)).size;
 }
 
-async function customProgram() {
+/** Triples a tensor with a shader of the program's own. */
+function tripled(input: tf.Tensor): tf.TensorInfo {
   const backend = tf.backend();
-  if (!(backend instanceof tf.MathBackendWebGL)) return undefined;
-  const program = {
-    variableNames: ["X"],
-    outputShape: [32, 32],
-    userCode: "void main() { setOutput(getXAtOutCoords() * 3.0); }",
+  const shapes = { variableNames: ["X"], outputShape: [32, 32] };
+  if (backend instanceof tf.MathBackendWebGL) {
+    const userCode = "void main() { setOutput(getXAtOutCoords() * 3.0); }";
+    return backend.compileAndRun({ ...shapes, userCode }, [input]);
+  }
+  const program: WebGPUProgram = {
+    ...shapes,
+    shaderKey: "triple",
+    dispatchLayout: { x: [0, 1] },
+    dispatch: [16, 1, 1],
+    workgroupSize: [64, 1, 1],
+    size: true,
+    getUserCode: () =>
+      "fn main(index: i32) { if (index < uniforms.size) { setOutputAtIndex(index, getXByOutputIndex(index) * 3.0); } }",
   };
-  const output = tf.engine().makeTensorFromTensorInfo(backend.compileAndRun(program, [filled(2).add(1)]));
+  return (backend as WebGPUBackend).runWebGPUProgram(program, [input], "float32");
+}
+
+async function customProgram() {
+  const output = tf.engine().makeTensorFromTensorInfo(tripled(filled(2).add(1)));
+  // This would take the input's buffer, if that had been freed too soon.
+  filled(5).add(1);
   return (await output.data())[0];
 }
 
