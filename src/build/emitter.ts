@@ -1,15 +1,14 @@
 // Has TypeScript emit JavaScript from the compiled text, and declarations from the source.
 import { readFileSync } from "node:fs";
 import { relative } from "node:path";
-import { createFileSystemLayer } from "typescript/fs";
-import type { API, CreateSnapshotProgramParams, EmitOutput, Program, Snapshot } from "typescript/sync";
 import { UsageError } from "../compiler/api.ts";
-import { startTypeScript } from "../compiler/types/start.ts";
-import { describeError, type Tsconfig } from "../compiler/types/tsconfig.ts";
+import { Emission, type EmitOutput } from "../compiler/types/emission.ts";
+import { TypeScript } from "../compiler/types/process.ts";
+import { describeError } from "../compiler/types/tsconfig.ts";
 import { declarationName } from "../file-names.ts";
 import { asWritten } from "../host/as-written.ts";
 import { chainMaps, inlineMap, type SourceMapJson } from "../host/maps.ts";
-import { type EmitOptions, emitOptions } from "../host/options.ts";
+import { emitOptions } from "../host/options.ts";
 import type { Compiled } from "../host/strip.ts";
 import { installedPath } from "../project-files.ts";
 import { type Emittable, emittable, withTrailer } from "./scripts.ts";
@@ -21,71 +20,46 @@ export type Outputs = Map<string, string>;
 
 export class Emitter {
   readonly #build: BuildOptions;
-  readonly #api: API;
-  #snapshot: Snapshot;
-  readonly #programs = new Map<Unit, Program["id"]>();
+  readonly #typescript: TypeScript;
+  readonly #emission: Emission;
 
   constructor(build: BuildOptions) {
     this.#build = build;
-    this.#api = startTypeScript({ cwd: build.cwd });
-    this.#snapshot = this.#api.createSnapshot();
+    this.#typescript = new TypeScript({ cwd: build.cwd });
+    this.#emission = new Emission(this.#typescript);
   }
 
   plan(): Unit[] {
-    return planUnits(this.#api, this.#build, (config) => {
-      const snapshot = this.#snapshot.update({ createPrograms: [request(config, emitOptions(config))] });
-      const names = snapshot.operation.createdPrograms[0].getSourceFileNames();
-      snapshot.dispose();
+    return planUnits(this.#typescript, this.#build, (config) => {
+      const names = this.#emission.fileNames({ config, options: emitOptions(config) });
       return names.filter((name) => !declarationName.test(name) && !installedPath.test(name));
     });
   }
 
   /** Takes in files that were edited or written. */
   update(changed: string[]): void {
-    if (changed.length > 0)
-      this.#advance(this.#snapshot.update({ fileNotifications: { changed }, ensurePrograms: true }));
+    this.#emission.update(changed);
   }
 
   declarations(unit: Unit, files: string[], owners: ReadonlyMap<string, Unit>): Outputs {
     const sources = files.filter((file) => !file.endsWith(".json"));
     if (!unit.options.declaration || sources.length === 0) return new Map();
-    const emitted = this.#program(unit).getDeclarationEmit(sources);
+    const emitted = this.#emission.declarations(unit, sources);
     return this.#finish(emitted, unit, owners, new Map());
   }
 
   /** `changed` has the files that the compiler changed. */
   javascript(unit: Unit, files: string[], owners: ReadonlyMap<string, Unit>, changed: Map<string, Compiled>): Outputs {
     if (unit.options.emitDeclarationOnly || files.length === 0) return new Map();
-    const { id } = this.#program(unit);
     const compiled = new Map(
       files.flatMap((file) => (changed.has(file) ? [[file, emittable(changed.get(file)!)]] : [])),
     );
     const layer = [...compiled].map(([file, { code }]) => [file, code] as const);
-    const overlaid = this.#snapshot.update({ fileSystem: createFileSystemLayer(layer), ensurePrograms: true });
-    try {
-      return this.#finish(overlaid.getProgram(id)!.getJavaScriptEmit(files), unit, owners, compiled);
-    } finally {
-      overlaid.dispose();
-    }
+    return this.#finish(this.#emission.javascript(unit, files, layer), unit, owners, compiled);
   }
 
   close(): void {
-    this.#api.close();
-  }
-
-  /** Opened at first use, when the projects that it references have been written. */
-  #program(unit: Unit): Program {
-    if (!this.#programs.has(unit)) {
-      const snapshot = this.#snapshot.update({ createPrograms: [request(unit.config, unit.options)] });
-      this.#programs.set(unit, snapshot.operation.createdPrograms[0].id);
-      this.#advance(snapshot);
-    }
-    return this.#snapshot.getProgram(this.#programs.get(unit)!)!;
-  }
-
-  #advance(next: Snapshot): void {
-    this.#snapshot.dispose();
-    this.#snapshot = next;
+    this.#typescript.close();
   }
 
   #finish(
@@ -100,7 +74,7 @@ export class Emitter {
       throw new UsageError(lines.join("\n"));
     }
     const files = new Map<string, { text: string; sourceFileName?: string }>(emitted.outputFiles);
-    const specifiers = new Specifiers(this.#api, unit, owners);
+    const specifiers = new Specifiers(this.#typescript, unit, owners);
     const outputs: Outputs = new Map();
     for (const [path, { text: emittedText, sourceFileName: source }] of files) {
       if (path.endsWith(".map")) continue;
@@ -109,7 +83,7 @@ export class Emitter {
       }
       const isScript = /\.[cm]?jsx?$/.test(path);
       const text = isScript
-        ? asWritten(this.#api, emittedText, this.#program(unit).getSourceFile(source!)!, unit.options)
+        ? asWritten(this.#typescript, emittedText, this.#emission.source(unit, source!), unit.options)
         : emittedText;
       const edits = path.endsWith(".json") ? undefined : specifiers.redirect(source!, path, text);
       outputs.set(path, withTrailer(edits?.toString() ?? text, compiled.get(source!)));
@@ -128,8 +102,4 @@ export class Emitter {
     }
     return outputs;
   }
-}
-
-function request(config: Tsconfig, compilerOptions: EmitOptions): CreateSnapshotProgramParams {
-  return { rootFiles: config.fileNames, compilerOptions, options: { projectReferences: config.projectReferences } };
 }

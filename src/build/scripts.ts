@@ -17,13 +17,13 @@ export interface Emittable {
   trailer?: string;
 }
 
-export function emittable({ program: { api }, source, compiled }: Compiled): Emittable {
+export function emittable({ program, source, compiled }: Compiled): Emittable {
   const [statement, name] = runtimeImport.exec(compiled.code) ?? [];
   if (statement === undefined || !mayBeScript(source)) return compiled;
-  const parsed = api.createSourceFile(source.fileName, compiled.code);
   const suffix = `$${hash("sha1", source.text).slice(0, 8)}`;
-  const edits = renameGenerated(parsed.sourceFile, source.text, suffix);
-  parsed.dispose();
+  const edits = program.typescript.withTree(source.fileName, compiled.code, (tree) =>
+    renameGenerated(tree, source.text, suffix),
+  );
   const start = compiled.code.indexOf(statement);
   edits.overwrite(start, start + statement.length, `var _${name.slice(1)}${suffix} = _runtime${suffix}();`);
   const used = [...compiled.code.matchAll(/\$arc\.(\w+)/g)].map(([, member]) => member);

@@ -3,23 +3,24 @@ import { existsSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
-import { type API, JsxEmit, type ModuleResolver } from "typescript/sync";
 import { walk } from "../compiler/syntax.ts";
+import { JsxEmit } from "../compiler/types/options.ts";
+import type { Resolver, TypeScript } from "../compiler/types/process.ts";
 import { describedBy } from "../file-names.ts";
 import { outputPath, type Unit } from "./units.ts";
 
 export class Specifiers {
-  readonly #api: API;
+  readonly #typescript: TypeScript;
   readonly #unit: Unit;
-  readonly #resolver: ModuleResolver;
+  readonly #resolve: Resolver;
   /** By the absolute path of a source file. */
   readonly #owners: ReadonlyMap<string, Unit>;
 
-  constructor(api: API, unit: Unit, owners: ReadonlyMap<string, Unit>) {
-    this.#api = api;
+  constructor(typescript: TypeScript, unit: Unit, owners: ReadonlyMap<string, Unit>) {
+    this.#typescript = typescript;
     this.#unit = unit;
     this.#owners = owners;
-    this.#resolver = api.createModuleResolver(unit.options);
+    this.#resolve = typescript.resolver(unit.options);
   }
 
   /** The edits to `text`, which was emitted from `source` as `output`. Nothing if there are none. */
@@ -27,13 +28,11 @@ export class Specifiers {
     const { options, config } = this.#unit;
     if (Object.keys(options.paths ?? {}).length === 0 && !config.projectReferences?.length) return undefined;
     const edits = new MagicString(text);
-    const parsed = this.#api.createSourceFile(output, text);
     const visit = (node: ts.Node): void => {
       const target = ts.isStringLiteral(node) && isSpecifier(node) && this.#target(node.text, source, output);
       if (target) edits.update(node.getStart(), node.end, JSON.stringify(target));
     };
-    walk(parsed.sourceFile, visit);
-    parsed.dispose();
+    this.#typescript.withTree(output, text, (tree) => walk(tree, visit));
     return edits.hasChanged() ? edits : undefined;
   }
 
@@ -41,13 +40,13 @@ export class Specifiers {
     const isRelative = ts.isExternalModuleNameRelative(specifier);
     if (!isRelative && !Object.keys(this.#unit.options.paths ?? {}).some((p) => matches(p, specifier)))
       return undefined;
-    const found = this.#resolver.resolveModuleName(specifier, dirname(source)).resolvedModule;
-    if (!found || found.isExternalLibraryImport) return undefined;
-    const owner = this.#owners.get(found.resolvedFileName);
+    const found = this.#resolve(specifier, dirname(source));
+    if (!found || found.isInstalled) return undefined;
+    const owner = this.#owners.get(found.file);
     if (isRelative && (!owner || owner === this.#unit)) return undefined;
     const file = owner
-      ? outputPath(owner, found.resolvedFileName, owner.options.jsx === JsxEmit.Preserve)
-      : describedBy(found.resolvedFileName);
+      ? outputPath(owner, found.file, owner.options.jsx === JsxEmit.Preserve)
+      : describedBy(found.file);
     if (!owner && !existsSync(file)) return undefined;
     const path = relative(dirname(output), file).replaceAll(sep, "/");
     return path.startsWith("../") ? path : `./${path}`;

@@ -1,8 +1,9 @@
 // Plans a build: which tsconfig files emit, in what order, and where.
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { type API, ModuleKind } from "typescript/sync";
 import { UsageError } from "../compiler/api.ts";
-import { readTsconfigs, type Tsconfig } from "../compiler/types/tsconfig.ts";
+import { ModuleKind } from "../compiler/types/options.ts";
+import type { TypeScript } from "../compiler/types/process.ts";
+import type { Tsconfig } from "../compiler/types/tsconfig.ts";
 import { type EmitOptions, emitOptions } from "../host/options.ts";
 
 export interface BuildOptions {
@@ -20,8 +21,12 @@ export interface Unit {
 }
 
 /** Referenced projects come first. `imported` gives a tsconfig's source files, with all that they import. */
-export function planUnits(api: API, build: BuildOptions, imported: (config: Tsconfig) => string[]): Unit[] {
-  const configs = readTsconfigs(api, build, build.cwd);
+export function planUnits(
+  typescript: TypeScript,
+  build: BuildOptions,
+  imported: (config: Tsconfig) => string[],
+): Unit[] {
+  const configs = typescript.tsconfigs(build, build.cwd);
   const moved = build.outDir === undefined ? undefined : resolve(build.cwd, build.outDir) + sep;
   const taken = new Set<string>();
   return inBuildOrder(configs, build.cwd)

@@ -76,9 +76,8 @@ export class Project {
   }
 
   compile(file: string): CompiledFile {
-    const source = this.program.project.program.getSourceFile(resolve(this.#options.cwd ?? ".", file));
-    if (source === undefined || !this.program.sources.includes(source))
-      throw new UsageError(`${file} is not one of the project's files.`);
+    const source = this.program.sourceAt(resolve(this.#options.cwd ?? ".", file));
+    if (source === undefined) throw new UsageError(`${file} is not one of the project's files.`);
     return this.#print(source);
   }
 

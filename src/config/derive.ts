@@ -1,6 +1,6 @@
 // Notes that need no author: those of the wasm-bindgen packages that a program uses.
-import type { API } from "typescript/sync";
 import { derivedNotes } from "../compiler/check/notes.ts";
+import type { TypeScript } from "../compiler/types/process.ts";
 import type { Notes } from "../notes/define.ts";
 import { deriveNotes } from "../notes/generate/index.ts";
 import { filesIn } from "../notes/generate/package-files.ts";
@@ -12,8 +12,8 @@ function mayBeRust(used: UsedPackage): boolean {
   return (isReached || filesIn(used.folder, /\.wasm$/).length > 0) && freeMethods(used).includes("free");
 }
 
-export function deriveAll(api: API, unnoted: readonly UsedPackage[]): Notes[] {
-  const derived = unnoted.filter(mayBeRust).flatMap((used) => deriveNotes(api, used) ?? []);
+export function deriveAll(typescript: TypeScript, unnoted: readonly UsedPackage[]): Notes[] {
+  const derived = unnoted.filter(mayBeRust).flatMap((used) => deriveNotes(typescript, used) ?? []);
   for (const notes of derived) derivedNotes.add(notes);
   return derived;
 }

@@ -16,12 +16,12 @@ export interface UsedPackage extends InstalledPackage {
 const PACKAGE_NAME = /^(@[^/]+\/)?[^./#][^/:]*(?=\/|$)/;
 
 /** Several checks ask, and an update replaces the key. */
-const known = new WeakMap<OpenProgram["project"], UsedPackage[]>();
+const known = new WeakMap<OpenProgram["fileNames"], UsedPackage[]>();
 
 /** Those that it imports, those whose declarations it reaches, and the `dependencies` of the package around `home`. */
 export function packagesInUse(program: OpenProgram, home: string, onRead?: OnRead): UsedPackage[] {
-  if (!known.has(program.project)) known.set(program.project, findInUse(program, home, onRead));
-  return known.get(program.project)!;
+  if (!known.has(program.fileNames)) known.set(program.fileNames, findInUse(program, home, onRead));
+  return known.get(program.fileNames)!;
 }
 
 function findInUse(program: OpenProgram, home: string, onRead: OnRead): UsedPackage[] {
@@ -55,7 +55,7 @@ function declarationsByPackage(program: OpenProgram, onRead: OnRead): Map<string
   const local = (file: string): string | undefined =>
     up(dirname(file)).find((folder) => !own.has(folder) && readManifest(folder, onRead)?.name !== undefined);
   const groups = new Map<string, string[]>();
-  for (const file of program.project.program.getSourceFileNames()) {
+  for (const file of program.fileNames) {
     if (!DECLARATIONS.test(file) || /\/lib\.[a-z0-9.]+\.d\.ts$/.test(file)) continue;
     const folder = (packageFolders([file])[0] ?? local(file))?.replaceAll("\\", "/");
     if (folder !== undefined && groups.get(folder)?.push(file) === undefined) groups.set(folder, [file]);

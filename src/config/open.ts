@@ -24,7 +24,7 @@ export function openProject(options: ProjectOptions = {}): Project {
     const indirect = indirectNotes(project.program, options);
     found = [
       ...indirect,
-      ...deriveAll(project.program.api, unnoted(project.program, options, [...indirect, ...notes])),
+      ...deriveAll(project.program.typescript, unnoted(project.program, options, [...indirect, ...notes])),
     ];
     unfit = [...misfits(project.program, options, [...indirect, ...notes]).keys()];
   } catch (error) {
@@ -57,7 +57,7 @@ function misfits(program: OpenProgram, options: ProjectOptions, notes: readonly 
 function indirectNotes(program: OpenProgram, options: ProjectOptions): Notes[] {
   const nameOf = (folder: string): string => folder.replace(/^.*node_modules[/\\]/, "").replace("\\", "/");
   const direct = new Set(dependencyFolders(homeOf(options)).map(nameOf));
-  return packageFolders(program.project.program.getSourceFileNames())
+  return packageFolders(program.fileNames)
     .filter((folder) => !direct.has(nameOf(folder)))
     .flatMap((folder) => shippedNotes(folder, options.onRead));
 }

@@ -2,9 +2,9 @@
 // a program does. Each becomes spaces, so that source maps stay right.
 import MagicString from "magic-string";
 import * as ts from "typescript/ast";
-import type { API } from "typescript/sync";
 import { walk } from "../compiler/syntax.ts";
 import type { CompiledFile } from "../compiler/api.ts";
+import type { TypeScript } from "../compiler/types/process.ts";
 import { typescriptName } from "../file-names.ts";
 import type { EmitOptions } from "./options.ts";
 
@@ -14,7 +14,7 @@ export const runtimeImport: RegExp = /(?:import \* as|const) (\$+arc) (?:from |=
 const importHelper = /^(tslib_\d+\.)?__import(Star|Default)$/;
 
 /** `text` is what TypeScript emitted for `source` under `options`. */
-export function asWritten(api: API, text: string, source: ts.SourceFile, options: EmitOptions): string {
+export function asWritten(typescript: TypeScript, text: string, source: ts.SourceFile, options: EmitOptions): string {
   const isTypeScript = typescriptName.test(source.fileName);
   const isSloppy = (!isTypeScript || options.alwaysStrict === false) && !hasModuleSyntax(source) && !saysStrict(source);
   const result = isSloppy ? text.replace(/(?<=^\uFEFF?(#!.*\s+)?)"use strict";/, blank) : text;
@@ -22,7 +22,7 @@ export function asWritten(api: API, text: string, source: ts.SourceFile, options
   // Where the option is in doubt, both ways of importing a function work: `import * as f` and `import f`.
   const namespaces = new Set(source.statements.flatMap(namespaceOf));
   return withoutImportHelpers(
-    api,
+    typescript,
     result,
     ({ parent }) =>
       options.esModuleInterop === false || (ts.isVariableDeclaration(parent) && namespaces.has(parent.name.getText())),
@@ -63,18 +63,16 @@ function namespaceOf(statement: ts.Statement): string[] {
   return bindings && ts.isNamespaceImport(bindings) ? [bindings.name.text] : [];
 }
 
-function withoutImportHelpers(api: API, text: string, isUnwanted: (call: ts.Node) => boolean): string {
+function withoutImportHelpers(typescript: TypeScript, text: string, isUnwanted: (call: ts.Node) => boolean): string {
   if (!text.includes("__import")) return text;
   const body = text.replace(/^\uFEFF/, "");
   const edits = new MagicString(body);
-  const parsed = api.createSourceFile("output.js", body);
   const visit = (node: ts.Node): void => {
     const callee = ts.isCallExpression(node) && !ts.isParenthesizedExpression(node.expression) && node.expression;
     if (callee && importHelper.test(callee.getText()) && isUnwanted(node))
       edits.update(callee.getStart(), callee.end, blank(callee.getText()));
   };
-  walk(parsed.sourceFile, visit);
-  parsed.dispose();
+  typescript.withTree("output.js", body, (tree) => walk(tree, visit));
   return text.slice(0, text.length - body.length) + edits.toString();
 }
 

@@ -1,7 +1,7 @@
 // Decides which files Node runs as ES modules and which as CommonJS.
 import { dirname } from "node:path";
 import { type Loader, transform, type TransformOptions } from "esbuild";
-import { ModuleKind } from "typescript/sync";
+import { ModuleKind } from "../compiler/types/options.ts";
 import { nearestManifest, type OnRead } from "../config/packages.ts";
 import { typescriptName } from "../file-names.ts";
 import { hasModuleSyntax } from "./as-written.ts";

@@ -3,8 +3,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { file as findFile } from "empathic/find";
 import type { ProjectOptions } from "../compiler/api.ts";
-import { startTypeScript } from "../compiler/types/start.ts";
-import { readTsconfigs, type Tsconfig } from "../compiler/types/tsconfig.ts";
+import { TypeScript } from "../compiler/types/process.ts";
+import type { Tsconfig } from "../compiler/types/tsconfig.ts";
 import type { OnRead } from "../config/packages.ts";
 import { sourceName } from "../file-names.ts";
 import { installedPath, isProjectFile } from "../project-files.ts";
@@ -21,11 +21,11 @@ export function listedFiles(
 }
 
 export function findTsconfigs(options: ProjectOptions, cwd: string, entries?: string[]): Tsconfig[] {
-  const api = startTypeScript({ cwd });
+  const typescript = new TypeScript({ cwd });
   try {
-    return readTsconfigs(api, options, cwd, entries);
+    return typescript.tsconfigs(options, cwd, entries);
   } finally {
-    api.close();
+    typescript.close();
   }
 }
 

@@ -1,8 +1,8 @@
 // The options under which TypeScript turns compiled code into JavaScript: the user's own, as their version reads them.
-import { type API, ModuleKind, ModuleResolutionKind, ScriptTarget } from "typescript/sync";
+import { type CompilerOptions, ModuleKind, ModuleResolutionKind, ScriptTarget } from "../compiler/types/options.ts";
 import { absolutePaths, type Tsconfig } from "../compiler/types/tsconfig.ts";
 
-export type EmitOptions = Parameters<API["createModuleResolver"]>[0] & {
+export type EmitOptions = CompilerOptions & {
   /** TypeScript no longer turns these two off, so `asWritten` does. */
   alwaysStrict?: boolean;
   /** Left out where an older version had it off by default, and other tools had it on. */

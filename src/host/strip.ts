@@ -1,7 +1,7 @@
 // Turns compiled text into JavaScript, with TypeScript itself. Node, Rollup and webpack cannot, and Vite's Oxc assigns
 // parameter properties too early when `super()` stands in a `try`, as it does in compiled constructors.
 import * as ts from "typescript/ast";
-import { JsxEmit, ModuleKind, ScriptTarget } from "typescript/sync";
+import { JsxEmit, ModuleKind, ScriptTarget } from "../compiler/types/options.ts";
 import { someNode } from "../compiler/syntax.ts";
 import type { CompiledFile } from "../compiler/api.ts";
 import type { OpenProgram } from "../compiler/types/program.ts";
@@ -55,14 +55,12 @@ export function toJavaScript(input: Compiled, options: StripOptions): Output | u
     return compiled.changed ? withTypes({ ...input, compiled }) : undefined;
   }
   const written = emitOptions(program.tsconfigOf(file));
-  const { outputText, sourceMapText } = program.api.transpileModule(compiled.code, {
-    fileName: options.commonJs ? file.replace(/\.m([jt]s)$/, ".$1") : file,
-    compilerOptions: stripOptions(written, options),
-  });
-  const stripped = JSON.parse(sourceMapText!) as SourceMapJson;
-  const text = outputText.replace(/\/\/# sourceMappingURL=.*$/, "");
+  const name = options.commonJs ? file.replace(/\.m([jt]s)$/, ".$1") : file;
+  const output = program.typescript.transpile(name, compiled.code, stripOptions(written, options));
+  const stripped = JSON.parse(output.map) as SourceMapJson;
+  const text = output.text.replace(/\/\/# sourceMappingURL=.*$/, "");
   return {
-    code: asWritten(program.api, text, source, written),
+    code: asWritten(program.typescript, text, source, written),
     map: chainMaps(frame(file, source.text), compiled.changed ? [stripped, compiled.map()] : [stripped]),
   };
 }

@@ -6,7 +6,6 @@ import { init, parse } from "cjs-module-lexer";
 import * as ts from "typescript/ast";
 import { someNode } from "../compiler/syntax.ts";
 import { formatDiagnostic } from "../compiler/check/format.ts";
-import { resolvedImports } from "../compiler/types/imports.ts";
 import { compilerFiles } from "../host/cache.ts";
 import { chooseFormats, type Format } from "../host/format.ts";
 import { type Input, Inputs } from "../host/inputs.ts";
@@ -81,7 +80,7 @@ function builtFile(input: Compiled, format: Format): BuiltFile {
   const { program, file, source, compiled } = input;
   const output = toJavaScript(input, { syntax: "node", commonJs: format === "commonjs" ? "static" : undefined });
   const map = output && inlineMap({ ...output.map, sources: [pathToFileURL(file).href], sourcesContent: undefined });
-  const imports = [...resolvedImports(program.api, program.project.program, source)]
+  const imports = [...program.importsOf(source)]
     .filter(([, target]) => !installedPath.test(target))
     .map(([specifier, target]) => [specifier, resolve(target)] as const);
   return {

@@ -1,7 +1,7 @@
 // Finds the removed frees that are behind a new type error.
 import { diffLines } from "diff";
 import * as ts from "typescript/ast";
-import type { Diagnostic } from "typescript/sync";
+import type { Diagnostic } from "../compiler/types/type-errors.ts";
 import { contains, walk } from "../compiler/syntax.ts";
 
 /** Those of the nearest code around the error that has any. If some of them name what the error does, only those. */

@@ -4,9 +4,9 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { Node, SourceFile } from "typescript/ast";
-import type { Diagnostic as TypeDiagnostic } from "typescript/sync";
 import { listedFiles } from "../host/listed.ts";
 import { type Diagnostic, type ProjectOptions, UsageError } from "../compiler/api.ts";
+import { type Diagnostic as TypeDiagnostic, TypeErrors } from "../compiler/types/type-errors.ts";
 import { isManualFile } from "../compiler/syntax.ts";
 import { openProject } from "../config/open.ts";
 import { blame } from "./blame.ts";
@@ -14,7 +14,6 @@ import { Facts } from "./facts.ts";
 import { Judge } from "./judge.ts";
 import { describe, type Reason } from "./reasons.ts";
 import { Rewriter } from "./rewrite/rewriter.ts";
-import { TypeErrors } from "./type-errors.ts";
 
 export interface Kept {
   /** In the file as it was, from 1. */

@@ -40,3 +40,17 @@ test.for(Object.entries(layers))("%s", ([folder, allowed]) => {
   expect(files).not.toEqual([]);
   expect(strays).toEqual([]);
 });
+
+test("only compiler/types talks to TypeScript, and the rest only reads its trees", () => {
+  const source = join(root, "src");
+  const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter(
+    (name) => name.endsWith(".ts") && !/^compiler.types./.test(name),
+  );
+  // Besides an import, the client can be reached through these members of what that folder gives out.
+  const client = /from "typescript(?!\/ast")[^"]*"|\.api\b(?!\.ts)|\bprogram\.project\b|\.type\.(is|get)\w+\(/g;
+  const strays = files.flatMap((name) =>
+    (readFileSync(join(source, name), "utf8").match(client) ?? []).map((use) => `${name}: ${use}`),
+  );
+  expect(files).toContain(join("compiler", "project.ts"));
+  expect(strays).toEqual([]);
+});

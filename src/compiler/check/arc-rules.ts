@@ -66,7 +66,7 @@ function checkAllocation({ facts, types }: Analysis, call: ts.CallExpression, re
 
 function instanceOf({ types }: Analysis, node: syntax.ClassNode): TypeInfo {
   const type = types.typeOfAny(node);
-  return type.type.isClassOrInterface() ? type : (types.signatures(type).at(0)?.result ?? type);
+  return type.isClassOrInterface ? type : (types.signatures(type).at(0)?.result ?? type);
 }
 
 function descendsFrom(type: TypeInfo, ancestor: TypeInfo): boolean {

@@ -2,10 +2,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { closest } from "fastest-levenshtein";
-import type { SourceFile } from "typescript/ast";
 import type { Notes } from "../../notes/define.ts";
 import { UsageError } from "../api.ts";
-import { type Declared, walkDeclarations } from "../types/declarations.ts";
+import { type Declared, declarationsIn } from "../types/declarations.ts";
 import { Origins } from "../types/origins.ts";
 import type { OpenProgram } from "../types/program.ts";
 
@@ -60,18 +59,14 @@ export function isShipped(notes: Notes): boolean {
 /** The names in `notes` that the installed package lacks. `all` says which packages go together. */
 export function lackingNames(program: OpenProgram, notes: Notes, all: readonly Notes[]): Unknown[] {
   const origins = new Origins(program);
-  const { program: files } = program.project;
   const packages = all
     .map((each) => [each.package, ...(each.also ?? [])])
     .filter((group) => group.includes(notes.package))
     .flat();
   const isInside = (path: string): boolean => packages.includes(origins.of(path).package ?? "");
-  const paths = files.getSourceFileNames().filter(isInside);
+  const paths = program.fileNames.filter(isInside);
   if (paths.length === 0) return [];
-  const roots = function* (): Generator<SourceFile> {
-    for (const path of paths) yield files.getSourceFile(path)!;
-  };
-  const unknown = unknownNames(notes, walkDeclarations(program.project, roots(), isInside));
+  const unknown = unknownNames(notes, declarationsIn(program, isInside));
   return unknown.filter(({ name }) => !isDeclaredElsewhere(name, paths));
 }
 

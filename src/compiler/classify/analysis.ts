@@ -4,7 +4,6 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Notes } from "../../notes/define.ts";
 import type { ProjectOptions } from "../api.ts";
 import * as syntax from "../syntax.ts";
-import { resolvedImports } from "../types/imports.ts";
 import { NodeMap } from "../types/node-map.ts";
 import type { OpenProgram } from "../types/program.ts";
 import { Types } from "../types/queries.ts";
@@ -315,12 +314,10 @@ function accessorDefinedBy(call: syntax.CallNode): string[] {
   return keys.includes("get") || keys.includes("set") ? [name.text] : [];
 }
 
-function resolverOf({ api, project }: OpenProgram, { scopes, notebook, types }: Analysis): Resolve {
+function resolverOf(program: OpenProgram, { scopes, notebook, types }: Analysis): Resolve {
   const byName = new Map<string, ts.SourceFile>([...scopes.keys()].map((source) => [source.fileName, source]));
-  const imports = new Map<ts.SourceFile, Map<string, string>>();
   return (source, specifier) => {
-    if (!imports.has(source)) imports.set(source, resolvedImports(api, project.program, source));
-    const path = imports.get(source)!.get(specifier);
+    const path = program.importsOf(source).get(specifier);
     const declared = path === undefined ? undefined : notebook.packageOf({ origin: types.origins.of(path) });
     return byName.get(path ?? "") ?? declared ?? notebook.named(packageNameOf(specifier));
   };

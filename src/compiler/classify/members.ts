@@ -138,7 +138,7 @@ export class Members {
       return this.noteFor(use, declared, declared.name === "default" ? (node as ts.Identifier).text : declared.name);
     // `Readonly<Mat>` and its like no longer say whose member it is.
     const receiver = this.#types.typeOf(node.expression);
-    if (alternativesOf(receiver).some(({ type, alias }) => type.isMappedType() && alias?.origin.package === "standard"))
+    if (alternativesOf(receiver).some(({ isMapped, alias }) => isMapped && alias?.origin.package === "standard"))
       return undefined;
     const holder = unwrap(node.expression);
     const qualifier = ts.isIdentifier(holder) ? holder.text : isAccess(holder) ? memberName(holder) : undefined;

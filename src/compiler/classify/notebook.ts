@@ -77,7 +77,7 @@ export class Notebook {
     let handle: Handle | undefined;
     for (const declared of [type.alias, type.declared]) {
       // A class's constructor has the same symbol as its instances.
-      if (declared === type.declared && !isInstance(type)) continue;
+      if (declared === type.declared && !type.isInstance) continue;
       handle ??= declared && this.packageOf(declared)?.handles.get(declared.name);
     }
     handle ??= this.#unnamedHandle(type);
@@ -94,12 +94,13 @@ export class Notebook {
   }
 
   /** A class that is declared as `const Name: { new (): { … } }` goes by the name of its variable. */
-  #unnamedHandle({ type, declared }: TypeInfo): Handle | undefined {
+  #unnamedHandle(type: TypeInfo): Handle | undefined {
+    const { declared } = type;
     const notes = declared?.name === "__type" ? this.packageOf(declared) : undefined;
     if (notes === undefined || !hasDefaults(notes)) return undefined;
     // Reading a declaration is slow, so only a type with a free method is looked up.
     const frees = new Set([...notes.handles.values()].flatMap(({ note }) => note.frees ?? []));
-    if (!type.getProperties().some(({ name }) => frees.has(name))) return undefined;
+    if (!type.propertyNames().some((name) => frees.has(name))) return undefined;
     const signature = declared!.nodes()[0]?.parent;
     const variable = signature?.kind === SyntaxKind.ConstructSignature ? signature.parent.parent : undefined;
     return variable && isVariableDeclaration(variable) ? notes.handles.get(variable.name.getText()) : undefined;
@@ -124,8 +125,4 @@ export class Notebook {
     }
     return names;
   }
-}
-
-function isInstance({ type }: TypeInfo): boolean {
-  return type.isClassOrInterface() || type.isTypeReference();
 }

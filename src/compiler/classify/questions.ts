@@ -74,9 +74,9 @@ function askLinks(types: Types, links: Map<Node, Node>): void {
   types.askTypes(unknown);
 }
 
-/** Gives the variables of each file, which are resolved while the checker types the file before. */
+/** Gives the variables of each file. */
 export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileScopes[] {
-  const files: FileScopes[] = [];
+  const files = sources.map(resolveScopes);
   const uses: Node[] = [];
   const used: Binding[] = [];
   const calls: ts.PropertyAccessExpression[] = [];
@@ -99,13 +99,7 @@ export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileS
     }
     return first;
   };
-  function* groups(): Generator<Node[]> {
-    for (const source of sources) {
-      files.push(resolveScopes(source));
-      yield firstQuestions(files.at(-1)!);
-    }
-  }
-  types.askTypesOfGroups(groups());
+  types.askTypes(files.flatMap(firstQuestions));
   askLinks(types, links);
   const narrowable: Node[] = [];
   uses.forEach((node, index) => {

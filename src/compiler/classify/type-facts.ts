@@ -48,8 +48,7 @@ export class TypeFacts {
 
   isManaged(type: TypeInfo | undefined): boolean {
     if (type === undefined) return false;
-    if (type.declared?.name === "Managed" && type.declared.origin.package === "tsarc")
-      return type.type.isClassOrInterface();
+    if (type.declared?.name === "Managed" && type.declared.origin.package === "tsarc") return type.isClassOrInterface;
     return (type.shape !== "object" ? type.parts : type.target ? [type.target] : type.bases).some((base) =>
       this.isManaged(base),
     );
@@ -120,10 +119,9 @@ export class TypeFacts {
     if (declared.origin.package === "standard") return /^(Object|Function)$/.test(declared.name);
     // One question for all of the type's names is quicker than one for each way to free.
     if (!this.#freeable.has(type)) {
-      const properties = type.type.getApparentType().getProperties();
       this.#freeable.set(
         type,
-        properties.some(({ name }) => this.#notebook.freeMethods.includes(name) && this.#mayFree(type, name)),
+        type.propertyNames().some((name) => this.#notebook.freeMethods.includes(name) && this.#mayFree(type, name)),
       );
     }
     return this.#freeable.get(type)!;

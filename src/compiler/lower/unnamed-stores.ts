@@ -9,7 +9,7 @@ function fieldsOf(b: Builder, type: TypeInfo | undefined, qualifier: Qualifier):
   const { types, qualifiers, notebook } = b.analysis;
   if (type === undefined || type.shape === "primitive" || type.declared?.name === "Array") return [];
   if (type.shape !== "object") return type.parts.flatMap((part) => fieldsOf(b, part, qualifier));
-  if (notebook.packageOf(type.declared) !== undefined && !type.type.isMappedType()) return [];
+  if (notebook.packageOf(type.declared) !== undefined && !type.isMapped) return [];
   return [...types.members(type)].flatMap(([key, { declared }]) =>
     !/^(#|__[#@])/.test(key) && qualifiers.ofDeclared(declared) === qualifier ? [key] : [],
   );

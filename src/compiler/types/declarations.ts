@@ -9,6 +9,7 @@ import {
   type Type,
   TypeFlags,
 } from "typescript/sync";
+import type { OpenProgram } from "./program.ts";
 
 export interface DeclaredType {
   kind: "type";
@@ -42,6 +43,17 @@ export function* walkDeclarations(
   const walk = new Walk(project.checker, isInside);
   for (const root of roots) yield* walk.file(root);
   for (const step of walk.steps) yield* step;
+}
+
+/** The same, from every file of the program that `isInside` accepts. */
+export function declarationsIn(
+  { project, fileNames }: OpenProgram,
+  isInside: (path: string) => boolean,
+): Generator<Declared> {
+  function* roots(): Generator<SourceFile> {
+    for (const path of fileNames.filter(isInside)) yield project.program.getSourceFile(path)!;
+  }
+  return walkDeclarations(project, roots(), isInside);
 }
 
 /** The declared names of `type` and of its bases, nearest first. */

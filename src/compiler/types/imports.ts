@@ -7,20 +7,40 @@ import { batch } from "./batch.ts";
 const asset =
   /\?|\.(css|s[ac]ss|less|styl|html|svg|a?png|jpe?g|gif|webp|avif|ico|bmp|mp[34]|webm|ogg|wav|flac|woff2?|[ot]tf|eot|wasm|bin|json|txt|md|csv|ya?ml|toml|pdf|glsl|wgsl|vert|frag)$/i;
 
-/** From each specifier in `source` that resolves to its file, which for a package is a declaration file. */
-export function resolvedImports(api: API, program: Program, source: SourceFile): Map<string, string> {
-  const nodes = specifiers(source);
-  const files = resolveAll(api, program, nodes);
-  return new Map(nodes.flatMap(({ text }, index) => (files[index] ? [[text, files[index]]] : [])));
-}
-
 export const isAsset = (specifier: string): boolean => asset.test(specifier);
 
-function resolveAll(api: API, program: Program, nodes: StringLiteralLikeNode[]): (string | undefined)[] {
-  const requests = nodes.map((node) =>
-    program.getResolvedModuleFromModuleSpecifier.gen(node, node.getSourceFile().fileName),
-  );
-  return batch(api, requests).map((module) => module?.resolvedFileName);
+export class Imports {
+  readonly #api: API;
+  readonly #program: Program;
+  readonly #sources: readonly SourceFile[];
+  readonly #resolved = new WeakMap<SourceFile, Map<string, string>>();
+
+  /** The first question is asked for all of `sources` at once. */
+  constructor(api: API, program: Program, sources: readonly SourceFile[]) {
+    this.#api = api;
+    this.#program = program;
+    this.#sources = sources;
+  }
+
+  /** From each specifier in `source` that resolves to its file. */
+  of(source: SourceFile): ReadonlyMap<string, string> {
+    if (!this.#resolved.has(source))
+      this.#resolve([...new Set([source, ...this.#sources])].filter((each) => !this.#resolved.has(each)));
+    return this.#resolved.get(source)!;
+  }
+
+  #resolve(sources: SourceFile[]): void {
+    const nodes = sources.flatMap(specifiers);
+    const modules = batch(
+      this.#api,
+      nodes.map((node) => this.#program.getResolvedModuleFromModuleSpecifier.gen(node, node.getSourceFile().fileName)),
+    );
+    for (const source of sources) this.#resolved.set(source, new Map());
+    nodes.forEach((node, index) => {
+      const file = modules[index]?.resolvedFileName;
+      if (file) this.#resolved.get(node.getSourceFile())!.set(node.text, file);
+    });
+  }
 }
 
 /** TypeScript also lists imports that it invents, such as the JSX runtime's. They have no place in the text. */

@@ -6,7 +6,9 @@ import { type API, JsxEmit, ModuleKind, ModuleResolutionKind, ScriptTarget } fro
 import { ownModules } from "../../installation.ts";
 import { absolutePaths, type Tsconfig } from "./tsconfig.ts";
 
-type Options = Parameters<API["createModuleResolver"]>[0];
+export { JsxEmit, ModuleKind, ModuleResolutionKind, ScriptTarget };
+
+export type CompilerOptions = Parameters<API["createModuleResolver"]>[0];
 
 /** What TypeScript adds to the language when `lib` is left out. */
 const browserLibs = ["lib.dom.d.ts", "lib.dom.iterable.d.ts", "lib.dom.asynciterable.d.ts"];
@@ -17,7 +19,11 @@ const legacyResolution = 2;
 const ownPaths = Object.fromEntries([...ownModules].map(([name, file]) => [name, [file.replace(/\.js$/, ".d.ts")]]));
 
 /** `config` supplies the options. `others` are compiled with it, so their globals are added. */
-export function analysisOptions(config: Tsconfig | undefined, others: readonly Tsconfig[], directory: string): Options {
+export function analysisOptions(
+  config: Tsconfig | undefined,
+  others: readonly Tsconfig[],
+  directory: string,
+): CompilerOptions {
   const { baseUrl: _url, pathsBasePath: _base, ...given }: Tsconfig["options"] = config?.options ?? { types: ["node"] };
   const all = [given, ...others.map((other) => other.options)];
   const folders = up(config ? dirname(config.path) : directory);

@@ -3,23 +3,28 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { SourceFile } from "typescript/ast";
 import { type FileSystemCallbacks, serverFS } from "typescript/fs";
-import type { API, Program, Project, Snapshot, SyntheticProjectId } from "typescript/sync";
+import type { Program, Project, Snapshot, SyntheticProjectId } from "typescript/sync";
 import { isProjectFile } from "../../project-files.ts";
 import type { PathUse, ProjectOptions } from "../api.ts";
-import { resolvedImports } from "./imports.ts";
-import { pipeline } from "./overlap.ts";
+import { Imports } from "./imports.ts";
+import { TypeScript } from "./process.ts";
 import { checkReadable } from "./readable.ts";
 import { findRoots, type Roots } from "./roots.ts";
-import { startTypeScript } from "./start.ts";
 import { decodeTree } from "./trees.ts";
 import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
 export interface OpenProgram {
-  readonly api: API;
-  /** Replaced by each update. */
+  readonly typescript: TypeScript;
+  /** Replaced by each update. Only this folder uses it. */
   readonly project: Project;
   /** The files to compile. */
   readonly sources: readonly SourceFile[];
+  /** Every file of the program, declarations included. It is another array after each update. */
+  readonly fileNames: readonly string[];
+  /** From each specifier in `source` that resolves to its file, which for a package is a declaration file. */
+  importsOf(source: SourceFile): ReadonlyMap<string, string>;
+  /** The one of `sources` at this absolute path. */
+  sourceAt(path: string): SourceFile | undefined;
   /** The user's tsconfig for a file, as written: the program's own options are adjusted for analysis. */
   tsconfigOf(file: string): Tsconfig | undefined;
   /** Takes in files that were changed, added or deleted. If it throws a `UsageError`, the program stays as it was. */
@@ -31,12 +36,16 @@ interface State {
   roots: Roots;
   snapshot: Snapshot;
   project: Project<SyntheticProjectId>;
+  fileNames: readonly string[];
   sources: SourceFile[];
+  byPath: Map<string, SourceFile>;
+  imports: Imports;
 }
 
 export function openProgram(options: ProjectOptions): OpenProgram {
   const cwd = resolve(options.cwd ?? ".");
-  const api = startTypeScript({ cwd, fs: fileSystem(options) });
+  const typescript = new TypeScript({ cwd, fs: fileSystem(options) });
+  const { api } = typescript;
   /** Changes that no update has taken in yet. */
   const pending = new Set<string>();
   let state: State;
@@ -45,20 +54,24 @@ export function openProgram(options: ProjectOptions): OpenProgram {
     const roots = findRoots(api, options, cwd);
     const snapshot = previous
       ? previous.snapshot.update({
-          fileNotifications: notifications([...pending], previous.project.program, options),
+          fileNotifications: notifications([...pending], previous.fileNames, options),
           reconfigurePrograms: [{ id: previous.project.id, ...roots.request }],
           ensurePrograms: true,
         })
       : api.createSnapshot({ createPrograms: [roots.request] });
     const project = snapshot.getProject(previous?.project.id ?? snapshot.operation.createdPrograms![0].id)!;
-    const sources = ownSources(api, project.program, roots, options);
+    const fileNames = project.program.getSourceFileNames();
+    const candidates = ownSources(project.program, fileNames, roots, options);
+    const imports = new Imports(api, project.program, candidates);
+    const sources = roots.hasBystanders ? reachedFrom(roots.entries, candidates, imports) : candidates;
     try {
       checkReadable(project.program, sources, cwd);
     } catch (error) {
       snapshot.dispose();
       throw error;
     }
-    return { roots, snapshot, project, sources };
+    const byPath = new Map(sources.map((source) => [resolve(source.fileName), source]));
+    return { roots, snapshot, project, fileNames, sources, byPath, imports };
   }
 
   try {
@@ -68,13 +81,18 @@ export function openProgram(options: ProjectOptions): OpenProgram {
     throw error;
   }
   return {
-    api,
+    typescript,
     get project() {
       return state.project;
     },
     get sources() {
       return state.sources;
     },
+    get fileNames() {
+      return state.fileNames;
+    },
+    importsOf: (source) => state.imports.of(source),
+    sourceAt: (path) => state.byPath.get(path),
     tsconfigOf: (file) => ownerOf(file, state.roots.configs),
     update(paths) {
       for (const path of paths) pending.add(resolve(cwd, path));
@@ -89,10 +107,10 @@ export function openProgram(options: ProjectOptions): OpenProgram {
 
 function notifications(
   paths: string[],
-  program: Program,
+  fileNames: readonly string[],
   { overlay }: ProjectOptions,
 ): Record<"changed" | "created" | "deleted", string[]> {
-  const known = new Set<string>(program.getSourceFileNames());
+  const known = new Set(fileNames);
   const present = paths.filter((path) => overlay?.has(path) || existsSync(path));
   return {
     changed: present,
@@ -101,31 +119,21 @@ function notifications(
   };
 }
 
-function ownSources(api: API, program: Program, roots: Roots, options: ProjectOptions): SourceFile[] {
+function ownSources(program: Program, all: readonly string[], roots: Roots, options: ProjectOptions): SourceFile[] {
   const named = new Set(options.files && roots.entries);
-  const names = program
-    .getSourceFileNames()
-    .filter(
-      (name) =>
-        isProjectFile(name, { isNamed: named.has(name), onRead: options.onRead }) &&
-        !options.isFinished?.(resolve(name)),
-    );
-  // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
-  const sources: SourceFile[] = [];
-  pipeline(
-    api,
-    names,
-    (name) => program.getSourceFile(name),
-    (source) => source && sources.push(decodeTree(source)),
+  const names = all.filter(
+    (name) =>
+      isProjectFile(name, { isNamed: named.has(name), onRead: options.onRead }) && !options.isFinished?.(resolve(name)),
   );
-  if (!roots.hasBystanders) return sources;
+  // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
+  return names.flatMap((name) => program.getSourceFile(name) ?? []).map(decodeTree);
+}
 
+function reachedFrom(entries: string[], sources: SourceFile[], imports: Imports): SourceFile[] {
   const byName = new Map<string, SourceFile>(sources.map((source) => [source.fileName, source]));
-  const reached = new Set(roots.entries.flatMap((entry) => byName.get(entry) ?? []));
+  const reached = new Set(entries.flatMap((entry) => byName.get(entry) ?? []));
   for (const source of reached) {
-    for (const file of resolvedImports(api, program, source).values()) {
-      if (byName.has(file)) reached.add(byName.get(file)!);
-    }
+    for (const file of imports.of(source).values()) if (byName.has(file)) reached.add(byName.get(file)!);
   }
   return sources.filter((source) => reached.has(source));
 }

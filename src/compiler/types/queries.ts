@@ -5,7 +5,6 @@ import { SymbolFlags, type Type } from "typescript/sync";
 import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
 import { chunks } from "./batch.ts";
 import { NodeMap } from "./node-map.ts";
-import { pipeline } from "./overlap.ts";
 import { type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
 
 export class Types extends TypeTable {
@@ -14,20 +13,8 @@ export class Types extends TypeTable {
   readonly #signatures = new NodeMap<SignatureInfo>();
 
   askTypes(nodes: Node[]): void {
-    this.askTypesOfGroups([nodes]);
-  }
-
-  /** The next group is found while the checker is busy with the last, so finding it must ask nothing. */
-  askTypesOfGroups(groups: Iterable<Node[]>): void {
-    function* questions(): Generator<Node[]> {
-      for (const group of groups) yield* chunks(group);
-    }
-    pipeline(
-      this.api,
-      questions(),
-      (nodes) => this.#typesAt(nodes),
-      (types, nodes) => nodes.forEach((node, index) => this.#ofNode.set(node, this.intern(types[index]))),
-    );
+    for (const some of chunks(nodes))
+      this.#typesAt(some).forEach((type, index) => this.#ofNode.set(some[index], this.intern(type)));
     this.describeAll();
   }
 

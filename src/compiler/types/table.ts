@@ -47,6 +47,25 @@ export class TypeInfo {
     return this.type.isIntrinsicType() ? this.type.intrinsicName : undefined;
   }
 
+  /** Whether it is what a class or an interface declares, and not the class itself. */
+  get isClassOrInterface(): boolean {
+    return this.type.isClassOrInterface();
+  }
+
+  /** The same, or an instantiation of one. */
+  get isInstance(): boolean {
+    return this.type.isClassOrInterface() || this.type.isTypeReference();
+  }
+
+  get isMapped(): boolean {
+    return this.type.isMappedType();
+  }
+
+  propertyNames(): string[] {
+    const type = this.shape === "object" && this.type.isObjectType() ? this.type : this.type.getApparentType();
+    return type.getProperties().map(({ name }) => name);
+  }
+
   /** `undefined`, `null` or `never`. */
   get isEmpty(): boolean {
     return (this.type.flags & (TypeFlags.Undefined | TypeFlags.Null | TypeFlags.Never)) !== 0;
@@ -85,9 +104,9 @@ export class TypeTable {
   #waiting: TypeInfo[] = [];
 
   constructor(program: OpenProgram) {
-    this.api = program.api;
+    this.api = program.typescript.api;
     this.project = program.project;
-    this.answers = new Answers(program.api, program.project.checker);
+    this.answers = new Answers(program.typescript.api, program.project.checker);
     this.#checker = program.project.checker;
     this.origins = new Origins(program);
   }

@@ -2,9 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import MagicString from "magic-string";
-import type { API } from "typescript/sync";
 import type { CompiledFile, Diagnostic } from "../../compiler/api.ts";
-import { startTypeScript } from "../../compiler/types/start.ts";
+import { TypeScript } from "../../compiler/types/process.ts";
 import type { LiveProject } from "../live.ts";
 import { type Block, findBlocks } from "./blocks.ts";
 import { declaredNames } from "./parts.ts";
@@ -28,7 +27,7 @@ export function withComponentNames(text: string): string {
 export class Components {
   readonly #live: LiveProject;
   readonly #byFile = new Map<string, Component>();
-  #parser: API | undefined;
+  #parser: TypeScript | undefined;
 
   constructor(live: LiveProject) {
     this.#live = live;
@@ -109,12 +108,7 @@ export class Components {
   }
 
   readonly #parse: Parse = (text, hasJsx, use) => {
-    this.#parser ??= startTypeScript({ cwd: process.cwd() });
-    const parsed = this.#parser.createSourceFile(hasJsx ? "script.tsx" : "script.ts", text);
-    try {
-      return use(parsed.sourceFile);
-    } finally {
-      parsed.dispose();
-    }
+    this.#parser ??= new TypeScript({ cwd: process.cwd() });
+    return this.#parser.withTree(hasJsx ? "script.tsx" : "script.ts", text, use);
   };
 }

@@ -2,9 +2,11 @@
 import { dirname } from "node:path";
 import { createFileSystemLayer } from "typescript/fs";
 import type { CompilerOptions, Diagnostic } from "typescript/sync";
-import type { ProjectOptions } from "../compiler/api.ts";
-import type { OpenProgram } from "../compiler/types/program.ts";
-import { findRoots } from "../compiler/types/roots.ts";
+import type { ProjectOptions } from "../api.ts";
+import type { OpenProgram } from "./program.ts";
+import { findRoots } from "./roots.ts";
+
+export type { Diagnostic };
 
 export class TypeErrors {
   readonly #program: OpenProgram;
@@ -31,7 +33,7 @@ export class TypeErrors {
   }
 
   #check(files: string[], texts?: ReadonlyMap<string, string>): Diagnostic[] {
-    const { api } = this.#program;
+    const { api } = this.#program.typescript;
     const configs = new Set(files.map((file) => this.#program.tsconfigOf(file)));
     return [...configs].flatMap((config) => {
       const owned = files.filter((file) => this.#program.tsconfigOf(file) === config);
