@@ -1,5 +1,5 @@
 import { defineNotes, type Call, type Handle, type MemberNote, type Notes } from "../define.ts";
-import { classes, forgotten, outlast, spare, types } from "./quickjs/handles.ts";
+import { classes, end, forgotten, freeingEnded, isUsable, outlast, spare, types } from "./quickjs/handles.ts";
 import { either, has } from "./recognise.ts";
 
 const immortal: MemberNote = { result: "immortal" };
@@ -12,26 +12,37 @@ const exposing = (call: Call): unknown => {
   const runtime = call.receiver.runtime ?? call.receiver;
   const keeper = call.receiver === runtime && call.isCounted(runtime.context) ? runtime.context : call.receiver;
   const isHandle = (value: Handle): boolean => typeof value?.dup === "function";
-  const outgoing = (value: Handle): unknown => {
-    if (isHandle(value)) return spare(value);
-    if (isHandle(value?.error)) return { error: spare(value.error) };
-    return isHandle(value?.value) ? spare(value.value) : value;
-  };
   const wrap = (fn: Handle): unknown =>
     function (this: unknown, ...args: unknown[]): unknown {
-      return call.nested((run) => {
-        const incoming = (value: Handle): unknown => (isHandle(value) ? run.own(outlast(value)) : value);
-        try {
-          const result = run.callback(fn, { result: "held" }).apply(incoming(this), args.map(incoming));
-          if (!(result instanceof Promise)) return outgoing(result);
-          const rejected = (error: unknown): never => {
-            throw outgoing(error);
-          };
-          return result.then(outgoing, rejected).finally(run.hold(result));
-        } catch (error) {
-          throw outgoing(run.caught(error));
-        }
-      });
+      let crossed: Handle[] = [];
+      const given = (handle: Handle): Handle => (crossed.push(handle), handle);
+      const outgoing = (value: Handle): unknown => {
+        if (isHandle(value)) return spare(given(value));
+        if (isHandle(value?.error)) return { error: spare(given(value.error)) };
+        return isHandle(value?.value) ? spare(given(value.value)) : value;
+      };
+      try {
+        return call.nested((run) => {
+          const incoming = (value: Handle): unknown => (isHandle(value) ? run.own(given(outlast(value))) : value);
+          try {
+            const result = run.callback(fn, { result: "held" }).apply(incoming(this), args.map(incoming));
+            if (!(result instanceof Promise)) return outgoing(result);
+            const [letGo, untilSettled] = [run.hold(result), crossed];
+            crossed = [];
+            const rejected = (error: unknown): never => {
+              throw outgoing(error);
+            };
+            return result.then(outgoing, rejected).finally(() => {
+              letGo();
+              [...untilSettled, ...crossed].forEach(end);
+            });
+          } catch (error) {
+            throw outgoing(run.caught(error));
+          }
+        });
+      } finally {
+        crossed.forEach(end);
+      }
     };
   if (call.receiver === runtime) {
     call.args.forEach((fn, index) => {
@@ -62,8 +73,9 @@ const exposing = (call: Call): unknown => {
 const unwrapping = (call: Call): unknown => {
   const result = call.args[0] ?? call.receiver;
   const error = result?.error;
-  if (typeof error?.dup === "function" && error.alive) {
+  if (typeof error?.dup === "function" && isUsable(error)) {
     const failure = { error: Object.assign(spare(error), "context" in error ? { context: error.context } : {}) };
+    end(error);
     if (result === call.receiver) result.onUnwrap(failure);
     else call.args[0] = failure;
   }
@@ -73,7 +85,7 @@ const unwrapping = (call: Call): unknown => {
 /** The library settles the deferred promise later, with a handle that must last until then. */
 const deferring = (call: Call): unknown => {
   const source = call.args[0];
-  if (source === undefined) return call.invoke();
+  if (source === undefined) return freeingEnded(call.invoke());
   const holds = [call.hold(source)];
   if (typeof source === "function") {
     const holding = (settle: Handle) => (value: unknown) => {
@@ -88,7 +100,7 @@ const deferring = (call: Call): unknown => {
       }
     };
   }
-  const deferred = call.own(call.invoke());
+  const deferred = call.own(freeingEnded(call.invoke()));
   holds.push(call.hold(deferred));
   deferred?.settled?.then(() => holds.splice(0).forEach((letGo) => letGo()));
   return deferred;
@@ -184,12 +196,16 @@ export const quickJs: Notes = defineNotes({
     "QuickJSContext.dump": {
       via: (call) => {
         const [given] = call.args;
-        if (given?.dupable !== true || !given.alive) return call.invoke();
+        if (given?.dupable !== true || !isUsable(given)) return call.invoke();
         const copy = (call.args[0] = given.dup());
         try {
           return call.invoke();
         } finally {
-          (copy.alive ? copy : spare(given)).dispose();
+          if (copy.alive) copy.dispose();
+          else {
+            spare(given).dispose();
+            end(given);
+          }
         }
       },
     },

@@ -19,12 +19,15 @@ function freedByTheLibrary() {
     make.alive,
     vm.unwrapResult(vm.evalCode("for (let i = 0; i < 40; i++) make({}); 7")).consume((n) => vm.getNumber(n)),
   );
-  vm.dispose();
+  // A cache of handles asks this to learn which ones the library has freed.
   console.log(
     failure.alive,
     promise.alive,
     returned.some((each) => each.alive),
   );
+  vm.newFunction("self", () => vm.global).consume((fn) => vm.callFunction(fn, vm.undefined).dispose());
+  console.log(vm.global.alive, vm.undefined.alive);
+  vm.dispose();
 }
 
 async function scopes() {
@@ -54,8 +57,10 @@ async function deferred() {
   vm.newNumber(1).consume(later.resolve);
   vm.runtime.executePendingJobs();
   console.log(vm.unwrapResult(await answer).consume((n) => vm.getNumber(n)));
+  later.dispose();
+  // The library's own field shows whether the handle is really gone.
+  console.log(later.alive, later.handle._alive);
   vm.dispose();
-  console.log(later.alive);
 }
 
 freedByTheLibrary();

@@ -30,9 +30,52 @@ function contextOf(handle: Handle): Handle {
   return undefined;
 }
 
+/** Whether a handle still has its value, whatever `alive` tells the program. */
+export function isUsable(handle: Handle): boolean {
+  return handle._alive ?? handle.alive;
+}
+
+function isEnded(handle: Handle): boolean {
+  return handle._alive === true && !handle.alive;
+}
+
+const ENDED: PropertyDescriptorMap = {
+  alive: { value: false, configurable: true },
+  assertAlive: {
+    value(this: Handle): void {
+      if (!this._alive) Object.getPrototypeOf(this).assertAlive.call(this);
+    },
+    configurable: true,
+  },
+};
+
+/** The library would have freed `handle` by now. It stays usable, but says that it is dead: caches go by that. */
+export function end(handle: Handle): void {
+  // A constant of the context has no disposer, and the library never frees it.
+  if (handle?._alive === true && handle.dupable && handle.disposer !== undefined)
+    Object.defineProperties(handle, ENDED);
+}
+
+/** A deferred promise's own `dispose` would pass over its handle, once a host function has returned that. */
+export function freeingEnded(deferred: Handle): Handle {
+  const { dispose, handle } = deferred ?? {};
+  if (typeof dispose !== "function" || handle === undefined) return deferred;
+  deferred.dispose = (): void => {
+    dispose.call(deferred);
+    if (isEnded(handle)) handle.dispose();
+  };
+  return deferred;
+}
+
+/** A list of handles passes over those that say they are dead. */
+function freeHandles(value: Handle): void {
+  value.dispose();
+  if (!isLifetime(value)) for (const handle of handlesOf(value)) if (isEnded(handle)) handle.dispose();
+}
+
 /** Once its context or runtime has gone, freeing a handle would throw. */
 function isFreed(value: Handle): boolean {
-  if (!value.alive) return true;
+  if (!value.alive && !handlesOf(value).some(isEnded)) return true;
   const handle = firstHandleOf(value);
   const isValue = handle?.copier !== undefined && handle.owner?.contextMap !== undefined;
   return isValue && (!handle.owner.alive || contextOf(handle) === undefined);
@@ -46,12 +89,12 @@ class Spared {
 
   add(handle: Handle): void {
     if (this.#handles.push(handle) < this.#limit) return;
-    this.#handles = [...new Set(this.#handles)].filter((each) => each.alive);
+    this.#handles = [...new Set(this.#handles)].filter(isUsable);
     this.#limit = 2 * this.#handles.length + 16;
   }
 
   dispose(): void {
-    for (const handle of this.#handles.splice(0)) if (handle.alive) handle.dispose();
+    for (const handle of this.#handles.splice(0)) if (isUsable(handle)) handle.dispose();
   }
 }
 
@@ -66,7 +109,7 @@ function goWithContext(handle: Handle): Handle {
 
 /** Gives a duplicate for the library to free in place of `handle`. */
 export function spare(handle: Handle): Handle {
-  return handle?.dupable === true && handle.alive ? goWithContext(handle).dup() : handle;
+  return handle?.dupable === true && isUsable(handle) ? goWithContext(handle).dup() : handle;
 }
 
 /** Gives a duplicate for the program to use in place of `handle`, which the library is about to end. */
@@ -143,7 +186,7 @@ export const types: Record<string, TypeNote> = {
       (isResult(value)
         ? "value" in value || "error" in value
         : "alive" in value && value.handle?.dupable !== undefined),
-    free: (value) => value.dispose(),
+    free: freeHandles,
     freed: isFreed,
     frees,
     standIn: (value) => (isLifetime(value) ? lifetimeStandIn(value) : new Parts(value)),
