@@ -19,17 +19,20 @@ import { Definitions } from "./definitions.ts";
 import { Shapes, type Sort } from "./shapes.ts";
 import { findSites, type Site } from "./sites.ts";
 import type { Value } from "./trace/heap.ts";
+import { type Use, Uses } from "./uses.ts";
 
 export class Facts {
   readonly sites: ReadonlyMap<Node, Site>;
   readonly shapes: Shapes;
   readonly definitions: Definitions;
+  readonly uses: Uses;
   readonly #analysis: Analysis;
   readonly #measures = new Map<Node, boolean>();
 
   constructor(analysis: Analysis) {
     this.#analysis = analysis;
     this.shapes = new Shapes(analysis);
+    this.uses = new Uses(analysis, this);
     this.sites = findSites(analysis);
     this.definitions = new Definitions(analysis, this);
   }
@@ -128,16 +131,12 @@ export class Facts {
   }
 
   /** The note for reading a property of a library's object. */
-  libraryRead(access: AccessNode, holders: Value): Noted | undefined {
+  libraryRead(access: AccessNode, holders: Value): Use | undefined {
     const isLibrarys = holders.every(({ kind }) => ["handle", "dependent", "unknown", "primitive"].includes(kind));
     const noted = isLibrarys ? this.notedAt(access) : undefined;
-    return noted && this.#analysis.members.isLibrary(noted) ? noted : undefined;
-  }
-
-  /** Whether the call is a method of a library's object, as opposed to a function of its namespace. */
-  hasObjectReceiver(node: Node): boolean {
-    const sort = this.receiverSortOf(node);
-    return sort === "plain" || sort === "handle";
+    return noted && this.#analysis.members.isLibrary(noted)
+      ? this.uses.typed(access, noted)
+      : this.uses.untyped(access, holders);
   }
 
   receiverSortOf(node: Node): Sort | undefined {
@@ -146,9 +145,8 @@ export class Facts {
   }
 
   /** Whether it is `keep`: a function that marks its argument, and neither counts nor stores it. */
-  exemptsFromScopes(call: Node): boolean {
-    const type = this.typeOf(call);
-    return !this.hasObjectReceiver(call) && type !== undefined && this.shapes.handleOf(type)?.note.stored !== undefined;
+  exemptsFromScopes({ type, isOnObject }: Use): boolean {
+    return !isOnObject && type !== undefined && this.shapes.handleOf(type)?.note.stored !== undefined;
   }
 
   isPlatform(call: CallNode): boolean {

@@ -6,6 +6,7 @@ import { construct } from "./classes.ts";
 import { traceCleanup } from "./cleanup.ts";
 import { evaluate, readAccess, spread } from "./expressions.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
+import type { Consumer } from "./generators.ts";
 import { PRIMITIVE, union, type Value } from "./heap.ts";
 import { callLibrary } from "./library.ts";
 import { either } from "./paths.ts";
@@ -14,16 +15,23 @@ import type { Trace } from "./trace.ts";
 
 export type Call = ts.CallExpression | ts.NewExpression;
 
-export function traceCall(trace: Trace, call: Call): Value {
+/** `consumer` is the loop whose source the call is. */
+export function traceCall(trace: Trace, call: Call, consumer?: Consumer): Value {
   const { facts } = trace;
   const pending = trace.temporaries.length;
   const callee = unwrap(call.expression);
   const receiver = isAccess(callee) ? evaluate(trace, callee.expression) : PRIMITIVE;
-  const noted = facts.notedAt(call);
+  const onList = isAccess(callee) && ts.isCallExpression(call) ? facts.uses.onList(callee, receiver) : undefined;
+  const noted = facts.notedAt(call) ?? onList;
   // Declarations say what a type's method does, but an object of the project's has its own.
   const isOwn = receiver.some(({ kind }) => kind === "instance" || kind === "record" || kind === "class");
-  const isPlatform = !isOwn && facts.isPlatform(call);
-  const isKnown = isPlatform || (!isOwn && (noted !== undefined || facts.sites.has(call)));
+  const isPlatform = !isOwn && (onList !== undefined || facts.isPlatform(call));
+  const use = noted
+    ? facts.uses.typed(call, noted)
+    : isAccess(callee)
+      ? facts.uses.untyped(callee, receiver)
+      : undefined;
+  const isKnown = isPlatform || (!isOwn && (use !== undefined || facts.sites.has(call)));
   let callees: Value = [];
   if (!isAccess(callee)) callees = callee.kind === K.ImportKeyword ? [] : evaluate(trace, callee);
   else if (!isKnown) callees = readAccess(trace, callee, receiver);
@@ -34,14 +42,15 @@ export function traceCall(trace: Trace, call: Call): Value {
     const args = argumentsOf(trace, call, receiver);
     const cleaned = facts.sites.has(call) ? traceCleanup(trace, call, args) : undefined;
     if (cleaned) return cleaned;
-    if (isPlatform && callees.every(({ kind }) => kind === "unknown"))
-      return callPlatform(trace, call, noted?.note, args);
-    if (noted && isKnown && !callees.some(({ definition }) => definition))
-      return callLibrary(trace, call, noted, isAccess(callee) ? args : { ...args, receiver: callees }, pending);
+    if (isPlatform && callees.every(({ kind }) => kind === "unknown")) return callPlatform(trace, call, noted, args);
+    if (use && isKnown && !callees.some(({ definition }) => definition))
+      return callLibrary(trace, call, use, isAccess(callee) ? args : { ...args, receiver: callees }, pending);
     if (isKnown) return trace.runUnknown([...callees, ...operandsOf(args)], call);
     if (ts.isNewExpression(call)) return construct(trace, callees, { ...args, receiver: [] }, call);
     for (const value of args.values) trace.mention(value);
-    return trace.whileHeld([...callees, ...operandsOf(args)], () => callValue(trace, callees, args, call));
+    return trace.whileHeld([...callees, ...operandsOf(args)], () =>
+      callValue(trace, callees, { ...args, isDirect: true, consumer }, call),
+    );
   };
   return call.flags & ts.NodeFlags.OptionalChain ? either(trace, [invoke, () => PRIMITIVE]) : invoke();
 }

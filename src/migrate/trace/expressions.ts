@@ -87,6 +87,11 @@ function valueOf(trace: Trace, node: Node): Value {
     return value;
   }
   if (ts.isYieldExpression(node)) {
+    const { consumer } = trace.frame;
+    if (consumer) {
+      consumer.take(node.expression ? evaluate(trace, node.expression) : PRIMITIVE, node);
+      return PRIMITIVE;
+    }
     if (node.expression) trace.escape(evaluate(trace, node.expression), { kind: "handedOut", at: node });
     return trace.runUnknown([], node);
   }
@@ -173,7 +178,7 @@ function arrayOf(trace: Trace, node: ts.ArrayLiteralExpression): Value {
     const key = fields.has(ANY_KEY) || ts.isSpreadElement(element) ? ANY_KEY : String(index);
     if (key === ANY_KEY || value !== PRIMITIVE) fields.set(key, union(fields.get(key) ?? [], value));
   });
-  const array = trace.make(node, "literal", { kind: "array" }, fields);
+  const array = trace.make(node, "literal", { kind: "array", shape: "array" }, fields);
   if (!fields.has(ANY_KEY) && !node.elements.some(ts.isOmittedExpression))
     trace.heap.update(array, { length: node.elements.length });
   return [array];

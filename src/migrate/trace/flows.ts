@@ -1,6 +1,8 @@
 // Moves values as the `flow` of a platform's note says, for the calls that work on collections and records.
 import type { Node } from "typescript/ast";
 import { type FlowStep, parseFlow, type Path } from "../../compiler/classify/flow/platform.ts";
+import type { ShapeKind } from "../../compiler/classify/flow/graph.ts";
+import type { Noted } from "../../compiler/classify/members.ts";
 import { isAccess, unwrap } from "../../compiler/syntax.ts";
 import type { MemberNote } from "../../notes/define.ts";
 import type { Call } from "./calls.ts";
@@ -42,8 +44,8 @@ export function canTraceFlow(text: string): boolean {
   return (!kind || kind in KINDS) && steps.every(({ from, to, copies }) => !copies && isKnown(from) && isKnown(to));
 }
 
-export function traceFlow(trace: Trace, call: Call, note: MemberNote, args: Arguments): Value {
-  return new FlowTrace(trace, call, note, args).run();
+export function traceFlow(trace: Trace, call: Call, noted: Noted, args: Arguments): Value {
+  return new FlowTrace(trace, call, noted, args).run();
 }
 
 const isCalled = ({ suffixes }: Path): boolean => suffixes[0]?.startsWith("(");
@@ -53,6 +55,7 @@ const ANY_KEYS: { from: Key; to: Key } = { from: ANY_KEY, to: ANY_KEY };
 class FlowTrace {
   readonly #trace: Trace;
   readonly #call: Call;
+  readonly #name: string;
   readonly #note: MemberNote;
   readonly #args: Arguments;
   /** It holds the call's result. */
@@ -65,13 +68,15 @@ class FlowTrace {
   /** Where the current pass of the callback reads an element, and where it writes its result. */
   #keys = ANY_KEYS;
 
-  constructor(trace: Trace, call: Call, note: MemberNote, args: Arguments) {
+  constructor(trace: Trace, call: Call, { name, note }: Noted, args: Arguments) {
     this.#trace = trace;
     this.#call = call;
+    this.#name = name;
     this.#note = note;
     this.#args = args;
-    const kind = KINDS[parseFlow(note.flow!).kind ?? ""];
-    this.#made = kind && trace.make(call, "made", { kind });
+    const shape = parseFlow(note.flow!).kind as ShapeKind | undefined;
+    const kind = shape && KINDS[shape];
+    this.#made = kind && trace.make(call, "made", { kind, shape });
     this.#result = trace.make(call, "result", { kind: "variable" }, [[CONTENT, this.#made ? [this.#made] : PRIMITIVE]]);
     this.#pair = trace.make(call, "pair", { kind: "array", isMany: true });
     trace.temporaries.push([this.#result, this.#pair]);
@@ -94,7 +99,7 @@ class FlowTrace {
         // The callback may have added to the collection.
         if (!isFold) move();
       };
-      const { count, isExact } = visitsOf(trace, this.#call, this.#args);
+      const { count, isExact } = visitsOf(trace, this.#call, this.#name, this.#args);
       inTurn(trace, this.#call, count, (index) => {
         const visit = (): void => pass(String(index), String(index));
         either(trace, isExact() ? [visit] : [visit, () => {}]);
@@ -183,6 +188,8 @@ class FlowTrace {
       return trace.heap.setField(this.#result, CONTENT, union(old, value));
     }
     const holders = this.#read({ start, suffixes: suffixes.slice(0, -1) }).filter(({ kind }) => kind !== "primitive");
-    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : this.#keys.to, value, this.#call);
+    // An array's entry has an index in its first place.
+    const key = start === "pair" && this.#name.endsWith("Array.entries") ? "1" : this.#keys.to;
+    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : key, value, this.#call);
   }
 }

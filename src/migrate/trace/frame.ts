@@ -1,5 +1,6 @@
 // One call of a function, by one chain of calls from the traced function.
 import type { Node } from "typescript/ast";
+import type { Consumer } from "./generators.ts";
 import type { Thing } from "./heap.ts";
 
 export class Frame {
@@ -8,6 +9,10 @@ export class Frame {
   readonly call: Node | undefined;
   /** Its fields are the variables in scope. */
   readonly thing: Thing = { kind: "frame" };
+  /** Whether `call` names this function itself, and is not a call of other code that calls it back. */
+  isDirect = false;
+  /** The loop that takes what it yields. */
+  consumer: Consumer | undefined;
   readonly #callees = new Map<Node, Map<Node, Frame>>();
   readonly #things = new Map<object, Map<unknown, Thing>>();
 

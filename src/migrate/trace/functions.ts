@@ -3,6 +3,7 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { isAsync, isFunction, isGenerator, isParameterProperty, parametersOf } from "../../compiler/syntax.ts";
 import type { Facts } from "../facts.ts";
+import type { Consumer } from "./generators.ts";
 import { ANY_KEY, CONTENT, Heap, isModelled, type Key, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
 import { catchJumps, either, guarded, TooComplex, withTemporaries } from "./paths.ts";
 import { assignWithDefault } from "./patterns.ts";
@@ -20,6 +21,10 @@ export interface Arguments {
   values: Value[];
   /** Each of the arguments after `values`, if there may be any. */
   more?: Value;
+  /** The call names the function itself, and so gets its result. */
+  isDirect?: boolean;
+  /** The loop whose source the call is. */
+  consumer?: Consumer;
 }
 
 /** Traces a function, a field's initialiser or a module, knowing nothing of who runs it. Nothing, if it is too complex. */
@@ -59,6 +64,19 @@ export function operandsOf({ receiver, values, more = [] }: Arguments): Value {
 
 /** Calls one of `callees`. The caller holds the operands until the call ends. */
 export function callValue(trace: Trace, callees: Value, args: Arguments, at: Node): Value {
+  const [{ definition } = PRIMITIVE[0]] = callees;
+  const { consumer } = args;
+  if (
+    consumer &&
+    callees.length === 1 &&
+    definition &&
+    isGenerator(definition) &&
+    consumer.accepts(definition) &&
+    canEnter(trace, callees[0], args, at)
+  ) {
+    consumer.run(() => follow(trace, callees[0], args, at));
+    return PRIMITIVE;
+  }
   const followed = callees.filter((callee) => canFollow(trace, callee, args, at) && matters(trace, callee, args, at));
   const paths = followed.map((callee) => (): Value => follow(trace, callee, args, at));
   const others = callees.filter((callee) => !followed.includes(callee) && callee.kind !== "primitive");
@@ -78,33 +96,31 @@ export function callValue(trace: Trace, callees: Value, args: Arguments, at: Nod
 /** A call that is given nothing of the model's, and gives nothing counted, is not worth the time. */
 function matters(trace: Trace, callee: Thing, args: Arguments, at: Node): boolean {
   const { facts, heap } = trace;
-  if (trace.scopes.length > 0 || !ts.isCallExpression(at) || facts.notedAt(at) || facts.isCounted(at)) return true;
+  if (trace.scopes.length > 0 || !args.isDirect || facts.isCounted(at)) return true;
   if (heap.entries.has(callee) || operandsOf(args).some(isModelled)) return true;
   return facts.definitions.mayMeasure(callee.definition!) && [...heap.entries.keys()].some(({ handle }) => handle);
 }
 
-function canFollow(trace: Trace, { kind, definition }: Thing, args: Arguments, at: Node): boolean {
-  if (kind !== "function" || !definition || isGenerator(definition) || !trace.facts.definitions.isOrdinary(definition))
-    return false;
+function canFollow(trace: Trace, callee: Thing, args: Arguments, at: Node): boolean {
+  if (!canEnter(trace, callee, args, at) || isGenerator(callee.definition!)) return false;
+  return !isAsync(callee.definition!) || (args.isDirect === true && isAwaited(trace.facts, trace.frame, at));
+}
+
+function canEnter(trace: Trace, { kind, definition }: Thing, args: Arguments, at: Node): boolean {
+  if (kind !== "function" || !definition || !trace.facts.definitions.isOrdinary(definition)) return false;
   const { stack } = trace.frame;
   // A helper that runs a callback may be used again inside it. Anything else that comes round is recursion.
   const isHelper = operandsOf(args).some((thing) => thing.kind === "function");
-  if (
-    stack.length > LIMITS.calls ||
-    trace.steps > LIMITS.steps ||
-    stack.some(({ code, call }) => code === definition && (call === at || !isHelper))
-  )
-    return false;
-  return (
-    !isAsync(definition) ||
-    (ts.isCallExpression(at) && isAwaited(trace.facts, trace.frame, at) && !trace.facts.notedAt(at))
-  );
+  const isRecursive = stack.some(({ code, call }) => code === definition && (call === at || !isHelper));
+  return !isRecursive && stack.length <= LIMITS.calls && trace.steps <= LIMITS.steps;
 }
 
 function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {
   if (trace.heap.isUnreached) return [];
   const caller = trace.frame;
   const frame = caller.callee(at, callee.definition!);
+  frame.isDirect = args.isDirect === true;
+  frame.consumer = args.consumer;
   const operands = [callee, ...operandsOf(args)];
   let result: Value = [];
   trace.temporaries.push(operands);
@@ -137,7 +153,7 @@ function run(trace: Trace, args: Arguments): void {
     trace.heap = heap;
     // One path may free what another returns.
     trace.sweep();
-    if (target === "throw") trace.send(target, heap);
+    if (target === "throw" || (typeof target === "object" && "isExit" in target)) trace.send(target, heap);
     else end.join(heap);
   }
   trace.heap = end;

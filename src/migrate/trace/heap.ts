@@ -1,7 +1,9 @@
 // A model of a program's objects at one point of a function. It says what may be so, on any path to that point.
 import type { Node } from "typescript/ast";
+import type { ShapeKind } from "../../compiler/classify/flow/graph.ts";
 import type { Handle } from "../../compiler/classify/notebook.ts";
 import type { Binding } from "../../compiler/classify/scopes.ts";
+import type { TypeInfo } from "../../compiler/types/table.ts";
 import type { Reason } from "../reasons.ts";
 
 export type Kind =
@@ -29,6 +31,12 @@ export interface Thing {
   /** The function or class that it is, or is an instance of. */
   readonly definition?: Node;
   readonly handle?: Handle;
+  /** The type that the library declared for it, which says what its members are where the source does not. */
+  readonly type?: TypeInfo;
+  /** Which of the platform's collections a list is, if that is known. */
+  readonly shape?: ShapeKind;
+  /** It is plain data that a library has just made, such as the numbers of a tensor. */
+  readonly isData?: boolean;
   readonly isMany?: boolean;
   /** Why a dependent or an unknown value is not ours to judge. */
   readonly reason?: Reason;
@@ -86,6 +94,12 @@ const isVague = ({ kind, isMany }: Thing): boolean => kind === "unknown" && isMa
 
 export const isModelled = ({ kind }: Thing): boolean => kind !== "primitive" && kind !== "unknown";
 export const isList = ({ kind }: Thing): boolean => kind === "array" || kind === "map";
+
+/** The one kind of collection that all the objects of `value` are. */
+export function shapeOf(value: Value): ShapeKind | undefined {
+  const [first, ...others] = value.filter(({ kind }) => kind !== "primitive");
+  return first && isList(first) && others.every(({ shape }) => shape === first.shape) ? first.shape : undefined;
+}
 
 export class Heap {
   /** Entries are never changed, so copies share them. */

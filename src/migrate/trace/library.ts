@@ -1,8 +1,8 @@
 // Traces the calls and reads that a library's notes describe.
 import type { Node } from "typescript/ast";
-import type { Noted } from "../../compiler/classify/members.ts";
 import type { TypeInfo } from "../../compiler/types/table.ts";
 import type { Argument, ArgumentNote, MemberNote } from "../../notes/define.ts";
+import type { Use } from "../uses.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
 import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
 import { forgetUnused, onlyIn } from "./lifetimes.ts";
@@ -25,12 +25,12 @@ export function notedArguments(note: MemberNote, { values, more }: Arguments): [
 }
 
 /** `pending` is how many temporaries there were before the call's operands. */
-export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Arguments, pending: number): Value {
+export function callLibrary(trace: Trace, call: Node, noted: Use, args: Arguments, pending: number): Value {
   const { note, notes } = noted;
   const operands = operandsOf(args);
   trace.use(operands, call, true);
   for (const value of [args.receiver, ...args.values]) trace.mention(value);
-  if (note.manual === "returnsArgument" && trace.facts.exemptsFromScopes(call)) {
+  if (note.manual === "returnsArgument" && trace.facts.exemptsFromScopes(noted)) {
     const [value = []] = args.values;
     const objects = value.filter(({ kind }) => kind !== "primitive");
     forgetUnused(trace, call);
@@ -63,7 +63,7 @@ export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Argume
     else if (callback || (iterated && !value.every(isList))) trace.runUnknown(value, call);
     else trace.escape(codeIn(trace, value), { kind: "given", at: call });
   }
-  const tied = note.via ? tie(trace, call, args) : [];
+  const tied = note.via ? tie(trace, call, noted, args) : [];
   trace.pass();
   return notedResult(trace, call, noted, args.receiver, operandsOf({ ...args, receiver: [] }), kept, tied);
 }
@@ -72,13 +72,12 @@ export function callLibrary(trace: Trace, call: Node, noted: Noted, args: Argume
  * A note that makes the call itself may make its receiver or its result keep any of its arguments. A call that computes
  * with plain values, which the library can duplicate, has no need to. Returns what the result may keep.
  */
-function tie(trace: Trace, call: Node, args: Arguments): Value {
+function tie(trace: Trace, call: Node, { type, isOnObject }: Use, args: Arguments): Value {
   const { facts, heap } = trace;
-  const type = facts.typeOf(call);
   const computes = type !== undefined && facts.shapes.mayHoldHandle(type);
   const given = [...heap.reach(operandsOf({ ...args, receiver: [] }))];
   const tied = given.filter(({ handle }) => handle && !(computes && handle.note.plain && handle.note.duplicate));
-  if (tied.length > 0 && facts.hasObjectReceiver(call)) store(trace, args.receiver, PARTS, tied, call);
+  if (tied.length > 0 && isOnObject) store(trace, args.receiver, PARTS, tied, call);
   return union(
     tied,
     args.receiver.flatMap((thing) => heap.field(thing, PARTS) ?? []),
@@ -121,7 +120,7 @@ function runCallback(trace: Trace, call: Node, callback: Value, operands: Value)
 export function notedResult(
   trace: Trace,
   node: Node,
-  noted: Noted,
+  noted: Use,
   receiver: Value,
   args: Value,
   kept: Value = [],
@@ -129,7 +128,7 @@ export function notedResult(
 ): Value {
   const { facts } = trace;
   const { result, resultType, returns, viewOf } = noted.note;
-  const type = facts.typeOf(node);
+  const { type } = noted;
   const operands = union(receiver, args);
   if (resultType === null || !type || type.shape === "primitive") return PRIMITIVE;
 
@@ -138,10 +137,13 @@ export function notedResult(
     trace.escape(union(kept, tied), { kind: "given", at: node });
     return trace.unknown({ kind: "opaqueResult", at: node });
   }
+  // An array of numbers, such as a shape, needs no owner.
+  if (facts.shapes.isPlainArray(type) && !type.isEmpty)
+    return [trace.make(node, "numbers", { kind: "array", shape: "array", isMany: true }, [[ANY_KEY, PRIMITIVE]])];
   if (result !== "owned" || returns || viewOf !== undefined)
     return dependentOf(trace, result === "view" && viewOf === undefined ? receiver : operands, node);
 
-  const makeHandle = (handle: NonNullable<Thing["handle"]>, path: string, isMany: boolean): Value => {
+  const makeHandle = (handle: NonNullable<Thing["handle"]>, path: string, isMany: boolean, type?: TypeInfo): Value => {
     const { owns, records, tree, identity, keptByOwner } = handle.note;
     // The runtime finds out for itself what such an object is tied to.
     if (owns ?? records ?? tree ?? identity ?? keptByOwner) {
@@ -156,19 +158,18 @@ export function notedResult(
       node,
       `${path} ${handle.name}`,
       handle.note.free
-        ? { kind: "handle", handle, isMany }
-        : { kind: "dependent", handle, isMany, reason: { kind: "dependent", at: node } },
+        ? { kind: "handle", handle, type, isMany }
+        : { kind: "dependent", handle, type, isMany, reason: { kind: "dependent", at: node } },
       fields,
     );
     // The receiver may have kept what it made, as a model does its layers.
-    if (noted.note.via && handle.note.free && !plain && facts.hasObjectReceiver(node))
-      store(trace, receiver, PARTS, [thing], node);
+    if (noted.note.via && handle.note.free && !plain && noted.isOnObject) store(trace, receiver, PARTS, [thing], node);
     return [thing];
   };
   const build = (each: TypeInfo, path: string, isMany: boolean, depth: number): Value => {
     if (each.shape === "primitive") return PRIMITIVE;
     const handle = facts.shapes.handleOf(each);
-    if (handle) return makeHandle(handle, path, isMany);
+    if (handle) return makeHandle(handle, path, isMany, each);
     const inner = facts.shapes.alternativesOf(each);
     if (inner)
       return union(
@@ -176,19 +177,16 @@ export function notedResult(
         inner.flatMap((part, index) => build(part, `${path}|${index}`, isMany, depth)),
       );
     const parts = depth < DEPTH ? facts.shapes.partsOf(each) : undefined;
-    if (!parts)
-      return dependentOf(
-        trace,
-        each.shape === "object" && !facts.shapes.mayHoldHandle(each) ? kept : operands,
-        node,
-        path,
-      );
+    if (!parts) {
+      const isData = each.shape === "object" && !facts.shapes.mayHoldHandle(each);
+      return dependentOf(trace, isData ? kept : operands, node, path, isData && kept.length === 0);
+    }
     const fields = parts.types.map(([key, part]): [Key, Value] => [
       key ?? (parts.kind === "array" ? REST : ANY_KEY),
       build(part, `${path}.${key}`, isMany || key === undefined, depth + 1),
     ]);
-    return [trace.make(node, path, { kind: parts.kind, isMany }, fields)];
+    return [trace.make(node, path, { kind: parts.kind, shape: parts.kind, isMany }, fields)];
   };
   const corrected = resultType === undefined ? undefined : noted.notes.handles.get(resultType);
-  return corrected ? makeHandle(corrected, "", false) : build(type, "", false, 0);
+  return corrected ? makeHandle(corrected, "", false) : build(type, noted.name, false, 0);
 }

@@ -47,7 +47,9 @@ export function iterate(trace: Trace, value: Value, source: Node): Value {
   const others = value.filter((thing) => !isList(thing) && !isArrayLike(thing) && thing.kind !== "primitive");
   const isInert =
     trace.facts.isCollection(source) && others.every(({ kind }) => kind === "unknown" || kind === "dependent");
-  return others.length === 0 || isInert ? value : [...value.filter(isList), ...trace.runUnknown(others, source)];
+  return others.every(({ isData }) => isData) || isInert
+    ? value
+    : [...value.filter(isList), ...trace.runUnknown(others, source)];
 }
 
 /** An object from outside the trace may have a getter or a setter of the project's. */

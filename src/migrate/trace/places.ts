@@ -172,10 +172,12 @@ export function writeProperty(trace: Trace, holders: Value, name: string | undef
 }
 
 /** A value that is not ours to free, and that keeps `owners` alive. */
-export function dependentOf(trace: Trace, owners: Value, at: Node, role: unknown = "dependent"): Value {
+export function dependentOf(trace: Trace, owners: Value, at: Node, role: unknown = "dependent", isData = false): Value {
   const type = trace.facts.typeOf(ts.isBindingElement(at) ? at.name! : at);
   const needs = type && trace.facts.shapes.isPlainArray(type) ? [] : owners;
   return [
-    trace.make(at, role, { kind: "dependent", isMany: true, reason: { kind: "dependent", at } }, [[NEEDS, needs]]),
+    trace.make(at, role, { kind: "dependent", isMany: true, isData, reason: { kind: "dependent", at } }, [
+      [NEEDS, needs],
+    ]),
   ];
 }

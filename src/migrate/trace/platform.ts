@@ -1,19 +1,23 @@
 // Traces the platform's calls, by what its notes say of them.
 import * as ts from "typescript/ast";
+import type { Noted } from "../../compiler/classify/members.ts";
 import { isAccess, unwrap } from "../../compiler/syntax.ts";
-import type { MemberNote } from "../../notes/define.ts";
 import type { Call } from "./calls.ts";
 import { canTraceFlow, traceFlow } from "./flows.ts";
 import { type Arguments, operandsOf } from "./functions.ts";
-import { PRIMITIVE, type Value } from "./heap.ts";
+import { PRIMITIVE, shapeOf, type Value } from "./heap.ts";
 import { codeIn, notedArguments } from "./library.ts";
 import { dependentOf } from "./places.ts";
 import type { Trace } from "./trace.ts";
 
-export function callPlatform(trace: Trace, call: Call, note: MemberNote | undefined, given: Arguments): Value {
+export function callPlatform(trace: Trace, call: Call, noted: Noted | undefined, given: Arguments): Value {
   const { facts } = trace;
+  const note = noted?.note;
   const callee = unwrap(call.expression);
-  const onCollection = isAccess(callee) && !ts.isNewExpression(call) && facts.isCollection(callee.expression);
+  const onCollection =
+    isAccess(callee) &&
+    !ts.isNewExpression(call) &&
+    (facts.isCollection(callee.expression) || shapeOf(given.receiver) !== undefined);
   // `Object` and `Math` only name their functions.
   const isNamespace = isAccess(callee) && !onCollection && facts.isGlobal(callee.expression);
   const args = isNamespace ? { ...given, receiver: [] } : given;
@@ -21,7 +25,7 @@ export function callPlatform(trace: Trace, call: Call, note: MemberNote | undefi
   const isBrief = note && notedArguments(note, args).every(([, { keep = "borrowed" }]) => keep === "borrowed");
   // Timers, promises and generators run the program's code at times that no flow says.
   const isSimple = isBrief && !note.refuse && (!note.via || onCollection);
-  if (isSimple && note.flow !== undefined && canTraceFlow(note.flow)) return traceFlow(trace, call, note, args);
+  if (isSimple && note.flow !== undefined && canTraceFlow(note.flow)) return traceFlow(trace, call, noted!, args);
   if (note?.via || facts.takesFunction(call)) {
     const isKnown = !facts.takesUnknownFunction(call) && args.receiver.every(({ kind }) => kind !== "unknown");
     return trace.runUnknown(operands, call, isKnown);

@@ -3,15 +3,17 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Binding } from "../../compiler/classify/scopes.ts";
 import { isErased } from "../../compiler/syntax.ts";
+import { traceCall } from "./calls.ts";
 import { free } from "./cleanup.ts";
 import { defineClass } from "./classes.ts";
 import { assume, evaluate, traceUnknownSyntax } from "./expressions.ts";
 import { closureOf } from "./functions.ts";
+import { Consumer } from "./generators.ts";
 import { CONTENT, Heap, PRIMITIVE, type Value } from "./heap.ts";
 import { forgetUnused } from "./lifetimes.ts";
 import { arrive, catchJumps, either, guarded, jump, repeat, step, TooComplex, withTemporaries } from "./paths.ts";
 import { assign, iterate } from "./patterns.ts";
-import { cellsOf, elementOf, load, release, writeVariable } from "./places.ts";
+import { cellsOf, elementOf, load, ofType, release, writeVariable } from "./places.ts";
 import type { Trace } from "./trace.ts";
 
 export function execute(trace: Trace, node: Node): void {
@@ -144,8 +146,19 @@ function loop(trace: Trace, node: ts.ForStatement | ts.WhileStatement | ts.DoSta
 function forEach(trace: Trace, node: ts.ForOfStatement | ts.ForInStatement): void {
   const { initializer, expression } = node;
   const target = ts.isVariableDeclarationList(initializer) ? initializer.declarations[0].name : initializer;
+  const body = (element: Value): void =>
+    inScope(trace, node, () => {
+      withTemporaries(trace, target, () => assign(trace, target, () => element));
+      execute(trace, node.statement);
+    });
   withTemporaries(trace, node, () => {
-    const source = evaluate(trace, expression);
+    const consumer = ts.isForOfStatement(node) ? new Consumer(trace, node, body) : undefined;
+    const isDirect = ts.isCallExpression(expression) && !(expression.flags & ts.NodeFlags.OptionalChain);
+    const source = isDirect
+      ? ofType(trace, traceCall(trace, expression, consumer), expression)
+      : evaluate(trace, expression);
+    if (consumer?.hasRun) return;
+    trace.temporaries.push(source);
     const pass = (): void => {
       let element = PRIMITIVE;
       if (ts.isForOfStatement(node)) {
@@ -153,10 +166,7 @@ function forEach(trace: Trace, node: ts.ForOfStatement | ts.ForInStatement): voi
         element = elementOf(trace, iterate(trace, source, expression), node);
       }
       trace.send(node, trace.heap.copy());
-      inScope(trace, node, () => {
-        withTemporaries(trace, target, () => assign(trace, target, () => element));
-        execute(trace, node.statement);
-      });
+      body(element);
     };
     // The loop holds its source to the end.
     guarded(

@@ -16,7 +16,12 @@ export interface FreeingScope {
 }
 
 /** Where a jump goes: to the end of a statement, or out of the function. A `return` goes by its operand, if it has one. */
-export type Target = Node | "return" | "throw";
+export type Target = Node | "return" | "throw" | Exit;
+
+/** Stands for a jump out of a loop, while the loop's generator is being closed. */
+export interface Exit {
+  isExit: true;
+}
 
 export class Trace {
   readonly facts: Facts;
@@ -130,10 +135,15 @@ export class Trace {
 
   /** Something runs that may allocate, throw or have an effect, so a free before it differs from one after it. */
   pass(): void {
+    this.wait();
+    if (this.handlers > 0) this.send("throw", this.heap.copy());
+  }
+
+  /** The same, where nothing can throw. */
+  wait(): void {
     for (const [thing, { freedBy, overdue }] of this.heap.entries) {
       if (freedBy.length > overdue.length) this.heap.update(thing, { overdue: unite(overdue, freedBy) });
     }
-    if (this.handlers > 0) this.send("throw", this.heap.copy());
   }
 
   /** Code runs that the trace cannot follow, and is given `values`. With `isKnown`, it is only the platform's and theirs. */

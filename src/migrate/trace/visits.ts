@@ -16,8 +16,8 @@ export interface Visits {
   isExact(): boolean;
 }
 
-export function visitsOf(trace: Trace, call: Call, { receiver, values }: Arguments): Visits {
-  const [, method] = /^(?:Readonly)?Array(?:Constructor)?\.(\w+)$/.exec(trace.facts.notedAt(call)?.name ?? "") ?? [];
+export function visitsOf(trace: Trace, call: Call, name: string, { receiver, values }: Arguments): Visits {
+  const [, method] = /^(?:Readonly)?Array(?:Constructor)?\.(\w+)$/.exec(name) ?? [];
   const [list, ...others] = receiver;
   const lengthNow = (): number | undefined => {
     if (method === "from") return writtenLength(call.arguments?.[0]);

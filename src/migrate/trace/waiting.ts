@@ -9,10 +9,10 @@ import type { Frame } from "./frame.ts";
 export function isAwaited(facts: Facts, frame: Frame, promise: Node): boolean {
   if (ts.isAwaitExpression(rewrap(promise).parent)) return true;
   if (!isReturned(facts, frame, promise)) return false;
-  const { code, call, caller } = frame;
+  const { code, call, caller, isDirect } = frame;
   // A trace follows an async function only if it is waited for.
   if (isAsync(code)) return true;
-  return call !== undefined && ts.isCallExpression(call) && !facts.notedAt(call) && isAwaited(facts, caller!, call);
+  return isDirect && isAwaited(facts, caller!, call!);
 }
 
 /** The same, or it is one of the promises that an awaited `Promise.all` is given. */

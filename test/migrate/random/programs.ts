@@ -61,6 +61,15 @@ const STATEMENTS = [
   "try { {} mayThrow(); {} } catch { {} }",
   "try { {} mayThrow(); } finally { {} }",
   "tidy(() => { {} });",
+  "for (const each of stream($cell)) { each.read(); {} if (coin()) each.free(); if (coin()) break; }",
+  "for (const each of lend()) { #list.push(coin() ? each : each.next()); if (coin()) continue; {} }",
+  "for (const [i, each] of #list.entries()) if (i < 2) each.read();",
+];
+/** These can only stand in the function itself, and not in a callback. */
+const WAITS = [
+  "await forward($cell);",
+  "void forward($cell).catch(() => 0);",
+  "for await (const each of feed()) { each.read(); {} if (coin()) break; }",
 ];
 const FREES: Record<Sort, string[]> = {
   cell: ["@.free();", "@.free();", "dispose(@);", "if (coin()) @.free();", "if (@ !== #cell) @.free();", "finish(@);"],
@@ -75,6 +84,14 @@ let shared: Cell | undefined;
 const same = (cell: Cell) => cell;
 function step(cell: Cell) { const next = cell.next(); cell.free(); return next; }
 function finish(cell: Cell) { cell.read(); cell.free(); }
+function* stream(first: Cell) {
+  const second = first.next();
+  try { yield first; yield second; } finally { second.free(); }
+}
+function* lend() { for (let i = 0; i < 2; i++) { const cell = new Cell(); yield cell; cell.free(); } }
+async function* feed() { for (let i = 0; i < 2; i++) { const cell = new Cell(); yield cell; cell.free(); } }
+async function later(cell: Cell) { await null; cell.read(); }
+const forward = (cell: Cell) => later(cell);
 class Owner {
   constructor(public cell: Cell) {}
   replace(cell: Cell) { this.cell.free(); this.cell = cell; }
@@ -84,6 +101,7 @@ class Owner {
 
 export function program(seed: number): string {
   let [state, names] = [seed * 104729, 0];
+  const isTyped = seed % 2 === 0;
   const below = (limit: number) => (state = (state * 48271) % 2147483647) % limit;
   const pick = <T>(options: T[]) => options[below(options.length)];
 
@@ -118,16 +136,16 @@ export function program(seed: number): string {
         const sort = pick<Sort>(["cell", "cell", "cell", "cell", "list", "box", "map", "reader", "owner"]);
         const variable = { name: `v${names++}`, sort, isMutable: below(3) === 0 };
         lines.push(
-          `${variable.isMutable ? "let" : "const"} ${variable.name} = ${expand(EXPRESSIONS[sort], scope, depth + 1)};`,
+          `${variable.isMutable ? "let" : "const"} ${variable.name}${isTyped ? "" : ": any"} = ${expand(EXPRESSIONS[sort], scope, depth + 1)};`,
         );
         scope.push(variable);
         unfreed.push(variable);
-      } else lines.push(expand(STATEMENTS, scope, depth));
+      } else lines.push(expand(depth === 0 ? [...STATEMENTS, ...WAITS] : STATEMENTS, scope, depth));
       if (unfreed.length > 0 && below(3) === 0) free();
     }
     while (unfreed.length > 0) free();
     return lines.join("\n");
   }
 
-  return `${PRELUDE}export function main() {\n${block([], 0)}\nnew Cell().read();\n}\n`;
+  return `${isTyped ? PRELUDE : PRELUDE.replaceAll(": Cell", ": any")}export async function main() {\n${block([], 0)}\nnew Cell().read();\nawait null;\n}\n`;
 }
