@@ -13,7 +13,7 @@ export interface Visits {
   /** How many of the first passes are traced one by one. */
   count: number;
   /** Whether those are sure to be all the passes. The callback can change that. */
-  isExact(): boolean;
+  isExact: () => boolean;
 }
 
 export function visitsOf(trace: Trace, call: Call, name: string, { receiver, values }: Arguments): Visits {
