@@ -26,7 +26,12 @@ const projects: Record<string, [Files, string]> = {
   "CommonJS, outside strict mode": [
     {
       "main.js": `var lib = require("./lib"); undeclared = 010; with (lib) console.log(name); console.log(lib.write(undeclared));`,
-      "lib/index.js": `var pens = require("pens"); ${write} exports.write = write; exports.name = "lib";`,
+      // TypeScript cannot parse these types, which are only comments to the program.
+      "lib/index.js": `var pens = require("pens");
+        /** @typedef {function(number): [number, string]} Mixer */
+        /** @param {?{a b}} ink @returns {Array<} */
+        ${write} exports.write = write; exports.name = /** @type {string|} */ ("lib");
+        /** @typedef {Object.<string, function(this:Pen, ...*)>} Last */`,
     },
     "lib\ncapped 8\n8\n",
   ],

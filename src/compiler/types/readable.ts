@@ -35,7 +35,8 @@ export function checkReadable(program: Program, sources: readonly ts.SourceFile[
   for (const error of errors.filter((found) => !isSloppyJavaScript(found))) {
     const file = resolve(error.fileName!);
     // Later errors in a file are mostly echoes of its first.
-    if (!reasons.has(file)) reasons.set(file, describeError(error, "syntax error", cwd, cwd));
+    if (reasons.has(file) || isInComment(error, sources)) continue;
+    reasons.set(file, describeError(error, "syntax error", cwd, cwd));
   }
   for (const source of sources) {
     const excess = reasons.has(resolve(source.fileName)) ? undefined : findExcess(source);
@@ -77,4 +78,19 @@ function levelOf(child: ts.Node, parent: ts.Node): keyof typeof depthLimits {
 
 function isSloppyJavaScript({ code, fileName }: Diagnostic): boolean {
   return sloppyCodes.has(code) && !typescriptName.test(fileName!);
+}
+
+/** TypeScript parses the types in a JavaScript file's JSDoc, but to the program they are only comments. */
+function isInComment({ fileName, pos }: Diagnostic, sources: readonly ts.SourceFile[]): boolean {
+  const source = sources.find((each) => each.fileName === fileName);
+  if (source === undefined || typescriptName.test(source.fileName)) return false;
+  const { text } = source;
+  const holds = ({ pos: start, end }: ts.CommentRange): boolean => start < pos && pos < end && text.endsWith("*/", end);
+  for (let waiting: ts.Node[] = [source], node; (node = waiting.pop());) {
+    if (node.pos > pos || node.end < pos) continue;
+    if (ts.getLeadingCommentRanges(text, node.pos)?.some(holds)) return true;
+    if (ts.getTrailingCommentRanges(text, node.pos)?.some(holds)) return true;
+    node.forEachChild((child) => void waiting.push(child));
+  }
+  return false;
 }
