@@ -1,6 +1,6 @@
 // Reading the ownership graph, with a name on each edge.
 import { Flag, type Header } from "../runtime/core/header.ts";
-import { CHILDREN, PARENT } from "../runtime/libraries/links.ts";
+import { CHILDREN, PARENT } from "../runtime/core/tree-links.ts";
 import type { Origin } from "./origins.ts";
 
 export interface Edge {

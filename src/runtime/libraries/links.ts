@@ -4,12 +4,9 @@ import { escape } from "../core/escape.ts";
 import { pin } from "../core/gc-owned.ts";
 import { createBare, Flag, type Header, headerOf, isObject, type Kind, recreate } from "../core/header.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
+import { CHILDREN, PARENT } from "../core/tree-links.ts";
 import { borrowResult, kindOf, ownHandle } from "./library.ts";
 import { sharedHeaderOf } from "./wrappers.ts";
-
-export const PARENT: symbol = Symbol.for("tsarc.parent");
-/** A box, whose edges are named by themselves. */
-export const CHILDREN: symbol = Symbol.for("tsarc.children");
 
 /** Code that tsarc does not compile may have it. */
 const FOREIGN = Flag.EXPOSED | Flag.INTERIOR;
