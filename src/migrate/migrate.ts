@@ -27,6 +27,8 @@ export interface Migration {
   after: string;
   /** tsarc frees nothing in a manual file, so it is left alone. */
   isManual: boolean;
+  /** It uses `require` or `exports`, and no `import` or `export`. */
+  isCommonJs: boolean;
   removed: number;
   kept: Kept[];
 }
@@ -133,6 +135,7 @@ function finish({ source, before, text, removed, kept }: Draft, cwd: string): Mi
     before,
     after: removed.size === 0 ? before : (before.startsWith("\uFEFF") ? "\uFEFF" : "") + text,
     isManual: isManualFile(source),
+    isCommonJs: source.commonJsModuleIndicator !== undefined && !source.externalModuleIndicator,
     removed: removed.size,
     kept: [...kept]
       .sort(([a], [b]) => a.pos - b.pos)

@@ -103,7 +103,8 @@ describe("the command", () => {
       exports.f = (n) => { const x = tf.scalar(n); x.print(); ${free}};`;
     const view = (free) => `${head}${free}  return <a href="//x">  // it's text {/* a comment */} </a>;\n}\n`;
     const cwd = folder({ "a.js": script("x.dispose(); "), "b.tsx": view("  solid.delete();\n") });
-    await tsarc(["migrate", "--write", "a.js", "b.tsx"], { cwd });
+    const { stderr } = await tsarc(["migrate", "--write", "a.js", "b.tsx"], { cwd });
+    expect(stderr).toContain(`such as a.js:\n  require("tsarc").assertCompiled();`);
     expect([read(cwd, "a.js"), read(cwd, "b.tsx")]).toEqual([script(""), view("")]);
   });
 

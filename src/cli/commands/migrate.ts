@@ -13,9 +13,6 @@ export interface MigrateOptions {
   why?: boolean;
 }
 
-const GUARD_OFFER = `Without its frees, this code leaks wherever tsarc does not compile it. To make that an error, add to a changed file:
-  import { assertCompiled } from "tsarc"; assertCompiled();`;
-
 export function migrate(files: string[], options: MigrateOptions): void {
   const { diagnostics, migrations } = plan(files, { tsconfig: options.project });
   printDiagnostics(diagnostics, process.stderr);
@@ -46,7 +43,18 @@ export function migrate(files: string[], options: MigrateOptions): void {
   if (kept > 0 && !options.why) summary.push("Add --why to see the reason for each one that stays.");
   if (removed > 0 && !options.write) summary.push("Add --write to change the files.");
   console.error(summary.join(" "));
-  if (changed.some(({ after }) => !after.includes("assertCompiled"))) console.error(GUARD_OFFER);
+  const unguarded = changed.find(({ after }) => !after.includes("assertCompiled"));
+  if (unguarded) offerGuard(unguarded);
+}
+
+function offerGuard({ file, isCommonJs }: Migration): void {
+  const line = isCommonJs
+    ? `require("tsarc").assertCompiled();`
+    : `import { assertCompiled } from "tsarc"; assertCompiled();`;
+  console.error(
+    "Without its frees, this code leaks wherever tsarc does not compile it. " +
+      `To make that an error, add this line to a changed file, such as ${nameOf(file)}:\n  ${line}`,
+  );
 }
 
 function patch({ file, before, after }: Migration): string {
