@@ -10,7 +10,9 @@ import { checkArcRules } from "./check/arc-rules.ts";
 import { checkMoves, checkOwnership } from "./check/ownership.ts";
 import { Reporter } from "./check/report.ts";
 import type { Analysis } from "./classify/analysis.ts";
+import { unchangedFiles } from "./classify/changes.ts";
 import { classify } from "./classify/index.ts";
+import { Typing } from "./classify/typing.ts";
 import type { Code } from "./emit/code.ts";
 import { print } from "./emit/print.ts";
 import { type Graph, keepToEnd } from "./ir.ts";
@@ -66,7 +68,7 @@ export class Project {
   }
 
   get analysis(): Analysis {
-    return (this.#analysis ??= classify(this.program, this.#notes, this.#options));
+    return (this.#analysis ??= classify(this.program, new Typing(this.program, this.#notes), this.#options));
   }
 
   diagnostics(): Diagnostic[] {
@@ -83,10 +85,13 @@ export class Project {
 
   #print(source: SourceFile): CompiledFile {
     const lowered = this.#lower(source);
-    return (lowered.compiled ??= {
+    lowered.compiled ??= {
       ...print(lowered.code, source.text, source.fileName, this.#guardsIn(source)),
       diagnostics: lowered.diagnostics,
-    });
+    };
+    // The code refers to the whole analysis, which the output may outlast.
+    lowered.code = "";
+    return lowered.compiled;
   }
 
   #guardsIn(source: SourceFile): number[] {
@@ -102,14 +107,24 @@ export class Project {
     // Printing needs the checker that is about to be replaced.
     const printed = this.#analysis === undefined ? [] : this.program.sources;
     const before = new Map(printed.map((source) => [source.fileName, this.#print(source)]));
-    this.program.update(paths);
-    this.#analysis = undefined;
-    this.#lowered.clear();
+    const unchanged = this.#reanalyse(paths);
+    for (const source of this.#lowered.keys()) if (!unchanged.has(source)) this.#lowered.delete(source);
     const text = (file?: CompiledFile): string => JSON.stringify([file?.code, file?.diagnostics]);
     return this.program.sources.flatMap((source) => {
       const [old, now] = [before.get(source.fileName), this.#print(source)];
-      return text(old) === text(now) ? [] : [resolve(source.fileName)];
+      return old === now || text(old) === text(now) ? [] : [resolve(source.fileName)];
     });
+  }
+
+  /** Returns the files whose output still stands. */
+  #reanalyse(paths: string[]): Set<SourceFile> {
+    const before = this.#analysis;
+    const edits = this.program.update(paths, before?.types.inUse);
+    this.#analysis = undefined;
+    if (before === undefined || edits === undefined) return new Set();
+    before.typing.update(edits);
+    this.#analysis = classify(this.program, before.typing, this.#options);
+    return unchangedFiles(this.program, before, this.#analysis, edits);
   }
 
   /** Compiles with or without the optimiser from now on. What is known about types is kept. */

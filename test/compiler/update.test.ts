@@ -1,5 +1,5 @@
 // After each edit, an open project must give what a cold build gives.
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { Project, UsageError } from "../../dist/compiler/index.js";
@@ -41,10 +41,17 @@ const files = {
     }
     export function shape(): Shape { return new Sprite(); }
     export function bag(image: Image): void { new Bag<Image>().put(image); }
-    export function peek(bytes: Uint8Array): void { /* peek */ }`,
+    export function peek(bytes: Uint8Array): void { /* peek */ }
+    export class Shelf { get item(): object { /* item */ return {}; } }
+    export function latest(image: Image) {
+      let value: Image | string = "none";
+      function keep(): void { /* keep */ }
+      keep();
+      return () => value;
+    }`,
   "user.ts": `
     import { Image } from "pictures";
-    import { check, inferred, record } from "./edited.ts";
+    import { check, inferred, latest, record, Shelf } from "./edited.ts";
     import { type Marker, type Shape, type Sized, type Task } from "./shapes.ts";
     export function keep(shape: () => Shape, marker: () => Marker, task: () => Task, sized: Sized, freeze: () => Readonly<Marker>) {
       const [a, b] = [shape(), marker()];
@@ -54,6 +61,8 @@ const files = {
       try { run(); } catch (error) { const kept = error; return { kept }; }
       return [a, b, size, frozen];
     }
+    export function look(image: Image) { const [{ item }, other] = [new Shelf(), new Shelf().item]; console.log(item, other); }
+    export function last(image: Image) { const value = latest(image)(); console.log(value); }
     export function cancel(id: number) { clearTimeout(id); }
     export function call(image: Image, mixed: (Image | string)[]) {
       const made = inferred(image);
@@ -76,6 +85,8 @@ const outputs = (each: Project) =>
       .map((file) => [file, each.compile(file)])
       .map(([file, { code, diagnostics }]) => [file, { code, diagnostics }]),
   );
+
+const outputsOf = (...names: string[]) => names.map((name) => project.compile(name));
 
 /** Returns the other files whose output changed. */
 function edit(name: string, text: string) {
@@ -119,11 +130,36 @@ test.for([
   ["a timer that can be cleared", "/* first */", "setTimeout(() => void image.name);", "user.ts"],
   ["a view that another file receives", "/* first */", "sum(image.pixels);", "summer.ts"],
   ["the only reason for a class to count", "new Bag<Image>().put(image);", "", "shapes.ts"],
+  ["what a getter gives", "/* item */", 'return new Image("item");', "user.ts"],
+  ["a store that widens what another function infers", "/* keep */", "value = image;", "user.ts"],
   ["a result", "return image.blur();", "return image.name;", "user.ts"],
   ["a field of a result", "count: 1", "count: image.blur()", "user.ts"],
 ])("recompiles the other files after a change to %s", ([, from, to, other]) => {
   const result = expect.arrayContaining([other]);
   expect(editAndUndo(from, to)).toEqual([result, result]);
+});
+
+test("an edit inside a function compiles no other file again", () => {
+  const before = outputsOf("user.ts", "shapes.ts");
+  edit("edited.ts", files["edited.ts"].replace("/* draw */", "console.log(this.image.blur().name);"));
+  outputsOf("user.ts", "shapes.ts").forEach((output, index) => expect(output).toBe(before[index]));
+  edit("edited.ts", files["edited.ts"]);
+});
+
+test("types that were kept follow a declaration that has moved", () => {
+  edit("edited.ts", files["edited.ts"].replace("/* first */", "\n\nconsole.log([image.blur(), { image }]);"));
+  const moved = readFileSync(sandbox.path("edited.ts"), "utf8");
+  expect(edit("edited.ts", moved.replace("/* item */", 'return new Image("item");'))).toContain("user.ts");
+  edit("edited.ts", files["edited.ts"]);
+});
+
+test("types that reach a file through a global declaration are asked for again", () => {
+  const giver = (value: string) => `import { Image } from "pictures"; export const give = () => ${value};`;
+  sandbox.write("giver.ts", giver(`"text"`));
+  sandbox.write("globals.d.ts", `declare const give: typeof import("./giver.ts").give;`);
+  sandbox.write("taker.ts", "export function take() { const given = give(); console.log(given); }");
+  project.update(["giver.ts", "globals.d.ts", "taker.ts"]);
+  expect(edit("giver.ts", giver(`new Image("given")`))).toContain("taker.ts");
 });
 
 test("an edit that a syntax error held up is taken in with the next", () => {

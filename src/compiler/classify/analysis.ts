@@ -1,26 +1,26 @@
 // What the classify pass has found, project-wide, and the questions that later passes ask about it.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import type { Notes } from "../../notes/define.ts";
 import type { ProjectOptions } from "../api.ts";
 import * as syntax from "../syntax.ts";
 import { NodeMap } from "../types/node-map.ts";
 import type { OpenProgram } from "../types/program.ts";
-import { Types } from "../types/queries.ts";
+import type { Types } from "../types/queries.ts";
 import type { Declared } from "../types/table.ts";
 import { type Callee, isTrue, resolveCallee } from "./callees.ts";
 import { COUNTED, OPAQUE, type Shape } from "./flow/graph.ts";
 import { Modules, type Resolve } from "./flow/modules.ts";
 import { Places } from "./flow/places.ts";
 import { findLibraries, packageNameOf } from "./libraries.ts";
-import { Members, nameOf, type Noted } from "./members.ts";
-import { Notebook, type Package } from "./notebook.ts";
+import { type Members, nameOf, type Noted } from "./members.ts";
+import type { Notebook, Package } from "./notebook.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
-import { askTypes } from "./questions.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
-import { alternativesOf, isPrimitive, TypeFacts } from "./type-facts.ts";
+import { alternativesOf, isPrimitive, type TypeFacts } from "./type-facts.ts";
+import type { Typing } from "./typing.ts";
 
 export class Analysis {
+  readonly typing: Typing;
   readonly types: Types;
   readonly notebook: Notebook;
   readonly facts: TypeFacts;
@@ -51,16 +51,18 @@ export class Analysis {
   readonly bridged = new Set<Binding>();
   readonly #callees = new NodeMap<Callee>();
   readonly #readings = new Map<Node, Node[]>();
+  readonly #askedEntryPoints = new Set<string>();
   #publicFiles: Set<ts.SourceFile> | undefined;
   #used: Set<unknown> | undefined;
 
-  constructor(program: OpenProgram, notes: readonly Notes[], options: ProjectOptions) {
+  constructor(program: OpenProgram, typing: Typing, options: ProjectOptions) {
     const { sources } = program;
-    const types = (this.types = new Types(program));
-    const notebook = (this.notebook = new Notebook(notes));
-    const files = askTypes(types, sources);
-    this.facts = new TypeFacts(types, notebook);
-    this.members = new Members(types, notebook);
+    const { types, notebook } = (this.typing = typing);
+    const files = typing.scopesOf(sources);
+    this.types = types;
+    this.notebook = notebook;
+    this.facts = typing.facts;
+    this.members = typing.members;
     this.scopes = new Map(files.map((file) => [file.source, file]));
     this.files = new Map([...this.scopes].filter(([source]) => !syntax.isManualFile(source)));
     this.usesQualifiers = sources.some(({ imports }) => imports.some((name) => syntax.keyOf(name) === "tsarc"));
@@ -68,7 +70,7 @@ export class Analysis {
     this.tagsConsumes = sources.some(({ text }) => text.includes("@consumes"));
     this.qualifiers = new Qualifiers(types, notebook, this.usesQualifiers ? sources : []);
     this.resolve = resolverOf(program, this);
-    [this.libraries, this.near] = findLibraries(this, files, options);
+    [this.libraries, this.near] = findLibraries(typing, this.resolve, files, options);
     this.places = new Places(types, this.facts, this.scopes, options.open === true);
     this.modules = new Modules(this.places, notebook, this.resolve);
     for (const node of files.flatMap(({ units }) => [...units.keys()]))
@@ -77,6 +79,18 @@ export class Analysis {
       this.accessorNames.add(name);
       this.definedAccessors.add(name);
     }
+  }
+
+  /** Whether `other` has the same facts about the whole project. If not, an edit has every file compiled again. */
+  agreesOnProject(other: Analysis): boolean {
+    const textOf = (analysis: Analysis): string => {
+      const flags = [analysis.usesQualifiers, analysis.tagsConsumes, analysis.hasConventions, analysis.throwsCounted];
+      const used = [...this.#askedEntryPoints].map((via) => analysis.usesEntryPoint(via));
+      const near = [...analysis.near].map(({ fileName }) => fileName);
+      const sets = [analysis.accessorNames, analysis.definedAccessors, near].map((names) => [...names].sort());
+      return JSON.stringify([flags, used, analysis.libraries.map(({ name }) => name), sets]);
+    };
+    return textOf(this) === textOf(other);
   }
 
   fileOf(node: Node): FileScopes {
@@ -154,6 +168,7 @@ export class Analysis {
 
   /** Whether some call with a counted operand may go through this entry point of the runtime. */
   usesEntryPoint(via: string): boolean {
+    this.#askedEntryPoints.add(via);
     const viaOf = (callee: Callee): unknown =>
       (callee.kind === "noted" ? callee.note : this.members.noteByName(callee.name))?.via;
     const calls = (): syntax.CallNode[] => [...this.near].flatMap((source) => this.scopes.get(source)!.calls);

@@ -1,7 +1,6 @@
 // The classify pass: works out what is counted, project-wide.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import type { Notes } from "../../notes/define.ts";
 import type { ProjectOptions } from "../api.ts";
 import { isAssignment, isCallee, isTarget, rewrap, unwrap } from "../syntax.ts";
 import type { OpenProgram } from "../types/program.ts";
@@ -10,16 +9,17 @@ import { inferConsumes } from "./consumes.ts";
 import { Builder } from "./flow/build.ts";
 import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/graph.ts";
 import { shareStaticVariables } from "./plain-bodies.ts";
-import { askDeclarations } from "./questions.ts";
 import { countHoldersOfPackages } from "./reached.ts";
 import type { FileScopes } from "./scopes.ts";
+import type { Typing } from "./typing.ts";
 
-export function classify(program: OpenProgram, notes: readonly Notes[], options: ProjectOptions): Analysis {
-  const analysis = new Analysis(program, notes, options);
+export function classify(program: OpenProgram, typing: Typing, options: ProjectOptions): Analysis {
+  const analysis = new Analysis(program, typing, options);
   if (analysis.near.size === 0) return analysis;
   const { types, facts, members, places, modules } = analysis;
   const files = [...analysis.scopes.values()].filter(({ source }) => analysis.near.has(source));
-  askDeclarations(types, files);
+  typing.askDeclarations(files);
+  if (analysis.usesQualifiers) for (const file of files) followOwnFunctions(analysis, file);
   places.graph.isUntypedPackage = options.open === true && files.every(({ isTyped }) => !isTyped);
   if (places.graph.isUntypedPackage) places.graph.thrown.add(UNKNOWN);
   if (analysis.hasPlainBodies) files.forEach(shareStaticVariables);
@@ -32,7 +32,6 @@ export function classify(program: OpenProgram, notes: readonly Notes[], options:
   }
   places.graph.solve();
   countHoldersOfPackages(analysis);
-  if (analysis.usesQualifiers) for (const file of files) followOwnFunctions(analysis, file);
   inferConsumes(analysis);
   return analysis;
 }

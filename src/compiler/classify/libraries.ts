@@ -5,13 +5,11 @@ import * as ts from "typescript/ast";
 import type { ProjectOptions } from "../api.ts";
 import { keyOf } from "../syntax.ts";
 import { isAsset } from "../types/imports.ts";
-import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Resolve } from "./flow/modules.ts";
-import type { Members } from "./members.ts";
-import type { Notebook, Package } from "./notebook.ts";
+import type { Package } from "./notebook.ts";
 import type { FileScopes } from "./scopes.ts";
-import type { TypeFacts } from "./type-facts.ts";
+import type { Typing } from "./typing.ts";
 
 /** The package that a specifier such as `@scope/name/file.js` is in. */
 export function packageNameOf(specifier: string): string {
@@ -35,21 +33,16 @@ export function dependenciesAround(paths: readonly string[], onRead?: ProjectOpt
   return names;
 }
 
-interface Project {
-  types: Types;
-  notebook: Notebook;
-  facts: TypeFacts;
-  members: Members;
-  resolve: Resolve;
-}
-
 const isCounting = (notes: Package | undefined): notes is Package => notes !== undefined && notes.handles.size > 0;
 
 /** The libraries that a file shows a sign of, and whether it has any sign of a Managed object. */
-function signsIn(
-  { types, notebook, facts, members, resolve }: Project,
+export type Signs = [libraries: Package[], managed: boolean];
+
+export function signsIn(
+  { types, notebook, facts, members }: Typing,
+  resolve: Resolve,
   { source, nodes, bindings }: FileScopes,
-): [Package[], boolean] {
+): Signs {
   const names = source.imports.map((specifier) => packageNameOf(keyOf(specifier) ?? ""));
   const found = new Set(names.map((name) => notebook.named(name)));
   const met = new Set<TypeInfo | undefined>();
@@ -74,7 +67,8 @@ function signsIn(
 
 /** The libraries, and the files that imports connect with any sign of something counted. No such value can reach the others. */
 export function findLibraries(
-  project: Project,
+  typing: Typing,
+  resolve: Resolve,
   files: readonly FileScopes[],
   { onRead, open }: ProjectOptions,
 ): [Package[], Set<ts.SourceFile>] {
@@ -83,10 +77,10 @@ export function findLibraries(
     sources.map(({ fileName }) => fileName),
     onRead,
   );
-  const libraries = new Set([...listed].map((name) => project.notebook.named(name)).filter(isCounting));
+  const libraries = new Set([...listed].map((name) => typing.notebook.named(name)).filter(isCounting));
   const near = new Set(libraries.size > 0 || open ? sources : []);
   for (const file of files) {
-    const [found, managed] = signsIn(project, file);
+    const [found, managed] = typing.signsIn(file, resolve);
     for (const notes of found) libraries.add(notes);
     if (found.length > 0 || managed) near.add(file.source);
   }
@@ -96,7 +90,7 @@ export function findLibraries(
   // Scripts share their globals.
   const scripts = sources.filter((source) => !source.externalModuleIndicator && !source.commonJsModuleIndicator);
   for (const source of sources) {
-    const targets = source.imports.map((specifier) => project.resolve(source, keyOf(specifier) ?? ""));
+    const targets = source.imports.map((specifier) => resolve(source, keyOf(specifier) ?? ""));
     for (const target of scripts.includes(source) ? [...targets, scripts[0]] : targets) {
       if (target === undefined || "handles" in target) continue;
       neighbours.get(source)!.push(target);

@@ -51,15 +51,23 @@ const OWNERS: Record<ShapeKind, string[]> = {
 
 const LISTENING = /^(on|once|off|emit|(add|prepend|prependOnce|remove|addEvent|removeEvent)Listener)$/;
 
+/** The notes of one declaration, by the name that it is used under and then by its receiver. */
+type NotesOfMember = Map<string, Map<TypeInfo | string | undefined, Noted | undefined>>;
+
 export class Members {
   readonly #types: Types;
   readonly #notebook: Notebook;
   readonly #ofNode = new NodeMap<Noted | null>();
-  readonly #notes = new Map<Declared | string, Map<TypeInfo | string | undefined, Noted | undefined>>();
+  readonly #notes = { call: new WeakMap<object, NotesOfMember>(), read: new WeakMap<object, NotesOfMember>() };
 
   constructor(types: Types, notebook: Notebook) {
     this.#types = types;
     this.#notebook = notebook;
+  }
+
+  /** The file has new types. */
+  forget(source: ts.SourceFile): void {
+    this.#ofNode.forget(source);
   }
 
   /** What an identifier or an access names. */
@@ -94,9 +102,10 @@ export class Members {
     )
       return undefined;
     const names = this.#notebook.namesOf(receiver);
-    const cacheKey = `${use} ${name} ${declared.id}`;
-    let cache = this.#notes.get(cacheKey);
-    if (cache === undefined) this.#notes.set(cacheKey, (cache = new Map()));
+    let byName = this.#notes[use].get(declared.id);
+    if (byName === undefined) this.#notes[use].set(declared.id, (byName = new Map()));
+    let cache = byName.get(name);
+    if (cache === undefined) byName.set(name, (cache = new Map()));
     const context = names.length > 0 ? receiver : qualifier;
     if (cache.has(context)) return cache.get(context);
 

@@ -21,8 +21,8 @@ export interface Package extends MergedNotes {
 
 export class Notebook {
   readonly #packages = new Map<string, Package>();
-  readonly #handles = new Map<TypeInfo, Handle | undefined>();
-  readonly #names = new Map<TypeInfo, string[]>();
+  readonly #handles = new WeakMap<TypeInfo, Handle | undefined>();
+  readonly #names = new WeakMap<TypeInfo, string[]>();
 
   readonly #globals = new Map<string, Package>();
   /** The names of the methods that free a library object, and of the members that count the live ones. */

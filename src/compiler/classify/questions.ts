@@ -16,10 +16,10 @@ function isPlainMethodCall(node: Node): node is ts.PropertyAccessExpression {
   );
 }
 
-/** The type that every use of a variable has, as far as ownership can tell. Anything else may be narrowed. */
-function fixedType(binding: Binding, types: Types): TypeInfo | undefined {
+/** Whether every use of a variable has its declared type, as far as ownership can tell. Any other may be narrowed. */
+function hasFixedType(binding: Binding, types: Types): boolean {
   const type = types.typeOf(binding.node);
-  return type?.shape === "primitive" || binding.declaration.kind === K.NamespaceImport ? type : undefined;
+  return type !== undefined && (type.shape === "primitive" || binding.declaration.kind === K.NamespaceImport);
 }
 
 /** A method has one symbol and one type on all receivers of a type. */
@@ -43,8 +43,8 @@ function askMethods(types: Types, calls: ts.PropertyAccessExpression[]): void {
     for (const other of others) {
       if (!isFixed) unknown.push(other);
       else {
-        types.setType(other, type);
-        types.setSymbol(other.name, symbol);
+        types.shareType(other, first);
+        types.shareSymbol(other.name, first.name);
       }
     }
   }
@@ -69,7 +69,7 @@ function askLinks(types: Types, links: Map<Node, Node>): void {
   for (const [link, row] of links) {
     const type = types.typeOf(row)!;
     if (type.shape === "any" || type.shape === "unknown") unknown.push(link);
-    else types.setType(link, type);
+    else types.shareType(link, row);
   }
   types.askTypes(unknown);
 }
@@ -103,9 +103,8 @@ export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileS
   askLinks(types, links);
   const narrowable: Node[] = [];
   uses.forEach((node, index) => {
-    const type = fixedType(used[index], types);
-    if (type === undefined) narrowable.push(node);
-    else types.setType(node, type);
+    if (hasFixedType(used[index], types)) types.shareType(node, used[index].node);
+    else narrowable.push(node);
   });
   types.askTypes(narrowable);
   askMethods(types, calls);

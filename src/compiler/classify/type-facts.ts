@@ -37,9 +37,9 @@ const NONE: Mentions = { handles: [], managed: false };
 export class TypeFacts {
   readonly #types: Types;
   readonly #notebook: Notebook;
-  readonly #mentions = new Map<TypeInfo, Mentions>();
-  readonly #freeable = new Map<TypeInfo, boolean>();
-  readonly #sieves = [new Map<TypeInfo, Sieve>(), new Map<TypeInfo, Sieve>()];
+  readonly #mentions = new WeakMap<TypeInfo, Mentions>();
+  readonly #freeable = new WeakMap<TypeInfo, boolean>();
+  readonly #sieves = [new WeakMap<TypeInfo, Sieve>(), new WeakMap<TypeInfo, Sieve>()];
 
   constructor(types: Types, notebook: Notebook) {
     this.#types = types;

@@ -1,18 +1,15 @@
 // The checker's answers about members and signatures, each fetched once. Fetching ahead changes no result: a type
 // takes part in the analysis only once the table describes it.
-import type { API, Checker, Signature, Symbol, Type } from "typescript/sync";
+import type { Checker, Signature, Symbol, Type } from "typescript/sync";
 import { ObjectFlags } from "typescript/sync";
-import { batch, chunks, type Request } from "./batch.ts";
+import { chunks, type Request } from "./batch.ts";
 
 export class Answers {
-  readonly #api: API;
   readonly #checker: Checker;
   readonly #typesOfSymbols = new Map<Symbol, Type>();
   readonly #signatures = new Map<Type, readonly Signature[]>();
-  readonly #results = new Map<Signature, Type>();
 
-  constructor(api: API, checker: Checker) {
-    this.#api = api;
+  constructor(checker: Checker) {
     this.#checker = checker;
   }
 
@@ -45,19 +42,6 @@ export class Answers {
       this.#signatures.set(type, (signatures = calls.length > 0 ? calls : type.getConstructSignatures()));
     }
     return signatures;
-  }
-
-  resultOf(signature: Signature): Type {
-    return this.#results.get(signature) ?? signature.getReturnType();
-  }
-
-  fetchResults(signatures: Iterable<Signature>): void {
-    const wanted = [...new Set(signatures)].filter((signature) => !this.#results.has(signature));
-    const results = batch(
-      this.#api,
-      wanted.map((signature) => signature.getReturnType.gen()),
-    );
-    wanted.forEach((signature, index) => this.#results.set(signature, results[index]));
   }
 }
 

@@ -1,11 +1,8 @@
 // A named thing: a type's symbol, a member, a function.
 import type { Node } from "typescript/ast";
-import { type NodeHandle, type Project, type Symbol, SymbolFlags } from "typescript/sync";
-import type { Origin, Origins } from "./origins.ts";
-
-function idOfHandle({ index, path }: NodeHandle): string {
-  return `${index} ${path}`;
-}
+import { type Symbol, SymbolFlags } from "typescript/sync";
+import type { Origin } from "./origins.ts";
+import type { TypeTable } from "./table.ts";
 
 export class Declared {
   readonly name: string;
@@ -16,30 +13,30 @@ export class Declared {
   readonly isStandalone: boolean;
   readonly isNamespace: boolean;
   /** The same for every instantiation of one declaration. */
-  readonly id: string;
+  readonly id: object;
   readonly #symbol: Symbol;
-  readonly #project: Project;
+  readonly #table: TypeTable;
   #nodes: readonly Node[] | undefined;
   #parent: { name: string | undefined } | undefined;
 
-  constructor(symbol: Symbol, project: Project, origins: Origins) {
+  constructor(symbol: Symbol, table: TypeTable) {
     const { flags } = symbol;
     const first = symbol.valueDeclaration ?? symbol.declarations.at(0);
     this.#symbol = symbol;
-    this.#project = project;
+    this.#table = table;
     this.name = symbol.name;
-    this.origin = origins.of(first?.path);
+    this.origin = table.origins.of(first?.path);
     this.isMethod = (flags & (SymbolFlags.Method | SymbolFlags.Function)) !== 0;
     this.isAccessor = (flags & SymbolFlags.Accessor) !== 0;
     this.isNamespace = (flags & SymbolFlags.ValueModule) !== 0;
     this.isStandalone = (flags & (SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Variable)) !== 0;
-    this.id = first === undefined ? `symbol ${symbol.id}` : idOfHandle(first);
+    this.id = first === undefined ? this : table.idOf(first);
   }
 
   /** Its declarations, in any file. */
   nodes(): Node[] {
-    this.#nodes ??= this.#symbol.declarations.flatMap((each) => each.resolve(this.#project) ?? []);
-    return this.#nodes.slice();
+    this.#nodes ??= this.#symbol.declarations.flatMap((each) => each.resolve(this.#table.project) ?? []);
+    return this.#nodes.map((node) => this.#table.current(node));
   }
 
   /** The name of the class, interface or namespace that declares it. */

@@ -13,13 +13,18 @@ export class Imports {
   readonly #api: API;
   readonly #program: Program;
   readonly #sources: readonly SourceFile[];
-  readonly #resolved = new WeakMap<SourceFile, Map<string, string>>();
+  #resolved = new WeakMap<SourceFile, Map<string, string>>();
 
   /** The first question is asked for all of `sources` at once. */
   constructor(api: API, program: Program, sources: readonly SourceFile[]) {
     this.#api = api;
     this.#program = program;
     this.#sources = sources;
+  }
+
+  /** Takes over the answers for an earlier program, which had the same files. */
+  inherit(earlier: Imports): void {
+    this.#resolved = earlier.#resolved;
   }
 
   /** From each specifier in `source` that resolves to its file. */

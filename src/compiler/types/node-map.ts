@@ -3,7 +3,7 @@ import type { Node, SourceFile } from "typescript/ast";
 import { indexOf, sizeOf } from "./trees.ts";
 
 export class NodeMap<T> {
-  readonly #files = new Map<SourceFile, (T | undefined)[]>();
+  readonly #files = new WeakMap<SourceFile, (T | undefined)[]>();
   #lastFile: SourceFile | undefined;
   #last: (T | undefined)[] = [];
 
@@ -28,6 +28,11 @@ export class NodeMap<T> {
 
   set(node: Node, value: T): void {
     this.#valuesAround(node)[indexOf(node)] = value;
+  }
+
+  forget(file: SourceFile): void {
+    this.#files.delete(file);
+    this.#lastFile = undefined;
   }
 }
 

@@ -13,6 +13,9 @@ import { findRoots, type Roots } from "./roots.ts";
 import { decodeTree } from "./trees.ts";
 import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
+/** From each source whose text changed to its version before. */
+export type Edits = ReadonlyMap<SourceFile, SourceFile>;
+
 export interface OpenProgram {
   readonly typescript: TypeScript;
   /** Replaced by each update. Only this folder uses it. */
@@ -27,8 +30,11 @@ export interface OpenProgram {
   sourceAt(path: string): SourceFile | undefined;
   /** The user's tsconfig for a file, as written: the program's own options are adjusted for analysis. */
   tsconfigOf(file: string): Tsconfig | undefined;
-  /** Takes in files that were changed, added or deleted. If it throws a `UsageError`, the program stays as it was. */
-  update(paths: string[]): void;
+  /**
+   * Takes in files that were changed, added or deleted. If it throws a `UsageError`, the program stays as it was.
+   * Gives nothing if more than the texts of sources changed. Of the earlier projects, only those `inUse` stay open.
+   */
+  update(paths: string[], inUse?: ReadonlySet<Project>): Edits | undefined;
   close(): void;
 }
 
@@ -48,6 +54,7 @@ export function openProgram(options: ProjectOptions): OpenProgram {
   const { api } = typescript;
   /** Changes that no update has taken in yet. */
   const pending = new Set<string>();
+  const earlier = new Map<Project, Snapshot>();
   let state: State;
 
   function load(previous?: State): State {
@@ -65,7 +72,12 @@ export function openProgram(options: ProjectOptions): OpenProgram {
     const imports = new Imports(api, project.program, candidates);
     const sources = roots.hasBystanders ? reachedFrom(roots.entries, candidates, imports) : candidates;
     try {
-      checkReadable(project.program, sources, cwd);
+      const known = new Set(previous?.sources);
+      checkReadable(
+        project.program,
+        sources.filter((source) => !known.has(source)),
+        cwd,
+      );
     } catch (error) {
       snapshot.dispose();
       throw error;
@@ -94,15 +106,31 @@ export function openProgram(options: ProjectOptions): OpenProgram {
     importsOf: (source) => state.imports.of(source),
     sourceAt: (path) => state.byPath.get(path),
     tsconfigOf: (file) => ownerOf(file, state.roots.configs),
-    update(paths) {
+    update(paths, inUse) {
       for (const path of paths) pending.add(resolve(cwd, path));
       const previous = state;
       state = load(previous);
+      const edits = [...pending].every((path) => previous.byPath.has(path)) ? editsBetween(previous, state) : undefined;
+      if (edits !== undefined) state.imports.inherit(previous.imports);
       pending.clear();
-      previous.snapshot.dispose();
+      for (const [project, snapshot] of earlier.set(previous.project, previous.snapshot)) {
+        if (edits !== undefined && inUse?.has(project)) continue;
+        snapshot.dispose();
+        earlier.delete(project);
+      }
+      return edits;
     },
     close: () => api.close(),
   };
+}
+
+/** Nothing, unless both have the same files in the same order, which is the order in which declarations merge. */
+function editsBetween(before: State, after: State): Edits | undefined {
+  const namesIn = ({ fileNames, sources }: State): string =>
+    [...fileNames, ...sources.map(({ fileName }) => fileName)].join("\n");
+  if (namesIn(before) !== namesIn(after)) return undefined;
+  const pairs = after.sources.map((source, index) => [source, before.sources[index]] as const);
+  return new Map(pairs.filter(([now, old]) => now !== old));
 }
 
 function notifications(

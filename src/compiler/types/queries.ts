@@ -1,65 +1,124 @@
 // What the checker says about the project's nodes. Each kind of question is asked in large batches.
 import * as ts from "typescript/ast";
-import type { Node } from "typescript/ast";
-import { SymbolFlags, type Type } from "typescript/sync";
+import type { Node, SourceFile } from "typescript/ast";
+import { type Checker, type Project, SymbolFlags, type Type } from "typescript/sync";
 import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
 import { chunks } from "./batch.ts";
+import { declaresGlobals, withImporters } from "./importers.ts";
 import { NodeMap } from "./node-map.ts";
-import { type Declared, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
+import type { Origins } from "./origins.ts";
+import { haveSameOutline } from "./outline.ts";
+import type { Edits, OpenProgram } from "./program.ts";
+import { type Declared, type Member, type SignatureInfo, type TypeInfo, TypeTable } from "./table.ts";
 
-export class Types extends TypeTable {
+/** Each checker that is kept takes memory in TypeScript's process. */
+const MAX_CHECKERS = 4;
+
+/** An answer is never replaced. A file keeps its answers, and the checker that gave them, until an edit can affect it. */
+export class Types {
+  readonly #program: OpenProgram;
+  #latest: TypeTable;
+  readonly #tables = new WeakMap<SourceFile, TypeTable>();
+  /** The declaration files that the latest checker was asked about. */
+  readonly #others = new Set<SourceFile>();
   readonly #ofNode = new NodeMap<TypeInfo>();
+  /** These are kept apart, so that `typeOf` does not depend on which passes have run. */
+  readonly #ofOtherNode = new NodeMap<TypeInfo>();
   readonly #symbols = new NodeMap<Declared | null>();
   readonly #signatures = new NodeMap<SignatureInfo>();
 
-  askTypes(nodes: Node[]): void {
-    for (const some of chunks(nodes))
-      this.#typesAt(some).forEach((type, index) => this.#ofNode.set(some[index], this.intern(type)));
-    this.describeAll();
+  constructor(program: OpenProgram) {
+    this.#program = program;
+    this.#latest = new TypeTable(program);
+    for (const source of program.sources) this.#tables.set(source, this.#latest);
   }
 
-  /** The checker panics on some valid programs. Types only remove work, so a node that it fails on is taken as `any`. */
-  #typesAt(nodes: Node[]): Type[] {
-    const { checker } = this.project;
-    try {
-      return checker.getTypeAtLocation(nodes);
-    } catch (error) {
-      if (!(error as Error).message.startsWith("panic:")) throw error;
-      if (nodes.length === 1) return [checker.getAnyType()];
-      const half = nodes.length >> 1;
-      return [...this.#typesAt(nodes.slice(0, half)), ...this.#typesAt(nodes.slice(half))];
+  get origins(): Origins {
+    return this.#latest.origins;
+  }
+
+  /** The projects whose checkers may still be asked. */
+  get inUse(): Set<Project> {
+    return new Set(
+      [this.#latest, ...this.#program.sources.map((source) => this.#tableOf(source))].map((each) => each.project),
+    );
+  }
+
+  /** Follows the program's last update. Returns the files whose answers it has forgotten. */
+  update(edits: Edits): Set<SourceFile> {
+    const { sources } = this.#program;
+    const reshaped = [...edits].filter(([now, old]) => !haveSameOutline(old, now));
+    const stale = reshaped.some(([, old]) => declaresGlobals(old))
+      ? new Set(sources)
+      : withImporters(
+          this.#program,
+          reshaped.map(([now]) => now),
+        );
+    for (const source of edits.keys()) stale.add(source);
+    const kept = [...this.#byTable(sources.filter((source) => !stale.has(source))).values()];
+    const surplus = kept.sort((a, b) => b.length - a.length).slice(MAX_CHECKERS - 1);
+    for (const source of surplus.flat()) stale.add(source);
+
+    this.#latest = new TypeTable(this.#program);
+    for (const source of stale) this.#tables.set(source, this.#latest);
+    for (const source of [...stale, ...this.#others]) {
+      for (const answers of [this.#ofNode, this.#ofOtherNode, this.#symbols, this.#signatures]) answers.forget(source);
+    }
+    this.#others.clear();
+    return stale;
+  }
+
+  #tableOf(node: Node): TypeTable {
+    const source = node.getSourceFile();
+    const table = this.#tables.get(source);
+    if (table === undefined) this.#others.add(source);
+    return table ?? this.#latest;
+  }
+
+  #byTable<Each extends Node>(nodes: readonly Each[]): Map<TypeTable, Each[]> {
+    const groups = new Map<TypeTable, Each[]>();
+    for (const node of nodes) {
+      const table = this.#tableOf(node);
+      if (groups.get(table)?.push(node) === undefined) groups.set(table, [node]);
+    }
+    return groups;
+  }
+
+  askTypes(all: Node[]): void {
+    for (const [table, nodes] of this.#byTable(all.filter((node) => !this.#ofNode.has(node)))) {
+      for (const some of chunks(nodes))
+        typesAt(table.project.checker, some).forEach((type, index) =>
+          this.#ofNode.set(some[index], table.intern(type)),
+        );
+      table.describeAll();
     }
   }
 
-  /** `names` are identifiers and property names. Imports are followed to what they name. */
+  /** `all` are identifiers and property names. Imports are followed to what they name. */
   askSymbols(all: Node[]): void {
-    const names = all.filter((name) => !this.#symbols.has(name));
-    const { checker } = this.project;
-    const symbols = chunks(names).flatMap((some) => checker.getSymbolAtLocation(some));
-    const aliases = [...new Set(symbols)].flatMap((symbol) =>
-      symbol !== undefined && symbol.flags & SymbolFlags.Alias ? [symbol] : [],
-    );
-    const targets = this.batch(aliases.map((alias) => checker.getAliasedSymbol.gen(alias)));
-    const resolved = new Map(aliases.map((alias, index) => [alias, targets[index]]));
-    names.forEach((name, index) => {
-      const symbol = symbols[index];
-      this.#symbols.set(name, this.declared((symbol && resolved.get(symbol)) ?? symbol) ?? null);
-    });
+    for (const [table, names] of this.#byTable(all.filter((name) => !this.#symbols.has(name)))) {
+      const { checker } = table.project;
+      const symbols = chunks(names).flatMap((some) => checker.getSymbolAtLocation(some));
+      const aliases = [...new Set(symbols)].flatMap((symbol) =>
+        symbol !== undefined && symbol.flags & SymbolFlags.Alias ? [symbol] : [],
+      );
+      const targets = table.batch(aliases.map((alias) => checker.getAliasedSymbol.gen(alias)));
+      const resolved = new Map(aliases.map((alias, index) => [alias, targets[index]]));
+      names.forEach((name, index) => {
+        const symbol = symbols[index];
+        this.#symbols.set(name, table.declared((symbol && resolved.get(symbol)) ?? symbol) ?? null);
+      });
+    }
   }
 
-  askSignatures(nodes: (CallNode | FunctionNode)[]): void {
-    const { checker } = this.project;
-    const signatures = this.batch(
-      nodes.map((node) =>
-        ts.isFunctionLikeDeclaration(node)
-          ? checker.getSignatureFromDeclaration.gen(node)
-          : checker.getResolvedSignature.gen(node),
-      ),
-    );
-    nodes.forEach((node, index) => this.#signatures.set(node, this.signature(signatures[index])));
-    this.answers.fetchResults(signatures);
-    for (const signature of signatures) this.intern(this.answers.resultOf(signature));
-    this.describeAll();
+  /** Saves a question: unless `node` has an answer, it takes the type that `model` has. */
+  shareType(node: Node, model: Node): void {
+    if (!this.#ofNode.has(node)) this.#ofNode.set(node, this.#ofNode.get(model)!);
+  }
+
+  /** The same for the symbol of a name. */
+  shareSymbol(name: Node, model: Node): void {
+    if (!this.#symbols.has(name)) this.#symbols.set(name, this.symbolOf(model) ?? null);
   }
 
   /** The type of an expression or a declared name. Literals, which were not asked about, have none. */
@@ -69,27 +128,24 @@ export class Types extends TypeTable {
 
   /** The type of a node that was not part of a batch. */
   typeOfAny(node: Node): TypeInfo {
-    if (!this.#ofNode.has(node)) this.askTypes([node]);
-    return this.#ofNode.get(node)!;
+    let type = this.#ofNode.get(node) ?? this.#ofOtherNode.get(node);
+    if (type === undefined) {
+      const table = this.#tableOf(node);
+      this.#ofOtherNode.set(node, (type = table.described(typesAt(table.project.checker, [node])[0])));
+    }
+    return type;
   }
 
   /** The type that an expression's place asks for. */
   contextOf(node: Node): TypeInfo | undefined {
-    const type = this.project.checker.getContextualType(node as ts.Expression);
-    return type && this.described(type);
-  }
-
-  setType(node: Node, type: TypeInfo): void {
-    this.#ofNode.set(node, type);
+    const table = this.#tableOf(node);
+    const type = table.project.checker.getContextualType(node as ts.Expression);
+    return type && table.described(type);
   }
 
   symbolOf(name: Node): Declared | undefined {
     if (!this.#symbols.has(name)) this.askSymbols([name]);
     return this.#symbols.get(name) ?? undefined;
-  }
-
-  setSymbol(name: Node, declared: Declared | undefined): void {
-    this.#symbols.set(name, declared ?? null);
   }
 
   /** Whether a name's symbol is likely to be needed: it is called, or gives something that is not a primitive. */
@@ -98,7 +154,43 @@ export class Types extends TypeTable {
   }
 
   signatureOf(node: CallNode | FunctionNode): SignatureInfo {
-    if (!this.#signatures.has(node)) this.askSignatures([node]);
+    if (!this.#signatures.has(node)) {
+      const table = this.#tableOf(node);
+      const { checker } = table.project;
+      const isFunction = ts.isFunctionLikeDeclaration(node);
+      const signature = isFunction ? checker.getSignatureFromDeclaration(node) : checker.getResolvedSignature(node);
+      this.#signatures.set(node, table.signature(signature));
+    }
     return this.#signatures.get(node)!;
+  }
+
+  /** Every property, methods included. */
+  members(type: TypeInfo): Map<string, Member> {
+    return type.table.members(type);
+  }
+
+  member(type: TypeInfo, name: string): Member | undefined {
+    return type.table.member(type, name);
+  }
+
+  /** Its call signatures, or else its construct signatures. */
+  signatures(type: TypeInfo): SignatureInfo[] {
+    return type.table.signatures(type);
+  }
+
+  text(type: TypeInfo): string {
+    return type.table.text(type);
+  }
+}
+
+/** The checker panics on some valid programs. Types only remove work, so a node that it fails on is taken as `any`. */
+function typesAt(checker: Checker, nodes: Node[]): Type[] {
+  try {
+    return checker.getTypeAtLocation(nodes);
+  } catch (error) {
+    if (!(error as Error).message.startsWith("panic:")) throw error;
+    if (nodes.length === 1) return [checker.getAnyType()];
+    const half = nodes.length >> 1;
+    return [...typesAt(checker, nodes.slice(0, half)), ...typesAt(checker, nodes.slice(half))];
   }
 }

@@ -16,6 +16,6 @@ export class SignatureInfo {
   }
 
   get result(): TypeInfo {
-    return (this.#result ??= this.#table.described(this.#table.answers.resultOf(this.signature)));
+    return (this.#result ??= this.#table.described(this.signature.getReturnType()));
   }
 }

@@ -1,10 +1,13 @@
 // The checker's types, described once each and in batches, in the terms that classification needs.
+import { resolve } from "node:path";
+import type { Node } from "typescript/ast";
 import type * as api from "typescript/sync";
 import { ObjectFlags, SymbolFlags, TypeFlags } from "typescript/sync";
 import { Answers } from "./answers.ts";
 import { batch, type Request } from "./batch.ts";
 import { Declared } from "./declared.ts";
 import { Origins } from "./origins.ts";
+import { counterpartOf } from "./outline.ts";
 import type { OpenProgram } from "./program.ts";
 import { SignatureInfo } from "./signature.ts";
 
@@ -18,7 +21,9 @@ export interface Member {
 export type Shape = "primitive" | "any" | "unknown" | "union" | "intersection" | "parameter" | "object";
 
 export class TypeInfo {
+  /** Only this folder uses these two. */
   readonly type: api.Type;
+  readonly table: TypeTable;
   readonly shape: Shape;
   readonly depth: number;
   declared: Declared | undefined;
@@ -35,7 +40,8 @@ export class TypeInfo {
   /** A `this` type, which stands for its class. */
   isThis = false;
 
-  constructor(type: api.Type, depth: number) {
+  constructor(table: TypeTable, type: api.Type, depth: number) {
+    this.table = table;
     this.type = type;
     this.shape = shapeOf(type);
     this.depth = depth;
@@ -89,12 +95,15 @@ const DEPTH = { own: 24, outside: 4 };
 const NO_FIELDS = SymbolFlags.Function | SymbolFlags.Method | SymbolFlags.Module | SymbolFlags.Enum;
 const NOT_DATA = SymbolFlags.Method | SymbolFlags.Function | SymbolFlags.Class | SymbolFlags.Prototype;
 
+/** The types of one checker. Each update of the program brings a new one. */
 export class TypeTable {
   readonly origins: Origins;
   readonly project: api.Project;
   readonly answers: Answers;
   readonly api: api.API;
+  readonly #program: OpenProgram;
   readonly #checker: api.Checker;
+  readonly #ids = new Map<string, Record<number, object>>();
   readonly #types = new Map<number, TypeInfo>();
   readonly #declared = new Map<api.Symbol, Declared>();
   readonly #members = new Map<TypeInfo, Map<string, Member>>();
@@ -105,8 +114,9 @@ export class TypeTable {
 
   constructor(program: OpenProgram) {
     this.api = program.typescript.api;
+    this.#program = program;
     this.project = program.project;
-    this.answers = new Answers(program.typescript.api, program.project.checker);
+    this.answers = new Answers(program.project.checker);
     this.#checker = program.project.checker;
     this.origins = new Origins(program);
   }
@@ -115,7 +125,7 @@ export class TypeTable {
   intern(type: api.Type, depth = 0): TypeInfo {
     let info = this.#types.get(type.id);
     if (info === undefined) {
-      this.#types.set(type.id, (info = new TypeInfo(type, depth)));
+      this.#types.set(type.id, (info = new TypeInfo(this, type, depth)));
       if (info.shape !== "primitive") this.#waiting.push(info);
     }
     return info;
@@ -188,9 +198,22 @@ export class TypeTable {
   declared(symbol: api.Symbol | undefined): Declared | undefined {
     if (symbol === undefined) return undefined;
     let declared = this.#declared.get(symbol);
-    if (declared === undefined)
-      this.#declared.set(symbol, (declared = new Declared(symbol, this.project, this.origins)));
+    if (declared === undefined) this.#declared.set(symbol, (declared = new Declared(symbol, this)));
     return declared;
+  }
+
+  /** One object for each declaration. */
+  idOf({ path, index }: api.NodeHandle): object {
+    if (!this.#ids.has(path)) this.#ids.set(path, {});
+    return (this.#ids.get(path)![index] ??= {});
+  }
+
+  /** A declaration as it is now. Its file may have been edited since, in a way that left its outline. */
+  current(node: Node): Node {
+    if (this.project === this.#program.project) return node;
+    const source = node.getSourceFile();
+    const now = this.#program.sourceAt(resolve(source.fileName)) ?? source;
+    return (now !== source && counterpartOf(node, now)) || node;
   }
 
   /** Every property, methods included. */

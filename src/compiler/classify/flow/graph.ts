@@ -31,6 +31,17 @@ const MAX_SHAPES = 12;
 /** What a place's type adds to, or takes from, the flags that reach it. */
 export type Sieve = (flags: number) => number;
 
+const NONE: readonly never[] = [];
+
+/** Most lists here have one or two elements, and the engine's first `push` would make room for seventeen. */
+export function appended<T>(list: T[] | undefined, element: T): T[] {
+  if (list === undefined || list.length === 0) return [element];
+  if (list.length === 1) return [list[0], element];
+  if (list.length === 2) return [list[0], list[1], element];
+  list.push(element);
+  return list;
+}
+
 export class Place {
   /** Its values' own flags, which flow on with them. */
   flags = 0;
@@ -61,7 +72,7 @@ export class Place {
   }
 
   get targets(): readonly Place[] {
-    return this.#targets ?? [];
+    return this.#targets ?? NONE;
   }
 
   add(flags: number): void {
@@ -79,19 +90,20 @@ export class Place {
 
   addShape(given: Shape): void {
     const shape = given.root;
-    if ((this.shapes ??= []).includes(shape)) return;
+    const { shapes = [] } = this;
+    if (shapes.includes(shape)) return;
     let first: Shape | undefined;
     let count = 0;
-    for (let index = 0; index < this.shapes.length; index++) {
-      const each = this.shapes[index];
+    for (let index = 0; index < shapes.length; index++) {
+      const each = shapes[index];
       if (each.kind !== shape.kind) continue;
       // Most shapes that come are here already, and the quick search will find this one next time.
-      if (each.root === shape) return void (this.shapes[index] = shape);
+      if (each.root === shape) return void (shapes[index] = shape);
       first ??= each;
       count++;
     }
     if (count >= MAX_SHAPES && shape.kind !== "module") return first!.root.merge(shape);
-    this.shapes.push(shape);
+    this.shapes = appended(shapes, shape);
     shape.addHolder(this);
     this.#queue();
   }
@@ -99,14 +111,14 @@ export class Place {
   /** From now on, whatever is here is in `target` too. */
   flowTo(target: Place | undefined): void {
     if (target === undefined || target === this || this.#targets?.at(-1) === target) return;
-    (this.#targets ??= []).push(target);
+    this.#targets = appended(this.#targets, target);
     if (this.#sentFlags !== 0) target.add(this.#sentFlags);
     for (let index = 0; index < this.#sentShapes; index++) target.addShape(this.shapes![index]);
   }
 
   /** Calls `watcher` with each shape that is here, now or later. */
   onShape(watcher: (shape: Shape) => void): void {
-    (this.#shapeWatchers ??= []).push(watcher);
+    this.#shapeWatchers = appended(this.#shapeWatchers, watcher);
     for (let index = 0, count = this.#sentShapes; index < count; index++)
       if (!this.#repeats(index)) watcher(this.shapes![index]);
   }
@@ -120,7 +132,7 @@ export class Place {
 
   /** Calls `watcher` with its bits whenever they grow. */
   onBits(watcher: (bits: number) => void): void {
-    (this.#bitWatchers ??= []).push(watcher);
+    this.#bitWatchers = appended(this.#bitWatchers, watcher);
     if (this.#sentBits !== 0) watcher(this.#sentBits);
   }
 
@@ -140,18 +152,18 @@ export class Place {
     const { flags, bits } = this;
     if (flags !== this.#sentFlags) {
       this.#sentFlags = flags;
-      for (const target of this.#targets ?? []) target.add(flags);
+      for (const target of this.#targets ?? NONE) target.add(flags);
     }
     if (bits !== this.#sentBits) {
       this.#sentBits = bits;
-      for (const watcher of this.#bitWatchers ?? []) watcher(bits);
+      for (const watcher of this.#bitWatchers ?? NONE) watcher(bits);
     }
     while (this.#sentShapes < (this.shapes?.length ?? 0)) {
       const shape = this.shapes![this.#sentShapes++];
       if (this.#repeats(this.#sentShapes - 1)) continue;
-      for (const target of this.#targets ?? []) target.addShape(shape);
+      for (const target of this.#targets ?? NONE) target.addShape(shape);
       // A watcher that is added meanwhile has been given this shape already.
-      const watchers = this.#shapeWatchers ?? [];
+      const watchers = this.#shapeWatchers ?? NONE;
       for (let index = 0, count = watchers.length; index < count; index++) watchers[index](shape);
     }
   }
@@ -210,8 +222,16 @@ export class Shape {
     return this.root.#roles[role]?.bits ?? 0;
   }
 
+  /** Whether `other`, which may be of another graph, has the same kind and the same bits in each role. */
+  isLike(other: Shape): boolean {
+    const [ours, theirs] = [this.root.#roles, other.root.#roles];
+    for (const role in ours) if (ours[role as Role]!.bits !== (theirs[role as Role]?.bits ?? 0)) return false;
+    for (const role in theirs) if (!(role in ours) && theirs[role as Role]!.bits !== 0) return false;
+    return this.root.kind === other.root.kind;
+  }
+
   addHolder(place: Place): void {
-    this.#holders.push(place);
+    this.#holders = appended(this.#holders, place);
     place.hold(this.bitsOf("contents") & HELD);
   }
 
@@ -254,7 +274,8 @@ export class Shape {
     if (place === undefined) {
       (root.#fields ??= new Map()).set(name, (place = new Place(this.graph)));
       if (name !== "prototype" && name !== "constructor") root.own(place);
-      for (const watcher of Array.from(root.#fieldWatchers?.values() ?? [])) watcher(name, place);
+      if (root.#fieldWatchers !== undefined)
+        for (const watcher of Array.from(root.#fieldWatchers.values())) watcher(name, place);
       this.graph.onField(root, name, place);
     }
     return place;
@@ -280,7 +301,7 @@ export class Shape {
     const { root } = this;
     if (root.#fieldWatchers?.has(purpose)) return;
     (root.#fieldWatchers ??= new Map()).set(purpose, watcher);
-    for (const [name, place] of new Map(root.#fields)) watcher(name, place);
+    if (root.#fields !== undefined) for (const [name, place] of Array.from(root.#fields)) watcher(name, place);
   }
 
   /** A function's parameters are the fields of this, by position. */

@@ -1,6 +1,7 @@
 // What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
 // those of code that it does not show.
 import {
+  appended,
   COUNTED,
   FOREIGN,
   Graph,
@@ -56,7 +57,7 @@ export class Operations extends Graph {
   /** What unseen code gives out of `base`. If it was given something counted, that may come back in any form. */
   derive(base: Value, result: Value): void {
     if (result === undefined || base === undefined) return;
-    (base.derived ??= []).push(result);
+    base.derived = appended(base.derived, result);
     base.onBits((bits) => {
       if (bits & OPAQUE) result.add((bits & SOURCES) | (bits & COUNTED ? UNKNOWN : 0));
     });
@@ -65,7 +66,7 @@ export class Operations extends Graph {
   /** Unseen code gets `value`, once `base` turns out to be that code's. */
   escapeThrough(base: Value, value: Value): void {
     if (value === undefined || base === undefined) return;
-    (base.exposed ??= []).push(value);
+    base.exposed = appended(base.exposed, value);
     let sent = 0;
     base.onBits((bits) => {
       const level = bits & OPAQUE ? bits & SOURCES : 0;

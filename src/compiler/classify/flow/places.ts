@@ -50,7 +50,7 @@ export class Places {
   readonly #files: ReadonlyMap<ts.SourceFile, FileScopes>;
   readonly #isOpen: boolean;
   readonly #ofNode = new NodeMap<Place | null>();
-  readonly #ofBinding = new Map<Binding, Value>();
+  readonly #ofBinding = new NodeMap<Place | null>();
 
   constructor(types: Types, facts: TypeFacts, files: ReadonlyMap<ts.SourceFile, FileScopes>, isOpen: boolean) {
     this.#isOpen = isOpen;
@@ -92,13 +92,15 @@ export class Places {
   }
 
   ofBinding(binding: Binding): Value {
-    if (!this.#ofBinding.has(binding)) {
+    let place = this.#ofBinding.get(binding.node);
+    if (place === undefined) {
       const isUntyped =
         ["class", "self", "import", "arguments"].includes(binding.kind) ||
         binding.declaration.kind === K.ModuleDeclaration;
-      this.#ofBinding.set(binding, isUntyped ? this.graph.place() : this.#typed(binding.node));
+      place = (isUntyped ? this.graph.place() : this.#typed(binding.node)) ?? null;
+      this.#ofBinding.set(binding.node, place);
     }
-    return this.#ofBinding.get(binding);
+    return place ?? undefined;
   }
 
   of(given: Node | undefined): Value {
