@@ -1,5 +1,5 @@
-// Each page in fixtures/ shows a source, its emitted code, and the trace of running that: `+` makes a handle and `-`
-// frees one. To add one, write a title and a source block, and run this file with `--update`.
+// Each page in fixtures/ shows a source, its optimised IR, its emitted code, and the trace of running that: `+` makes
+// a handle and `-` frees one. To add one, write a title and a source block, and run this file with `--update`.
 import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
@@ -38,10 +38,13 @@ const compilerOptions = { strict: true, module: "nodenext", target: "esnext", li
 sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
 
 /** Each page is a project of its own, so that what one counts does not show in another. */
-function compile(name: string, optimise: boolean) {
-  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes], optimise });
+function compile(name: string) {
+  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes] });
   try {
-    return project.compile(sandbox.path(`${name}.ts`));
+    const file = sandbox.path(`${name}.ts`);
+    const optimised = { ...project.compile(file), ir: project.ir(file)[1] };
+    project.setOptimise(false);
+    return { ...optimised, naiveCode: project.compile(file).code };
   } finally {
     project.close();
   }
@@ -59,7 +62,7 @@ const ownOutput = (trace: string) => trace.replaceAll(/^(- .*|live \d+)\n/gm, ""
 describe.concurrent("fixtures", () => {
   test.for([...pages])("%s", async ([name, { head, source }], { expect }) => {
     sandbox.write(`${name}.ts`, source);
-    const { code, diagnostics } = compile(name, true);
+    const { code, naiveCode, ir, diagnostics } = compile(name);
     let result;
     if (diagnostics.length > 0) {
       expect(name).toMatch(/^refused-/);
@@ -68,7 +71,7 @@ describe.concurrent("fixtures", () => {
     } else {
       const [trace, naive, uncompiled] = await Promise.all([
         run(`${name}.js`, code),
-        run(`${name}.naive.js`, compile(name, false).code),
+        run(`${name}.naive.js`, naiveCode),
         run(`${name}.plain.js`, source),
       ]);
       expect(name).not.toMatch(/^refused-/);
@@ -79,7 +82,7 @@ describe.concurrent("fixtures", () => {
       // The notes that follow the last line are the same on every page.
       const emitted = code.replace(/\nfunction \$+n1\(\).*$/s, "");
       expect(emitted.split("\n").length).toBe(source.split("\n").length);
-      result = `## Emitted\n\n\`\`\`ts\n${emitted}\`\`\`\n\n## Trace\n\n\`\`\`\n${trace}\`\`\`\n`;
+      result = `## IR\n\n\`\`\`\n${ir}\`\`\`\n\n## Emitted\n\n\`\`\`ts\n${emitted}\`\`\`\n\n## Trace\n\n\`\`\`\n${trace}\`\`\`\n`;
     }
     await expect(`${head}\`\`\`ts\n${source}\`\`\`\n\n${result}`).toMatchFileSnapshot(join(folder, `${name}.md`));
   });

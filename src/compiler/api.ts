@@ -1,6 +1,9 @@
 // What the compiler gives its callers: the command line, the loader and the bundler plugins.
 import type { SourceMap } from "magic-string";
 import type { Notes } from "../notes/define.ts";
+import type { Mark } from "./ir/operations.ts";
+
+export type { Mark };
 
 export interface ProjectOptions {
   cwd?: string;
@@ -18,8 +21,8 @@ export interface ProjectOptions {
   plainBodies?: boolean;
   /** On by default. Off, the output is naive and right. */
   optimise?: boolean;
-  /** `diagnostics()` stops after the check pass, and keeps nothing for `compile`. */
-  checkOnly?: boolean;
+  /** Runs the verifier after each pass, and throws at a fault. The default is whether `TSARC_VERIFY` is set. */
+  verify?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
   /** Files that another compilation takes care of. This one treats them as it does a package that tsarc built. */
@@ -45,13 +48,6 @@ export interface Diagnostic {
   column: number;
   message: string;
   fix: string;
-}
-
-/** One ownership operation of the output, at its place in the source. */
-export interface Mark {
-  offset: number;
-  operation: "own" | "retain" | "release" | "move" | "GC-owned";
-  reason: string;
 }
 
 export interface CompiledFile {

@@ -60,7 +60,7 @@ export function migrate(
     tsconfig: listed?.tsconfig ?? tsconfig,
     files: listed && [...new Set([...named, ...listed.files])],
   };
-  const project = openProject({ ...options, checkOnly: true });
+  const project = openProject(options);
   try {
     const { sources } = project.program;
     const drafts = sources

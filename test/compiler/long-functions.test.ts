@@ -14,7 +14,7 @@ const notes: Notes = {
 const sandbox = new Sandbox({ "tsconfig.json": `{ "compilerOptions": { "lib": ["esnext"], "types": ["node"] } }` });
 cpSync(join(import.meta.dirname, "../fixtures/library"), sandbox.path("node_modules/pictures"), { recursive: true });
 
-function open(expression: string, options = {}) {
+function open(expression: string) {
   sandbox.write(
     "long.ts",
     `import { Image } from "pictures";
@@ -23,7 +23,7 @@ function open(expression: string, options = {}) {
     const maybe = (): Image | undefined => undefined;
     console.log("result", ${expression});`,
   );
-  return new Project({ files: [sandbox.path("long.ts")], notes: [notes], ...options });
+  return new Project({ files: [sandbox.path("long.ts")], notes: [notes], verify: false });
 }
 
 function compile(expression: string) {
@@ -49,7 +49,7 @@ test.for([
   ["counted", "maybe() ?? ", "make()"],
   ["uncounted", "/a/.exec('b') ?? ", "[]"],
 ] as const)("a row of thousands of %s fallbacks is checked", ([, term, last]) => {
-  const project = open(`() => { const value: object = ${term.repeat(4000)}${last}; }`, { checkOnly: true });
+  const project = open(`() => { const value: object = ${term.repeat(4000)}${last}; }`);
   expect(project.diagnostics()).toEqual([]);
   project.close();
 });

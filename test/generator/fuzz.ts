@@ -36,6 +36,7 @@ const options = new Command("fuzz")
     build?: "naive" | "optimised";
   }>();
 
+process.env.TSARC_VERIFY = "1";
 const totals: Record<string, number> = {};
 for (let done = 0, seed = options.seed; done < options.programs; seed++) {
   const family = options.family ?? ROTA[seed % ROTA.length];

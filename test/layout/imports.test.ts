@@ -11,10 +11,12 @@ const layers = {
   "runtime/libraries": ["runtime/core", "runtime/protocols", "runtime/platform", "notes"],
   "compiler/types": [],
   "compiler/classify": ["compiler/types", "notes"],
-  "compiler/check": ["compiler/types", "compiler/classify", "notes"],
-  "compiler/lower": ["compiler/classify", "compiler/emit", "notes"],
-  "compiler/optimise": [],
-  "compiler/emit": [],
+  "compiler/ir": [],
+  "compiler/lower": ["compiler/classify", "compiler/ir", "notes"],
+  "compiler/check": ["compiler/types", "compiler/classify", "compiler/ir", "notes"],
+  "compiler/summarise": ["compiler/ir"],
+  "compiler/optimise": ["compiler/ir", "compiler/summarise", "notes"],
+  "compiler/emit": ["compiler/ir", "notes"],
 };
 
 test.for(Object.entries(layers))("%s", ([folder, allowed]) => {
@@ -53,4 +55,10 @@ test("only compiler/types talks to TypeScript, and the rest only reads its trees
   );
   expect(files).toContain(join("compiler", "project.ts"));
   expect(strays).toEqual([]);
+});
+
+test.for(["verify.ts", "verify-facts.ts"])("%s shares no analysis with the optimiser", (name) => {
+  const text = readFileSync(join(root, "src/compiler/ir", name), "utf8");
+  const imports = [...text.matchAll(/^import (?!type)[^;]*?from "([^"]+)";/gm)].map(([, each]) => each);
+  expect(["./graph.ts", "./verify-facts.ts"]).toEqual(expect.arrayContaining(imports));
 });

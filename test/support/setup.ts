@@ -10,5 +10,7 @@ export default function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tsarc-test-")));
   process.env.TSARC_TEST_DIR = scratch;
   process.env.TSARC_CACHE_DIR = join(scratch, "cache");
+  // Every compiler that a test starts runs the verifier after each pass.
+  process.env.TSARC_VERIFY = "1";
   return () => rmSync(scratch, { recursive: true, force: true });
 }

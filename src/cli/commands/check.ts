@@ -15,7 +15,7 @@ export async function check(files: string[], { project: tsconfig, format, watch 
   const options: ProjectOptions = { tsconfig, files: files.length > 0 ? files : undefined };
   if (watch) return checkOnEachChange(options, format);
   tuneForOneRun();
-  const project = openProject({ ...options, checkOnly: true });
+  const project = openProject(options);
   const diagnostics = project.diagnostics();
   const checked = project.files.length;
   project.close();

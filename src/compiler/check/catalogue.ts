@@ -87,10 +87,6 @@ export const catalogue = {
     "Capture a weak variable: `const self: Weak<T> = {name}`.",
   ),
   unsupported: error("tsarc cannot count through {construct}.", "{advice}"),
-  internal: error(
-    "tsarc's own check of this function's counting failed: {fault}. This is a fault in tsarc.",
-    "Please report it. Until it is fixed, split the function or move it to a manual file.",
-  ),
 } satisfies Record<string, Message>;
 
 export type MessageCode = keyof typeof catalogue;

@@ -6,8 +6,9 @@ import type { Analysis } from "../classify/analysis.ts";
 import { taggedConsumes } from "../classify/annotations.ts";
 import type { FileScopes } from "../classify/scopes.ts";
 import { alternativesOf } from "../classify/type-facts.ts";
-import { accessesOf, type Graph } from "../ir.ts";
-import { Liveness } from "../liveness.ts";
+import type { Graph } from "../ir/graph.ts";
+import { Liveness } from "../ir/liveness.ts";
+import { Needs } from "../ir/needs.ts";
 import { argumentsOf, type CallNode, calleeOf, isAccess, isCall, isErased, leavesOf, unwrap } from "../syntax.ts";
 import type { Reporter } from "./report.ts";
 
@@ -64,14 +65,33 @@ function checkManagedArguments(analysis: Analysis, call: CallNode, reporter: Rep
 
 /** A variable that a call frees must not be needed afterwards. */
 export function checkMoves(graph: Graph, reporter: Reporter): void {
-  const consumers = graph.steps.filter((step) => step.consumes !== undefined);
-  if (consumers.length === 0) return;
-  const accesses = accessesOf(graph);
-  for (const step of consumers) {
-    for (const [slot, operand] of step.consumes!) {
-      const twice = step.reads.filter((each) => each === slot).length > 1;
-      if (twice || new Liveness(graph, slot, accesses.get(slot)!).after(step))
+  let needs: Needs | undefined;
+  for (const step of graph.steps) {
+    const { operation } = step;
+    for (const [slot, operand] of operation.kind === "call" ? operation.consumes : []) {
+      const twice = operation.uses.filter((each) => each === slot).length > 1;
+      if (twice || new Liveness(graph, slot, (needs ??= new Needs(graph)).of(slot)).after(step))
         reporter.report("used-after-move", operand, { name: slot.name.slice(1, -1) });
     }
   }
+}
+
+/** A store that does not name its field cannot make the copy that a `Copy` field needs. */
+export function checkUnnamedStore(
+  { types, qualifiers }: Analysis,
+  holder: Node,
+  sources: readonly Node[] | undefined,
+  reporter: Reporter,
+): void {
+  const gives = (source: Node, key: string): boolean => {
+    const given = types.typeOf(source);
+    return given !== undefined && types.member(given, key) !== undefined;
+  };
+  const fields = qualifiers.fieldsOf(types.typeOf(holder), "Copy");
+  const copied = fields.find((key) => sources?.some((source) => gives(source, key)) ?? true);
+  if (copied === undefined) return;
+  reporter.report("unsupported", holder, {
+    construct: `a store that may reach the \`Copy\` field \`${copied}\` without naming it`,
+    advice: "Assign to each field by its name.",
+  });
 }

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { keyOf, walk } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
-import type { Declared } from "../types/table.ts";
+import type { Declared, TypeInfo } from "../types/table.ts";
 import type { Notebook } from "./notebook.ts";
 
 const QUALIFIERS = ["Strong", "Weak", "Unretained", "Autoreleasing", "Copy"] as const;
@@ -39,6 +39,16 @@ export class Qualifiers {
       this.references.set(source, references);
       types.askSymbols(references.map(nameOf));
     }
+  }
+
+  /** The public fields of a type that have the qualifier. */
+  fieldsOf(type: TypeInfo | undefined, qualifier: Qualifier): string[] {
+    if (type === undefined || type.shape === "primitive" || type.declared?.name === "Array") return [];
+    if (type.shape !== "object") return type.parts.flatMap((part) => this.fieldsOf(part, qualifier));
+    if (this.#notebook.packageOf(type.declared) !== undefined && !type.isMapped) return [];
+    return [...this.#types.members(type)].flatMap(([key, { declared }]) =>
+      !/^(#|__[#@])/.test(key) && this.ofDeclared(declared) === qualifier ? [key] : [],
+    );
   }
 
   /** The qualifiers at the top of a type annotation, outermost first. */

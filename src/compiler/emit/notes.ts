@@ -1,5 +1,5 @@
 // Notes as source text. The functions of a project's own notes use nothing but their parameters.
-import { quote } from "./code.ts";
+import { quote } from "./text.ts";
 
 /** `more` are further properties of an object, whose values are source text already. */
 export function serialise(value: unknown, more: Record<string, string | undefined> = {}): string {

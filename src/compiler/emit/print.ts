@@ -1,7 +1,11 @@
-// The emit pass: turns code into edits of the source text, which keep its lines.
+// The emit pass: turns the IR into edits of the source text, which keep its lines.
 import MagicString, { type SourceMap } from "magic-string";
-import type { Mark } from "../api.ts";
-import { type Code, settled, type Span } from "./code.ts";
+import type { Form, Span } from "../ir/code.ts";
+import type { Mark } from "../ir/operations.ts";
+import type { FileCode } from "../ir/units.ts";
+import type { Layout } from "./layout.ts";
+import type { Text } from "./text.ts";
+import { Writer } from "./writer.ts";
 
 export interface Printed {
   code: string;
@@ -12,53 +16,51 @@ export interface Printed {
 
 type Piece = string | Span;
 
-function flatten(root: Code, marks: Mark[]): Piece[] {
+function flatten(w: Writer, root: Text, marks: Mark[]): Piece[] {
   const pieces: Piece[] = [];
-  const insert = (inserted: string): void => {
-    if (inserted !== "") pieces.push(inserted);
-  };
   const late: [number, () => string][] = [];
   let insertions = 0;
-  // A long chain nests its code too deeply for recursion.
-  const stack = [root];
-  const visitThen = (code: Code, after: () => void): void => void stack.push(() => (after(), ""), code);
-  for (let code = stack.pop(); code !== undefined; code = stack.pop()) {
-    if (typeof code === "string") {
-      if (code !== "") insertions++;
-      insert(code);
-    } else if (typeof code === "function") stack.push(code());
-    else if (Array.isArray(code))
-      for (let index = code.length - 1; index >= 0; index--) stack.push(code[index] as Code);
-    else if ("start" in code) {
-      if (code.end > code.start) pieces.push(code);
-    } else if ("last" in code) late.push([pieces.push("") - 1, code.last]);
-    else if ("comma" in code) stack.push(code.comma);
-    else if ("mark" in code) {
-      const { mark } = code;
-      visitThen(code.code, () => marks.push(mark));
-    } else if ("operand" in code) {
-      const inner = settled(code.operand);
-      stack.push(typeof inner === "object" && "comma" in inner ? ["(", inner, ")"] : inner);
-    } else if ("braced" in code || "separated" in code) {
-      const first = pieces.length;
-      const braced = "braced" in code;
-      visitThen("braced" in code ? code.braced : code.separated, () => {
-        const opening = pieces[first];
-        if (typeof opening !== "string") return;
-        pieces[first] = braced ? `{ ${opening}` : `; ${opening}`;
-        if (braced) insert(" }");
-      });
-    } else if ("statement" in code) {
-      const before = insertions;
-      const first = pieces.length;
-      const { ended } = code;
-      visitThen(code.statement, () => {
-        if (insertions === before) return;
-        const opening = pieces[first];
-        if (typeof opening === "string" && /^[([`]/.test(opening)) pieces[first] = `;${opening}`;
-        if (!ended) insert(";");
-      });
+  // A long chain nests its code too deeply for recursion. A function on the stack runs once its part is printed.
+  const stack: (Text | (() => void))[] = [root];
+
+  const enter = ({ name, parts }: Form): void => {
+    const first = pieces.length;
+    const before = insertions;
+    if (name === "marked") {
+      const [mark, inner] = parts as Form<"marked">["parts"];
+      return void stack.push(() => marks.push(mark), inner);
     }
+    const [inner, isEnded] = parts as Form<"statement">["parts"];
+    if (name === "comma") return void stack.push(inner);
+    const close = (): void => {
+      const opening = pieces[first];
+      if (name === "statement") {
+        if (insertions === before) return;
+        if (typeof opening === "string" && /^[([`]/.test(opening)) pieces[first] = `;${opening}`;
+        if (!isEnded) pieces.push(";");
+      } else if (typeof opening === "string") {
+        pieces[first] = name === "braced" ? `{ ${opening}` : `; ${opening}`;
+        if (name === "braced") pieces.push(" }");
+      }
+    };
+    stack.push(close, inner);
+  };
+
+  for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
+    const text = typeof next === "function" ? (next(), "") : w.settle(next);
+    if (typeof text === "string") {
+      if (text === "") continue;
+      insertions++;
+      pieces.push(text);
+    } else if (Array.isArray(text))
+      for (let index = text.length - 1; index >= 0; index--) stack.push(text[index] as Text);
+    else if ("start" in text) {
+      if (text.end > text.start) pieces.push(text);
+    } else if ("last" in text) late.push([pieces.push("") - 1, text.last]);
+    else if ("operand" in text) {
+      const inner = w.settle(text.operand);
+      stack.push(typeof inner === "object" && "name" in inner && inner.name === "comma" ? ["(", inner, ")"] : inner);
+    } else enter(text as Form);
   }
   for (const [index, text] of late) pieces[index] = text();
   return pieces.filter((piece) => piece !== "");
@@ -139,10 +141,19 @@ function splitAt(piece: Piece, offset: number, inserted: string): Piece[] {
   return [...before, inserted, { start: offset, end: piece.end }];
 }
 
-/** `text` is the source without its BOM. `guards` are the offsets at which calls of `assertCompiled` get their argument. */
-export function print(root: Code, text: string, file: string, guards: readonly number[] = []): Printed {
+export interface PrintOptions {
+  /** The source without its BOM, and its path. */
+  text: string;
+  file: string;
+  /** The specifier from which the output imports the runtime. */
+  runtime: string;
+  /** The offsets at which calls of `assertCompiled` get their argument. */
+  guards: readonly number[];
+}
+
+export function print(lowered: FileCode, layout: Layout, { text, file, runtime, guards }: PrintOptions): Printed {
   const marks: Mark[] = [];
-  let flat = flatten(root, marks);
+  let flat = flatten(new Writer(lowered, layout, runtime), lowered.code, marks);
   for (const offset of guards) flat = flat.flatMap((piece) => splitAt(piece, offset, "true"));
   const pieces = arrange(flat, text);
   const code = pieces.map((piece) => (typeof piece === "string" ? piece : text.slice(piece.start, piece.end))).join("");

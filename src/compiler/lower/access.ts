@@ -3,8 +3,9 @@ import { createHash } from "node:crypto";
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
-import { type Code, quote, span, splice } from "../emit/code.ts";
-import type { Step } from "../ir.ts";
+import { type Code, constant, form, NOTHING, sequence, span, splice, stashed } from "../ir/code.ts";
+import type { Step } from "../ir/graph.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, twice } from "./expressions.ts";
@@ -30,12 +31,12 @@ function involvesCounted(b: Builder, node: Node): boolean {
   return (node.flags & ts.NodeFlags.OptionalChain) !== 0 && involvesCounted(b, (node as syntax.AccessNode).expression);
 }
 
-export function lowerChain(b: Builder, node: Node, lowerLinks: (chain: Chain) => Value, otherwise = "void 0"): Value {
+export function lowerChain(b: Builder, node: Node, lowerLinks: (chain: Chain) => Value, otherwise = NOTHING): Value {
   const chain: Chain = { guards: involvesCounted(b, node) ? [] : undefined, shortCircuits: [] };
   const value = lowerLinks(chain);
   b.merge(chain.shortCircuits);
   if (!chain.guards?.length) return value;
-  return { ...value, code: ["(", chain.guards.map((guard) => [guard, ` == null ? ${otherwise} : `]), value.code, ")"] };
+  return { ...value, code: form("chain", chain.guards, otherwise, value.code) };
 }
 
 /** Lowers the part of a link before its dot or parenthesis. */
@@ -56,7 +57,7 @@ export function guard(
   chain.shortCircuits.push(...b.ends);
   if (chain.guards === undefined) return value;
   const stash = b.stash();
-  chain.guards.push(["(", stash, " = ", value.code, ")"]);
+  chain.guards.push(stashed(stash, value.code));
   return { ...value, code: stash };
 }
 
@@ -64,7 +65,7 @@ export function guard(
 export function accessCode(node: syntax.AccessNode, object: Code, key: Code | undefined, chain?: Chain): Code {
   const children: [Node, Code][] = [[node.expression, object]];
   if (node.questionDotToken !== undefined && chain?.guards !== undefined)
-    children.push([node.questionDotToken, key === undefined ? "." : ""]);
+    children.push([node.questionDotToken, key === undefined ? form("dot") : ""]);
   if (key !== undefined) children.push([(node as ts.ElementAccessExpression).argumentExpression, key]);
   return splice(node, children);
 }
@@ -166,7 +167,7 @@ export function readMember(
   const bits = isRead ? analysis.bitsOf(node) : 0;
   const plain = (objectCode = object.code, keyCode = key?.code): Code => build(node, objectCode, keyCode, chain);
   const operands = key === undefined ? [object] : [object, key];
-  const name = (): Code => key?.code ?? quote(syntax.memberName(node)!);
+  const name = (): Code => key?.code ?? constant(syntax.memberName(node)!);
   /** The read, and then its object and key again. */
   const again = (): [Code, Code, Code] => {
     const [first, second] = twice(b, node.expression, object, key === undefined || !assigns(node));
@@ -186,43 +187,27 @@ export function readMember(
   }
   if (isGetter) {
     b.use(operands, true);
-    const print = (frame: Code, slot: Code): Code => {
-      if (node.expression.kind === K.SuperKeyword)
-        return b.runtime("claim", frame, slot, [
-          "(",
-          b.runtime("expect", frame),
-          ", ",
-          plain(span(node.expression)),
-          ")",
-        ]);
-      if (syntax.memberName(node)?.startsWith("#") && key === undefined)
-        return b.runtime("claim", frame, slot, plain(b.runtime("expect", frame, object.code)));
-      return b.runtime("read", frame, slot, object.code, name());
-    };
-    return b.after(node, b.own(node, bits, operands, print, "a getter's result"));
+    const isPrivate = syntax.memberName(node)?.startsWith("#") && key === undefined;
+    const call =
+      node.expression.kind === K.SuperKeyword
+        ? owning("claim", sequence([form("announce", undefined)], plain(span(node.expression))))
+        : isPrivate
+          ? owning("claim", plain(form("announce", object.code)))
+          : owning("read", object.code, name());
+    return b.after(node, b.own(node, bits, operands, call, "a getter's result"));
   }
   // A weak field does not keep its value, so the read must.
   if (analysis.qualifiers.ofDeclared(analysis.members.declaredAt(node)) === "Weak") {
-    const print = (frame: Code, slot: Code): Code => b.runtime("retain", frame, slot, b.runtime("loadWeak", plain()));
-    return b.own(node, bits | PRECISE, operands, print, "a weak read holds it for the expression");
+    const call = owning("retain", runtime("loadWeak", plain()));
+    return b.own(node, bits | PRECISE, operands, call, "a weak read holds it for the expression");
   }
   const isIndexed = isIndexedView(b, node);
   if (noted === undefined && !isCallee && !isIndexed && mayHaveNotes(b, node.expression, [syntax.memberName(node)])) {
     b.use(operands, mayRunCode(b, node));
     const read = again();
-    return b.after(
-      node,
-      b.own(
-        node,
-        bits,
-        operands,
-        (frame, slot) => b.runtime("got", frame, slot, ...read),
-        "whatever it turns out to be",
-      ),
-    );
+    return b.after(node, b.own(node, bits, operands, owning("got", ...read), "whatever it turns out to be"));
   }
-  const value = b.retain(node, bits, { code: plain(), keepers: object.keepers }, "effects");
-  b.ends[0].readsElement = true;
+  const value = b.load(node, bits, { code: plain(), keepers: object.keepers }, true, "reads");
   if (isIndexed) return { code: value.code, keepers: [...object.keepers, ...value.keepers] };
   return object.keepers.length > 0 && !isCallee ? b.after(node, value) : value;
 }
@@ -242,9 +227,8 @@ function isIndexedView({ analysis }: Builder, node: syntax.AccessNode): boolean 
 function readUncounted(b: Builder, node: syntax.AccessNode, operands: Value[], code: Code): Value {
   const { analysis } = b;
   const runsCode = mayRunCode(b, node);
-  const step = b.use(operands, runsCode);
   // A method, or an object inside it, may lead back to it.
-  if (step !== undefined) step.inspects = !runsCode && analysis.types.typeOf(node)?.shape === "primitive";
+  b.use(operands, runsCode, !runsCode && analysis.types.typeOf(node)?.shape === "primitive" ? "inspects" : "any");
   // A private method cannot be marked by its key, so it is marked where it is used as a value.
   const isPrivate = ts.isPropertyAccessExpression(node) && ts.isPrivateIdentifier(node.name) && !syntax.isCallee(node);
   const method = isPrivate
@@ -255,5 +239,5 @@ function readUncounted(b: Builder, node: syntax.AccessNode, operands: Value[], c
         .find((each) => each.body)
     : undefined;
   const mark = method && analysis.markOf(method);
-  return uncounted(mark === undefined ? code : b.runtime(mark, code));
+  return uncounted(mark === undefined ? code : runtime(mark, code));
 }

@@ -6,12 +6,14 @@ import { visitorAt } from "../../notes/lookup.ts";
 import { COUNTED } from "../classify/flow/graph.ts";
 import type { Noted } from "../classify/members.ts";
 import type { Handle } from "../classify/notebook.ts";
-import type { Code } from "../emit/code.ts";
-import type { Step } from "../ir.ts";
+import { form } from "../ir/code.ts";
+import type { Slot } from "../ir/graph.ts";
+import type { Visit } from "../ir/operations.ts";
+import { type Entry, type Invocation, owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
-import type { Value } from "./builder.ts";
+import { keepersOfAll, type Value } from "./builder.ts";
 import type { CallSite } from "./call-site.ts";
-import { siteKinds } from "./noted-calls.ts";
+import { siteOf } from "./noted-calls.ts";
 
 /** The runtime's marks for compiled functions. */
 const [BORROWS, GIVES] = [1, 2];
@@ -27,9 +29,10 @@ export function isHandledAtOnce(node: Node): boolean {
 }
 
 /** The place of the callback, if it is a call of the standard library that does no more than run one, with no `this`. */
-function visitorOf({ node, args }: CallSite, { notes, note }: Noted): number | undefined {
+function visitorOf(node: syntax.CallNode, { notes, note }: Noted): number | undefined {
+  const args = syntax.argumentsOf(node);
   const at = notes.name === "standard" && node.kind === K.CallExpression ? visitorAt(note) : undefined;
-  if (at === undefined || args.some((each) => ts.isSpreadElement(each.node))) return undefined;
+  if (at === undefined || args.some(ts.isSpreadElement)) return undefined;
   const reduces = (note.args![at] as ArgumentNote).callback!.result === "latest";
   return args.length === at + 1 || (reduces && args.length === 2) ? at : undefined;
 }
@@ -43,60 +46,57 @@ function seesOnlyElements({ args }: CallSite, note: MemberNote): boolean {
   return callback.parameters.length <= position + 1 && callback.parameters.every((each) => !each.dotDotDotToken);
 }
 
+/** The callback of such a call, if it is written in place. The call then says that it is compiled, so it needs no mark. */
+export function callbackInPlace(node: syntax.CallNode, noted: Noted): ts.ArrowFunction | undefined {
+  const position = visitorOf(node, noted);
+  const callback = position === undefined ? undefined : syntax.unwrap(syntax.argumentsOf(node)[position]);
+  return callback !== undefined && ts.isArrowFunction(callback) && !syntax.isAsync(callback) ? callback : undefined;
+}
+
 /** Gives the receiver, the function and the arguments to the runtime, which makes the call. */
 export function callApart(
   site: CallSite,
   noted: Noted,
   kinds: Handle[],
   bits: number,
-  run: Step | undefined,
   receiver: Handle | undefined,
 ): Value {
   const { b, node } = site;
-  const { note } = noted;
+  const { via } = noted.note;
   const awaited = isHandledAtOnce(node) || undefined;
   // The function is evaluated first, because reading it is what evaluates the receiver.
-  const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)];
-  const facts = { constructs: node.kind === K.NewExpression || undefined, awaited, receiver };
-  const at = visitorOf(site, noted);
-  const visits = at !== undefined;
-  const callback = visits ? syntax.unwrap(site.args[at].node) : undefined;
-  const inPlace = callback !== undefined && ts.isArrowFunction(callback) && !syntax.isAsync(callback);
-  const marks = inPlace ? (b.analysis.returnsCounted(callback) ? GIVES : BORROWS) : undefined;
-  if (inPlace) b.file.unmarked.add(callback);
-  if (inPlace && run !== undefined) run.callback = callback;
-  let last: Step | undefined;
-  const print = (frame: Code, slot: Code): Code => {
-    if (typeof note.via === "string")
-      return b.runtime(
-        awaited && /^(step|fromAsync)$/.test(note.via) ? `${note.via}Awaited` : note.via,
-        frame,
-        slot,
-        ...operands,
-      );
-    return b.runtime(
-      visits ? "visit" : "noted",
-      frame,
-      slot,
-      b.file.notes.site(noted, siteKinds(b, noted, kinds), {
-        ...facts,
-        at: at || undefined,
-        marks,
-        hosted: (visits && !/^(Readonly)?(Array|Map|Set)\./.test(noted.name)) || undefined,
-        drains: last?.drains || undefined,
-        quiet: run?.quiet || undefined,
-      }),
-      ...operands,
-    );
-  };
-  b.forcesFrame = true;
+  const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)] as const;
   // A collection that gives itself back needs no owner for that, if nothing uses it.
-  const discarded = note.via === "insert" && ts.isExpressionStatement(node.parent);
-  const value = bits & COUNTED && !discarded ? site.owned(bits, print) : site.plain(() => print(b.frame, "0"));
-  const array = site.receiver?.slot;
-  if (array !== undefined && visits && seesOnlyElements(site, note)) {
-    last = b.graph.steps.findLast((step) => step.reads.includes(array));
-    if (last !== undefined) last.visits = array;
+  const isCounted = (bits & COUNTED) !== 0 && !(via === "insert" && ts.isExpressionStatement(node.parent));
+  const finish = (call: Invocation): Value => (isCounted ? site.owned(bits, call) : site.plain(b.discard(node, call)));
+  if (typeof via === "string") {
+    // A test checks that the platform's notes name only entry points that the runtime has.
+    const entry = (awaited && /^(step|fromAsync)$/.test(via) ? `${via}Awaited` : via) as Entry;
+    return finish({ type: "runtime", entry, operands });
   }
-  return value;
+  const position = visitorOf(node, noted);
+  const callback = callbackInPlace(node, noted);
+  const facts = {
+    constructs: node.kind === K.NewExpression || undefined,
+    awaited,
+    at: position || undefined,
+    marks: callback && (b.analysis.returnsCounted(callback) ? GIVES : BORROWS),
+    hosted: (position !== undefined && !/^(Readonly)?(Array|Map|Set)\./.test(noted.name)) || undefined,
+  };
+  const known = { ...siteOf(b, noted, kinds), receiver, facts };
+  if (position === undefined) return finish(owning("noted", form("site", known), ...operands));
+  const visit = (into?: Slot): Visit => ({
+    kind: "visit",
+    into,
+    uses: keepersOfAll(site.operands),
+    access: "any",
+    site: known,
+    operands,
+    array: seesOnlyElements(site, noted.note) ? site.receiver?.slot : undefined,
+    callback,
+    drains: false,
+    borrows: false,
+  });
+  b.graph.isAnnounced = true;
+  return isCounted ? b.after(node, b.temporary(node, bits, visit)) : site.plain(b.step(node, visit()));
 }

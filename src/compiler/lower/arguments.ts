@@ -4,7 +4,8 @@ import type { Node } from "typescript/ast";
 import { taggedConsumes } from "../classify/annotations.ts";
 import { LASTING } from "../classify/flow/graph.ts";
 import { onlyBorrows } from "../classify/manual.ts";
-import { join } from "../emit/code.ts";
+import { assign, form, ZERO } from "../ir/code.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
 import type { CallSite } from "./call-site.ts";
@@ -25,14 +26,8 @@ export function declarationsOf({ b, callee, node }: CallSite): Node[] {
 }
 
 /** `value`, which does not escape while the expression that it is in runs. */
-export function vouchedFor(b: Builder, node: Node, value: Value, entry = "bridged"): Value {
-  const { code, keepers } = b.own(
-    node,
-    LASTING,
-    [value],
-    (frame, slot) => b.runtime(entry, frame, slot, value.code),
-    "only lent",
-  );
+export function vouchedFor(b: Builder, node: Node, value: Value, entry: "bridged" | "forManual" = "bridged"): Value {
+  const { code, keepers } = b.own(node, LASTING, [value], owning(entry, value.code), "only lent");
   return { code, keepers: [...value.keepers, ...keepers] };
 }
 
@@ -51,7 +46,7 @@ export function passArguments(site: CallSite): (value: Value) => Value {
   site.args.forEach((argument, index) => {
     const inner = syntax.unwrap(argument.node);
     const isOut = ts.isCallExpression(inner) && analysis.isCallOf("out", inner);
-    if (tagged.includes(index)) argument.code = b.runtime("forConsumer", argument.code);
+    if (tagged.includes(index)) argument.code = runtime("forConsumer", argument.code);
     if ((isManual || tagged.includes(index)) && callee.kind === "dynamic" && analysis.isCounted(argument.node)) {
       const borrows = !analysis.isOpaque(site.target) && manual.every((each) => onlyBorrows(analysis, each, index));
       const entry = tagged.includes(index) || isOut || (borrows && manual.length > 0) ? "bridged" : "forManual";
@@ -59,11 +54,13 @@ export function passArguments(site: CallSite): (value: Value) => Value {
     }
     if (!isOut || inner.arguments.length !== 1) return;
     const stash = b.stash();
-    argument.code = [stash, " = ", argument.code];
+    argument.code = assign(stash, argument.code);
     outs.push([syntax.unwrap(inner.arguments[0]), stash]);
   });
   return (value) => {
-    const stores = outs.map(([target, stash]) => storeInto(b, target, b.runtime("writtenBack", stash), true));
-    return stores.length === 0 ? value : { ...value, code: ["[", join([value.code, ...stores]), "][0]"] };
+    const stores = outs.map(([target, stash]) => storeInto(b, target, runtime("writtenBack", stash), true));
+    return stores.length === 0
+      ? value
+      : { ...value, code: form("element", form("array", [value.code, ...stores]), ZERO) };
   };
 }

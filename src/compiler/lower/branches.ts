@@ -1,7 +1,7 @@
 // `if`, `switch` and labelled statements.
 import * as ts from "typescript/ast";
 import { type Node } from "typescript/ast";
-import { type Code, splice } from "../emit/code.ts";
+import { type Code, sequence, splice, statements } from "../ir/code.ts";
 import { type Builder } from "./builder.ts";
 import { lowerFull } from "./expressions.ts";
 import { boxStatements, hoistFunctions, lowerBody, lowerStatement, lowerStatements, scoped } from "./statements.ts";
@@ -52,7 +52,7 @@ export function lowerSwitch(b: Builder, node: ts.SwitchStatement): Code {
     const tests = new Map<Node, Code>();
     for (const clause of clauses.filter(ts.isCaseClause)) {
       const test = lowerFull(b, clause.expression);
-      tests.set(clause, hoisted.length === 0 ? test : ["(", hoisted.map((code) => [code, ", "]), test, ")"]);
+      tests.set(clause, sequence(hoisted, test));
       hoisted = [];
       entries.set(clause, b.ends);
     }
@@ -63,19 +63,16 @@ export function lowerSwitch(b: Builder, node: ts.SwitchStatement): Code {
         b.merge(entries.get(clause) ?? unmatched);
         if (!entries.has(clause)) unmatched = [];
         const body = { start: clause.statements.pos, end: clause.end };
-        const statements = [
-          hoisted.splice(0).map((code) => [code, "; "]),
-          hoistFunctions(
-            b,
-            functions.filter((fn) => fn.parent === clause && !shared.includes(fn)),
-          ).map((code) => [code, "; "]),
+        const own = functions.filter((fn) => fn.parent === clause && !shared.includes(fn));
+        const code = [
+          statements(...hoisted.splice(0), ...hoistFunctions(b, own)),
           lowerStatements(b, clause.statements, body.start, body.end, false),
         ];
         return [
           clause,
           splice(clause, [
             ...(ts.isCaseClause(clause) ? [[clause.expression, tests.get(clause)!] as const] : []),
-            [body, statements],
+            [body, code],
           ]),
         ];
       }),

@@ -3,11 +3,13 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Callee } from "../classify/callees.ts";
 import { movedOperands, movedVariables } from "../classify/consumes.ts";
-import { type Code, join, quote, splice } from "../emit/code.ts";
-import type { Slot, Step } from "../ir.ts";
+import { type Code, constant, form, NOTHING, splice } from "../ir/code.ts";
+import type { Slot, Step } from "../ir/graph.ts";
+import type { Access, Call } from "../ir/operations.ts";
+import type { Invocation } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { accessCode, type Chain, guard, isCountedCallee, lowerBase, readMember } from "./access.ts";
-import { type Builder, uncounted, type Value } from "./builder.ts";
+import { type Builder, keepersOfAll, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, twice } from "./expressions.ts";
 import { lowerSpread } from "./literals.ts";
 import { mayBeObject } from "./primitives.ts";
@@ -38,7 +40,7 @@ export class CallSite {
     this.node = node;
     this.chain = chain;
     this.callee = b.analysis.calleeOf(node);
-    this.name = quote(this.callee.name);
+    this.name = constant(this.callee.name);
     this.target = syntax.unwrap(syntax.calleeOf(node));
     this.moved = movedOperands(b.analysis, node);
   }
@@ -53,7 +55,7 @@ export class CallSite {
     const optional = ts.isCallExpression(node) && node.questionDotToken !== undefined;
     if (!syntax.isAccess(target) || node.kind === K.NewExpression) {
       this.fn = ts.isCallExpression(node) ? lowerBase(b, node, chain) : lower(b, syntax.calleeOf(node));
-      if (apart) this.self = "void 0";
+      if (apart) this.self = NOTHING;
       return;
     }
     const inChain = target.flags & ts.NodeFlags.OptionalChain ? chain : undefined;
@@ -94,14 +96,15 @@ export class CallSite {
     const args = this.args.map(({ node: argument, code }): [Node, Code] => [argument, code]);
     const written = syntax.calleeOf(node);
     if (self !== undefined && this.receiver !== undefined) {
-      if (ts.isTaggedTemplateExpression(node)) return splice(node, [[written, [fn, ".bind(", self, ")"]], ...args]);
-      return [fn, ".call(", join([self, ...this.args.map(({ code }) => code)]), ")"];
+      if (ts.isTaggedTemplateExpression(node))
+        return splice(node, [[written, form("call", form("member", fn, "bind"), [self])], ...args]);
+      return form("call", form("member", fn, "call"), [self, ...this.args.map(({ code }) => code)]);
     }
     let callee = fn;
     if (this.receiver !== undefined) {
       const access = accessCode(target as syntax.AccessNode, this.receiver.code, this.key?.code, chain);
       callee = written === target ? access : splice(written, [[target, access]]);
-    } else if (node.kind === K.NewExpression && this.fn.keepers.length > 0) callee = ["(", fn, ")"];
+    } else if (node.kind === K.NewExpression && this.fn.keepers.length > 0) callee = form("group", fn);
     const dot = ts.isCallExpression(node) && chain?.guards !== undefined ? node.questionDotToken : undefined;
     return splice(node, [[written, callee], ...(dot === undefined ? [] : [[dot, ""] as const]), ...args]);
   }
@@ -118,21 +121,21 @@ export class CallSite {
   wrapLast(wrap: (code: Code) => Code): boolean {
     const last = this.args.at(-1);
     if (last === undefined) return false;
-    last.code = ts.isSpreadElement(last.node) ? ["...", wrap(["[", last.code, "]"])] : wrap(last.code);
+    last.code = ts.isSpreadElement(last.node) ? form("spread", wrap(form("array", [last.code]))) : wrap(last.code);
     return true;
   }
 
   /** Records that the call runs here. */
-  run(effect: boolean): Step | undefined {
-    const step = this.b.use(this.operands, effect);
+  run(effect: boolean, access: Access = "any"): Step<Call> | undefined {
+    const uses = keepersOfAll(this.operands);
+    if (uses.length === 0 && !effect) return undefined;
     const consumes = this.moved.flatMap(syntax.leavesOf).flatMap((leaf) =>
       movedVariables(this.b.analysis, leaf).flatMap((binding): [Slot, Node][] => {
         const slot = this.b.variables.get(binding);
         return slot === undefined ? [] : [[slot, leaf]];
       }),
     );
-    if (step !== undefined && consumes.length > 0) step.consumes = consumes;
-    return step;
+    return this.b.step<Call>(this.node, { kind: "call", uses, access, effect, consumes });
   }
 
   /** The call's value, when it has no counted result. */
@@ -141,18 +144,14 @@ export class CallSite {
     return this.operands.some(({ keepers }) => keepers.length > 0) ? this.b.after(this.node, value) : value;
   }
 
-  /** The call's value, when `print` leaves a reference to it in a slot. */
-  owned(
-    bits: number,
-    print: (frame: Code, slot: Code, step: Step) => Code,
-    reason?: string,
-    facts?: Partial<Step>,
-  ): Value {
-    // The result may be one of the operands, so they last until it is counted. A moved one is gone.
-    const operands = this.operands.filter((each) => !this.moved.includes((each as Operand).node));
-    const value = this.b.own(this.node, bits, operands, print, reason);
-    Object.assign(this.b.ends[0], facts);
-    return this.b.after(this.node, value);
+  /** The operands that must last until the result is counted, because it may be one of them. A moved one is gone. */
+  get lasting(): Value[] {
+    return this.operands.filter((each) => !this.moved.includes((each as Operand).node));
+  }
+
+  /** The call's value, when `call` leaves a reference to it in a slot. */
+  owned(bits: number, call: Invocation, reason?: string, access?: Access): Value {
+    return this.b.after(this.node, this.b.own(this.node, bits, this.lasting, call, reason, access));
   }
 }
 

@@ -4,7 +4,8 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
 import { isRequire } from "../classify/flow/calls.ts";
 import { COUNTED, LIBRARY } from "../classify/flow/graph.ts";
-import { type Code, span } from "../emit/code.ts";
+import { type Code, form, span } from "../ir/code.ts";
+import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Chain } from "./access.ts";
 import { isHandledAtOnce } from "./applied-notes.ts";
@@ -54,12 +55,12 @@ function isReadByOthers({ b, node, target, callee }: CallSite): boolean {
 
 /** Whatever counted it is given becomes GC-owned, and so is whatever it gives. */
 function callAsWritten(site: CallSite): Value {
-  const { b, target } = site;
+  const { target } = site;
   if (target.kind === K.ImportKeyword) site.fn = uncounted(span(target));
   else site.lowerCallee(false);
   site.lowerArguments();
   const writeBack = passArguments(site);
-  wrapEach(site, (code) => b.runtime("escape", code));
+  wrapEach(site, (code) => runtime("escape", code));
   site.run(!isHarmless(site));
   return writeBack(site.plain());
 }
@@ -70,7 +71,9 @@ function wrapEach({ b, args }: CallSite, wrap: (code: Code) => Code): void {
   for (const argument of args) {
     const { node, code } = argument;
     if (!b.analysis.isCounted(ts.isSpreadElement(node) ? node.expression : node)) continue;
-    argument.code = ts.isSpreadElement(node) ? ["...[", code, `].map((${value}) => `, wrap(value), ")"] : wrap(code);
+    argument.code = ts.isSpreadElement(node)
+      ? form("spread", form("call", form("member", form("array", [code]), "map"), [form("arrow", value, wrap(value))]))
+      : wrap(code);
   }
 }
 
@@ -80,12 +83,12 @@ function callSuper(site: CallSite): Value {
   site.lowerArguments();
   passArguments(site);
   const base = syntax.baseOf(syntax.enclosingClass(node))!;
-  if (b.analysis.isOpaque(base)) wrapEach(site, (code) => b.runtime("forBase", "new.target", code));
+  if (b.analysis.isOpaque(base)) wrapEach(site, (code) => runtime("forBase", form("newTarget"), code));
   site.run(true);
   // TypeScript looks for `super(…)` as a statement of its own, to put the parameter properties after it.
   const code = site.code();
   if (ts.isExpressionStatement(node.parent)) return uncounted(code);
-  return uncounted(() => (b.file.capturesEarly.has(b.unit.node) ? b.runtime("escape", code) : code));
+  return uncounted(form("then", code, b.file.afterSuper(b.unit.node)));
 }
 
 function callExact(site: CallSite, definition: syntax.FunctionNode): Value {
@@ -97,37 +100,31 @@ function callExact(site: CallSite, definition: syntax.FunctionNode): Value {
   site.lowerArguments();
   const writeBack = passArguments(site);
   const step = site.run(true)!;
-  const finish = (): Value => (claims ? claimResult(site, bits, gives) : site.plain());
-  if (syntax.isAsync(definition) || syntax.isGenerator(definition)) return writeBack(finish());
-  step.calls = definition;
+  const returnsNow = !syntax.isAsync(definition) && !syntax.isGenerator(definition);
+  if (returnsNow) step.operation.callee = definition;
   const isPositional = !site.args.some((each) => ts.isSpreadElement(each.node)) && !ts.isTaggedTemplateExpression(node);
-  const slots = isPositional ? site.args.map(({ slot }) => slot) : [];
-  let last = step;
-  if (slots.some(Boolean))
-    site.wrapLast(
-      (code) => () =>
-        last.offered === undefined ? code : b.runtime("offer", b.frame, String(last.offered.index), code),
-    );
-  const value = finish();
-  last = b.graph.steps.findLast((each) => each.op !== "point")!;
   // A result that comes with its own reference does not need the arguments, but one that is only retained does.
-  if (!claims || gives) last.passes = { callee: definition, slots };
-  return writeBack(value);
+  const isDone = returnsNow && (!claims || gives);
+  if (isDone && isPositional && site.args.some(({ slot }) => slot !== undefined)) {
+    site.wrapLast((last) => {
+      step.operation.passes = { slots: site.args.map(({ slot }) => slot), last };
+      return step;
+    });
+  }
+  if (!claims) return writeBack(site.plain());
+  const claim = owning("claim", announced(site, gives));
+  return writeBack(b.after(node, b.own(node, bits, isDone ? [] : site.lasting, claim, "the result, handed over")));
 }
 
-/** Announces the call in the last thing that is evaluated before it, if the callee `gives`, and takes its result. */
-function claimResult(site: CallSite, bits: number, gives: boolean): Value {
-  const { b, receiver, self, fn } = site;
-  const announce = (operand: Code): Code => b.runtime("expect", b.frame, operand);
-  let code: Code;
-  if (!gives || site.wrapLast(announce)) code = site.code();
-  else if (receiver === undefined) code = site.code(announce(fn.code));
-  else if (self !== undefined) code = site.code(fn.code, announce(self));
-  else {
-    receiver.code = announce(receiver.code);
-    code = site.code();
-  }
-  return site.owned(bits, (frame, slot) => b.runtime("claim", frame, slot, code), "the result, handed over");
+/** The call. If the callee `gives`, it is announced in the last thing that is evaluated before it. */
+function announced(site: CallSite, gives: boolean): Code {
+  const { receiver, self, fn } = site;
+  const announce = (operand: Code): Code => form("announce", operand);
+  if (!gives || site.wrapLast(announce)) return site.code();
+  if (receiver === undefined) return site.code(announce(fn.code));
+  if (self !== undefined) return site.code(fn.code, announce(self));
+  receiver.code = announce(receiver.code);
+  return site.code();
 }
 
 /** The runtime makes the call, as the function's mark says. */
@@ -139,11 +136,18 @@ function callDynamic(site: CallSite): Value {
   site.lowerArguments();
   const writeBack = passArguments(site);
   site.run(true);
-  const through = (entry: string, ...first: Code[]): Code => {
-    const operands = [...first, site.fn.code, site.self!, site.name];
-    if (!ts.isTaggedTemplateExpression(node))
-      return b.runtime(entry, ...operands, ...site.args.map(({ code }) => code));
-    return site.template(b.runtime("tagged", `${b.name("arc")}.${entry}`, ...operands));
+  const isTemplate = ts.isTaggedTemplateExpression(node);
+  const operands = [
+    site.fn.code,
+    site.self!,
+    site.name,
+    ...(isTemplate ? [] : site.args.map(({ code }) => code)),
+  ] as const;
+  const through = (call: Invocation): Invocation => (isTemplate ? { ...call, through: "tagged" } : call);
+  const whole = (call: Code): Code => (isTemplate ? site.template(call) : call);
+  const owned = (call: Invocation, reason?: string): Value => {
+    const value = b.own(node, bits, site.lasting, through(call), reason);
+    return b.after(node, { ...value, code: whole(value.code) });
   };
   const retaining = declarationsOf(site).filter((each) => returnsRetained(each) === true);
   const entry =
@@ -152,29 +156,21 @@ function callDynamic(site: CallSite): Value {
       : isHandledAtOnce(node)
         ? "invokeAwaited"
         : "invoke";
-  if ((bits & COUNTED) === 0 && !syntax.isDiscarded(node)) return writeBack(site.plain(through("invokePlain")));
+  if ((bits & COUNTED) === 0 && !syntax.isDiscarded(node))
+    return writeBack(site.plain(whole(through(runtime("invokePlain", ...operands)))));
   // Only its own word, or the conventions of a manual file, can say that foreign code gives up a library object.
   const isGivenUp = retaining.some(
     (each) => syntax.isManualFile(each.getSourceFile()) || (isTagged(each) && syntax.isErased(each)),
   );
   const kinds = isGivenUp ? analysis.facts.handlesIn(analysis.types.typeOf(node)) : [];
   if (kinds.length > 0) {
-    const given = site.owned(bits, (frame, slot) => through("invokeRetained", frame, slot));
-    return writeBack(
-      b.own(
-        node,
-        bits,
-        [given],
-        (frame, slot) => b.runtime("own", frame, slot, b.file.notes.kinds(kinds), given.code),
-        "taken over",
-      ),
-    );
+    const given = owned(owning("invokeRetained", ...operands));
+    return writeBack(b.own(node, bits, [given], owning("own", form("types", kinds), given.code), "taken over"));
   }
   const isNeeded = !syntax.isDiscarded(node) || analysis.isMeasured(b.unit.node, syntax.rewrap(node).parent);
-  if ((bits & COUNTED && isNeeded) || (analysis.usesQualifiers && bits & COUNTED))
-    return writeBack(site.owned(bits, (frame, slot) => through(entry, frame, slot), "the result, handed over"));
-  b.forcesFrame = true;
-  return writeBack(site.plain(through(entry, b.frame, "0")));
+  if (bits & COUNTED && (isNeeded || analysis.usesQualifiers))
+    return writeBack(owned(owning(entry, ...operands), "the result, handed over"));
+  return writeBack(site.plain(whole(b.discard(node, through(owning(entry, ...operands))))));
 }
 
 function isTagged(declaration: Node): boolean {
@@ -188,8 +184,6 @@ function construct(site: CallSite): Value {
   site.lowerArguments();
   const writeBack = passArguments(site);
   site.run(true);
-  const print = (frame: Code, slot: Code): Code =>
-    b.runtime("construct", frame, slot, site.fn.code, ...site.args.map(({ code }) => code));
-  b.forcesFrame = true;
-  return writeBack(bits & COUNTED ? site.owned(bits, print, "a new instance") : site.plain(print(b.frame, "0")));
+  const call = owning("construct", site.fn.code, ...site.args.map(({ code }) => code));
+  return writeBack(bits & COUNTED ? site.owned(bits, call, "a new instance") : site.plain(b.discard(node, call)));
 }

@@ -2,13 +2,26 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/graph.ts";
-import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
-import { keepToEnd } from "../ir.ts";
+import {
+  assign,
+  at,
+  type Code,
+  constant,
+  form,
+  NOTHING,
+  sequence,
+  span,
+  type Span,
+  splice,
+  statements,
+} from "../ir/code.ts";
+import { keepToEnd } from "../ir/graph.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { edgeKey, keyFieldOf } from "./access.ts";
 import { Builder, uncounted, type Value } from "./builder.ts";
 import { lower, twice } from "./expressions.ts";
-import { lowerAlone, lowerFunction, withFrame } from "./functions.ts";
+import { lowerAlone, lowerFunction } from "./functions.ts";
 import { named, ownsProperties } from "./literals.ts";
 import { Marks } from "./marks.ts";
 import { lowerBlock } from "./statements.ts";
@@ -20,14 +33,14 @@ type Children = [Node | Span, Code][];
 const THIS = uncounted("this");
 
 /** The code for a member's key. A computed one is evaluated again, so there is none unless it is a constant. */
-function memberKey(name: Node): string | undefined {
-  if (syntax.keyOf(name) !== undefined) return quote(edgeKey(name));
+function memberKey(name: Node): Code | undefined {
+  if (syntax.keyOf(name) !== undefined) return constant(edgeKey(name));
   const { expression } = name as ts.ComputedPropertyName;
   const isConstant = !syntax.contains(
     expression,
     (node) => !ts.isIdentifier(node) && !ts.isPropertyAccessExpression(node),
   );
-  return isConstant ? expression.getText() : undefined;
+  return isConstant ? form("copy", expression) : undefined;
 }
 
 /** Whether anything counted is stored in a field of the class's instances. */
@@ -49,9 +62,9 @@ export function storeParameterProperties(b: Builder, node: ts.ConstructorDeclara
     // The store may come after `super(…)`, which is not known yet, so the argument stays to the end.
     if (slot !== undefined) keepToEnd(slot);
     const assignment = (code: Code): Code =>
-      b.analysis.qualifiers.of(parameter) === undefined ? code : [`this.${binding.name} = `, code];
+      b.analysis.qualifiers.of(parameter) === undefined ? code : assign(form("member", "this", binding.name), code);
     return [
-      [
+      statements(
         b.full(parameter, () =>
           storeField(
             b,
@@ -63,8 +76,7 @@ export function storeParameterProperties(b: Builder, node: ts.ConstructorDeclara
             assignment,
           ),
         ),
-        "; ",
-      ],
+      ),
     ];
   });
   if (!isDerived(node.parent as syntax.ClassNode)) return stores;
@@ -80,16 +92,15 @@ export function lowerSubstitute(b: Builder, node: ts.ConstructorDeclaration, exp
     !isDerived(node.parent as syntax.ClassNode) ||
     earlier.some((each) => ts.isExpressionStatement(each) && isSuperCall(each.expression));
   if (b.jumps.returnIsDelayed || (!hasThis && earlier.some((each) => syntax.contains(each, isSuperCall))))
-    return b.runtime("escape", value.code);
-  const print = (frame: Code, slot: Code): Code =>
-    b.runtime("substitute", frame, slot, value.code, "new.target", hasThis ? "this" : "void 0");
-  return b.own(expression, LASTING, [value], print, "the instance that the result replaces").code;
+    return runtime("escape", value.code);
+  const call = owning("substitute", value.code, form("newTarget"), hasThis ? "this" : NOTHING);
+  return b.own(expression, LASTING, [value], call, "the instance that the result replaces").code;
 }
 
 function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children): Code {
   const { initializer, name } = node;
   if (initializer === undefined) return splice(node, before);
-  const { code, isFunction } = lowerAlone(b.file, b.file.scopes.units.get(node)!, initializer, (inner) => {
+  const code = lowerAlone(b.file, b.file.scopes.units.get(node)!, initializer, false, (inner) => {
     const value = lower(inner, initializer);
     const redeclares =
       isDerived(node.parent as syntax.ClassNode) &&
@@ -108,8 +119,8 @@ function lowerField(b: Builder, node: ts.PropertyDeclaration, before: Children):
       memberKey(name),
     );
   });
-  const statement = splice(node, [...before, [initializer, () => (isFunction() ? ["(", code, ")()"] : code)]]);
-  return { statement, ended: node.getSourceFile().text[node.end - 1] === ";" };
+  const statement = splice(node, [...before, [initializer, code]]);
+  return form("statement", statement, node.getSourceFile().text[node.end - 1] === ";");
 }
 
 export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
@@ -134,9 +145,9 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     return [{ ...value, code: second }];
   });
   const header = children.length;
-  const fields: string[] = [];
-  const keyFields: string[] = [];
-  const marked = { instance: new Marks(), static: new Marks() };
+  const fields: Code[] = [];
+  const keyFields: Code[] = [];
+  const marks = { instance: new Marks(), static: new Marks() };
 
   for (const member of node.members) {
     if (
@@ -150,17 +161,14 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
       const keyField = keyFieldOf(b, member.name);
       if (keyField !== undefined)
         keyFields.push(
-          `${syntax.isStatic(member) ? " static" : ""} ${keyField} = Symbol(${quote(member.name.getText())});`,
+          form("field", syntax.isStatic(member), keyField, form("call", "Symbol", [constant(member.name.getText())])),
         );
       if (!syntax.isStatic(member) && isCountedField(b, node, member.name)) fields.push(memberKey(member.name)!);
       children.push([member, lowerField(b, member, before)]);
     } else if (ts.isClassStaticBlockDeclaration(member)) {
       const inner = new Builder(file, file.scopes.units.get(member)!, false);
       const block = lowerBlock(inner, member.body, false, [member]);
-      children.push([
-        member.body,
-        () => (inner.frameSize() > 0 || inner.stashes.length > 0 ? ["{ ", withFrame(inner, block), " }"] : block),
-      ]);
+      children.push([member.body, form("unitBlock", inner.graph, block)]);
     } else if (syntax.isFunction(member)) {
       if (ts.isConstructorDeclaration(member)) {
         const properties = member.parameters.filter(
@@ -173,10 +181,10 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
         if (decorator !== undefined)
           before.splice(member.modifiers!.filter(ts.isDecorator).length, 0, [
             at(decorator.end),
-            [" @(", b.runtime("markDecorated", `${b.name("arc")}.${analysis.markOf(member)}`), ")"],
+            form("decorator", runtime("markDecorated", form("entry", analysis.markOf(member)!))),
           ]);
         else if (!ts.isPrivateIdentifier(member.name!) && memberKey(member.name!) !== undefined)
-          marked[syntax.isStatic(member) ? "static" : "instance"].add(b, member, memberKey(member.name!)!);
+          marks[syntax.isStatic(member) ? "static" : "instance"].add(b, member, memberKey(member.name!)!);
       }
       children.push([member, lowerFunction(file, member, before)]);
     }
@@ -192,10 +200,8 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   );
   const shape = analysis.places.shapes.get(node)!;
   const forwards = isDerived(node) && !node.members.some(ts.isConstructorDeclaration);
-  const mark = shape.bitsOf("traffic") & COUNTED ? b.runtime(forwards ? "forwards" : "borrows", "this") : undefined;
-  const statics = [mark, marked.instance.on(b, "this.prototype"), marked.static.on(b, "this")].flatMap((code) =>
-    code ? [[code, "; "]] : [],
-  );
+  const mark = shape.bitsOf("traffic") & COUNTED ? runtime(forwards ? "forwards" : "borrows", "this") : undefined;
+  const statics = [mark, marks.instance.on(form("member", "this", "prototype")), marks.static.on("this")];
   const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
   const captureCode = captures.map(({ code }) => code);
   const owned = [...bases, ...captures];
@@ -205,7 +211,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
           node,
           LASTING,
           owned,
-          (frame, slot) => b.runtime("closure", frame, slot, "this", ...owned.map(({ code }) => code)),
+          owning("closure", "this", ...owned.map(({ code }) => code)),
           "a class, which owns what it captures",
         )
       : undefined;
@@ -214,16 +220,15 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   let born: Code = "";
   // A base class's constructor may pass `this` on before the subclass has started.
   if (shape.bitsOf("self") & COUNTED && (!isManaged || fields.length > 0 || captures.length > 0)) {
-    born = b.runtime("born", "this", `[${fields.join(", ")}]`, ...captureCode);
+    born = runtime("born", "this", form("array", fields), ...captureCode);
     if (base !== undefined && !isManaged && analysis.isOpaque(base))
-      born = ["(", b.runtime("bornOver", "this"), ", ", born, ")"];
-    if (analysis.hasPlainBodies && captures.length === 0) born = [b.runtime("isBornCounted", "this"), " && ", born];
-    born = [` #${b.name("arc")} = `, born, ";"];
+      born = sequence([runtime("bornOver", "this")], born);
+    if (analysis.hasPlainBodies && captures.length === 0)
+      born = form("binary", runtime("isBornCounted", "this"), "&&", born);
+    born = form("field", false, `#${b.name("arc")}`, born);
   }
-  const block =
-    statics.length > 0 || closure !== undefined
-      ? [" static { ", statics, closure === undefined ? "" : [keptIfNameless(b, node, closure.code), "; "], "}"]
-      : "";
+  const setUp = [...statics, closure && keptIfNameless(b, node, closure.code)].filter((each) => each !== undefined);
+  const block = setUp.length > 0 ? form("staticBlock", setUp) : "";
   children.splice(header, 0, [at(node.members.pos), [block, born, keyFields]]);
   const code =
     children.length > 1 || born !== "" || block !== "" || keyFields.length > 0 ? splice(node, children) : span(node);
@@ -234,12 +239,12 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
 /** A default export with no name has no variable to own it. */
 function keptIfNameless(b: Builder, node: syntax.ClassNode, code: Code): Code {
   if (node.kind !== K.ClassDeclaration || node.name !== undefined) return code;
-  const kept = b.runtime("assignBox", b.runtime("moduleBox"), code);
-  return b.analysis.isPublic(node.getSourceFile()) ? b.runtime("published", kept) : kept;
+  const kept = runtime("assignBox", runtime("moduleBox"), code);
+  return b.analysis.isPublic(node.getSourceFile()) ? runtime("published", kept) : kept;
 }
 
 /** A decorator or a key: the class needs it for as long as it exists. */
 function lowerKept(b: Builder, node: Node): Code {
   const { code } = lower(b, node);
-  return b.analysis.isCounted(node) ? ["(", b.runtime("escape", code), ")"] : code;
+  return b.analysis.isCounted(node) ? form("group", runtime("escape", code)) : code;
 }

@@ -1,8 +1,8 @@
 // Declarations of variables and classes.
 import * as ts from "typescript/ast";
 import { type Node } from "typescript/ast";
-import type { Binding } from "../classify/scopes.ts";
-import { at, type Code, settled, span, splice } from "../emit/code.ts";
+import { at, type Code, form, span, splice, statements, ZERO } from "../ir/code.ts";
+import { runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lowerClass } from "./classes.ts";
@@ -15,17 +15,7 @@ export function lowerDeclarations(b: Builder, list: ts.VariableDeclarationList, 
     declaration,
     lowerDeclaration(b, declaration),
   ]);
-  return splice(list, [[at(list.declarations[0].getStart()), before.map((code) => [code, ", "])], ...children]);
-}
-
-/** A first guess, which saves places in the frame. The optimiser decides. */
-function isOnlyRead({ kind, reassigned, captured, references }: Binding): boolean {
-  const reads = (reference: Node): boolean => {
-    const { parent } = syntax.rewrap(reference);
-    if (syntax.isAccess(parent)) return !syntax.isTarget(parent) && !syntax.isCallee(parent);
-    return syntax.isCall(parent) || ts.isForOfStatement(parent) || ts.isVariableDeclaration(parent);
-  };
-  return (kind === "const" || kind === "let") && !reassigned && !captured && references.every(reads);
+  return splice(list, [[at(list.declarations[0].getStart()), form("leading", before)], ...children]);
 }
 
 function lowerDeclaration(b: Builder, node: ts.VariableDeclaration): Code {
@@ -42,23 +32,20 @@ function lowerDeclaration(b: Builder, node: ts.VariableDeclaration): Code {
         [initializer, source],
       ]);
       counts = after !== undefined || b.graph.slots.length > count;
-      return after ?? "0";
+      return after ?? ZERO;
     });
-    return counts ? [declarator, ", {} = ", counting] : declarator;
+    return counts ? form("declarators", declarator, counting) : declarator;
   }
   const binding = b.analysis.bindingOf(name)!;
-  const lowerIt = (): Code =>
-    b.full(initializer, () => {
-      const value = lower(b, initializer);
-      if (b.analysis.holds(binding) && b.analysis.qualifier(binding) === "Weak")
-        value.code = b.runtime("loadWeak", value.code);
-      if (binding.kind === "using" && b.analysis.isCounted(initializer)) value.code = b.runtime("freeing", value.code);
-      if (isInitialised(binding) && !b.analysis.isCounted(initializer)) return value.code;
-      return writeVariable(b, initializer, binding, value, value.code, isInitialised(binding));
-    });
-  const literal = syntax.unwrap(initializer);
-  const isLocal = syntax.isLiteralHolder(literal) && b.variables.has(binding) && isOnlyRead(binding);
-  return splice(node, [[initializer, isLocal ? b.keepingPlaces(literal, lowerIt) : lowerIt()]]);
+  const code = b.full(initializer, () => {
+    const value = lower(b, initializer);
+    if (b.analysis.holds(binding) && b.analysis.qualifier(binding) === "Weak")
+      value.code = runtime("loadWeak", value.code);
+    if (binding.kind === "using" && b.analysis.isCounted(initializer)) value.code = runtime("freeing", value.code);
+    if (isInitialised(binding) && !b.analysis.isCounted(initializer)) return value.code;
+    return writeVariable(b, initializer, binding, value, value.code, isInitialised(binding));
+  });
+  return splice(node, [[initializer, code]]);
 }
 
 export function lowerClassDeclaration(b: Builder, node: ts.ClassDeclaration): Code {
@@ -67,11 +54,8 @@ export function lowerClassDeclaration(b: Builder, node: ts.ClassDeclaration): Co
   const store = b.full(node, () => {
     declaration = lowerClass(b, node);
     return declaration.slot === undefined || binding === undefined
-      ? "0"
+      ? ZERO
       : writeVariable(b, node, binding, declaration, binding.name, true);
   });
-  return [
-    declaration.code,
-    () => (settled(store) === "0" || settled(store) === binding?.name ? "" : [" ", store, ";"]),
-  ];
+  return [declaration.code, statements(store)];
 }

@@ -2,7 +2,8 @@
 import * as ts from "typescript/ast";
 import { type Node } from "typescript/ast";
 import { LASTING } from "../classify/flow/graph.ts";
-import { type Code, splice } from "../emit/code.ts";
+import { assign, type Code, flag, form, splice, statements } from "../ir/code.ts";
+import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder } from "./builder.ts";
 import { movedDeclaration } from "./patterns.ts";
@@ -37,7 +38,11 @@ export function lowerTry(b: Builder, node: ts.TryStatement): Code {
     const completes = b.ends.length > 0;
     b.ends = [...b.ends, ...breaks];
     b.jumps.handler(throwing);
-    let cleanup = lowerBlock(b, finallyBlock);
+    const caught = held && b.fill(held.slot, owning("caught", b.name("error"), flag(b.graph.suspends)));
+    const cleanup = lowerBlock(b, finallyBlock);
+    const rethrow =
+      held &&
+      b.step(undefined, { kind: "rethrow", uses: [held.slot], access: "any", from: held.slot, value: held.stash });
     const ends = b.ends;
     for (const resume of onward.values()) {
       b.ends = ends;
@@ -45,17 +50,7 @@ export function lowerTry(b: Builder, node: ts.TryStatement): Code {
     }
     b.ends = completes ? ends : [];
     if (held === undefined) return splice(node, [...children, [finallyBlock, cleanup]]);
-    const error = b.name("error");
-    const index = String(held.slot.index);
-    const intercept = [
-      ` catch (${error}) { throw ${held.stash} = `,
-      b.runtime("caught", b.frame, index, error, ...(b.suspends ? ["true"] : [])),
-      "; }",
-    ];
-    cleanup = ["{ ", cleanup, " ", b.runtime("rethrown", b.frame, index, held.stash), "; }"];
-    const last = children.at(-1)!;
-    last[1] = catchClause === undefined ? [last[1], intercept] : [last[1], " }", intercept];
-    return [catchClause === undefined ? "" : "try { ", splice(node, [...children, [finallyBlock, cleanup]])];
+    return form("intercept", node, children, [finallyBlock, cleanup], assign(held.stash, caught!), rethrow!);
   };
   return b.analysis.throwsCounted ? scoped(b, [node], true, lowerWhole) : lowerWhole();
 }
@@ -66,24 +61,23 @@ function lowerCatch(b: Builder, node: ts.CatchClause, forced: boolean): Code {
   if (!analysis.throwsCounted) return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
   const binding = name && ts.isIdentifier(name) ? analysis.bindingOf(name) : undefined;
   const error = binding?.name ?? b.name("error");
-  const take = (frame: Code, slot: Code): Code =>
-    b.runtime("caught", frame, slot, error, ...(b.suspends ? ["true"] : []));
+  const take = owning("caught", error, flag(b.graph.suspends));
   const block = lowerBlock(b, node.block, true, [node], () => {
     if (binding !== undefined && analysis.owns(binding)) {
       const code = b.full(name!, () => {
         const value = b.own(name!, LASTING, [], take, "the thrown value");
         return writeVariable(b, name!, binding, value, value.code, true);
       });
-      return [code, "; "];
+      return statements(code);
     }
     const slot = b.slot("variable", "the thrown value", name === undefined ? 0 : LASTING);
-    b.step({ op: "own", fills: slot });
+    const taken = b.fill(slot, take);
     const moved =
       name !== undefined && syntax.isPattern(name)
         ? movedDeclaration(b, "let", name, { code: error, keepers: [slot] })
         : "";
-    return [take(b.frame, String(slot.index)), "; ", moved];
+    return [statements(taken), moved];
   });
-  if (name === undefined) return splice(node, [[node.block, [`(${error}) `, block]]]);
+  if (name === undefined) return splice(node, [[node.block, form("catchAs", error, block)]]);
   return splice(node, [...(binding === undefined ? [[name, error] as const] : []), [node.block, block]]);
 }

@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED } from "../classify/flow/graph.ts";
-import { type Code, span, splice } from "../emit/code.ts";
+import { assign, type Code, form, sequence, span, splice, stashed } from "../ir/code.ts";
 import * as syntax from "../syntax.ts";
 import { type Chain, lowerAccess, lowerChain } from "./access.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -28,11 +28,11 @@ export function lower(b: Builder, node: Node, chain?: Chain): Value {
     const value = lowerWhole(b, start);
     // Output nests for each counted call, and engines parse by recursion, so a long chain is cut into a sequence.
     const stash = ts.isCallExpression(start) && value.keepers.length > 0 ? b.stash() : undefined;
-    if (stash !== undefined) earlier.push([stash, " = ", value.code, ", "]);
+    if (stash !== undefined) earlier.push(assign(stash, value.code));
     b.ahead = { node: start, value: { ...value, code: stash ?? value.code } };
   }
   const value = lowerWhole(b, node, chain);
-  return earlier.length === 0 ? value : { ...value, code: ["(", earlier, value.code, ")"] };
+  return earlier.length === 0 ? value : { ...value, code: sequence(earlier, value.code) };
 }
 
 /** How many links of a chain are lowered by recursion. */
@@ -152,7 +152,7 @@ function lowerBinary(b: Builder, node: ts.BinaryExpression): Value {
     [node.left, left.code],
     [node.right, right.code],
   ]);
-  if (operator === K.CommaToken) return { ...right, code: { comma: code } };
+  if (operator === K.CommaToken) return { ...right, code: form("comma", code) };
   // An object is never the value of `&&`'s left side.
   const keepers = operator === K.AmpersandAmpersandToken ? right.keepers : [...left.keepers, ...right.keepers];
   return { code, keepers: b.analysis.bitsOf(node) & COUNTED ? keepers : [] };
@@ -178,7 +178,7 @@ function lowerConditional(b: Builder, node: ts.ConditionalExpression): Value {
 export function twice(b: Builder, node: Node, value: Value, stable = true): [Code, Code] {
   const inner = syntax.unwrap(node);
   if (inner.kind === K.ThisKeyword || inner.kind === K.SuperKeyword) return [value.code, "this"];
-  if (ts.isNumericLiteral(inner) || ts.isStringLiteral(inner)) return [value.code, inner.getText()];
+  if (ts.isNumericLiteral(inner) || ts.isStringLiteral(inner)) return [value.code, form("copy", inner)];
   const binding = b.analysis.bindingOf(inner);
   const unchanging =
     binding !== undefined &&
@@ -187,7 +187,7 @@ export function twice(b: Builder, node: Node, value: Value, stable = true): [Cod
     (!binding.reassigned || (stable && !binding.captured && !binding.scope.isModule));
   if (unchanging && b.analysis.qualifier(binding) !== "Weak") return [value.code, binding.name];
   const stash = b.stash();
-  return [["(", stash, " = ", { operand: value.code }, ")"], stash];
+  return [stashed(stash, value.code), stash];
 }
 
 /** Whether evaluating `node` can assign to a local variable. */

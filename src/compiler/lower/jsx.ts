@@ -1,7 +1,7 @@
 // JSX. Its props, children and components go to a framework, and so become GC-owned.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { type Code, splice } from "../emit/code.ts";
+import { type Code, form, sequence, splice } from "../ir/code.ts";
 import { isAccess, rootOf, walk } from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
@@ -23,7 +23,7 @@ export function lowerJsx(b: Builder, root: Node): Value {
         const keepers = [analysis.bindingOf(rootOf(tagName))].flatMap(
           (binding) => (binding && b.variables.get(binding)) ?? [],
         );
-        tags.push([b.escaping(tagName, { code: tagName.getText(), keepers }).code, ", "]);
+        tags.push(b.escaping(tagName, { code: form("copy", tagName), keepers }).code);
       }
     }
     if (!ts.isJsxExpression(node) && !ts.isJsxSpreadAttribute(node)) return true;
@@ -33,5 +33,5 @@ export function lowerJsx(b: Builder, root: Node): Value {
   });
   b.use([], true);
   const code = splice(root, children);
-  return uncounted(tags.length === 0 ? code : ["(", tags, code, ")"]);
+  return uncounted(sequence(tags, code));
 }

@@ -1,5 +1,5 @@
 // The edges of `break`, `continue`, `return` and `throw`.
-import type { Step } from "../ir.ts";
+import type { Step } from "../ir/graph.ts";
 import type { Builder } from "./builder.ts";
 
 /** A statement that a jump can leave or land at. */
@@ -56,7 +56,7 @@ export class Jumps {
   /** Lowers a region whose throws are handled in this unit, and returns every step in it. */
   catching<T>(lower: () => T): [T, Step[]] {
     this.#throwing.push([]);
-    this.#builder.step({ op: "join" });
+    this.#builder.join();
     const result = lower();
     return [result, this.#throwing.pop()!];
   }
@@ -67,7 +67,7 @@ export class Jumps {
 
   /** Starts a handler. Control reaches it from the present ends, and by a throw from each of `throwing`. */
   handler(throwing: readonly Step[]): void {
-    const handler = this.#builder.step({ op: "join" });
+    const handler = this.#builder.join();
     for (const step of throwing) step.handler = handler;
     this.#builder.link(throwing, handler);
   }

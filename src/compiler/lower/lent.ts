@@ -6,10 +6,11 @@ import type { Analysis } from "../classify/analysis.ts";
 import { nameOf, type Noted } from "../classify/members.ts";
 import type { Handle, Package } from "../classify/notebook.ts";
 import { specifierOf } from "../classify/scopes.ts";
-import { quote } from "../emit/code.ts";
+import { constant, form } from "../ir/code.ts";
+import { runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
-import { siteKinds } from "./noted-calls.ts";
+import { siteOf } from "./noted-calls.ts";
 
 /** Whether the expression's value goes anywhere, or is called in a way that no type explains. */
 function isPassedOn(analysis: Analysis, node: Node): boolean {
@@ -87,7 +88,6 @@ function libraryOfNamespace(analysis: Analysis, node: Node): Package | undefined
 /** `value` is that of an identifier or a property. */
 export function lent(b: Builder, node: Node, value: Value): Value {
   const { analysis } = b;
-  const { notes } = b.file;
   const made = madeByValue(analysis, node);
   if (made !== undefined) {
     const type = analysis.types.typeOf(node)!;
@@ -95,7 +95,7 @@ export function lent(b: Builder, node: Node, value: Value): Value {
     if (noted !== undefined)
       return {
         ...value,
-        code: b.runtime("lend", value.code, notes.site(noted, siteKinds(b, noted, [made]), { constructs: true })),
+        code: runtime("lend", value.code, form("site", { ...siteOf(b, noted, [made]), facts: { constructs: true } })),
       };
   }
   const noted = noteOfValue(analysis, node);
@@ -103,21 +103,21 @@ export function lent(b: Builder, node: Node, value: Value): Value {
     const results = analysis.types
       .signatures(analysis.types.typeOf(node)!)
       .flatMap(({ result }) => analysis.facts.handlesIn(result));
-    return { ...value, code: b.runtime("lend", value.code, notes.site(noted, siteKinds(b, noted, results))) };
+    return { ...value, code: runtime("lend", value.code, form("site", siteOf(b, noted, results))) };
   }
   const home = libraryOfNamespace(analysis, node);
   if (home !== undefined)
-    return { ...value, code: () => b.runtime("imported", notes.library(home), value.code, quote(nameOf(node))) };
+    return { ...value, code: runtime("imported", form("library", home), value.code, constant(nameOf(node))) };
   const binding = analysis.bindingOf(node);
   const library = binding?.kind === "import" ? libraryAt(analysis, specifierOf(binding)) : undefined;
   if (library === undefined || !isPassedOn(analysis, node)) return value;
   const { declaration } = binding!;
   const name = ts.isImportSpecifier(declaration)
-    ? [quote(syntax.keyOf(declaration.propertyName ?? declaration.name)!)]
-    : [];
+    ? constant(syntax.keyOf(declaration.propertyName ?? declaration.name))
+    : undefined;
   // A library that can be recognised needs no introduction.
-  if (name.length === 0 && library.root !== undefined) return value;
-  return { ...value, code: () => b.runtime("imported", notes.library(library), value.code, ...name) };
+  if (name === undefined && library.root !== undefined) return value;
+  return { ...value, code: runtime("imported", form("library", library), value.code, name) };
 }
 
 /** `value` is that of a `require(…)` or an `import(…)`. */
@@ -125,5 +125,5 @@ export function loadedLibrary(b: Builder, call: syntax.CallNode, value: Value): 
   const library =
     syntax.calleeOf(call).kind === K.ImportKeyword ? undefined : libraryAt(b.analysis, syntax.argumentsOf(call)[0]);
   if (library === undefined || library.root !== undefined) return value;
-  return { ...value, code: () => b.runtime("imported", b.file.notes.library(library), value.code) };
+  return { ...value, code: runtime("imported", form("library", library), value.code) };
 }

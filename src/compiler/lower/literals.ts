@@ -2,9 +2,10 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, FOREIGN } from "../classify/flow/graph.ts";
-import { type Code, join, quote, settled, splice } from "../emit/code.ts";
+import { assign, type Code, constant, form, splice } from "../ir/code.ts";
+import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
-import { type Builder, uncounted, type Value } from "./builder.ts";
+import { type Builder, keepersOfAll, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { isUsedAsValue, lowerFunction } from "./functions.ts";
 import { Marks } from "./marks.ts";
@@ -19,54 +20,42 @@ export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
   const simple = b.analysis.isArrayLike(expression);
   if (!simple) b.use([value], true);
   if (bits & COUNTED && !value.isView) {
-    const source = value;
-    value = b.own(
-      expression,
-      bits,
-      [source],
-      (frame, slot) => b.runtime("spread", frame, slot, source.code),
-      "its values, while they are in use",
-    );
-    if (simple) value = b.droppable(value, "effects", source.code);
+    const [call, reason] = [owning("spread", value.code), "its values, while they are in use"];
+    value = simple
+      ? b.wrap(expression, bits, value, call, true, reason)
+      : b.own(expression, bits, [value], call, reason);
   }
   return { code: splice(node, [[expression, value.code]]), keepers: value.keepers };
 }
 
-/** Each is an argument of a call. */
+/** The place of each element is an argument of a call, so a longer literal retains them all. */
 const MAX_MOVED = 32;
 
-/**
- * A holder that owns `parts`, and that can take over the references of `movable`, given their slots in order.
- */
+/** A holder that `call` counts. It owns `parts`. `elements` are those that the call can be told where to find, in order. */
 function holder(
   b: Builder,
   node: Node,
   parts: Value[],
-  code: Code,
-  movable: Value[],
-  print: (frame: Code, slot: Code, sources: string[]) => Code,
-  regular: boolean,
+  value: Code,
+  elements: Value[],
+  call: Invocation,
+  isRegular: boolean,
 ): Value {
   const bits = b.analysis.bitsOf(node);
-  if ((bits & COUNTED) === 0) return { code, keepers: parts.flatMap((part) => part.keepers) };
-  const value = b.own(
-    node,
-    bits,
-    parts,
-    (frame, slot, { gives, dropped }) => {
-      if (dropped) return code;
-      const sources = movable.map((part) =>
-        part.slot !== undefined && gives?.includes(part.slot) ? part.slot.index : 0,
-      );
-      return print(frame, slot, sources.slice(0, sources.findLastIndex(Boolean) + 1).map(String));
-    },
-    "a new holder",
-  );
-  const [step] = b.ends;
-  if (movable.length <= MAX_MOVED) step.offers = movable.flatMap((part) => part.slot ?? []);
-  step.literal = regular && step.reads.length <= MAX_MOVED;
-  step.placesLast = b.keptLiteral === node;
-  return b.after(node, value);
+  const uses = keepersOfAll(parts);
+  if ((bits & COUNTED) === 0) return { code: value, keepers: uses };
+  const counted = b.temporary(node, bits, (into) => ({
+    kind: "literal",
+    into,
+    uses,
+    access: "any",
+    call,
+    value,
+    elements: elements.length <= MAX_MOVED ? elements.map(({ slot }) => slot) : [],
+    takes: [],
+    isRegular: isRegular && uses.length <= MAX_MOVED,
+  }));
+  return b.after(node, { ...counted, code: withQualifiers(b, node, counted.code) });
 }
 
 export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
@@ -77,15 +66,7 @@ export function lowerArray(b: Builder, node: ts.ArrayLiteralExpression): Value {
     elements.map((element, index) => [element, values[index].code]),
   );
   const aligned = elements.length === node.elements.length && !elements.some(ts.isSpreadElement);
-  return holder(
-    b,
-    node,
-    values,
-    code,
-    aligned ? values : [],
-    (frame, slot, sources) => b.runtime("list", frame, slot, code, ...sources),
-    aligned,
-  );
+  return holder(b, node, values, code, aligned ? values : [], owning("list", code), aligned);
 }
 
 /** The code for each computed key, once the literal has evaluated it. */
@@ -96,7 +77,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
   const parts: Value[] = [];
   const children: [Node, Code][] = [];
   const methods: Code[] = [];
-  const marked = new Marks();
+  const members = new Marks();
   /** The properties that need an edge. A Managed object's place among them gives its turn to be released. */
   const fields = new Map<string, Value>();
   let regular = true;
@@ -113,7 +94,8 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     const isMethod = syntax.isFunction(property);
     const captures = isMethod ? capturesAt(b, property).map((binding) => captured(b, binding)) : [];
     const marks = isMethod && analysis.markOf(property) !== undefined;
-    let key = quote(syntax.keyOf(name) ?? "");
+    const written = syntax.keyOf(name) ?? "";
+    let key = constant(written);
     let nameCode: [Node, Code][] = [];
     if (ts.isComputedPropertyName(name)) {
       const initializer = ts.isPropertyAssignment(property) ? syntax.unwrap(property.initializer) : undefined;
@@ -123,16 +105,17 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
         marks ||
         (initializer !== undefined && (analysis.isCounted(initializer) || analysis.isCountingFunction(initializer)))
       ) {
-        computedKeys.set(property, (key = b.stash()));
-        code = [key, " = ", code];
+        const stash = b.stash();
+        computedKeys.set(property, stash);
+        code = assign((key = stash), code);
       }
       nameCode = [[name.expression, code]];
       regular = false;
     }
     if (isMethod) {
       children.push([property, lowerFunction(b.file, property, nameCode)]);
-      if (captures.length > 0) methods.push(["[", join([key, ...captures.map(({ code }) => code)]), "]"]);
-      marked.add(b, property, key);
+      if (captures.length > 0) methods.push(form("array", [key, ...captures.map(({ code }) => code)]));
+      members.add(b, property, key);
       parts.push(...captures);
       regular &&= ts.isMethodDeclaration(property);
       continue;
@@ -142,24 +125,16 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     const value = analysis.qualifiers.inLiteral(node, syntax.keyOf(name)) === "Copy" ? copyOf(b, source, given) : given;
     copies ||= value !== given;
     parts.push(value);
-    if (analysis.isCounted(source) || analysis.usesQualifiers) fields.set(key, value);
-    children.push(...nameCode, [source, source === name ? shorthand(name, value.code) : value.code]);
-    if (key === '"__proto__"' && source !== name && analysis.isCounted(source))
-      children.at(-1)![1] = b.runtime("escape", value.code);
+    if (analysis.isCounted(source) || analysis.usesQualifiers) fields.set(written, value);
+    children.push(...nameCode, [source, source === name ? form("shorthand", written, value.code) : value.code]);
+    if (written === "__proto__" && typeof key !== "string" && source !== name && analysis.isCounted(source))
+      children.at(-1)![1] = runtime("escape", value.code);
   }
-  let code = splice(node, children);
-  code = marked.on(b, code) ?? code;
+  let code: Code = splice(node, children);
+  code = members.on(code) ?? code;
   const keys = new Set(node.properties.map((each) => (ts.isSpreadAssignment(each) ? "" : syntax.keyOf(each.name))));
   if (!regular || methods.length > 0 || keys.size < node.properties.length || keys.has("__proto__")) {
-    return holder(
-      b,
-      node,
-      parts,
-      code,
-      [],
-      (frame, slot) => withQualifiers(b, node, b.runtime("object", frame, slot, code, ...methods)),
-      false,
-    );
+    return holder(b, node, parts, code, [], owning("object", code, ...methods), false);
   }
   return holder(
     b,
@@ -167,18 +142,9 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
     parts,
     code,
     analysis.usesQualifiers ? [] : [...fields.values()],
-    (frame, slot, sources) =>
-      withQualifiers(b, node, b.runtime("record", frame, slot, code, `[${[...fields.keys()].join(", ")}]`, ...sources)),
+    owning("record", code, constant([...fields.keys()])),
     !copies && withQualifiers(b, node, code) === code,
   );
-}
-
-/** `{ name }` has to be spelled out if anything is inserted around its value. */
-function shorthand(name: Node, code: Code): Code {
-  return () => {
-    const printed = settled(code);
-    return typeof printed === "object" && "start" in printed ? printed : [syntax.keyOf(name)!, ": ", code];
-  };
 }
 
 /** The operand of an object spread, whose values must last until the literal is complete. */
@@ -188,20 +154,14 @@ function snapshot(b: Builder, node: Node): Value {
   b.use([], b.analysis.accessorNames.size > 0);
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return source;
-  const copy = b.own(
-    node,
-    bits,
-    [source],
-    (frame, slot) => b.runtime("object", frame, slot, ["{ ...", source.code, " }"]),
-    "its values, while they are in use",
-  );
-  return b.droppable(copy, "effects", source.code);
+  const copy = owning("object", form("record", [form("spread", source.code)]));
+  return b.wrap(node, bits, source, copy, true, "its values, while they are in use");
 }
 
 /** The fields of a literal are strong unless the type that it is made for says otherwise. */
-function withQualifiers(b: Builder, node: ts.ObjectLiteralExpression, code: Code): Code {
+function withQualifiers(b: Builder, node: Node, code: Code): Code {
   const { analysis } = b;
-  if (!analysis.usesQualifiers) return code;
+  if (!analysis.usesQualifiers || !ts.isObjectLiteralExpression(node)) return code;
   const keys = node.properties.flatMap((property) => {
     if (!ts.isSpreadAssignment(property)) return syntax.keyOf(property.name) ?? [];
     const spread = analysis.types.typeOf(property.expression);
@@ -210,7 +170,7 @@ function withQualifiers(b: Builder, node: ts.ObjectLiteralExpression, code: Code
   const having = (qualifier: string): string[] =>
     keys.filter((key) => analysis.qualifiers.inLiteral(node, key) === qualifier);
   const lists = [having("Weak"), having("Unretained")];
-  return lists.flat().length === 0 ? code : b.runtime("weaken", code, ...lists.map((list) => JSON.stringify(list)));
+  return lists.flat().length === 0 ? code : runtime("weaken", code, constant(lists[0]), constant(lists[1]));
 }
 
 /** Wrapping an anonymous function would lose the name that it gets from its place, so this gives it that name first. */
@@ -219,16 +179,13 @@ export function named(node: Node, code: Code): Code {
   const parent = outer.parent as Node & { name?: Node; initializer?: Node; objectAssignmentInitializer?: Node };
   if ((node as ts.FunctionExpression).name !== undefined) return code;
   const computed = computedKeys.get(parent);
-  if (computed !== undefined) return [`{ [${computed}]: `, code, ` }[${computed}]`];
+  if (computed !== undefined) return form("named", { computed }, code);
   let name: string | undefined;
   if (parent.initializer === outer || parent.objectAssignmentInitializer === outer)
     name = parent.name && syntax.keyOf(parent.name);
   else if (ts.isExportAssignment(parent)) name = "default";
   else if (syntax.isAssignment(parent) && ts.isIdentifier(parent.left)) name = parent.left.text;
-  if (name === undefined || name === "__proto__") return code;
-  return /^[a-z_$][\w$]*$/i.test(name)
-    ? [`{ ${name}: `, code, ` }.${name}`]
-    : [`{ ${quote(name)}: `, code, ` }[${quote(name)}]`];
+  return name === undefined || name === "__proto__" ? code : form("named", name, code);
 }
 
 /** Whether something counted is stored in a property of the function, or a static field of the class. */
@@ -257,20 +214,12 @@ export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExp
   const captures = capturesAt(b, node).map((binding) => captured(b, binding));
   const written = lowerFunction(b.file, node);
   const mark = isUsedAsValue(b.file, node) ? analysis.markOf(node) : undefined;
-  const code: Code = mark
-    ? () => (b.file.unmarked.has(node) ? written : b.runtime(mark, named(node, written)))
-    : written;
+  const code = mark && !b.file.unmarked.has(node) ? runtime(mark, named(node, written)) : written;
   if (captures.length === 0 && !ownsProperties(b, node)) return uncounted(code);
-  const operands = [mark ? code : named(node, written), ...captures.map((each) => each.code)];
-  const value = b.own(
-    node,
-    analysis.bitsOf(node),
-    captures,
-    (frame, slot) => b.runtime("closure", frame, slot, ...operands),
-    "a closure, which owns what it captures",
-  );
-  // One that only runs during a call can borrow its captures.
+  const call = owning("closure", mark ? code : named(node, written), ...captures.map((each) => each.code));
+  const [bits, reason] = [analysis.bitsOf(node), "a closure, which owns what it captures"];
+  // One that only runs during a call could borrow its captures.
   return runsOnlyDuringCall(b, node) && (node as ts.FunctionExpression).name === undefined
-    ? b.droppable(value, "none", code)
-    : value;
+    ? b.wrap(node, bits, { code, keepers: keepersOfAll(captures) }, call, false, reason)
+    : b.own(node, bits, captures, call, reason);
 }

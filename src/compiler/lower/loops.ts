@@ -2,11 +2,11 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/graph.ts";
-import { at, type Code, type Span, splice } from "../emit/code.ts";
-import { keepToEnd, type Slot } from "../ir.ts";
+import { assign, at, type Code, form, type Span, splice, statements, ZERO } from "../ir/code.ts";
+import { keepToEnd } from "../ir/graph.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
-import { guarded } from "./cleanup.ts";
 import { lowerDeclarations } from "./declarations.ts";
 import { lower, lowerFull } from "./expressions.ts";
 import {
@@ -17,10 +17,8 @@ import {
   mentionsCounted,
   movedDeclaration,
   onlyUnpacks,
-  operations,
   readsLibraryObject,
   readsThroughCode,
-  statementOnly,
 } from "./patterns.ts";
 import { lowerBody, scoped } from "./statements.ts";
 import { isCountedPlace, storeInto } from "./stores.ts";
@@ -60,7 +58,7 @@ export function lowerLoop(b: Builder, node: Node, labels: ts.LabeledStatement[])
 
 /** `head` runs before each pass and `tail` after it. Each says whether the loop can end there. */
 function loop(b: Builder, labels: string[], head: () => boolean, lowerPass: () => Code, tail: () => boolean): Code {
-  const start = b.step({ op: "join" });
+  const start = b.join();
   const exits = head() ? b.ends : [];
   const [body, { breaks, continues }] = b.jumps.inside("loop", labels, lowerPass);
   b.merge(continues);
@@ -92,11 +90,10 @@ function lowerFor(b: Builder, node: ts.ForStatement, labels: string[], whole: (c
         .filter((binding) => binding.kind === "let" && b.analysis.isBoxed(binding))
         .map((binding) => {
           const slot = b.variables.get(binding)!;
-          b.step({ op: "own", fills: slot, reads: [slot] });
-          return [b.file.boxName(binding), " = ", b.runtime("rebox", b.frame, String(slot.index)), ", "];
+          return assign(b.file.boxName(binding), b.fill(slot, owning("rebox"), undefined, [slot]));
         });
-      if (incrementor !== undefined) children.push([incrementor, [copies, lowerFull(b, incrementor)]]);
-      else if (copies.length > 0) children.push([at(statement.pos - 1), [copies, "0"]]);
+      if (incrementor !== undefined) children.push([incrementor, [form("leading", copies), lowerFull(b, incrementor)]]);
+      else if (copies.length > 0) children.push([at(statement.pos - 1), [form("leading", copies), ZERO]]);
       return false;
     };
     const body = loop(b, labels, head, () => lowerBody(b, statement), tail);
@@ -115,8 +112,7 @@ function lowerEach(
   const { initializer, expression, statement } = node;
   const awaits = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
   const simple = !ts.isForOfStatement(node) || (!awaits && analysis.isArrayLike(expression));
-  let own: Slot[] = [];
-  const [code, slots] = b.region(() => {
+  const [code] = b.scope(node, () => {
     const count = b.graph.slots.length;
     let source = lower(b, expression);
     if (!simple && analysis.bitsOf(expression) & COUNTED) {
@@ -125,28 +121,22 @@ function lowerEach(
         expression,
         LASTING,
         [iterable],
-        (frame, slot) =>
-          b.runtime(
-            "iterate",
-            frame,
-            slot,
-            ...(awaits ? [asyncSource(b, expression, iterable), "true"] : [iterable.code]),
-            ...(!awaits && onlyUnpacks(initializer) ? ["false", "true"] : []),
-          ),
+        awaits
+          ? owning("iterate", asyncSource(b, expression, iterable), "true")
+          : onlyUnpacks(initializer)
+            ? owning("iterate", iterable.code, "false", "true")
+            : owning("iterate", iterable.code),
         "the iterator",
       );
       source = { code: cursor.code, keepers: [...iterable.keepers, ...cursor.keepers] };
     }
-    own = b.graph.slots.slice(count).filter((slot) => slot.last === Infinity);
+    const own = b.graph.slots.slice(count).filter((slot) => slot.last === Infinity);
     for (const slot of own) {
       slot.kind = "variable";
       if (!simple && source.keepers.includes(slot)) keepToEnd(slot);
     }
     // Leaving the loop early closes the iterator, which may still need the source.
-    const closes = (): void => {
-      const step = b.use([source], !simple);
-      if (step !== undefined) step.inspects = simple;
-    };
+    const closes = (): void => b.use([source], !simple, simple ? "inspects" : "any");
     const element: Value = { code: "", keepers: source.keepers };
     let head: Code | undefined;
     const lowerPass = (): Code =>
@@ -163,25 +153,34 @@ function lowerEach(
       () => false,
     );
     closes();
-    return whole([
+    const lowered = whole([
       ...(head === undefined ? [] : [[initializer, head] as Children[0]]),
       [expression, source.code],
       [statement, body],
     ]);
+    return [lowered, own];
   });
-  return guarded(b, node, code, slots, own);
+  return code;
 }
 
 /** Makes the loop's variables own their values. Returns new code for its head, if that has to move, and the pass's start. */
 function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [Code | undefined, Code] {
   const given = b.name("p0");
-  const moved = `const ${given}`;
+  const moved = form("declare", "const", given);
   const value = { ...element, code: given };
   if (!ts.isVariableDeclarationList(head)) {
     if (syntax.isLiteralHolder(head) && mentionsCounted(b, head))
-      return [moved, ["(", b.full(head, () => assignPattern(b, head, head, value, true).code), "); "]];
+      return [
+        moved,
+        statements(
+          form(
+            "group",
+            b.full(head, () => assignPattern(b, head, head, value, true).code),
+          ),
+        ),
+      ];
     return isCountedPlace(b, head)
-      ? [moved, [b.full(head, () => storeInto(b, head, given, true, element.keepers)), "; "]]
+      ? [moved, statements(b.full(head, () => storeInto(b, head, given, true, element.keepers)))]
       : [undefined, ""];
   }
   const { name } = head.declarations[0];
@@ -194,7 +193,7 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
     return [moved, movedDeclaration(b, keyword, name, value)];
   }
   let bound: Code[] = [];
-  const end = b.full(name, () => ((bound = bindNames(b, name, element)), "0"));
-  if (head.flags & ts.NodeFlags.Using && bindsCounted(b, name)) bound.push(b.runtime("freeing", name.getText()));
-  return [undefined, operations([...bound, statementOnly(end, "0")], "; ")];
+  const end = b.full(name, () => ((bound = bindNames(b, name, element)), ZERO));
+  if (head.flags & ts.NodeFlags.Using && bindsCounted(b, name)) bound.push(runtime("freeing", form("copy", name)));
+  return [undefined, statements(...bound, end)];
 }

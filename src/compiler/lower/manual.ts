@@ -2,33 +2,38 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import type { Qualifiers } from "../classify/qualifiers.ts";
-import { at, type Code, quote, type Span, span, splice } from "../emit/code.ts";
-import { isClass, isParameterProperty, isStatic, keyOf } from "../syntax.ts";
+import { at, type Code, constant, form, span, type Span, splice } from "../ir/code.ts";
+import { runtime } from "../ir/runtime.ts";
+import type { FileCode } from "../ir/units.ts";
+import { isClass, isCommonJs, isParameterProperty, isStatic, keyOf } from "../syntax.ts";
 import { edgeKey } from "./access.ts";
 import { afterDirectives } from "./functions.ts";
-import { importOf } from "./module.ts";
+import { prefixFor } from "./file.ts";
 
-export function lowerManualFile(source: ts.SourceFile, qualifiers: Qualifiers, runtime: string): Code {
-  const taken = [...source.text.matchAll(/(\$+)arc/g)].map((match) => match[1].length);
-  const arc = `${"$".repeat(1 + Math.max(0, ...taken))}arc`;
+type Described = [holder: Code, key: Code, qualifier: Code];
+
+export function lowerManualFile(source: ts.SourceFile, qualifiers: Qualifiers): FileCode {
+  const prefix = prefixFor(source.text, /(\$+)arc/g);
   const children: [Span, Code][] = [];
-  const hiddenName = (): string => `#${arc}${children.length}`;
+  const hiddenName = (): string => `#${prefix}arc${children.length}`;
 
   /** The operands that name a field to the runtime, if it needs a setter. */
-  const describe = (field: ts.PropertyDeclaration | ts.ParameterDeclaration): string | undefined => {
+  const describe = (field: ts.PropertyDeclaration | ts.ParameterDeclaration): Described | undefined => {
     const qualifier = qualifiers.of(field);
     if (qualifier !== "Strong" && qualifier !== "Copy" && qualifier !== "Weak") return undefined;
     const { name } = field;
     const computed = ts.isComputedPropertyName(name) && keyOf(name) === undefined;
-    return `this, ${computed ? name.expression.getText() : quote(edgeKey(name))}, ${quote(qualifier)}`;
+    return ["this", computed ? form("copy", name.expression) : constant(edgeKey(name)), constant(qualifier)];
   };
 
-  const lowerField = (node: ts.PropertyDeclaration, operands: string): void => {
-    const prefix = isStatic(node) ? " static" : "";
-    const separator = source.text[node.end - 1] === ";" ? "" : ";";
+  const lowerField = (node: ts.PropertyDeclaration, operands: Described): void => {
+    const separator = source.text[node.end - 1] === ";" ? "" : form("semicolon");
     if (!ts.isPrivateIdentifier(node.name)) {
       node.forEachChild(visit);
-      children.push([at(node.end), `${separator}${prefix} ${hiddenName()} = ${arc}.property(${operands});`]);
+      children.push([
+        at(node.end),
+        [separator, form("field", isStatic(node), hiddenName(), runtime("property", ...operands))],
+      ]);
       return;
     }
     // A private field cannot be redefined, so it is renamed, and accessors take its name.
@@ -36,12 +41,12 @@ export function lowerManualFile(source: ts.SourceFile, qualifiers: Qualifiers, r
     children.push([span(node.name), initial]);
     node.forEachChild(visit);
     const place = hiddenName();
+    const accessors = runtime("accessors", ...operands, form("member", "this", initial));
     const members = [
-      `${place} = ${arc}.accessors(${operands}, this.${initial});`,
-      `get ${node.name.text}() { return this.${place}.get(); }`,
-      `set ${node.name.text}(value) { this.${place}.set(value); }`,
+      form("field", isStatic(node), place, accessors),
+      form("accessors", isStatic(node), node.name.text, place),
     ];
-    children.push([at(node.end), [separator, members.map((member) => `${prefix} ${member}`)]]);
+    children.push([at(node.end), [separator, members]]);
   };
 
   const visit = (node: Node): void => {
@@ -50,17 +55,19 @@ export function lowerManualFile(source: ts.SourceFile, qualifiers: Qualifiers, r
     if (isClass(node)) {
       // Parameter properties come before every field.
       const parameters = node.members.filter(ts.isConstructorDeclaration).flatMap((each) => [...each.parameters]);
-      for (const each of parameters.filter(isParameterProperty).flatMap((parameter) => describe(parameter) ?? []))
-        children.push([at(node.members.pos), ` ${hiddenName()} = ${arc}.property(${each});`]);
+      for (const each of parameters.filter(isParameterProperty).map(describe))
+        if (each !== undefined)
+          children.push([at(node.members.pos), form("field", false, hiddenName(), runtime("property", ...each))]);
     }
     node.forEachChild(visit);
   };
   visit(source);
 
-  const [, start, separator] = afterDirectives(source.statements, source.statements[0]?.getStart() ?? 0);
-  if (children.length > 0) children.unshift([at(start), separator + importOf(source, arc, runtime)]);
-  return splice(
-    { start: 0, end: source.text.length },
+  const [, start, followsDirective] = afterDirectives(source.statements, source.statements[0]?.getStart() ?? 0);
+  const body = splice(
+    { start, end: source.text.length },
     children.sort(([a], [b]) => a.start - b.start),
   );
+  const code = form("module", { source, isCommonJs: isCommonJs(source), start, followsDirective, body });
+  return { code, graphs: [], prefix, libraries: [] };
 }

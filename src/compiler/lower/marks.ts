@@ -1,6 +1,7 @@
 // The methods and accessors of a class or a literal that are marked as compiled.
 import { SyntaxKind as K } from "typescript/ast";
-import { type Code, join } from "../emit/code.ts";
+import { type Code, form } from "../ir/code.ts";
+import { runtime } from "../ir/runtime.ts";
 import type { FunctionNode } from "../syntax.ts";
 import type { Builder } from "./builder.ts";
 
@@ -14,14 +15,9 @@ export class Marks {
   }
 
   /** The call that marks them on `owner` and gives that back, if any needs it. */
-  on(b: Builder, owner: Code): Code | undefined {
+  on(owner: Code): Code | undefined {
     const { gives, borrows } = this.#keys;
     if (gives.length + borrows.length === 0) return undefined;
-    return b.runtime(
-      "markMembers",
-      owner,
-      ["[", join(gives), "]"],
-      ...(borrows.length > 0 ? [["[", join(borrows), "]"]] : []),
-    );
+    return runtime("markMembers", owner, form("array", gives), borrows.length > 0 ? form("array", borrows) : undefined);
   }
 }

@@ -7,15 +7,17 @@ import { COUNTED, FOREIGN, PRECISE, UNSURE } from "../classify/flow/graph.ts";
 import type { Noted } from "../classify/members.ts";
 import type { Handle } from "../classify/notebook.ts";
 import { alternativesOf } from "../classify/type-facts.ts";
-import type { Code } from "../emit/code.ts";
-import { keepToEnd } from "../ir.ts";
+import { type Code, form } from "../ir/code.ts";
+import { keepToEnd } from "../ir/graph.ts";
+import type { NotedSite } from "../ir/notes.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
-import { callApart } from "./applied-notes.ts";
+import { callApart, callbackInPlace } from "./applied-notes.ts";
 import { vouchedFor } from "./arguments.ts";
-import type { Builder, Value } from "./builder.ts";
+import { type Builder, keepersOfAll, type Value } from "./builder.ts";
 import { type CallSite, isHarmless } from "./call-site.ts";
-import { again, ownNew, ownResult } from "./owned-results.ts";
+import { accessOfMaker, again, ownNew, ownResult } from "./owned-results.ts";
 import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 import { callForView } from "./views.ts";
@@ -48,10 +50,11 @@ function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted):
   return [...new Set([...declared, ...others.flatMap(({ handles }) => [...handles.values()])])];
 }
 
-/** The kinds that the runtime needs in order to apply a note, those of the result first. */
-export function siteKinds({ analysis }: Builder, { notes, note }: Noted, first: readonly Handle[]): Handle[] {
+/** A note for the runtime to apply, with the types that it needs for that. Those of the result come first. */
+export function siteOf({ analysis }: Builder, member: Noted, first: readonly Handle[]): NotedSite {
+  const { notes, note } = member;
   const needsNone = notes.name === "standard" && !(makesHandles(note) && analysis.libraries.includes(notes));
-  return needsNone ? [] : [...new Set([...first, ...notes.handles.values()])];
+  return { member, types: needsNone ? [] : [...new Set([...first, ...notes.handles.values()])], facts: {} };
 }
 
 const mayBePromise = ({ declared, shape }: TypeInfo): boolean => declared?.name === "Promise" || shape === "any";
@@ -152,12 +155,14 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   const guard = general || args.some((each) => analysis.isCounted(each)) ? guardOf(site) : undefined;
   const apart = matters && (general || guard !== undefined) && note.via !== "transfer";
 
+  const callback = apart ? callbackInPlace(node, { ...noted, note }) : undefined;
+  if (callback !== undefined) b.file.unmarked.add(callback);
   site.lowerCallee(apart);
   site.lowerArguments();
   if (note.lingers) site.args.flatMap(({ keepers }) => keepers).forEach(keepToEnd);
   const frees =
     note.manual === "freesReceiver" && !apart && site.receiver !== undefined && analysis.isCounted(site.receiver.node);
-  if (frees) site.receiver!.code = b.runtime("freeing", site.receiver!.code);
+  if (frees) site.receiver!.code = runtime("freeing", site.receiver!.code);
   site.args.forEach((argument, index) => {
     const word = note.args?.[index] ?? note.rest;
     if (typeof word === "object" && word.enumerated)
@@ -175,73 +180,53 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       (each) => each === undefined || (analysis.bitsOf(each.node) & (PRECISE | UNSURE)) === 0 || each.isView,
     );
   if (apart && note.via === "push" && args.length === 1 && !ts.isSpreadElement(args[0])) {
-    const from = b.give(site.args[0], [site.receiver!]);
-    return site.plain(b.storing(args[0], from, "append", site.fn.code, site.self!, site.args[0].code));
+    const [element] = site.args;
+    const call = runtime("append", site.fn.code, site.self, element.code);
+    return site.plain(b.keep(args[0], call, element, { others: [site.receiver!] }));
   }
-  const step = site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))));
   const onlyViews = site.operands.every((each) => each.keepers.length === 0 || each.isView);
   // With no header to record a free, only the library's own test can show it.
   const hidesFree =
     frees &&
     analysis.facts.handlesIn(analysis.types.typeOf(site.receiver!.node)).some((kind) => kind.note.freed === undefined);
-  if (step !== undefined)
-    step.inspects = !counts && !hidesFree && (plainMemory || (!general && onlyViews && isHarmless(site)));
+  const inspects = !counts && !hidesFree && (plainMemory || (!general && onlyViews && isHarmless(site)));
+  const ownsResult = counts && note.result === "owned" && note.via !== "transfer" && node.kind !== K.NewExpression;
+  const access = inspects ? "inspects" : ownsResult && plainMemory ? accessOfMaker(site, kinds) : "any";
+  site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))), access);
 
   if (note.via === "transfer")
-    return site.owned(
-      bits | COUNTED,
-      (frame, slot) => b.runtime("transfer", frame, slot, b.file.notes.kinds(kinds), site.code()),
-      "taken over",
-    );
-  if (apart) return callApart(site, { ...noted, note }, kinds, bits, step, guard);
+    return site.owned(bits | COUNTED, owning("transfer", form("types", kinds), site.code()), "taken over");
+  if (apart) return callApart(site, { ...noted, note }, kinds, bits, guard);
   if (!counts) return site.plain();
-  if (analysis.isBridge(node))
-    return vouchedFor(b, node, { code: site.code(), keepers: site.operands.flatMap((each) => each.keepers) });
-  if (note.result === "fresh")
-    return site.owned(bits, (frame, slot) => b.runtime("fresh", frame, slot, site.code()), "a new holder");
+  if (analysis.isBridge(node)) return vouchedFor(b, node, { code: site.code(), keepers: keepersOfAll(site.operands) });
+  if (note.result === "fresh") return site.owned(bits, owning("fresh", site.code()), "a new holder");
   if (note.result === "immortal") return site.plain();
   if (note.result === "dependent" && site.receiver !== undefined) {
     const owner = again(site, site.receiver);
     return site.owned(
       bits,
-      (frame, slot) => b.runtime("depend", frame, slot, b.file.notes.kinds(kinds), site.code(), owner),
+      owning("depend", form("types", kinds), site.code(), owner),
       "a dependent, which keeps its owner",
     );
   }
   // Its owner need not be an operand, so the optimiser may not borrow it from them.
-  if (lendsResult)
-    return site.owned(bits, (frame, slot) => b.runtime("retain", frame, slot, site.code()), "something else owns it");
+  if (lendsResult) return site.owned(bits, owning("retain", site.code()), "something else owns it");
   if (note.result !== "owned") {
-    return b.after(
-      node,
-      b.retain(node, bits, { code: site.code(), keepers: site.operands.flatMap((each) => each.keepers) }, "effects"),
-    );
+    return b.after(node, b.load(node, bits, { code: site.code(), keepers: keepersOfAll(site.operands) }, true));
   }
-  return node.kind === K.NewExpression ? ownNew(site, kinds, bits) : ownResult(site, kinds, bits, step, plainMemory);
+  return node.kind === K.NewExpression ? ownNew(site, kinds, bits) : ownResult(site, kinds, bits, access);
 }
 
 /** A property of a library object. `value` reads it, and `owner` and `key` give the object and the key again. */
 export function readNoted(b: Builder, node: Node, noted: Noted, value: Value, owner: Code, key: Code): Value {
   const { result, manual } = noted.note;
   if (result === "immortal") return { code: value.code, keepers: [] };
-  if (manual === "returnsReceiver") return { ...value, code: b.runtime("spared", value.code) };
-  const kinds = b.file.notes.kinds(resultKinds(b, node, noted));
+  if (manual === "returnsReceiver") return { ...value, code: runtime("spared", value.code) };
+  const kinds = form("types", resultKinds(b, node, noted));
   const bits = b.analysis.bitsOf(node);
   if (result === "owned")
-    return b.own(
-      node,
-      bits,
-      [value],
-      (frame, slot) => b.runtime("ownRead", frame, slot, kinds, value.code, owner, key),
-      "a new handle",
-    );
-  return b.own(
-    node,
-    bits,
-    [value],
-    (frame, slot) => b.runtime("depend", frame, slot, kinds, value.code, owner),
-    "a dependent, which keeps its owner",
-  );
+    return b.own(node, bits, [value], owning("ownRead", kinds, value.code, owner, key), "a new handle");
+  return b.own(node, bits, [value], owning("depend", kinds, value.code, owner), "a dependent, which keeps its owner");
 }
 
 /** The source of a `for await`. The engine starts the iteration itself, so a `via` for that has to travel with it. */
@@ -252,5 +237,5 @@ export function asyncSource(b: Builder, node: Node, { code }: Value): Code {
   const method = isOutside ? [...types.members(type)].find(([key]) => key.startsWith("__@asyncIterator@")) : undefined;
   const noted = method && members.noteFor("call", method[1].declared, "[asyncIterator]", type);
   if (typeof noted?.note.via !== "function") return code;
-  return b.runtime("notedIterable", code, b.file.notes.site(noted, siteKinds(b, noted, facts.handlesIn(type))));
+  return runtime("notedIterable", code, form("site", siteOf(b, noted, facts.handlesIn(type))));
 }

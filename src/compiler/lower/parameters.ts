@@ -3,20 +3,20 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { taggedConsumes } from "../classify/annotations.ts";
 import type { Binding } from "../classify/scopes.ts";
-import { at, type Code, type Span, span } from "../emit/code.ts";
+import { assign, type Code, form, NOTHING, type Span } from "../ir/code.ts";
+import type { Slot } from "../ir/graph.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { lowerAlone } from "./functions.ts";
-import {
-  allElements,
-  movedDeclaration,
-  patternCode,
-  readsLibraryObject,
-  readsThroughCode,
-  statementOnly,
-} from "./patterns.ts";
+import { allElements, movedDeclaration, patternCode, readsLibraryObject, readsThroughCode } from "./patterns.ts";
 import { captured, variableSlot, writeVariable } from "./variables.ts";
+
+export interface Given {
+  name: string;
+  isRest: boolean;
+}
 
 export interface Parameters {
   children: [Node | Span, Code][];
@@ -27,7 +27,7 @@ export interface Parameters {
   /** Whether anything has to run at the start of the body, even if the function needs no frame. */
   moves: boolean;
   /** The names that have the arguments as the body starts. There are none if a default has made something counted. */
-  given: string[] | undefined;
+  given: Given[] | undefined;
   /** Whether the list is no longer as it was written. */
   isRewritten: boolean;
 }
@@ -35,16 +35,14 @@ export interface Parameters {
 /** A default that stays in the list runs before its function has a frame, so it has its own, and parks its value for the function to take. */
 function lowerDefault(b: Builder, node: Node, announced: boolean): Value {
   const counted = b.analysis.isCounted(node);
-  const { code, isFunction } = lowerAlone(b.file, b.unit, node, (inner) => {
-    const value = lower(inner, node);
-    inner.use([value]);
-    return counted ? inner.runtime("parked", value.code) : value.code;
-  });
   // What it calls must not take the announcement that is meant for its function.
   const calls = announced && syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each));
-  return uncounted(() =>
-    calls ? b.runtime("park", isFunction() ? code : ["() => (", code, ")"]) : isFunction() ? ["(", code, ")()"] : code,
-  );
+  const code = lowerAlone(b.file, b.unit, node, calls, (inner) => {
+    const value = lower(inner, node);
+    inner.use([value]);
+    return counted ? runtime("parked", value.code) : value.code;
+  });
+  return uncounted(calls ? runtime("park", code) : code);
 }
 
 /** Whether counting a pattern's names needs the object that they are read from. */
@@ -94,16 +92,19 @@ function movedDefault(b: Builder, name: string, initializer: Node, store: (value
   const code = b.maybe(() =>
     b.full(initializer, () => {
       const value = lower(b, initializer);
-      return store(value, [name, " = ", { operand: value.code }]);
+      return store(value, assign(name, value.code));
     }),
   );
-  return [`if (${name} === void 0) `, code, "; "];
+  return form("when", form("binary", name, "===", NOTHING), code);
 }
 
 /** Whether evaluating it again would do no harm. */
 function isInert(node: Node): boolean {
   return !syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each) || syntax.isClosure(each));
 }
+
+/** The entry points that make a slot own an argument or a capture. */
+type Holding = "retain" | "retainBox" | "fresh" | "unpark" | "consumed";
 
 export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced: boolean): Parameters {
   const { analysis } = b;
@@ -119,29 +120,23 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
     b.unit.args === undefined;
   const firstMoved = firstToMove(b, node);
 
-  const hold = (name: string, slot: ReturnType<typeof variableSlot>, entryPoint: string, place: Node): void => {
-    b.step({ op: "own", fills: slot });
-    const code = b.marked(
-      "retain",
-      place,
-      `${slot.name} owns it`,
-      b.runtime(entryPoint, b.frame, String(slot.index), name),
-    );
+  const hold = (name: Code, slot: Slot, entryPoint: Holding, place: Node): void => {
+    const code = b.fill(slot, owning(entryPoint, name), place);
     // Defaults are parked in order, so they are taken back in reverse.
     if (entryPoint === "unpark") defaulted.unshift(code);
     else entry.push(code);
   };
-  const own = (binding: Binding, entryPoint: string): void =>
+  const own = (binding: Binding, entryPoint: Holding): void =>
     hold(binding.name, variableSlot(b, binding), entryPoint, binding.node);
 
-  if (b.suspends) {
+  if (b.graph.suspends) {
     const self = b.unit.self !== undefined && analysis.owns(b.unit.self) ? [b.unit.self] : [];
     const named = [...(b.file.scopes.scopes.get(node)?.bindings.values() ?? [])].filter(
       (binding) => binding.kind === "self" && binding.references.length > 0 && analysis.owns(binding),
     );
     for (const binding of [...self, ...named, ...analysis.capturesOf(b.unit)]) {
       hold(
-        captured(b, binding).code as string,
+        captured(b, binding).code,
         variableSlot(b, binding),
         analysis.isBoxed(binding) ? "retainBox" : "retain",
         node,
@@ -179,30 +174,23 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
       }
       for (const binding of syntax.boundNames(name).map((each) => analysis.bindingOf(each)!)) {
         if (analysis.holds(binding) && analysis.qualifier(binding) === "Autoreleasing")
-          entry.push(b.runtime("autoreleasing", binding.name));
-        if (analysis.holds(binding) && binding.unseen) entry.push(b.runtime("escape", binding.name));
+          entry.push(runtime("autoreleasing", binding.name));
+        if (analysis.holds(binding) && binding.unseen) entry.push(runtime("escape", binding.name));
         if (!analysis.owns(binding)) continue;
         const element = binding.node.parent as ts.BindingElement;
         if (element.dotDotDotToken !== undefined) own(binding, "fresh");
         else if (consumed.includes(index)) own(binding, "consumed");
         else if (movesDefault) own(binding, "retain");
         else if (element.initializer !== undefined && analysis.isCounted(element.initializer)) own(binding, "unpark");
-        else if (b.suspends || analysis.isBoxed(binding)) own(binding, "retain");
+        else if (b.graph.suspends || analysis.isBoxed(binding)) own(binding, "retain");
         else if (binding.node !== name)
-          entry.push(
-            statementOnly(
-              b.retain(binding.node, 0, uncounted(binding.name), "effects", variableSlot(b, binding)).code,
-              binding.name,
-            ),
-          );
+          entry.push(b.load(binding.node, variableSlot(b, binding), uncounted(binding.name), true).code);
         else {
-          const slot = variableSlot(b, binding, binding.reassigned ? "variable" : "borrowed");
-          if (!takesOffers) continue;
-          const step = b.step({ op: "join", parameter: { slot, position: index } });
-          const accept = (): Code => b.runtime("accept", b.frame, String(slot.index), binding.name);
-          entry.push(() =>
-            step.fills === undefined ? "" : b.marked("move", name, "from a caller that is done with it", accept()),
-          );
+          const slot = variableSlot(b, binding, binding.reassigned ? "variable" : "parameter");
+          if (takesOffers)
+            entry.push(
+              b.step(name, { kind: "parameter", uses: [], access: "any", slot, position: index, value: binding.name }),
+            );
         }
       }
     }
@@ -212,12 +200,12 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
   const { args } = b.unit;
   if (args !== undefined && analysis.owns(args)) own(args, "fresh");
 
-  const given = parameters.map(({ name, initializer, dotDotDotToken }, index): string | undefined => {
+  const given = parameters.map(({ name, initializer, dotDotDotToken }, index): Given | undefined => {
     const isMoved = index >= firstMoved;
     if (!isMoved && initializer !== undefined && (analysis.isCounted(initializer) || !isInert(initializer)))
       return undefined;
     const text = ts.isIdentifier(name) ? name.text : children.find(([child]) => child === name)?.[1];
-    return typeof text === "string" ? `${dotDotDotToken ? "..." : ""}${text}` : undefined;
+    return typeof text === "string" ? { name: text, isRest: dotDotDotToken !== undefined } : undefined;
   });
 
   return {
@@ -230,27 +218,4 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
       moved.length > 0 ||
       [...b.file.scopes.scopes.get(node)!.bindings.values()].some((each) => each.unseen && analysis.holds(each)),
   };
-}
-
-/**
- * A generator's body does not run until its first step, but its parameters are evaluated at the call. So its frame
- * is made by defaults in a hidden rest parameter, which changes neither its `length` nor its arguments.
- */
-export function withHiddenParameter(
-  b: Builder,
-  node: syntax.FunctionNode,
-  children: Parameters["children"],
-  declarations: [string, Code][],
-): Parameters["children"] {
-  const parameters = syntax.parametersOf(node);
-  const last = parameters.at(-1);
-  const absent = b.name("value");
-  const fields = declarations.map(([name, value]): Code => [absent, ": ", name, " = ", value, ", "]);
-  if (last?.dotDotDotToken === undefined) {
-    const comma = node.parameters.length > 0 && !node.parameters.hasTrailingComma ? ", " : "";
-    return [...children, [at(node.parameters.end), [comma, "...{ ", fields, "}"]]];
-  }
-  const name = children.find(([child]) => child === last.name)?.[1] ?? span(last.name);
-  const rest = [absent, ": ", name, ` = Array.prototype.slice.call(arguments, ${parameters.length - 1}), `];
-  return [...children.filter(([child]) => child !== last.name), [last, ["...{ ", rest, fields, "}"]]];
 }

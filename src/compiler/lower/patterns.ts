@@ -2,7 +2,8 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/graph.ts";
-import { type Code, quote, settled, span, splice } from "../emit/code.ts";
+import { assign, type Code, constant, flag, form, sequence, span, splice, statements, ZERO } from "../ir/code.ts";
+import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Element, elementsOf, isAnyPattern, isArrayPattern } from "../syntax.ts";
 import { mayHaveNotes } from "./access.ts";
@@ -18,10 +19,10 @@ export function allElements(pattern: Node): Element[] {
   ]);
 }
 
-function shapeOf(pattern: Node): string {
-  const inner = elementsOf(pattern).map(({ target, rest }) => (isAnyPattern(target) && !rest ? shapeOf(target) : "0"));
-  while (inner.at(-1) === "0") inner.pop();
-  return `[${[isArrayPattern(pattern) ? '"array"' : '"object"', ...inner].join(", ")}]`;
+function shapeOf(pattern: Node): Code {
+  const inner = elementsOf(pattern).map(({ target, rest }) => (isAnyPattern(target) && !rest ? shapeOf(target) : ZERO));
+  while (inner.at(-1) === ZERO) inner.pop();
+  return form("array", [constant(isArrayPattern(pattern) ? "array" : "object"), ...inner]);
 }
 
 /** Whether the engine runs compiled code as it reads the pattern's source: an iterator, or a getter. */
@@ -67,13 +68,13 @@ export function bindsCounted(b: Builder, pattern: Node): boolean {
 }
 
 /** A stand-in for `source`, from which everything that `shape` reads lasts to the end of the expression. */
-function standIn(b: Builder, node: Node, source: Value, shape: string, quiet = false): Value {
+function standIn(b: Builder, node: Node, source: Value, shape: Code, quiet = false): Value {
   b.use([source], true);
   const value = b.own(
     node,
     b.analysis.bitsOf(node) | COUNTED,
     [source],
-    (frame, slot) => b.runtime("destructure", frame, slot, source.code, shape, ...(quiet ? ["true"] : [])),
+    owning("destructure", source.code, shape, flag(quiet)),
     "what the pattern reads",
   );
   return { code: value.code, keepers: [...source.keepers, ...value.keepers] };
@@ -81,7 +82,7 @@ function standIn(b: Builder, node: Node, source: Value, shape: string, quiet = f
 
 /** The operand of something that reads all of its properties. */
 export function readEachProperty(b: Builder, node: Node, value: Value): Value {
-  return b.analysis.hasGetters(node) ? standIn(b, node, value, '["object"]') : value;
+  return b.analysis.hasGetters(node) ? standIn(b, node, value, constant(["object"])) : value;
 }
 
 /** Whether reading the pattern's own properties may run an accessor of the project's, whatever its type. */
@@ -114,13 +115,14 @@ export function patternCode(
     else if (isAssigned && isCountedPlace(b, target)) {
       const given = b.name("value");
       const keepers = values.flatMap((each) => each.keepers);
-      const held = rest
-        ? b.own(node, LASTING, [], (frame, slot) => b.runtime("fresh", frame, slot, given), "the rest")
-        : undefined;
+      const held = rest ? b.own(node, LASTING, [], owning("fresh", given), "the rest") : undefined;
       const code = b.maybe(() =>
         storeInto(b, target, given, false, [...keepers, ...(held?.keepers ?? [])], held?.code),
       );
-      children.push([target, ts.isShorthandPropertyAssignment(node) ? [syntax.keyOf(target)!, ": ", code] : code]);
+      children.push([
+        target,
+        ts.isShorthandPropertyAssignment(node) ? form("property", syntax.keyOf(target)!, code) : code,
+      ]);
     } else if (isAssigned && !ts.isIdentifier(target)) children.push([target, lower(b, target).code]);
     if (value !== undefined) children.push([fallback!, value.code]);
   }
@@ -150,18 +152,18 @@ export function assignPattern(b: Builder, pattern: Node, node: Node, source: Val
     b,
     pattern,
     node,
-    stash === undefined ? source : { ...source, code: [stash, " = ", source.code] },
+    stash === undefined ? source : { ...source, code: assign(stash, source.code) },
     counted,
   );
   b.use([given], true);
   const code =
     node === pattern
-      ? [left, " = ", given.code]
+      ? assign(left, given.code)
       : splice(pattern.parent, [
           [pattern, left],
           [node, given.code],
         ]);
-  return { code: stash === undefined ? code : ["(", code, ", ", stash, ")"], keepers: source.keepers };
+  return { code: stash === undefined ? code : sequence([code], stash), keepers: source.keepers };
 }
 
 /** Whether anything in `node` is counted, the code in its functions included. */
@@ -199,29 +201,15 @@ export function bindNames(b: Builder, name: Node, source: Value): Code[] {
       node.parent === name && !rest && source.code !== "" && readsLibraryObject(b, name)
         ? syntax.keyOf(key ?? target!)
         : undefined;
-    if (rest)
-      value = b.own(node, bits, [source], (frame, slot) => b.runtime("fresh", frame, slot, binding.name), "the rest");
+    if (rest) value = b.own(node, bits, [source], owning("fresh", binding.name), "the rest");
     else if (property !== undefined) {
-      const print = (frame: Code, slot: Code): Code =>
-        b.runtime("got", frame, slot, binding.name, source.code, quote(property));
-      value = b.own(node, bits, [source], print, "whatever it turns out to be");
+      const call = owning("got", binding.name, source.code, constant(property));
+      value = b.own(node, bits, [source], call, "whatever it turns out to be");
     } else if (isInitialised(binding) && b.variables.has(binding) && !analysis.isBoxed(binding)) {
-      const { code } = b.retain(node, bits, value, "effects", b.variables.get(binding));
-      b.ends[0].readsElement = fallbacks === 0;
-      return [statementOnly(code, binding.name)];
+      return [b.load(node, b.variables.get(binding)!, value, true, fallbacks === 0 ? "reads" : "any").code];
     }
     return [writeVariable(b, node, binding, value, value.code, isInitialised(binding) && value.slot !== undefined)];
   });
-}
-
-/** `code`, or nothing if the optimiser has reduced it to the bare `name`. */
-export function statementOnly(code: Code, name: string): Code {
-  return () => (settled(code) === name ? "" : code);
-}
-
-/** Joins the operations that print as something, each followed by `separator`. */
-export function operations(codes: readonly Code[], separator: string): Code {
-  return () => codes.map(settled).flatMap((code) => (code === "" ? [] : [code, separator]));
 }
 
 /** The two sides of a declarator `pattern = source`, and the counting that must follow it in the same full expression. */
@@ -242,14 +230,14 @@ export function declarePattern(
     b,
     pattern,
     node,
-    readsLibrary ? { ...source, code: [stash, " = ", source.code] } : source,
+    readsLibrary ? { ...source, code: assign(stash, source.code) } : source,
     careful,
   );
-  const step = b.use([given], isArrayPattern(pattern) && !b.analysis.isArrayLike(pattern));
-  if (step !== undefined) step.readsElement = !step.effect;
+  const iterates = isArrayPattern(pattern) && !b.analysis.isArrayLike(pattern);
+  b.use([given], iterates, iterates ? "any" : "reads");
   const bound = bindNames(b, pattern, { code: stash, keepers: given.keepers });
   const needed = bound.length > 0 || given.keepers.length > 0 || b.graph.slots.length > count;
-  return [code, given.code, needed ? ["(", operations(bound, ", "), "0)"] : undefined];
+  return [code, given.code, needed ? form("sequence", bound, ZERO) : undefined];
 }
 
 /** `keyword pattern = source;`, for a pattern that has moved from a head into its body. */
@@ -257,8 +245,8 @@ export function movedDeclaration(b: Builder, keyword: string, pattern: ts.Bindin
   let declarator: Code = span(pattern);
   const counting = b.full(pattern, () => {
     const [code, given, after] = declarePattern(b, pattern, pattern, source);
-    declarator = [code, " = ", given];
-    return after ?? "0";
+    declarator = assign(code, given);
+    return after ?? ZERO;
   });
-  return [keyword, " ", declarator, "; ", counting, "; "];
+  return statements(form("declare", keyword, declarator), counting);
 }

@@ -3,6 +3,8 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { isAny } from "../classify/type-facts.ts";
 import type { Handle } from "../classify/notebook.ts";
+import { form } from "../ir/code.ts";
+import { runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import type { Builder, Value } from "./builder.ts";
@@ -69,7 +71,5 @@ export function isComputedWith(b: Builder, node: Node): boolean {
 export function spareLent(b: Builder, node: Node, value: Value): Value {
   if (!b.analysis.isCounted(node) || syntax.isTransparent(node) || !isConverted(b, node)) return value;
   const kinds = consumedKinds(b, node);
-  return kinds.length === 0
-    ? value
-    : { ...value, code: b.runtime("convertible", b.file.notes.kinds(kinds), value.code) };
+  return kinds.length === 0 ? value : { ...value, code: runtime("convertible", form("types", kinds), value.code) };
 }

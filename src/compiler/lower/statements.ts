@@ -2,11 +2,11 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { type Binding, namespaceOf } from "../classify/scopes.ts";
-import { at, type Code, span, splice } from "../emit/code.ts";
+import { at, type Code, constant, form, span, splice } from "../ir/code.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { lowerIf, lowerLabelled, lowerSwitch } from "./branches.ts";
-import { type Builder } from "./builder.ts";
-import { guarded } from "./cleanup.ts";
+import { type Builder, marked } from "./builder.ts";
 import { lowerClassDeclaration, lowerDeclarations } from "./declarations.ts";
 import { lowerTry } from "./exceptions.ts";
 import { lower, lowerFull } from "./expressions.ts";
@@ -22,24 +22,28 @@ export function scoped(
   forced: boolean,
   lowerBody: (bindings: Binding[]) => Code,
 ): Code {
-  let bindings: Binding[] = [];
-  const [body, slots] = b.region(() => {
-    bindings = nodes.flatMap((node) => declareVariables(b, b.file.scopes.scopes.get(node)));
+  const [code, slots] = b.scope(nodes[0], () => {
+    const bindings = nodes.flatMap((node) => declareVariables(b, b.file.scopes.scopes.get(node)));
+    const variables = bindings.map((binding) => b.variables.get(binding)!);
+    const guards = forced ? undefined : variables;
     const disposes = nodes.some((node) =>
       [...(b.file.scopes.scopes.get(node)?.bindings.values() ?? [])].some(({ kind }) => kind === "using"),
     );
     // A `dealloc` or a dispose method can throw after a `return`.
-    if (!disposes && bindings.every((binding) => b.variables.get(binding)!.plain)) return lowerBody(bindings);
-    const [code] = b.jumps.inside("cleanup", undefined, () => lowerBody(bindings));
+    if (!disposes && variables.every(({ plain }) => plain)) return [lowerBody(bindings), guards];
+    const [body] = b.jumps.inside("cleanup", undefined, () => lowerBody(bindings));
     if (disposes) b.use([], true);
-    return code;
+    return [body, guards];
   });
   if (slots.some((slot) => !slot.plain && slot.kind === "variable")) b.use([], true);
-  return guarded(b, nodes[0], body, slots, forced ? undefined : bindings.map((binding) => b.variables.get(binding)!));
+  return code;
 }
 
 export function boxStatements(b: Builder, bindings: readonly Binding[]): Code {
-  return boxDeclarations(b, bindings).map((declaration) => ["const ", declaration, "; "]);
+  return form(
+    "statements",
+    boxDeclarations(b, bindings).map((declaration) => form("declare", "const", declaration)),
+  );
 }
 
 /** A function declaration exists from the start of its block, so it is marked and counted there. */
@@ -48,19 +52,25 @@ export function hoistFunctions(b: Builder, statements: readonly Node[]): Code[] 
   return statements.flatMap((node): Code[] => {
     if (!ts.isFunctionDeclaration(node) || syntax.isErased(node)) return [];
     const mark = isUsedAsValue(b.file, node) ? analysis.markOf(node) : undefined;
-    if (node.name === undefined)
-      return mark ? [b.runtime(mark, `Object.defineProperty(${b.name("default")}, "name", { value: "default" })`)] : [];
-    const fn = mark ? b.runtime(mark, node.name.text) : node.name.text;
+    if (node.name === undefined) {
+      const name = [
+        b.name("default"),
+        constant("name"),
+        form("record", [form("property", "value", constant("default"))]),
+      ];
+      return mark ? [runtime(mark, form("call", form("member", "Object", "defineProperty"), name))] : [];
+    }
+    const fn = mark ? runtime(mark, node.name.text) : node.name.text;
     const binding = analysis.bindingOf(node.name)!;
     const captures = capturesAt(b, node).map((each) => captured(b, each));
     if (captures.length === 0 && !ownsProperties(b, node)) return mark ? [fn] : [];
     const code = b.full(node.name, () => {
-      const operands = [fn, ...captures.map((each) => each.code)];
+      const operands = [fn, ...captures.map((each) => each.code)] as const;
       const value = b.own(
         node.name!,
         analysis.variableBits(binding),
         captures,
-        (frame, slot) => b.runtime("closure", frame, slot, ...operands),
+        owning("closure", ...operands),
         "a closure, which owns what it captures",
       );
       return writeVariable(b, node.name!, binding, value, value.code, true);
@@ -77,7 +87,7 @@ export function lowerStatements(
   end: number,
   hoists = true,
 ): Code {
-  const hoisted = hoists ? hoistFunctions(b, statements).map((code) => [code, "; "]) : [];
+  const hoisted = form("statements", hoists ? hoistFunctions(b, statements) : []);
   const children = statements
     .filter((node) => !syntax.isErased(node))
     .map((node): [Node, Code] => [node, listed(b, node)]);
@@ -109,17 +119,18 @@ function listed(b: Builder, node: Node): Code {
     ts.isExportAssignment(node) ||
     ts.isModuleDeclaration(node) ||
     ts.isEnumDeclaration(node);
-  const lowerIt = (): Code => ({ statement: lowerStatement(b, node), ended: isEnded(node) });
+  const lowerIt = (): Code => form("statement", lowerStatement(b, node), isEnded(node));
   return [point, isTop && !declares ? scoped(b, [node.parent], true, lowerIt) : lowerIt()];
 }
 
 /** The body of an `if` or a loop. `prologue` runs first, in a scope that declares the variables of `loop`. */
 export function lowerBody(b: Builder, node: Node, loop?: Node, prologue?: () => Code): Code {
   const lowerIt = (): Code => (ts.isBlock(node) ? lowerBlock(b, node) : listed(b, node));
-  if (loop === undefined) return ts.isBlock(node) ? lowerIt() : { braced: lowerIt() };
-  return {
-    braced: scoped(b, [loop], false, (bindings) => [boxStatements(b, bindings), prologue?.() ?? "", lowerIt()]),
-  };
+  if (loop === undefined) return ts.isBlock(node) ? lowerIt() : form("braced", lowerIt());
+  return form(
+    "braced",
+    scoped(b, [loop], false, (bindings) => [boxStatements(b, bindings), prologue?.() ?? "", lowerIt()]),
+  );
 }
 
 export function lowerBlock(
@@ -135,7 +146,7 @@ export function lowerBlock(
     boxStatements(b, bindings),
     prologue?.() ?? "",
     lowerStatements(b, node.statements, start, node.end - 1),
-    bindings.length > 0 ? { separated: b.point(at(node.end - 1)) } : "",
+    bindings.length > 0 ? form("separated", b.point(at(node.end - 1))) : "",
   ]);
   return splice(node, [[{ start, end: node.end - 1 }, inner]]);
 }
@@ -179,7 +190,7 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
           const value = lower(b, expression);
           b.use([value]);
           return b.analysis.isCounted(expression)
-            ? b.marked("retain", expression, "for the catch", b.runtime("thrown", value.code))
+            ? marked("retain", expression, "for the catch", runtime("thrown", value.code))
             : value.code;
         },
         true,
@@ -200,8 +211,8 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
           const value = lower(b, expression);
           b.use([value]);
           if (!b.analysis.isCounted(expression)) return value.code;
-          const code = b.runtime("assignBox", b.runtime("moduleBox"), value.code);
-          return b.analysis.isPublic(node.getSourceFile()) ? b.runtime("published", code) : code;
+          const code = runtime("assignBox", runtime("moduleBox"), value.code);
+          return b.analysis.isPublic(node.getSourceFile()) ? runtime("published", code) : code;
         }),
       );
     }
@@ -212,7 +223,7 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
       const variables = [...b.file.scopes.scopes.get(body)!.bindings.values()];
       // Its variables are properties, which code outside it can store to.
       const owns = variables.some((each) => namespaceOf(each) !== undefined && b.analysis.holds(each));
-      const start = owns ? [" ", b.runtime("rooted", (node as ts.ModuleDeclaration).name.text), ";"] : "";
+      const start = owns ? form("statements", [runtime("rooted", (node as ts.ModuleDeclaration).name.text)]) : "";
       return splice(node, [[inner, [start, lowerStatements(b, body.statements, inner.start, inner.end)]]]);
     }
     case K.EnumDeclaration:
@@ -254,14 +265,10 @@ function lowerExpressionStatement(b: Builder, node: ts.ExpressionStatement): Cod
   const [code] = b.region(() => {
     const count = b.graph.slots.length;
     const call = lower(b, expression).code;
-    const after = b.point(
-      node,
-      undefined,
-      b.graph.slots.slice(count).filter((slot) => slot.kind === "temporary" && slot.last === Infinity),
-    );
+    const after = b.point(node, undefined, b.temporariesSince(count));
     b.isPastSuper ||= node.parent.parent === b.unit.node;
-    const escapes = (): Code => (b.file.capturesEarly.has(b.unit.node) ? [b.runtime("escape", "this"), "; "] : "");
-    return [splice(node, [[expression, call]]), { separated: [after, b.afterSuper, escapes] }];
+    const escapes = form("statements", b.file.afterSuper(b.unit.node));
+    return [splice(node, [[expression, call]]), form("separated", [after, b.afterSuper, escapes])];
   });
   return code;
 }

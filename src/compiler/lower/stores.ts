@@ -3,7 +3,8 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/graph.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
-import { type Code, optional, quote, span, splice } from "../emit/code.ts";
+import { assign, type Code, constant, form, NOTHING, sequence, span, splice } from "../ir/code.ts";
+import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import {
   accessCode,
@@ -60,19 +61,17 @@ function isOwnModule({ analysis }: Builder, node: Node): boolean {
   return isNamed && !analysis.isPublic(node.getSourceFile());
 }
 
-/** The runtime's entry point for a store at `node`, and any first operand. */
-function entryFor(b: Builder, node: Node, entry: string): [string, ...Code[]] {
-  return syntax.isSloppy(node) ? ["sloppy", `${b.name("arc")}.${entry}`] : [entry];
+/** Outside strict mode, a store that fails does so silently. */
+function inModeOf(node: Node, call: Invocation): Invocation {
+  return syntax.isSloppy(node) ? { ...call, through: "sloppy" } : call;
 }
 
 /** A variable that no module declares is a property of the global object. */
 function globalPlace(b: Builder, name: ts.Identifier): Place {
   const write = (given: Value): Code => {
-    const code = storeField(b, name, undefined, uncounted("globalThis"), name, given, (value) => [
-      name.text,
-      " = ",
-      { operand: value },
-    ]);
+    const code = storeField(b, name, undefined, uncounted("globalThis"), name, given, (value) =>
+      assign(name.text, value),
+    );
     b.use([], true);
     return code;
   };
@@ -95,7 +94,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
           value ?? node,
           binding,
           given,
-          [binding.name, " = ", weak ? b.runtime("loadWeak", given.code) : { operand: given.code }],
+          assign(binding.name, weak ? runtime("loadWeak", given.code) : given.code),
           false,
         ),
     };
@@ -113,26 +112,26 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
   const key = index && settle(index, lower(b, index));
   const member = (_: Node, objectCode: Code, keyCode: Code | undefined): Code =>
     keyCode === undefined
-      ? [objectCode, ".", (node as ts.PropertyAccessExpression).name.text]
-      : [objectCode, "[", keyCode, "]"];
+      ? form("member", objectCode, (node as ts.PropertyAccessExpression).name.text)
+      : form("element", objectCode, keyCode);
   const declared = analysis.members.declaredAt(node);
   const write = (given: Value): Code => {
     const qualifier = analysis.qualifiers.ofDeclared(declared);
-    const assignment = (code: Code): Code => [member(node, object.code, key?.code), " = ", { operand: code }];
+    const assignment = (code: Code): Code => assign(member(node, object.code, key?.code), code);
     // A setter, or a manual class's field, does its own counting.
     if (analysis.isAccessor(declared) || declared?.origin.kind === "manual") {
       b.use([object, given], true);
       return assignment(
         (analysis.isAccessor(declared) && declared!.origin.kind === "compiled") || qualifier
           ? given.code
-          : b.runtime("published", given.code),
+          : runtime("published", given.code),
       );
     }
     const holder =
       node.expression.kind === K.SuperKeyword
         ? "this"
         : isOwnModule(b, node.expression)
-          ? b.runtime("rooted", object.code)
+          ? runtime("rooted", object.code)
           : object.code;
     const isElement = key !== undefined || syntax.memberName(node) === "length";
     let code: Code;
@@ -144,16 +143,11 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
       !mayRunCode(b, node)
     ) {
       b.use([object]);
-      code = b.runtime(...entryFor(b, node, "overwritten"), holder, key?.code ?? '"length"', assignment(given.code));
+      code = inModeOf(node, runtime("overwritten", holder, key?.code ?? constant("length"), assignment(given.code)));
     } else if (qualifier === undefined && isElement) {
-      code = b.storing(
-        value ?? node,
-        b.give(given, [object], mayRunCode(b, node)),
-        ...entryFor(b, node, "setElement"),
-        declared === undefined && key !== undefined ? qualifiedHolder(b, node.expression, holder) : holder,
-        key?.code ?? '"length"',
-        given.code,
-      );
+      const target = declared === undefined && key !== undefined ? qualifiedHolder(b, node.expression, holder) : holder;
+      const call = inModeOf(node, runtime("setElement", target, key?.code ?? constant("length"), given.code));
+      code = b.keep(value ?? node, call, given, { others: [object], effect: mayRunCode(b, node) });
     } else {
       const name = ts.isPropertyAccessExpression(node) ? node.name : index!;
       // The assignment's own value is the original, not the copy.
@@ -167,7 +161,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
         { ...given, code: original ?? given.code },
         assignment,
       );
-      if (original !== undefined) code = sequence([[original, " = ", { operand: given.code }], code], original);
+      if (original !== undefined) code = sequence([assign(original, given.code), code], original);
     }
     b.use([], true);
     return code;
@@ -181,7 +175,7 @@ function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
 
 export function copyOf(b: Builder, node: Node, given: Value): Value {
   b.use([given], true);
-  return b.own(node, LASTING, [given], (frame, slot) => b.runtime("copied", frame, slot, given.code), "a copy");
+  return b.own(node, LASTING, [given], owning("copied", given.code), "a copy");
 }
 
 /** Stores `given` in the field `name` of `holder`, as its qualifier says. `assignment` gives the code of the store itself. */
@@ -193,10 +187,10 @@ export function storeField(
   name: Node,
   given: Value,
   assignment: (code: Code) => Code,
-  key: Code = quote(edgeKey(name)),
+  key: Code = constant(edgeKey(name)),
 ): Code {
   const keyField = keyFieldOf(b, name);
-  if (keyField !== undefined) key = [holder.code, ".", keyField];
+  if (keyField !== undefined) key = form("member", holder.code, keyField);
   const value = qualifier === "Copy" ? copyOf(b, node, given) : given;
   const runsCode = syntax.isAccess(node) && mayRunCode(b, node);
   const isHandler = syntax.isAccess(node) && ts.isIdentifier(name) && /^on[a-z]+$/.test(name.text);
@@ -205,22 +199,18 @@ export function storeField(
   const ofPrivate = b.analysis.hasPlainBodies ? "store" : "storePrivate";
   const entry = ts.isPrivateIdentifier(name) ? ofPrivate : usual;
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak") {
-    const from = b.give(value, [holder], runsCode, true);
-    return b.storing(node, from, ...entryFor(b, node, entry), holder.code, key, assignment(value.code));
+    const call = inModeOf(node, runtime(entry, holder.code, key, assignment(value.code)));
+    return b.keep(node, call, value, { others: [holder], effect: runsCode, namesHolder: true });
   }
   b.use([holder, value], runsCode);
   if (qualifier === "Unretained") return assignment(value.code);
-  if (qualifier === "Autoreleasing") return assignment(b.runtime("autoreleasing", value.code));
+  if (qualifier === "Autoreleasing") return assignment(runtime("autoreleasing", value.code));
 
   const zero = ts.isPrivateIdentifier(name)
-    ? `(${b.name("value")}) => { ${b.name("value")}.${name.text} = undefined; }`
+    ? form("arrow", b.name("value"), assign(form("member", b.name("value"), name.text), NOTHING))
     : undefined;
-  const stored = assignment(b.runtime("loadWeak", value.code));
-  return () => b.runtime("storeWeak", holder.code, key, stored, ...optional(zero, b.headerOf(holder)));
-}
-
-function sequence(setup: readonly Code[], code: Code): Code {
-  return setup.length === 0 ? code : ["(", setup.map((each) => [each, ", "]), code, ")"];
+  const stored = assignment(runtime("loadWeak", value.code));
+  return runtime("storeWeak", holder.code, key, stored, zero, holder.slot && form("header", holder.slot));
 }
 
 /** Stores a value that something else keeps alive. With `immediate` false, gives a pattern's target that does so. */
@@ -232,11 +222,11 @@ export function storeInto(
   keepers: Value["keepers"] = [],
   stored: Code = code,
 ): Code {
-  if (!isCountedPlace(b, target)) return immediate ? [target.getText(), " = ", code] : lower(b, target).code;
+  if (!isCountedPlace(b, target)) return immediate ? assign(form("copy", target), code) : lower(b, target).code;
   const place = placeOf(b, target, undefined);
   if (immediate) return sequence(place.setup, place.write({ code, keepers }));
-  const store = b.runtime("target", ["(", code, ") => ", place.write({ code: stored, keepers })]);
-  return [sequence(place.setup, store), ".value"];
+  const store = runtime("target", form("arrow", code, place.write({ code: stored, keepers })));
+  return form("member", sequence(place.setup, store), "value");
 }
 
 export function lowerAssignment(b: Builder, node: ts.BinaryExpression): Value {
@@ -249,7 +239,7 @@ export function lowerAssignment(b: Builder, node: ts.BinaryExpression): Value {
   const place = placeOf(b, left, right);
   const finish = (code: Code, value: Value): Value => ({
     ...value,
-    code: place.setup.length > 0 ? sequence(place.setup, code) : ["(", code, ")"],
+    code: form("sequence", place.setup, code),
   });
   if (operator === K.EqualsToken) {
     const value = lower(b, right);
@@ -257,17 +247,20 @@ export function lowerAssignment(b: Builder, node: ts.BinaryExpression): Value {
     return place.setup.length === 0 && !needsParentheses(node) ? { ...value, code } : finish(code, value);
   }
   const old = place.read();
-  const symbol = ` ${node.operatorToken.getText().slice(0, -1)} `;
+  const symbol = node.operatorToken.getText().slice(0, -1);
   if (!syntax.isLogicalAssignment(node)) {
     const operand = lower(b, right);
     b.use([old, operand], true);
-    return finish(place.write(uncounted([old.code, symbol, "(", operand.code, ")"])), uncounted(""));
+    return finish(place.write(uncounted(form("binary", old.code, symbol, form("group", operand.code)))), uncounted(""));
   }
   const [code, value] = b.maybe(() => {
     const given = lower(b, right);
     return [place.write(given), given] as const;
   });
-  return finish([old.code, symbol, "(", code, ")"], { code: "", keepers: [...old.keepers, ...value.keepers] });
+  return finish(form("binary", old.code, symbol, form("group", code)), {
+    code: "",
+    keepers: [...old.keepers, ...value.keepers],
+  });
 }
 
 function needsParentheses(node: Node): boolean {
@@ -300,9 +293,11 @@ export function lowerUpdate(b: Builder, node: ts.PrefixUnaryExpression | ts.Post
       : lowerOperands(b, node);
   }
   const place = placeOf(b, node.operand, undefined);
-  const [forward, back] = node.operator === K.PlusPlusToken ? [" + 1", " - 1"] : [" - 1", " + 1"];
-  const code = place.write(uncounted([place.read().code, forward]));
-  return uncounted(["(", sequence(place.setup, code), node.kind === K.PostfixUnaryExpression ? back : "", ")"]);
+  const [forward, back] = node.operator === K.PlusPlusToken ? ["+", "-"] : ["-", "+"];
+  const code = sequence(place.setup, place.write(uncounted(form("binary", place.read().code, forward, constant(1)))));
+  return uncounted(
+    form("group", node.kind === K.PostfixUnaryExpression ? form("binary", code, back, constant(1)) : code),
+  );
 }
 
 export function lowerDelete(b: Builder, node: ts.DeleteExpression): Value {
@@ -319,9 +314,9 @@ export function lowerDelete(b: Builder, node: ts.DeleteExpression): Value {
     const [holder, holderAgain] = twice(b, target.expression, object, !assigns(target));
     const [name, nameAgain] =
       key === undefined
-        ? [quote(syntax.memberName(target)!)]
+        ? [constant(syntax.memberName(target)!)]
         : twice(b, (target as ts.ElementAccessExpression).argumentExpression, key);
-    return uncounted(b.runtime("erased", holder, name, ["delete ", holderAgain, "[", nameAgain ?? name, "]"]));
+    return uncounted(runtime("erased", holder, name, form("delete", form("element", holderAgain, nameAgain ?? name))));
   };
   return target.flags & ts.NodeFlags.OptionalChain ? lowerChain(b, target, lowerLinks, "true") : lowerLinks();
 }

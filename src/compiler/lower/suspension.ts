@@ -1,7 +1,8 @@
 // `await` and `yield`.
 import type * as ts from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/graph.ts";
-import { type Code, splice } from "../emit/code.ts";
+import { type Code, flag, form, splice } from "../ir/code.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import { isAsync } from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
@@ -9,34 +10,24 @@ import { lower } from "./expressions.ts";
 export function lowerAwait(b: Builder, node: ts.AwaitExpression): Value {
   const { expression } = node;
   const operand = lower(b, expression);
-  const job = b.name("job");
   if (!b.analysis.isCounted(expression)) {
     b.use([operand], true);
-    const watched = (): Code =>
-      b.frameSize() > 0 && b.unit.parent !== undefined ? b.runtime("suspend", job, operand.code) : operand.code;
+    const watched = b.unit.parent === undefined ? operand.code : form("pause", b.graph, "suspend", operand.code);
     const code = splice(node, [[expression, watched]]);
     if (!b.analysis.isCounted(node)) return uncounted(code);
-    return b.own(
-      node,
-      b.analysis.bitsOf(node),
-      [],
-      (frame, slot) => b.runtime("welcomed", frame, slot, code),
-      "the promise's result",
-    );
+    return b.own(node, b.analysis.bitsOf(node), [], owning("welcomed", code), "the promise's result");
   }
-  b.forcesFrame = true;
-  const suspends = b.storing(expression, b.give(operand), "awaiting", job, operand.code);
+  const suspends = b.keep(expression, runtime("awaiting", b.job(), operand.code), operand);
   // The frame now owns the promise, so what made it can go before the wait.
   const code = splice(node, [[expression, b.point(expression, suspends)]]);
   b.use([], true);
   const bits = b.analysis.bitsOf(node);
-  if ((bits & COUNTED) === 0) return uncounted(b.runtime("resume", b.frame, "0", code));
-  return b.own(node, bits, [], (frame, slot) => b.runtime("resume", frame, slot, code), "the promise's result");
+  if ((bits & COUNTED) === 0) return uncounted(b.discard(node, owning("resume", code)));
+  return b.own(node, bits, [], owning("resume", code), "the promise's result");
 }
 
 export function lowerYield(b: Builder, node: ts.YieldExpression): Value {
   const { expression } = node;
-  const job = b.name("job");
   let code: Code;
   if (expression === undefined) {
     b.use([], true);
@@ -44,30 +35,27 @@ export function lowerYield(b: Builder, node: ts.YieldExpression): Value {
   } else {
     const operand = lower(b, expression);
     const counted = b.analysis.isCounted(expression);
-    b.forcesFrame ||= counted;
     let given = operand.code;
     if (node.asteriskToken === undefined) {
-      if (counted) given = b.point(expression, b.storing(expression, b.give(operand), "yielded", job, given));
+      if (counted) given = b.point(expression, b.keep(expression, runtime("yielded", b.job(), given), operand));
       else b.use([operand]);
-      const sent = given;
-      given = () => (b.frameSize() > 0 ? b.runtime("pause", job, sent) : sent);
+      given = form("pause", b.graph, "pause", given);
       b.use([], true);
     } else if (counted) {
-      const awaits = isAsync(b.unit.node) ? ["true"] : [];
       const cursor = b.own(
         expression,
         LASTING,
         [operand],
-        (frame, slot) => b.runtime("delegate", frame, slot, operand.code, job, ...awaits),
+        owning("delegate", operand.code, b.job(), flag(isAsync(b.unit.node))),
         "the iterator",
       );
       given = cursor.code;
       b.use([operand, cursor], true);
     } else b.use([], true);
     code = splice(node, [[expression, given]]);
-    if (counted && node.asteriskToken === undefined && !isAsync(b.unit.node)) code = b.runtime("resumed", job, code);
+    if (counted && node.asteriskToken === undefined && !isAsync(b.unit.node)) code = runtime("resumed", b.job(), code);
   }
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return uncounted(code);
-  return b.own(node, bits, [], (frame, slot) => b.runtime("retain", frame, slot, code), "the value sent in");
+  return b.own(node, bits, [], owning("retain", code), "the value sent in");
 }

@@ -3,8 +3,9 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
 import { type Binding, definitionOf, namespaceOf, type Scope } from "../classify/scopes.ts";
-import { type Code, quote, span } from "../emit/code.ts";
-import type { Slot } from "../ir.ts";
+import { assign, type Code, constant, form, NOTHING, span } from "../ir/code.ts";
+import type { Slot } from "../ir/graph.ts";
+import { owning, runtime } from "../ir/runtime.ts";
 import { baseOf, enclosingClass, rewrap } from "../syntax.ts";
 import { vouchedFor } from "./arguments.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
@@ -12,7 +13,7 @@ import { type Builder, uncounted, type Value } from "./builder.ts";
 export function variableSlot(b: Builder, binding: Binding, kind: Slot["kind"] = "variable"): Slot {
   const precise = binding.kind === "using" ? PRECISE : 0;
   const slot = b.slot(kind, `\`${binding.name}\``, b.analysis.variableBits(binding) | precise);
-  slot.startsBorrowed = binding.kind === "parameter" && binding.reassigned;
+  slot.startsLent = binding.kind === "parameter" && binding.reassigned;
   b.variables.set(binding, slot);
   return slot;
 }
@@ -33,8 +34,7 @@ export function boxDeclarations(b: Builder, bindings: readonly Binding[]): Code[
     .filter((binding) => b.analysis.isBoxed(binding))
     .map((binding) => {
       const slot = b.variables.get(binding)!;
-      b.step({ op: "own", fills: slot, reads: [slot] });
-      return [b.file.boxName(binding), " = ", b.runtime("box", b.frame, String(slot.index))];
+      return assign(b.file.boxName(binding), b.fill(slot, owning("box"), undefined, [slot]));
     });
 }
 
@@ -47,8 +47,9 @@ export function keepersOf(b: Builder, binding: Binding): Slot[] {
 export function captured(b: Builder, binding: Binding): Value {
   const { node } = b.unit;
   if (binding.kind === "this" && node.kind === K.Constructor && !b.isPastSuper && baseOf(enclosingClass(node))) {
-    b.file.capturesEarly.add(node);
-    return uncounted("void 0");
+    // The closure cannot own an instance that does not exist yet, so the collector must.
+    b.file.afterSuper(node)[0] = runtime("escape", "this");
+    return uncounted(NOTHING);
   }
   return { code: b.analysis.isBoxed(binding) ? b.file.boxName(binding) : binding.name, keepers: keepersOf(b, binding) };
 }
@@ -81,20 +82,24 @@ export function readVariable(b: Builder, node: Node): Value {
     ? analysis.qualifiers.ofDeclared(analysis.members.declaredAt(node))
     : binding && analysis.holds(binding) && analysis.qualifier(binding);
   if (qualifier === "Weak") {
-    return b.retain(node, bits | PRECISE, uncounted(b.runtime("loadWeak", code)), "effects");
+    return b.load(node, bits | PRECISE, uncounted(runtime("loadWeak", code)), true);
   }
   if ((bits & COUNTED) === 0) return uncounted(code);
   if (binding === undefined || binding.kind === "import")
-    return mayBeReplaced(b, node) ? b.retain(node, bits, uncounted(code), "effects") : uncounted(code);
+    return mayBeReplaced(b, node) ? b.load(node, bits, uncounted(code), true) : uncounted(code);
   if (analysis.bridged.has(binding)) return vouchedFor(b, node, uncounted(code));
   const keepers = keepersOf(b, binding);
   if (!analysis.owns(binding)) return uncounted(code);
   const shared = binding.scope.isModule || analysis.isBoxed(binding);
-  if (shared && binding.reassigned) return b.retain(node, bits, { code, keepers }, "effects");
+  if (shared && binding.reassigned) return b.load(node, bits, { code, keepers }, true);
   if (shared) return { code, keepers };
-  if (binding.reassigned && keepers.length > 0)
-    return b.retain(node, bits, { code, keepers, slot: keepers[0] }, keepers[0]);
+  if (binding.reassigned && keepers.length > 0) return b.load(node, bits, { code, keepers, slot: keepers[0] }, false);
   return { code, keepers, slot: keepers[0] };
+}
+
+function boxOf({ file }: Builder, binding: Binding): Code {
+  if (!binding.scope.isModule) return file.boxName(binding);
+  return binding.reassigned ? form("binary", file.boxName(binding), "??=", runtime("moduleBox")) : runtime("moduleBox");
 }
 
 /** Makes the variable own `value`. `code` evaluates to that value, and has put it in the variable or is about to. */
@@ -110,29 +115,27 @@ export function writeVariable(
   if (!analysis.holds(binding)) return code;
   if (!analysis.owns(binding)) {
     b.use([value]);
-    if (binding.unseen) return b.runtime("escape", code);
-    return analysis.qualifier(binding) === "Autoreleasing" ? b.runtime("autoreleasing", code) : code;
+    if (binding.unseen) return runtime("escape", code);
+    return analysis.qualifier(binding) === "Autoreleasing" ? runtime("autoreleasing", code) : code;
   }
   if (binding.scope.isModule || analysis.isBoxed(binding)) {
-    const from = b.give(value, [{ code, keepers: keepersOf(b, binding) }]);
-    b.use([], !initialises);
+    const others = [{ code, keepers: keepersOf(b, binding) }];
     const namespace = namespaceOf(binding);
-    if (analysis.isPublished(binding)) code = b.runtime("published", code);
-    if (namespace !== undefined) return b.storing(node, from, "store", namespace, quote(binding.name), code);
-    const name = binding.reassigned || !binding.scope.isModule ? b.file.boxName(binding) : undefined;
-    const box = !binding.scope.isModule
-      ? name!
-      : name === undefined
-        ? b.runtime("moduleBox")
-        : [name, " ??= ", b.runtime("moduleBox")];
-    return b.storing(node, from, "assignBox", box, code);
+    if (analysis.isPublished(binding)) code = runtime("published", code);
+    const call =
+      namespace === undefined
+        ? runtime("assignBox", boxOf(b, binding), code)
+        : runtime("store", namespace, constant(binding.name), code);
+    const stored = b.keep(node, call, value, { others });
+    b.use([], !initialises);
+    return stored;
   }
   const slot = b.variables.get(binding);
   // A field initialiser or a default has a frame of its own, without the slot.
-  if (slot === undefined) return b.runtime("escape", code);
+  if (slot === undefined) return runtime("escape", code);
   // Another name for a value that a variable or the caller keeps alive.
   if (initialises && !binding.reassigned && value.slot?.kind !== "temporary")
-    return b.retain(node, 0, { ...value, code }, "none", slot).code;
+    return b.load(node, slot, { ...value, code }, false).code;
   return b.store(node, slot, value, code, initialises);
 }
 

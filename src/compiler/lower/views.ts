@@ -1,7 +1,8 @@
 // Typed arrays on a library object's memory. One that is used on the spot needs only that its owner lasts.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import type { Code } from "../emit/code.ts";
+import type { Code } from "../ir/code.ts";
+import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless } from "./call-site.ts";
@@ -29,8 +30,8 @@ function isUsedOnTheSpot({ analysis }: Builder, node: Node): boolean {
 export function lowerView(b: Builder, node: Node, owner: Value, code: Code, withOwner: () => [Code, Code]): Value {
   if (isUsedOnTheSpot(b, node)) return { code, keepers: owner.keepers, isView: true };
   const [first, second] = withOwner();
-  const print = (frame: Code, slot: Code): Code => b.runtime("view", frame, slot, first, second);
-  return b.own(node, b.analysis.bitsOf(node), [owner], print, "a view, which keeps its owner");
+  const call = owning("view", first, second);
+  return b.own(node, b.analysis.bitsOf(node), [owner], call, "a view, which keeps its owner");
 }
 
 /** `view.subarray(…)` or `mat.ptr(…)`. */

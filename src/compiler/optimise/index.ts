@@ -1,30 +1,38 @@
-// The optimise pass. Each optimisation is right on its own, and the verifier checks their result.
-import type { Graph } from "../ir.ts";
+// The optimise pass: a list of rewrites of the IR. Each is right on its own, so the verifier can run after each.
+import { counts, type Graph } from "../ir/graph.ts";
+import type { Summaries } from "../summarise/index.ts";
 import { borrowLocals, borrowRetains } from "./borrows.ts";
 import { borrowCursors } from "./cursors.ts";
-import { drainLastVisits } from "./drains.ts";
 import { releaseAfterLastUse } from "./last-use.ts";
 import { dropLocalHolders } from "./local-holders.ts";
 import { moveLastReads, moveLastUses } from "./moves.ts";
 import { offerLastArguments } from "./offers.ts";
-import { findQuietCalls } from "./quiet-calls.ts";
 import { findUnshared } from "./unshared.ts";
+import { borrowInVisits, drainLastVisits } from "./visits.ts";
 
-/** `graphs` are those of one file. */
-export function optimise(graphs: readonly Graph[], enabled: boolean): void {
-  const counting = graphs.filter((graph) => graph.slots.length > 1);
-  const each = (pass: (graph: Graph) => void): void => counting.forEach((graph) => pass(graph));
-  if (!enabled) return each(borrowLocals);
-  findQuietCalls(graphs);
-  each(dropLocalHolders);
-  each(borrowCursors);
-  // Moves go before borrows, which leave nothing to move.
-  each(moveLastUses);
-  each(borrowRetains);
-  // Last uses are known only once borrows have extended them.
-  each(moveLastReads);
-  each(drainLastVisits);
-  offerLastArguments(counting);
-  each(findUnshared);
-  each(releaseAfterLastUse);
+/** It is given the units of one file. */
+export type Pass = (graphs: readonly Graph[], summaries: Summaries) => void;
+
+function eachUnit(pass: (graph: Graph, summaries: Summaries) => void): Pass {
+  return (graphs, summaries) => {
+    for (const graph of graphs) if (counts(graph)) pass(graph, summaries);
+  };
 }
+
+/** What runs with the optimiser off. */
+export const NAIVE: Record<string, Pass> = { locals: eachUnit(borrowLocals) };
+
+export const OPTIMISED: Record<string, Pass> = {
+  callbacks: borrowInVisits,
+  "local holders": eachUnit(dropLocalHolders),
+  cursors: eachUnit(borrowCursors),
+  // Moves go before borrows, which leave nothing to move.
+  moves: eachUnit(moveLastUses),
+  borrows: eachUnit(borrowRetains),
+  // Last uses are known only once borrows have extended them.
+  "last reads": eachUnit(moveLastReads),
+  drains: eachUnit(drainLastVisits),
+  offers: offerLastArguments,
+  unshared: eachUnit(findUnshared),
+  "last use": eachUnit(releaseAfterLastUse),
+};

@@ -1,29 +1,44 @@
-// Plain memory goes right after its last use: at the first point, on each path, at which it is no longer needed.
-import { accessesOf, type Graph, movesOut, type Step, within } from "../ir.ts";
-import { Liveness } from "../liveness.ts";
+// Plain memory goes right after its last use: at the first chance, on each path, once it is no longer needed.
+import { type Graph, type Slot, type Step, within } from "../ir/graph.ts";
+import { Liveness } from "../ir/liveness.ts";
+import { Needs } from "../ir/needs.ts";
+import { filledBy, takenBy } from "../ir/operations.ts";
+import { dropReleases } from "./rewrites.ts";
+
+function releases(step: Step | undefined, slot: Slot): boolean {
+  return step?.operation.kind === "release" && step.operation.slots.includes(slot);
+}
 
 export function releaseAfterLastUse(graph: Graph): void {
-  for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.plain);
-  for (const [slot, { readers, writers }] of accessesOf(graph)) {
-    if (!(slot.plain || slot.unsure) || writers.length === 0 || slot.kind === "result") continue;
+  dropReleases(graph, new Set(graph.slots.filter(({ plain }) => plain)));
+  /** The slots that may still be full when control leaves their scope other than by a throw. */
+  const outstanding = new Set<Slot>();
+  for (const [slot, { readers, writers }] of new Needs(graph).slots) {
+    if (writers.length === 0) continue;
+    if (!slot.plain) outstanding.add(slot);
+    if (!slot.plain && !slot.unsure) continue;
     const live = new Liveness(graph, slot, { readers, writers });
     const dead = new Set<Step>();
-    slot.releasedEarly = slot.plain && slot.kind === "variable" && slot.last !== Infinity;
     const reach = (from: Step): void => {
       for (const next of from.next) {
-        if (!within(slot, next)) slot.releasedEarly &&= next === from.handler;
-        else if (!live.has(next)) dead.add(next);
+        if (within(slot, next)) {
+          if (!live.has(next)) dead.add(next);
+        } else if (next !== from.handler) outstanding.add(slot);
       }
     };
     for (const step of [...live.landmarks, ...writers]) {
       // Before its first writer, a slot that only some paths fill is live but empty.
-      if (!movesOut(step, slot) && (slot.kind === "variable" || step.id >= writers[0].id)) reach(step);
+      if (!takenBy(step.operation).includes(slot) && (slot.kind === "variable" || step.id >= writers[0].id))
+        reach(step);
     }
     for (const step of dead) {
-      if (step.op !== "point") {
-        if (step.fills !== slot) reach(step);
-      } else if (slot.plain) step.releases!.push(slot);
-      else if (![step, step.next[0]].some((each) => each?.releases?.includes(slot))) (step.eases ??= []).push(slot);
+      const { operation } = step;
+      if (operation.kind !== "release") {
+        if (filledBy(operation) !== slot) reach(step);
+      } else if (slot.plain) operation.slots.push(slot);
+      else if (!releases(step, slot) && !releases(step.next[0], slot)) operation.ifPlain.push(slot);
     }
   }
+  for (const scope of graph.scopes)
+    if (!scope.catches) scope.guards = scope.guards.filter((slot) => outstanding.has(slot));
 }

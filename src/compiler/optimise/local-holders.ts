@@ -1,39 +1,48 @@
 // An array or record of plain memory that is only read, by its own function or by a library, needs no header. The
 // slots that hold its elements last as long as it would have.
-import { type Accesses, accessesOf, type Graph, type Slot, type Step } from "../ir.ts";
+import type { Graph, Slot, Step } from "../ir/graph.ts";
+import { Needs } from "../ir/needs.ts";
+import type { Literal, Store } from "../ir/operations.ts";
+import { borrowing, consumes, dropReleases } from "./rewrites.ts";
 
-const onlyReads = (step: Step): boolean => step.inspects === true || step.readsElement === true || step.lends === true;
+const onlyReads = ({ operation }: Step): boolean => operation.access === "inspects" || operation.access === "reads";
 
-/** The slot of the literal, and that of the constant which it initialises, if nothing else gets hold of it. */
-function homesOf(literal: Step, accesses: Map<Slot, Accesses>): Slot[] | undefined {
-  const homes = [literal.fills!];
-  const [first, ...others] = accesses.get(homes[0])!.readers;
-  if (literal.placesLast && first?.op === "store" && first.initialises && others.length === 0) homes.push(first.fills!);
-  const { readers, writers } = accesses.get(homes.at(-1)!)!;
-  return writers.length === 1 && readers.every(onlyReads) && homes.every(({ plain }) => plain) ? homes : undefined;
+/** The literal's step, and the store to the variable that it initialises, if nothing else gets hold of it. */
+function homesOf(literal: Step<Literal>, needs: Needs): Step<Literal | Store>[] | undefined {
+  const homes: Step<Literal | Store>[] = [literal];
+  const [first, ...others] = needs.of(literal.operation.into).readers;
+  const store = first?.operation.kind === "store" ? first.operation : undefined;
+  if (store?.initialises && store.from === literal.operation.into && others.length === 0)
+    homes.push(first as Step<Store>);
+  const { readers, writers } = needs.of(homes.at(-1)!.operation.into);
+  const isPlain = homes.every(({ operation }) => operation.into.plain);
+  return isPlain && writers.length === 1 && readers.every(onlyReads) ? homes : undefined;
 }
 
 export function dropLocalHolders(graph: Graph): void {
+  const literals = graph.steps.filter(
+    (step): step is Step<Literal> => step.operation.kind === "literal" && step.operation.isRegular,
+  );
   // A call that frees its argument counts on the holder's reference to see that the argument is shared.
-  if (!graph.steps.some((step) => step.literal) || graph.steps.some((step) => step.consumes)) return;
-  const accesses = accessesOf(graph);
-  const dropped = new Set<Slot>();
-  for (const literal of graph.steps) {
-    const parts = literal.reads;
-    const homes = literal.literal && parts.every(({ plain }) => plain) ? homesOf(literal, accesses) : undefined;
+  if (literals.length === 0 || graph.steps.some(({ operation }) => consumes(operation))) return;
+  const needs = new Needs(graph);
+  const unreleased = new Set<Slot>();
+  for (const literal of literals) {
+    const parts = literal.operation.uses;
+    const homes = parts.every(({ plain }) => plain) ? homesOf(literal, needs) : undefined;
     if (homes === undefined) continue;
+    const variable = homes.at(1)?.operation.into;
     for (const home of homes) {
-      const { readers, writers } = accesses.get(home)!;
-      dropped.add(home);
-      home.unused = writers[0].dropped = true;
-      writers[0].fills = writers[0].offers = writers[0].from = undefined;
-      for (const reader of readers) reader.reads = [...reader.reads.filter((each) => each !== home), ...parts];
+      unreleased.add(home.operation.into);
+      (home as Step).operation = borrowing(home.operation, true);
     }
-    const variable = homes.at(1);
     if (variable === undefined) continue;
-    variable.parts = parts.filter(({ kind }) => kind === "temporary");
-    for (const part of variable.parts)
+    const scope = graph.scopes.find(({ guards, last }) => last === variable.last && guards.includes(variable));
+    for (const part of parts.filter(({ kind }) => kind === "temporary")) {
       Object.assign(part, { kind: "variable", name: variable.name, last: variable.last });
+      if (scope?.guards.includes(part) === false) scope.guards.push(part);
+      unreleased.add(part);
+    }
   }
-  for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !dropped.has(slot));
+  dropReleases(graph, unreleased);
 }

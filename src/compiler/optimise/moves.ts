@@ -1,49 +1,70 @@
 // A value that is not needed again passes its reference on, in place of a retain and a release.
-import { accessesOf, type Graph, type Slot, type Step } from "../ir.ts";
-import { livenessOf } from "../liveness.ts";
+import type { Graph, Slot, Step } from "../ir/graph.ts";
+import { livenessOf } from "../ir/liveness.ts";
+import { Needs } from "../ir/needs.ts";
+import { filledBy, type Load, type Move, type Own, type Store, takenBy } from "../ir/operations.ts";
+import { dropReleases } from "./rewrites.ts";
 
-/** Says whether a step is the last to need a slot that may go before the end of its scope. */
-export function lastUses(graph: Graph): (step: Step, slot: Slot) => boolean {
-  const liveness = livenessOf(graph, accessesOf(graph));
+/** Gives a test of whether a step may give a slot's reference away: no other operand, and no later step, needs it. */
+export function lastUses(graph: Graph, known?: Needs): (step: Step, slot: Slot) => boolean {
+  let liveness: ReturnType<typeof livenessOf> | undefined;
   return (step, slot) => {
-    if (slot.unused || slot.startsBorrowed || slot.kind === "borrowed" || slot === step.fills) return false;
+    const needs = (known ??= new Needs(graph));
+    const filled = filledBy(step.operation);
+    if (needs.of(slot).writers.length === 0 || slot.startsLent || slot === filled) return false;
     // Something that must last to the end of its scope can only move to a place that outlasts the scope.
-    if (slot.kind === "variable" && !slot.plain && step.fills?.kind !== "result") return false;
-    return !liveness(slot).after(step);
+    if (slot.kind === "variable" && !slot.plain && filled?.kind !== "result" && filled?.kind !== "pending")
+      return false;
+    if (needs.at(step).indexOf(slot) !== needs.at(step).lastIndexOf(slot)) return false;
+    return !(liveness ??= livenessOf(graph, needs))(slot).after(step);
   };
 }
 
-/** Into a variable, a result or a holder. */
-export function moveLastUses(graph: Graph): void {
-  const accesses = accessesOf(graph);
-  const isLast = lastUses(graph);
-  const moved = new Set<Slot>();
-  for (const step of graph.steps) {
-    const { from, fills, offers, reads } = step;
-    // A holder may be given one value twice, or be kept alive by the value itself.
-    step.gives = offers?.filter((slot) => reads.indexOf(slot) === reads.lastIndexOf(slot) && isLast(step, slot));
-    for (const slot of step.gives ?? []) moved.add(slot);
-    if (step.op !== "store" || step.dropped || from === undefined || !isLast(step, from)) continue;
-    const { readers, writers } = accesses.get(from)!;
-    if (from.kind === "temporary" && step.initialises && writers.length === 1 && readers.length === 1) {
-      // The value can be put where it is going in the first place.
-      from.mergedInto = fills;
-      from.unused = step.dropped = true;
-      writers[0].fills = fills;
-      step.fills = undefined;
-      step.reads = [];
-    } else {
-      step.moves = true;
-      moved.add(from);
-    }
-  }
-  for (const step of graph.steps) step.releases &&= step.releases.filter((slot) => !slot.unused && !moved.has(slot));
+function moving(operation: Load | Store, from: Slot): Move {
+  const { into, uses, access, value } = operation;
+  return {
+    kind: "move",
+    into,
+    uses,
+    access,
+    value,
+    from,
+    initialises: operation.kind === "load" || operation.initialises,
+  };
 }
 
-/** Out of a variable that is read for the last time, where the read could not borrow. */
+/** Moves references into variables, results and holders. */
+export function moveLastUses(graph: Graph): void {
+  const needs = new Needs(graph);
+  const isLast = lastUses(graph, needs);
+  const emptied = new Set<Slot>();
+  for (const step of graph.steps) {
+    const { operation } = step;
+    if (operation.kind === "literal")
+      operation.takes = operation.elements.flatMap((slot) => (slot !== undefined && isLast(step, slot) ? slot : []));
+    else if (operation.kind === "keep")
+      operation.takes = !operation.effect && operation.from !== undefined && isLast(step, operation.from);
+    else if (operation.kind === "store" && operation.from !== undefined && isLast(step, operation.from)) {
+      const { from, into, value } = operation;
+      const { readers, writers } = needs.of(from);
+      if (from.kind === "temporary" && operation.initialises && writers.length === 1 && readers.length === 1) {
+        // The value can be put where it is going in the first place.
+        (writers[0].operation as Own).into = into;
+        step.operation = { kind: "pass", uses: [], access: "any", value };
+        emptied.add(from);
+      } else step.operation = moving(operation, from);
+    }
+    for (const slot of takenBy(step.operation)) emptied.add(slot);
+  }
+  dropReleases(graph, emptied);
+}
+
+/** Moves a reference out of a variable that is read for the last time, where the read could not borrow. */
 export function moveLastReads(graph: Graph): void {
   const isLast = lastUses(graph);
   for (const step of graph.steps) {
-    if (step.op === "retain" && !step.dropped && step.from?.plain) step.moves = isLast(step, step.from);
+    const { operation } = step;
+    if (operation.kind === "load" && operation.from?.plain && isLast(step, operation.from))
+      step.operation = moving(operation, operation.from);
   }
 }

@@ -1,43 +1,47 @@
 // A library object that nothing looks up needs no stamp. If it is only ever looked at, it needs no header either.
-import { accessesOf, type Graph, type Step } from "../ir.ts";
+import { isSimple } from "../../notes/lookup.ts";
+import type { Graph, Step } from "../ir/graph.ts";
+import { Needs } from "../ir/needs.ts";
+import { filledBy, type Make } from "../ir/operations.ts";
+import type { Summaries } from "../summarise/index.ts";
+import { mayRelease } from "./rewrites.ts";
 
-/** Each is named in every `finally` around it. */
+/** Each object with no header is named in every `finally` around it. */
 const MAX_DIRECT = 16;
 const MAX_GAP = 16;
 
 /** A call may give an object that it gave before, which only a stamp would show. So no other may come in its lifetime. */
-function isUsedAtOnce({ steps }: Graph, writer: Step, readers: readonly Step[]): boolean {
-  const last = readers.reduce((latest, { id }) => Math.max(latest, id), writer.id);
+function isUsedAtOnce({ steps }: Graph, summaries: Summaries, writer: Step, readers: readonly Step[]): boolean {
+  const last = readers.at(-1)?.id ?? writer.id;
   if (readers.some(({ id }) => id < writer.id)) return false;
   for (let step = writer; step.id - writer.id < MAX_GAP;) {
     const onward = step.next.filter((next) => next !== step.handler);
-    // It is released as the function returns, or at the first point after its last use.
+    // It is released as the function returns, or at the first chance after its last use.
     if (onward.length === 0) return step.id >= last;
     if (onward.length > 1 || onward[0].id !== step.id + 1) return false;
     step = steps[step.id + 1];
-    if (step.op === "point" && step.id > last) return true;
-    const isQuiet =
-      step.dropped ||
-      (step.op === "point" && step.releases!.every((slot) => slot.plain)) ||
-      (step.op === "use" && !step.effect) ||
-      (step.op === "own" && step.id === last);
-    if (!isQuiet) return false;
+    const { operation } = step;
+    if (operation.kind === "release" && step.id > last) return true;
+    const countsAnother = filledBy(operation) !== undefined && !(operation.kind === "make" && step.id === last);
+    if (countsAnother || operation.kind === "join" || mayRelease(operation, summaries)) return false;
   }
   return false;
 }
 
-export function findUnshared(graph: Graph): void {
+export function findUnshared(graph: Graph, summaries: Summaries): void {
+  const makers = graph.steps.filter((step): step is Step<Make> => step.operation.kind === "make");
+  if (makers.length === 0) return;
+  const needs = new Needs(graph);
   let direct = 0;
-  for (const [slot, accesses] of accessesOf(graph)) {
-    const { writers } = accesses;
-    const [writer] = writers;
-    // What used the value of a dropped step reads this slot now.
-    const readers = accesses.readers.filter((step) => !step.dropped);
-    if (!slot.plain || slot.kind === "result" || writers.length !== 1 || writer.makes === undefined) continue;
-    if (!readers.every((step) => step.inspects || step.compares)) continue;
-    writer.unshared = writer.makes === "new" || isUsedAtOnce(graph, writer, readers);
-    if (!writer.unshared || writer.frees === undefined || graph.suspends || !readers.every((step) => step.inspects))
-      continue;
-    if (direct++ < MAX_DIRECT) slot.direct = writer.frees;
+  for (const maker of makers) {
+    const { into, source, types } = maker.operation;
+    // What uses a borrowed name for it is among its readers too.
+    const readers = needs.of(into).readers.filter(({ operation }) => operation.kind !== "borrow");
+    const accesses = new Set(readers.map(({ operation }) => operation.access));
+    if (!into.plain || needs.of(into).writers.length > 1 || accesses.has("reads") || accesses.has("any")) continue;
+    if (source !== "unique" && !isUsedAtOnce(graph, summaries, maker, readers)) continue;
+    const isFreedAlone = source !== "call" && types.length === 1 && isSimple(types[0].note);
+    const isDirect = isFreedAlone && !graph.suspends && !accesses.has("compares") && direct++ < MAX_DIRECT;
+    maker.operation.header = isDirect ? "none" : "unstamped";
   }
 }

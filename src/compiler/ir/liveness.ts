@@ -1,6 +1,8 @@
 // Where a slot is needed. Long straight stretches that do not touch it are stepped over, so that a function with
 // thousands of live variables does not cost a walk through all of it for each one.
-import { type Accesses, type Graph, type Slot, type Step, within } from "./ir.ts";
+import { type Graph, type Slot, type Step, within } from "./graph.ts";
+import type { Accesses, Needs } from "./needs.ts";
+import { filledBy } from "./operations.ts";
 
 /** A shorter stretch is cheaper to walk. */
 const LONG = 64;
@@ -23,8 +25,8 @@ function runsOf(graph: Graph): [number, number][] {
   return found;
 }
 
-/** Finds the far end of the stretch around a step in which none of `stops` comes. */
-export class Stretches {
+/** Finds the start of the stretch before a step in which none of `stops` comes. */
+class Stretches {
   readonly #graph: Graph;
   readonly #slot: Slot;
   readonly #stops: (readonly Step[])[];
@@ -36,8 +38,8 @@ export class Stretches {
     this.#stops = stops;
   }
 
-  /** The ids of the nearest stops before `id`, and from it on. */
-  #around(id: number): [number, number] {
+  /** The id of the nearest stop before `id`. */
+  #stopBefore(id: number): number {
     const ids = (this.#ids ??= this.#stops.flatMap((steps) => steps.map((step) => step.id)).sort((a, b) => a - b));
     let low = 0;
     for (let high = ids.length; low < high;) {
@@ -45,23 +47,15 @@ export class Stretches {
       if (ids[middle] < id) low = middle + 1;
       else high = middle;
     }
-    return [ids[low - 1] ?? -1, ids[low] ?? Infinity];
+    return ids[low - 1] ?? -1;
   }
 
   /** The first step of a long stretch that leads to `step`, if there is one. */
   before({ id }: Step): Step | undefined {
     if (id - this.#slot.first < LONG) return undefined;
     const start = Math.max(runsOf(this.#graph)[id][0], this.#slot.first);
-    const first = id - start < LONG ? id : Math.max(start, this.#around(id)[0]) + 1;
+    const first = id - start < LONG ? id : Math.max(start, this.#stopBefore(id)) + 1;
     return id - first < LONG ? undefined : this.#graph.steps[first];
-  }
-
-  /** The last step of a long stretch that follows `step`, if there is one. */
-  after({ id }: Step): Step | undefined {
-    if (this.#graph.steps.length - id < LONG) return undefined;
-    const end = Math.min(runsOf(this.#graph)[id][1], this.#slot.last);
-    const last = end - id < LONG ? id : Math.min(end, this.#around(id + 1)[1]) - 1;
-    return last - id < LONG ? undefined : this.#graph.steps[last];
   }
 }
 
@@ -81,7 +75,7 @@ export class Liveness {
         this.#skipped.push([first.id, step.id]);
         continue;
       }
-      for (const previous of step.previous) if (previous.fills !== slot && within(slot, previous)) live.add(previous);
+      for (const previous of step.previous) if (carries(previous, slot)) live.add(previous);
     }
   }
 
@@ -95,10 +89,22 @@ export class Liveness {
 }
 
 /** Gives each slot's liveness, worked out when it is first asked for. */
-export function livenessOf(graph: Graph, accesses: Map<Slot, Accesses>): (slot: Slot) => Liveness {
+export function livenessOf(graph: Graph, needs: Needs): (slot: Slot) => Liveness {
   const known = new Map<Slot, Liveness>();
   return (slot) => {
-    if (!known.has(slot)) known.set(slot, new Liveness(graph, slot, accesses.get(slot)!));
+    if (!known.has(slot)) known.set(slot, new Liveness(graph, slot, needs.of(slot)));
     return known.get(slot)!;
   };
+}
+
+/** Whether the value that the slot has after the step is the one that it had before. */
+function carries(step: Step, slot: Slot): boolean {
+  return within(slot, step) && filledBy(step.operation) !== slot;
+}
+
+/** Every step on entry to which the slot's value is still needed. The cost is the size of that set. */
+export function liveRange(slot: Slot, readers: readonly Step[]): Set<Step> {
+  const live = new Set(readers);
+  for (const step of live) for (const previous of step.previous) if (carries(previous, slot)) live.add(previous);
+  return live;
 }

@@ -1,0 +1,76 @@
+// Each unit of code is a control-flow graph. Its steps perform operations on slots, which hold its references.
+import type { Node } from "typescript/ast";
+import type { Span } from "./code.ts";
+import type { Operation } from "./operations.ts";
+
+/** A name for one counted value. It has a reference of its own, unless the optimiser lets it borrow. */
+export interface Slot {
+  /** What explanations call it. */
+  name: string;
+  /** A `parameter` is kept alive by the caller. The `result` leaves the unit, and a `pending` one waits for a `finally`. */
+  kind: "temporary" | "variable" | "parameter" | "result" | "pending";
+  /** It holds only plain memory, so it may be released right after its last use. */
+  plain: boolean;
+  /** Only the header of its value can say whether that is plain memory. */
+  unsure: boolean;
+  /** It starts with the caller's argument, and has no reference until something is stored in it. */
+  startsLent: boolean;
+  /** The ids of the first and last steps within which it exists. */
+  first: number;
+  last: number;
+}
+
+/** A node of the graph. It also stands in the unit's code, at the place where its operation is printed. */
+export interface Step<Kind extends Operation = Operation> {
+  type: "step";
+  id: number;
+  /** An optimisation replaces this with another operation. */
+  operation: Kind;
+  /** The source that it comes from. */
+  node: Node | Span | undefined;
+  next: Step[];
+  previous: Step[];
+  /** Where a throw goes, inside this unit. It is also in `next`. */
+  handler: Step | undefined;
+}
+
+/** A block of the source. However control leaves it, a `finally` releases what its slots still hold. */
+export interface Scope {
+  /** The ids of its first and last steps. */
+  first: number;
+  last: number;
+  /** Every slot that is made inside it. */
+  slots: readonly Slot[];
+  /** The slots that it needs its `finally` for. With none, it has no `finally`. */
+  guards: Slot[];
+  /** Whether it must clean up after a throw, because the unit goes on running afterwards. */
+  catches: boolean;
+}
+
+export interface Graph {
+  node: Node;
+  /** The unit can suspend, so it must own all that it uses. */
+  suspends: boolean;
+  /** The unit takes part in a protocol of the runtime, even if it fills no slot. */
+  isAnnounced: boolean;
+  steps: Step[];
+  /** In the order in which they were made. */
+  slots: Slot[];
+  scopes: Scope[];
+  /** The hidden variables for values that are needed twice. */
+  stashes: string[];
+}
+
+/** Makes the slot last to the end of its scope, whatever it holds. */
+export function keepToEnd(slot: Slot): void {
+  slot.plain = slot.unsure = false;
+}
+
+export function within(range: Slot | Scope, step: Step): boolean {
+  return step.id >= range.first && step.id <= range.last;
+}
+
+/** Whether the unit has any slot besides that of its result. */
+export function counts(graph: Graph): boolean {
+  return graph.slots.length > 1;
+}

@@ -1,0 +1,20 @@
+// Calls of `map`, `forEach`, `reduce` and their like.
+import type { Graph } from "../ir/graph.ts";
+import type { Summaries } from "../summarise/index.ts";
+import { lastUses } from "./moves.ts";
+
+/** A callback that can release nothing needs no references to its arguments. */
+export function borrowInVisits(graphs: readonly Graph[], summaries: Summaries): void {
+  for (const { steps } of graphs)
+    for (const { operation } of steps)
+      if (operation.kind === "visit") operation.borrows = summaries.isQuiet(operation.callback);
+}
+
+/** An array of plain memory that is not needed again lets each element go in turn, so a pipeline holds one stage. */
+export function drainLastVisits(graph: Graph): void {
+  const isLast = lastUses(graph);
+  for (const step of graph.steps) {
+    const { operation } = step;
+    if (operation.kind === "visit" && operation.array?.plain) operation.drains = isLast(step, operation.array);
+  }
+}
