@@ -12,7 +12,7 @@ export interface Uncounted {
 }
 
 interface Counter {
-  /** The types that it counts. The first names them all. */
+  /** The types that it counts. Notes list the most general one last, and it names them all. */
   types: string[];
   alive: () => number;
 }
@@ -39,7 +39,7 @@ export function findUncounted(tracker: Tracker, before: readonly Uncounted[] = [
   const possibleOwners = [...new Set(kinds.filter(({ alive, plain }) => !alive && !plain).map(({ name }) => name))];
   return countersOf(tracker)
     .map(({ types, alive }) => {
-      const [type] = types;
+      const type = types.at(-1)!;
       const counted = kinds.filter(({ name }) => types.includes(name)).length;
       const earlier = before.find((each) => each.type === type)?.count ?? 0;
       return { type, count: alive() - counted - earlier, possibleOwners };
