@@ -4,6 +4,7 @@ import { relative, resolve, sep } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import writeFileAtomic from "write-file-atomic";
 import { UsageError } from "../../compiler/api.ts";
+import { tuneForOneRun } from "../../engines.ts";
 import { migrate as plan, type Migration } from "../../migrate/migrate.ts";
 import { count, exitCodes, printDiagnostics } from "../output.ts";
 
@@ -14,6 +15,7 @@ export interface MigrateOptions {
 }
 
 export function migrate(files: string[], options: MigrateOptions): void {
+  tuneForOneRun();
   const { diagnostics, migrations } = plan(files, { tsconfig: options.project });
   printDiagnostics(diagnostics, process.stderr);
   // A file that tsarc cannot compile still needs its frees.
