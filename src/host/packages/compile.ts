@@ -37,7 +37,19 @@ function outcomeOf({ code, diagnostics }: CompiledFile): Outcome {
   if (error !== undefined) return { failure: `line ${error.line}: ${error.message}` };
   // Users cannot mend a package, so output that does not parse must never reach them. This throws if it does not.
   transformSync(code, { logLevel: "silent" });
-  return { code };
+  return { code: withCopiedEntries(code) };
+}
+
+/**
+ * A bundler gives `require` the runtime's exports as getters, which the engine does not inline. That made each call of
+ * a CommonJS package four times as slow, so a module copies the entry points that it uses.
+ */
+function withCopiedEntries(code: string): string {
+  return code.replace(/(?<=const ([\w$]+) = )require\("tsarc\/runtime"\)/, (load, runtime: string) => {
+    const uses = code.split(`${runtime}.`).slice(1);
+    const names = [...new Set(uses.map((after) => /^\w+/.exec(after)?.[0]))].filter(Boolean).join(", ");
+    return `(({ ${names} }) => ({ ${names} }))(${load})`;
+  });
 }
 
 /** A message may start with the name that the module had here, which would mean nothing to users. */

@@ -36,6 +36,11 @@ class Stamp extends Target {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
+  /** Another, for their instances that have private fields, which are of few classes. */
+  static readInstance(this: void, value: object): Header | undefined {
+    return #header in value ? value.#header : Stamp.side?.get(value);
+  }
+
   /** The same, with no asking first. That is quicker, but a miss throws, so one miss ends it. */
   static readLikely(this: void, value: object): Header | undefined {
     try {
@@ -73,6 +78,7 @@ export const {
   read: readStamp,
   readArray: readArrayStamp,
   readPlain: readPlainStamp,
+  readInstance: readInstanceStamp,
   readLikely: readLikelyStamp,
   writeFresh: writeFreshStamp,
   attempt: attemptStamp,

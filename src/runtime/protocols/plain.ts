@@ -1,7 +1,7 @@
 // The tests by which a package's function finds that it may run as written, as foreign code would.
 import { escape } from "../core/escape.ts";
 import { Flag, headerOf, isObject } from "../core/header.ts";
-import { readPlainStamp } from "../core/stamp.ts";
+import { readInstanceStamp, readPlainStamp } from "../core/stamp.ts";
 
 /** Whether the value is not counted, or is foreign code's to use already. */
 export function isPlain(value: unknown): boolean {
@@ -16,7 +16,7 @@ export function arePlain(values: ArrayLike<unknown>): boolean {
 
 /** For an object whose private fields are used: exposing it leaves those counted. */
 export function isUncounted(value: unknown): boolean {
-  return !isObject(value) || readPlainStamp(value) === undefined;
+  return !isObject(value) || readInstanceStamp(value) === undefined;
 }
 
 /** A function that owns nothing can be made GC-owned at no cost. */
