@@ -111,6 +111,7 @@ const type = shape<TypeNote>(
     alive: code,
     standIn: code,
     collectable: flag,
+    finalized: flag,
     plain: flag,
     unique: flag,
     stored: code,

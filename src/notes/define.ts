@@ -62,6 +62,8 @@ export interface TypeNote {
   standIn?: (value: Handle) => Handle;
   /** One that nothing can reach may always be freed, even if uncompiled code made it. It needs `standIn`. */
   collectable?: boolean;
+  /** The library or the engine frees one by itself once it is collected, so one that is left alone is no leak. */
+  finalized?: boolean;
   /** Freeing it has no effect but on memory, so it goes right after its last use. */
   plain?: boolean;
   /** `new` never gives an object that exists already, so one that is only looked at needs no count. */

@@ -47,8 +47,8 @@ import { Managed } from "tsarc"; import { setImmediate as nextTask } from "node:
 class Frame { block: Block; read = () => this.block.read(); constructor(size?: number) { this.block = new Block(size); } }
 `;
 
-async function run(source: string) {
-  const cwd = makeFolder({ ...files, "main.ts": PRELUDE + source }, ["@types/node"]);
+async function run(source: string, more = {}) {
+  const cwd = makeFolder({ ...files, ...more, "main.ts": PRELUDE + source }, ["@types/node"]);
   const { status, stdout, stderr } = await tsarc(["run", "main.ts"], { cwd });
   expect(status, stderr).toBe(0);
   return { values: stdout.trim().split(/\s+/).map(Number), stdout, stderr };
@@ -133,6 +133,29 @@ describe.concurrent("GC-owned values", () => {
     const { stderr } = await run(`
       const all: Block[] = [];
       for (let i = 0; i < 200; i++) { const block = new Block(8); all.push(block); lose(() => block); }`);
+    expect(stderr).toBe("");
+  });
+});
+
+describe.concurrent("objects that the collector cannot free", () => {
+  const unfreeable = (words = "") => ({
+    "tsarc.config.ts": files["tsarc.config.ts"].replace(/standIn: .*/, words),
+  });
+
+  test("a program that keeps losing them is told once, with the place", async () => {
+    const { stderr } = await run(
+      `const many = Array.from({ length: 1000 }, () => new Block()); lose(many);
+      for (let i = 0; i < 1000; i++) free(new Block());
+      for (let i = 0; i < 1000; i++) { const block = new Block(); lose(block); block.free(); }
+      for (let i = 0; i < 1000; i++) lose(new Block());`,
+      unfreeable(),
+    );
+    expect(stderr.match(/tsarc: /g)).toHaveLength(1);
+    expect(stderr).toMatch(/objects of type Block .* does not free them\.\n +at .*main\.ts:7:\d+.*fix: /s);
+  });
+
+  test("it is not, if the library has a finalizer", async () => {
+    const { stderr } = await run(`for (let i = 0; i < 1000; i++) lose(new Block());`, unfreeable("finalized: true,"));
     expect(stderr).toBe("");
   });
 });

@@ -146,6 +146,7 @@ export function wasmBindgenNotes(declarations: Declarations, scripts: readonly S
       "free: (value) => value.free(),",
       `freed: (value) => value.${glue.pointer} === 0,`,
       `frees: ["free"],`,
+      `finalized: ${scripts.some(({ text }) => text.includes("FinalizationRegistry"))},`,
       "isView: (array) => array.byteLength < array.buffer?.byteLength,",
     ],
     root: rootTest(generated),

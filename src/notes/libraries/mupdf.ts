@@ -15,6 +15,7 @@ function withMethods(...names: string[]): Test {
 
 /** Use after a free gives wrong answers and no exception. `PDFObject.Null` has no pointer, and is not counted. */
 const userdata: TypeNote = {
+  finalized: true,
   is: (value) => typeof value.pointer === "number" && value.pointer !== 0 && "_drop" in (value.constructor ?? {}),
   free: (value) => {
     // A page caches the wrappers of its annotations, and nothing else frees them.

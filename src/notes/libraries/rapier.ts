@@ -42,6 +42,7 @@ export const rapier: Notes = defineNotes({
       free: (world) => world.free(),
       freed: (world) => world.bodies === undefined,
       frees: ["free"],
+      finalized: true,
       bytes: (world) => (world.bodies === undefined ? 0 : 32_768 + 1024 * (world.bodies.len() + world.colliders.len())),
       interior: ({ bodies, colliders, impulseJoints, multibodyJoints, softBodies }) =>
         [bodies, colliders, impulseJoints, multibodyJoints, softBodies].flatMap((set) => [set, set?.raw]),
@@ -51,6 +52,7 @@ export const rapier: Notes = defineNotes({
       free: (queue) => queue.free(),
       freed: (queue) => queue.raw === undefined,
       frees: ["free"],
+      finalized: true,
       bytes: () => 1024,
     },
 

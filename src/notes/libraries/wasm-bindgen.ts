@@ -7,4 +7,5 @@ export const rustObject: TypeNote = {
   free: (value) => value.free(),
   freed: (value) => value.__wbg_ptr === 0,
   frees: ["free"],
+  finalized: true,
 };

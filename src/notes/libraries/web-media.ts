@@ -7,7 +7,12 @@ import { streams } from "./web-streams.ts";
  * Closing twice does nothing, so one that was transferred or given to a canvas needs no care. None has a stand-in: the
  * browser closes one that it collects.
  */
-const closable: Omit<TypeNote, "is"> = { free: (value) => value.close(), frees: ["close"], plain: true };
+const closable: Omit<TypeNote, "is"> = {
+  free: (value) => value.close(),
+  frees: ["close"],
+  plain: true,
+  finalized: true,
+};
 
 /** Each output is the callback's to close. Closing the decoder lets go of what the callback captures. */
 const decoding = (call: Call): unknown => {
@@ -56,6 +61,7 @@ export const webMedia: Notes = defineNotes({
     ImageDecodeResult: {
       is: (value) => "complete" in value && value.image?.[Symbol.toStringTag] === "VideoFrame",
       free: (value) => value.image.close(),
+      finalized: true,
       plain: true,
     },
   },

@@ -11,7 +11,7 @@ function tagged(name: string): Test {
 
 /** It has nothing to free. Saying so makes one that uncompiled code is given keep its resources for good. */
 function holder(name: string): [string, TypeNote] {
-  return [name, { is: tagged(name), free: () => {} }];
+  return [name, { is: tagged(name), free: () => {}, finalized: true }];
 }
 
 const HOLDERS =
@@ -81,12 +81,14 @@ const shared: Omit<Notes, "package"> = {
         if (buffer.mapState === "unmapped") buffer.destroy();
       },
       frees: ["destroy"],
+      finalized: true,
       bytes: (buffer) => buffer.size,
     },
     GPUTexture: {
       is: tagged("GPUTexture"),
       free: (texture) => texture.destroy(),
       frees: ["destroy"],
+      finalized: true,
       bytes: (texture) => 4 * texture.width * texture.height * texture.depthOrArrayLayers * texture.sampleCount,
     },
     // It is never freed. It is listed so that untyped code which is given one is counted.

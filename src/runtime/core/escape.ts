@@ -3,6 +3,7 @@ import { isMap, isSet } from "./brands.ts";
 import { edgeOf, forgetEdges, propertiesIn } from "./edges.ts";
 import { collectLibraryObject, giveToCollector, pin } from "./gc-owned.ts";
 import { create, Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { leftAlone } from "./left-alone.ts";
 import { drop, dropAll } from "./release.ts";
 
 /** The key of the edge that owns the elements of a subclass of Array, Map or Set. */
@@ -31,6 +32,7 @@ export function leaveToCollector(references: [object, Header][]): void {
 function expose(root: object, rootHeader: Header, sparesManaged: boolean): void {
   const work: [object, Header][] = [[root, rootHeader]];
   const needless: [object, Header][] = [];
+  leftAlone.escapes++;
   for (const [value, header] of work) {
     if (header.flags & Flag.EXPOSED || header.extra?.bridges) continue;
     if (header.flags & Flag.MANAGED) {

@@ -1,6 +1,7 @@
 // References that last until the JavaScript collector drops an object.
 import { leftToCollector } from "./collector.ts";
 import { debug, Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { tallyLeftAlone } from "./left-alone.ts";
 import { unweigh, weigh } from "./pressure.ts";
 import { dropAll } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
@@ -46,6 +47,7 @@ export function pin(header: Header): void {
   header.count++;
   header.flags |= Flag.PINNED;
   unweigh(header);
+  tallyLeftAlone(header);
   if (header.flags & Flag.LIBRARY) debug.observer?.disowned(header);
 }
 

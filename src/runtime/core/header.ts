@@ -15,6 +15,7 @@ export class Kind {
   alive?: () => number;
   standIn?: (value: object) => object;
   collectable?: boolean;
+  finalized?: boolean;
   frees?: string[];
   stored?: (value: object) => void;
   handedOver?: (value: object) => void;

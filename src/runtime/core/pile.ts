@@ -51,7 +51,7 @@ function keptOnlyBy(given: Slots[]): number {
 }
 
 /** The innermost frames that are not the runtime's. In a bundle, which has one file for both, it is all of them. */
-function place(): string {
+export function place(): string {
   const { stackTraceLimit } = Error;
   Reflect.set(Error, "stackTraceLimit", 30);
   const frames = (new Error().stack ?? "").split("\n").filter((line) => /:\d+/.test(line));
