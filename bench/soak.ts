@@ -31,12 +31,15 @@ export async function soakRows(): Promise<Row[]> {
     const base = `http://127.0.0.1:${port}`;
     const limit = pLimit(CLIENTS);
     const peaks: number[] = [];
+    const means: number[] = [];
     let wrong = 0;
     for (let tenth = 0; tenth < 10; tenth++) {
       const indices = Array.from({ length: REQUESTS / 10 }, (_, index) => (tenth * REQUESTS) / 10 + index);
       const answers = await limit.map(indices, (index) => ask(base, index, timeLeft()));
       wrong += answers.filter((isRight) => !isRight).length;
-      peaks.push(Number(await (await fetch(`${base}/peak`, { signal: timeLeft() })).text()));
+      const samples = (await (await fetch(`${base}/samples`, { signal: timeLeft() })).json()) as number[];
+      peaks.push(Math.max(...samples));
+      means.push(samples.reduce((sum, each) => sum + each) / samples.length);
       console.error(`Soak: ${tenth + 1} of 10, ${wrong} wrong so far, peak ${peaks[tenth]}`);
     }
     return [
@@ -57,6 +60,14 @@ export async function soakRows(): Promise<Row[]> {
         unit: "matrices",
         target: "≤ 1",
         met: peaks[9] <= peaks[0],
+      },
+      // A peak moves by one with the timing of a single request. The mean shows drift without that noise.
+      {
+        name: "Soak: mean of the last tenth",
+        against: "the first",
+        ours: means[9],
+        theirs: means[0],
+        unit: "matrices",
       },
     ];
   } finally {

@@ -10,11 +10,12 @@ import { cv, live } from "../../test/corpus/probes/opencv-collectable.mjs";
 const backdrops = new LRUCache<number, Mat>({ max: 4 });
 const limit = pLimit(2);
 const app = express();
-let peak = 0;
+/** How many matrices were alive as each frame was made. */
+const samples: number[] = [];
 
 function flat(shade: number): Mat {
   const frame = new cv.Mat(1080, 1920, cv.CV_8UC4, new cv.Scalar(shade, 0, 0, 255));
-  peak = Math.max(peak, live());
+  samples.push(live());
   return frame;
 }
 
@@ -23,10 +24,8 @@ function backdrop(shade: number): Mat {
   return backdrops.get(shade)!;
 }
 
-/** The most matrices that were alive at once since the last time that it was asked. */
-app.get("/peak", (_request, response) => {
-  response.json(peak);
-  peak = 0;
+app.get("/samples", (_request, response) => {
+  response.json(samples.splice(0));
 });
 
 app.use((request, response, next) => {
