@@ -13,10 +13,9 @@ const REST = 10;
 /** Dead suspects are let go this often. Kept longer, they survive the JavaScript collector and make its heap grow. */
 const FEW_SUSPECTS = 32;
 
-/** Small, so that a loop reuses memory that is still in the processor's cache. */
-const LEAST_ALLOWANCE = 8 * MEGABYTE;
+const LEAST_ALLOWANCE = 32 * MEGABYTE;
 /** Scanning one live header is worth this much pressure. */
-const BYTES_PER_HEADER = 1024;
+const BYTES_PER_HEADER = 256;
 
 const state = shared("cycles", {
   suspects: [] as Header[],

@@ -24,7 +24,7 @@ export const pressure = shared("pressure", {
   watching: false,
   bytes: 0,
   handles: 0,
-  cycles: { bytes: 0, allowance: 8 * MEGABYTE } as Debt,
+  cycles: { bytes: 0, allowance: 32 * MEGABYTE } as Debt,
   collector: { bytes: 0, allowance: 64 * MEGABYTE } as Debt,
   /** Runs when the weight grows while the JavaScript collector is due. */
   onCollectorDue: undefined as (() => void) | undefined,
