@@ -46,7 +46,8 @@ function measure(name: string, work: () => void): void {
   for (let run = 0; run < 15; run++) {
     const start = process.cpuUsage();
     work();
-    best = Math.min(best, process.cpuUsage(start).user / 1000);
+    const { user, system } = process.cpuUsage(start);
+    best = Math.min(best, (user + system) / 1000);
   }
   console.log(`${name}: ${best.toFixed(1)} ms of processor time`);
 }
