@@ -5,7 +5,7 @@ import { test } from "vitest";
 import { corpus, root, tsarc } from "../support/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-const pinnedIn = (manifest) => Object.entries(JSON.parse(readFileSync(manifest, "utf8")).devDependencies);
+const pinnedIn = (manifest) => Object.entries<string>(JSON.parse(readFileSync(manifest, "utf8")).devDependencies);
 const installed = pinnedIn(join(root, "package.json"));
 
 const sandbox = new Sandbox();

@@ -35,6 +35,12 @@ function ownerOf(header: Header): Header | undefined {
   return undefined;
 }
 
+/** Notes may name only a base class, and a minifier may have renamed the object's own. */
+function typeName({ value, kind }: Header): string {
+  const name: unknown = value?.constructor?.name;
+  return typeof name === "string" && name.length > 2 && name !== "Object" ? name : kind!.name;
+}
+
 /** `pinned` has gained a reference that is never released. */
 export function tallyLeftAlone(pinned: Header): void {
   const header = leftAlone.hasSaid ? undefined : ownerOf(pinned);
@@ -52,7 +58,7 @@ export function tallyLeftAlone(pinned: Header): void {
   leftAlone.hasSaid = true;
   leftAlone.tallies.clear();
   console.error(
-    `tsarc: at least ${tally.count} objects of type ${kind.name}${header === pinned ? "" : ", or parts of them,"} ` +
+    `tsarc: at least ${tally.count} objects of type ${typeName(header!)}${header === pinned ? "" : ", or parts of them,"} ` +
       `have gone to code that tsarc does not compile. Nothing shows when that is done with them, so tsarc does not free them.\n` +
       `${place()}\n  fix: If that code only borrows the value, pass bridge(value). Otherwise free it yourself.`,
   );
