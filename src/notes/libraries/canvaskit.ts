@@ -1,4 +1,5 @@
 import { type Call, defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
+import { shared } from "../../runtime/core/shared.ts";
 import { embindStandIn } from "./embind.ts";
 import { has, type Test } from "./recognise.ts";
 import { after, tie } from "./stand-ins.ts";
@@ -98,7 +99,7 @@ const OUTPUTS = {
 };
 
 /** The emulated canvas's contexts, paths and images are declared as the browser's, and look like them. */
-const emulated = new WeakSet<object>();
+const emulated = shared("canvaskit.emulated", new WeakSet<object>());
 const emulates: MemberNote = {
   ...view,
   via: (call) => {

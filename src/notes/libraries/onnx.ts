@@ -1,13 +1,14 @@
 // ONNX Runtime, for the web and for Node. A tensor on the CPU is plain JavaScript, and is not counted.
+import { shared } from "../../runtime/core/shared.ts";
 import { type Call, defineNotes, type Handle, type Notes } from "../define.ts";
 import { has } from "./recognise.ts";
 import { after, copyOf } from "./stand-ins.ts";
 
 /** The session that computed each output on the GPU. The runtime destroys all its buffers with its last session. */
-const sessions = new WeakMap<object, object>();
+const sessions = shared("onnx.sessions", new WeakMap<object, object>());
 
 /** The sessions that may leave their outputs on the GPU. */
-const leaveOutputs = new WeakSet<object>();
+const leaveOutputs = shared("onnx.leaveOutputs", new WeakSet<object>());
 
 function create(call: Call): unknown {
   const opening = call.invoke();

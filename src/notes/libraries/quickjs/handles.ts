@@ -1,4 +1,5 @@
 // Handles, and the contexts, runtimes, results and scopes that free them.
+import { shared } from "../../../runtime/core/shared.ts";
 import type { Handle, TypeNote } from "../../define.ts";
 import { either, has, orItsClass, type Test } from "../recognise.ts";
 import { after, copyOf, once, tie } from "../stand-ins.ts";
@@ -154,7 +155,7 @@ function freeRuntime(runtime: Handle): void {
 }
 
 /** What an asynchronous context owns, and forgets to free. */
-export const forgotten = new WeakMap<object, Handle[]>();
+export const forgotten = shared("quickjs.forgotten", new WeakMap<object, Handle[]>());
 
 function freeContext(context: Handle): void {
   context.dispose();

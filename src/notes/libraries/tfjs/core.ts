@@ -1,4 +1,5 @@
 // Tensors and their operations.
+import { shared } from "../../../runtime/core/shared.ts";
 import type { Argument, Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, type Test } from "../recognise.ts";
 import { engine, isDisposed, isTensor, isVariable, mark, tidied, unmark } from "./engine.ts";
@@ -122,7 +123,7 @@ const profile: MemberNote = { ...observes, args: [{ keep: "untilSettled", callba
 const time: MemberNote = { args: [{ keep: "borrowed", callback: { result: "ignored" } }] };
 
 /** The names that the program has given to variables, for `applyGradients`. */
-export const chosenNames = new Set<string>();
+export const chosenNames = shared("tfjs.chosenNames", new Set<string>());
 
 /** Given another dtype, it loses the tensor that it casts to. */
 const variable: MemberNote = {

@@ -2,6 +2,7 @@
 //
 // A model's own `dispose` frees its layers, even those that another model shares. So it is never called: each layer
 // frees only its own weights, and is kept by the models, wrappers and later layers that use it.
+import { shared } from "../../../runtime/core/shared.ts";
 import type { Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, orItsClass, type Test } from "../recognise.ts";
 import { runsNow, untilSettled } from "./core.ts";
@@ -9,10 +10,10 @@ import { engine, isDisposed, isTensor, tidied } from "./engine.ts";
 import { bytesOf, disposeAll, type Holdings, Owned, ownerStandIn, tensorsOf } from "./stand-ins.ts";
 
 /** The weights that are counted apart from their layers. */
-const countedWeights = new WeakSet<object>();
+const countedWeights = shared("tfjs.countedWeights", new WeakSet<object>());
 
 /** The states that `setStates` has replaced while the program still held them. */
-const replacedStates = new WeakMap<object, Handle[]>();
+const replacedStates = shared("tfjs.replacedStates", new WeakMap<object, Handle[]>());
 
 const layerTensors: Holdings = (layer) => [
   [...layer._trainableWeights, ...layer._nonTrainableWeights]
@@ -108,7 +109,7 @@ export const types: Record<string, TypeNote> = {
  * The nodes that applied a layer which was in use already. Such a layer may outlive any number of the graphs that it
  * joins, so it does not keep their earlier layers: whatever follows the node does.
  */
-const sharedNodes = new WeakSet<object>();
+const sharedNodes = shared("tfjs.sharedNodes", new WeakSet<object>());
 
 /** Makes `holder` keep the layers that lead to `node`, as far as those that keep their own. */
 function keepSources(call: Call, holder: unknown, node: Handle, seen = new Set<unknown>()): void {

@@ -1,4 +1,5 @@
 // What three.js's objects own. Each constructor sets a brand, such as `isMesh`, which minifiers leave alone.
+import { shared } from "../../../runtime/core/shared.ts";
 import type { Handle, TypeNote } from "../../define.ts";
 import { isPlain } from "../recognise.ts";
 
@@ -21,7 +22,7 @@ const DRAWN_WITH = [
 const resource: Omit<TypeNote, "is"> = { free: (value) => value.dispose(), frees: ["dispose"] };
 
 /** Disposing a render target empties its depth texture, so it waits for that to go. */
-const waitingTargets = new WeakMap<object, Handle[]>();
+const waitingTargets = shared("three.waitingTargets", new WeakMap<object, Handle[]>());
 
 function disposeTarget(target: Handle): void {
   const depth = target.depthTexture;
