@@ -1,7 +1,7 @@
 // Asks the checker for the types of all files at once, and only once where many nodes are bound to have the same.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { isCallee, isFallback } from "../syntax.ts";
+import { argumentsOf, calleeOf, type CallNode, isCallee, isFallback, isTarget } from "../syntax.ts";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
 import { type Binding, type FileScopes, resolveScopes } from "./scopes.ts";
@@ -115,15 +115,43 @@ function isLookedUp({ bindings }: FileScopes, node: ts.Identifier): boolean {
   return isCallee(node) || node.parent.kind === K.ExpressionWithTypeArguments || bindings.get(node)?.kind === "import";
 }
 
+/** Names with the same key, and then the same text, have one symbol. Nothing, if this one may have its own. */
+function symbolKey(types: Types, { bindings }: FileScopes, node: Node): TypeInfo | Binding | undefined {
+  if (!ts.isPropertyAccessExpression(node))
+    return node.parent.kind === K.ShorthandPropertyAssignment ? undefined : bindings.get(node);
+  // In JavaScript, a store may declare the property.
+  const type = ts.isIdentifier(node.name) && !isTarget(node) ? types.typeOf(node.expression) : undefined;
+  return type?.shape === "object" || type?.isThis ? type : undefined;
+}
+
 /** What names refer to. Only a project that counts something needs that. */
 export function askDeclarations(types: Types, files: readonly FileScopes[]): void {
   const names: Node[] = [];
+  const firsts = new Map<TypeInfo | Binding, Map<string, Node>>();
+  const repeats: [name: Node, first: Node][] = [];
   for (const file of files) {
     for (const node of file.nodes.keys()) {
-      if (ts.isPropertyAccessExpression(node)) {
-        if (!file.isTyped || types.matters(node)) names.push(node.name);
-      } else if (ts.isIdentifier(node) && isLookedUp(file, node)) names.push(node);
+      const isAccess = ts.isPropertyAccessExpression(node);
+      if (isAccess ? file.isTyped && !types.matters(node) : !ts.isIdentifier(node) || !isLookedUp(file, node)) continue;
+      const name = isAccess ? node.name : (node as ts.Identifier);
+      const key = symbolKey(types, file, node);
+      const first = key && firsts.get(key)?.get(name.text);
+      if (first !== undefined) repeats.push([name, first]);
+      else {
+        names.push(name);
+        if (key !== undefined) firsts.set(key, (firsts.get(key) ?? new Map<string, Node>()).set(name.text, name));
+      }
     }
   }
   types.askSymbols(names);
+  for (const [name, first] of repeats) types.shareSymbol(name, first);
+  types.askSignatures(files.flatMap(({ calls }) => calls.flatMap((call) => platformOperands(types, call))));
+}
+
+/** The types of what one of the platform's methods is given. Lowering asks whether each can be called. */
+function platformOperands(types: Types, call: CallNode): TypeInfo[] {
+  const callee = calleeOf(call);
+  const receiver = ts.isPropertyAccessExpression(callee) ? types.typeOf(callee.expression) : undefined;
+  if (receiver?.declared?.origin.package !== "standard") return [];
+  return argumentsOf(call).flatMap((each) => types.typeOf(each) ?? []);
 }

@@ -43,6 +43,13 @@ export class Answers {
     }
     return signatures;
   }
+
+  /** Has the answer of `signaturesOf` ready, as part of a batch. */
+  *requestSignaturesOf(type: Type): Request<void> {
+    if (isObjectLiteral(type) || this.#signatures.has(type)) return;
+    const calls = yield* type.getCallSignatures.gen();
+    this.#signatures.set(type, calls.length > 0 ? calls : yield* type.getConstructSignatures.gen());
+  }
 }
 
 /** The checker gives the type of `{ … }` properties and index signatures, and nothing to call. */

@@ -111,6 +111,15 @@ export class Types {
     }
   }
 
+  /** Fetches in one batch what `signatures` would fetch one by one. */
+  askSignatures(types: readonly TypeInfo[]): void {
+    const objects = new Set(types.flatMap((type) => (type.shape === "object" ? type : type.parts)));
+    for (const table of new Set([...objects].map((type) => type.table))) {
+      const own = [...objects].filter((type) => type.table === table && type.shape === "object" && !type.target);
+      table.batch(own.map(({ type }) => table.answers.requestSignaturesOf(type)));
+    }
+  }
+
   /** Saves a question: unless `node` has an answer, it takes the type that `model` has. */
   shareType(node: Node, model: Node): void {
     if (!this.#ofNode.has(node)) this.#ofNode.set(node, this.#ofNode.get(model)!);

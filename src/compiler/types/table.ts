@@ -257,6 +257,8 @@ export class TypeTable {
     let list = this.#callable.get(info);
     if (list === undefined) {
       if (info.shape !== "object") list = info.parts.flatMap((part) => this.signatures(part));
+      // One question about a generic, such as `Array`, settles it for all of its instantiations.
+      else if (info.target !== undefined && this.signatures(info.target).length === 0) list = [];
       else {
         list = this.answers.signaturesOf(info.type).map((each) => this.signature(each));
         this.describeAll();
