@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../../syntax.ts";
 import type { Unit } from "../scopes.ts";
-import { OPAQUE, type Place, type Shape } from "./graph.ts";
+import { type Place, type Shape } from "./graph.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
 
@@ -85,7 +85,7 @@ export class Definitions {
     if (syntax.isGenerator(node)) {
       const generator = graph.shape("iterator", given);
       this.#generators.set(node, generator);
-      if (syntax.isAsync(node)) generator.field("[async]").add(OPAQUE);
+      generator.root.isAsync ||= syntax.isAsync(node);
       result.flowTo(generator.at("items"));
       // It owns its whole frame.
       for (const each of [graph.thrown, shape.at("traffic"), ...unit.typed.map((inner) => places.of(inner))])

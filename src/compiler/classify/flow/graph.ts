@@ -1,6 +1,7 @@
 // The graph of where values flow, and its solver. A place is a variable, an expression or a field. What can be in a
 // place is a few flags, and the shapes of the objects that the project's own code makes.
 import type { Node } from "typescript/ast";
+import { appended, NONE } from "./lists.ts";
 
 /** A value may have a header. */
 export const COUNTED = 1;
@@ -30,17 +31,6 @@ const MAX_SHAPES = 12;
 
 /** What a place's type adds to, or takes from, the flags that reach it. */
 export type Sieve = (flags: number) => number;
-
-const NONE: readonly never[] = [];
-
-/** Most lists here have one or two elements, and the engine's first `push` would make room for seventeen. */
-export function appended<T>(list: T[] | undefined, element: T): T[] {
-  if (list === undefined || list.length === 0) return [element];
-  if (list.length === 1) return [list[0], element];
-  if (list.length === 2) return [list[0], list[1], element];
-  list.push(element);
-  return list;
-}
 
 export class Place {
   /** Its values' own flags, which flow on with them. */
@@ -197,6 +187,8 @@ export class Shape {
   readonly graph: Graph;
   /** The functions and classes that it stands for. */
   definitions: Node[] = [];
+  /** It may be an asynchronous generator. */
+  isAsync = false;
   #parent: Shape | undefined;
   #holders: Place[] = [];
   #roles: Partial<Record<Role, Place>> = {};
@@ -320,6 +312,7 @@ export class Shape {
     // One shape may stand for much of a project, so the work here follows the size of the smaller one.
     if (other.#holders.length > this.#holders.length) return other.merge(this);
     other.#parent = this;
+    this.isAsync ||= other.isAsync;
     const theirs = new Map(other.#fields);
     const gained = [...theirs].filter(([name]) => !this.#fields?.has(name));
     const ourWatchers = gained.length === 0 ? [] : [...(this.#fieldWatchers?.values() ?? [])];

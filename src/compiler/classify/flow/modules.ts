@@ -35,6 +35,8 @@ export class Modules {
   readonly #places: Places;
   readonly #notebook: Notebook;
   readonly #resolve: Resolve;
+  /** The namespaces of ES modules. Such shapes are never merged. */
+  readonly #esNamespaces = new Set<Shape>();
   readonly #modules = new Map<ts.SourceFile, Module>();
 
   constructor(places: Places, notebook: Notebook, resolve: Resolve) {
@@ -109,10 +111,10 @@ export class Modules {
     const take = (from: Place, name: string | undefined, to: Value): void => {
       graph.load(from, name, to);
       // The default import of a CommonJS module is the whole of its exports.
-      if (name === "default") from.onShape((shape) => !shape.has("[module]") && to?.addShape(shape));
+      if (name === "default") from.onShape((shape) => !this.#esNamespaces.has(shape) && to?.addShape(shape));
       if (name === "default") from.feed(to, -1);
     };
-    if (source.externalModuleIndicator !== undefined && !isCommonJs(source)) namespace.field("[module]").add(OPAQUE);
+    if (source.externalModuleIndicator !== undefined && !isCommonJs(source)) this.#esNamespaces.add(namespace);
     for (const node of source.statements) {
       if (ts.isImportDeclaration(node)) {
         const from = this.load(node.moduleSpecifier);

@@ -1,7 +1,6 @@
 // What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
 // those of code that it does not show.
 import {
-  appended,
   COUNTED,
   FOREIGN,
   Graph,
@@ -15,6 +14,7 @@ import {
   SOURCES,
   UNKNOWN,
 } from "./graph.ts";
+import { appended } from "./lists.ts";
 
 /** A value's place. There is none for a primitive. */
 export type Value = Place | undefined;

@@ -124,7 +124,7 @@ class Application {
       // An asynchronous iterator gives a promise of the same record.
       const record = graph.shape("record", result);
       this.#call.self?.onShape((shape) => {
-        if (!shape.has("[async]")) return;
+        if (!shape.root.isAsync) return;
         const promise = graph.shape("promise", this.#call.result);
         promise.at("items").addShape(record);
       });

@@ -1,0 +1,12 @@
+// The graph has a few short lists for every expression, so their size decides much of its memory.
+
+export const NONE: readonly never[] = [];
+
+/** Most lists have one or two elements, and the engine's first `push` would make room for seventeen. */
+export function appended<T>(list: T[] | undefined, element: T): T[] {
+  if (list === undefined || list.length === 0) return [element];
+  if (list.length === 1) return [list[0], element];
+  if (list.length === 2) return [list[0], list[1], element];
+  list.push(element);
+  return list;
+}
