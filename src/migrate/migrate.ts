@@ -2,12 +2,13 @@
 // Each free is judged alone, so any of them can be left in, as one is when its removal would not type-check.
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Node, SourceFile } from "typescript/ast";
 import { listedFiles } from "../host/listed.ts";
 import { type Diagnostic, type ProjectOptions, UsageError } from "../compiler/api.ts";
 import { type Diagnostic as TypeDiagnostic, TypeErrors } from "../compiler/types/type-errors.ts";
 import { isManualFile } from "../compiler/syntax.ts";
+import type { OpenProgram } from "../compiler/types/program.ts";
 import { openProject } from "../config/open.ts";
 import { blame } from "./blame.ts";
 import { Facts } from "./facts.ts";
@@ -64,7 +65,7 @@ export function migrate(
   try {
     const { sources } = project.program;
     const drafts = sources
-      .filter(({ fileName }) => !listed || named.has(resolve(fileName)))
+      .filter(({ fileName }) => (listed ? named.has(resolve(fileName)) : isOwn(project.program, resolve(fileName))))
       .map((source) => read(source, cwd));
     const diagnostics = project.diagnostics();
     const facts = new Facts(project.analysis);
@@ -82,6 +83,12 @@ export function migrate(
   } finally {
     project.close();
   }
+}
+
+/** An import can lead into a neighbouring project, which may be built without tsarc and so needs its frees. */
+function isOwn(program: OpenProgram, file: string): boolean {
+  const config = program.tsconfigOf(file);
+  return !config || config.listed.has(file) || file.startsWith(resolve(dirname(config.path)) + sep);
 }
 
 function read(source: SourceFile, cwd: string): Draft {

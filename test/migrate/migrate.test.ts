@@ -97,6 +97,17 @@ describe("the command", () => {
     ]);
   });
 
+  test("a neighbouring project's file is left alone, though an import leads to it", async () => {
+    const cwd = folder({
+      "app/tsconfig.json": { files: ["main.ts"] },
+      "app/main.ts": `import "./a.ts"; import "../library/b.ts";`,
+      "app/a.ts": before,
+      "library/b.ts": before,
+    });
+    await tsarc(["migrate", "--write"], { cwd: join(cwd, "app") });
+    expect([read(cwd, "app/a.ts"), read(cwd, "library/b.ts")]).toEqual([after, before]);
+  });
+
   test("JavaScript and JSX are migrated", async () => {
     const script = (free) => `const tf = require("@tensorflow/tfjs");
       /** @param {number} n */
