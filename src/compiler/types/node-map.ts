@@ -1,6 +1,5 @@
 // Maps from nodes that are an array for each file. With an entry for most nodes, they are far faster than a `Map`.
 import type { Node, SourceFile } from "typescript/ast";
-import { indexOf, sizeOf } from "./trees.ts";
 
 export class NodeMap<T> {
   readonly #files = new WeakMap<SourceFile, (T | undefined)[]>();
@@ -65,7 +64,12 @@ export class FileMap<T> {
   }
 }
 
+/** TypeScript's client numbers the nodes of each file, but does not declare that. Its version is pinned. */
+function indexOf(node: Node): number {
+  return (node as Node & { index: number }).index;
+}
+
 function slotsFor<T>(file: SourceFile): (T | undefined)[] {
   // oxlint-disable-next-line no-new-array -- `Array.from` fills it slowly, and holes read as undefined
-  return new Array<T | undefined>(sizeOf(file));
+  return new Array<T | undefined>((file as unknown as { nodes: unknown[] }).nodes.length);
 }

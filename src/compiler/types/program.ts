@@ -10,7 +10,6 @@ import { Imports } from "./imports.ts";
 import { TypeScript } from "./process.ts";
 import { checkReadable } from "./readable.ts";
 import { findRoots, type Roots } from "./roots.ts";
-import { decodeTree } from "./trees.ts";
 import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
 /** From each source whose text changed to its version before. */
@@ -154,7 +153,7 @@ function ownSources(program: Program, all: readonly string[], roots: Roots, opti
       isProjectFile(name, { isNamed: named.has(name), onRead: options.onRead }) && !options.isFinished?.(resolve(name)),
   );
   // One at a time, trees arrive as bytes. In a batch they would be base64 inside JSON.
-  return names.flatMap((name) => program.getSourceFile(name) ?? []).map(decodeTree);
+  return names.flatMap((name) => program.getSourceFile(name) ?? []);
 }
 
 function reachedFrom(entries: string[], sources: SourceFile[], imports: Imports): SourceFile[] {
