@@ -65,7 +65,7 @@ export function buildProgram(program: string, label: string, options: Options = 
     sources.set(path, options.untyped ? strip(source) : source);
     write(path, sources.get(path)!);
   }
-  const entry = [...sources.keys()].find((path) => isFile || /^main\./.test(basename(path)))!;
+  const entry = [...sources.keys()].find((path) => isFile || basename(path).startsWith("main."))!;
   const dist = options.dist ?? join(root, "dist");
   for (const [file, code] of options.uncompiled ? sources : compile(entry, options)) {
     if (!sources.has(file)) continue;
