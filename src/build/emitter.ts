@@ -6,9 +6,10 @@ import { Emission, type EmitOutput } from "../compiler/types/emission.ts";
 import { TypeScript } from "../compiler/types/process.ts";
 import { describeError } from "../compiler/types/tsconfig.ts";
 import { declarationName } from "../file-names.ts";
+import { arrowsAsFunctions } from "../host/arrows.ts";
 import { asWritten } from "../host/as-written.ts";
 import { chainMaps, inlineMap, type SourceMapJson } from "../host/maps.ts";
-import { emitOptions } from "../host/options.ts";
+import { emitOptions, targetsEs5 } from "../host/options.ts";
 import type { Compiled } from "../host/strip.ts";
 import { installedPath } from "../project-files.ts";
 import { type Emittable, emittable, withTrailer } from "./scripts.ts";
@@ -82,15 +83,18 @@ export class Emitter {
         throw new UsageError(`The output would overwrite ${relative(cwd, path)}. Set "outDir", or pass --outDir DIR.`);
       }
       const isScript = /\.[cm]?jsx?$/.test(path);
-      const text = isScript
+      const written = isScript
         ? asWritten(this.#typescript, emittedText, this.#emission.source(unit, source!), unit.options)
         : emittedText;
+      const arrows = isScript && targetsEs5(unit.config) ? arrowsAsFunctions(this.#typescript, written) : undefined;
+      const text = arrows?.toString() ?? written;
       const edits = path.endsWith(".json") ? undefined : specifiers.redirect(source!, path, text);
       outputs.set(path, withTrailer(edits?.toString() ?? text, compiled.get(source!)));
       if (!files.has(`${path}.map`)) continue;
 
       const own = JSON.parse(files.get(`${path}.map`)!.text) as SourceMapJson;
-      const steps = [edits?.generateMap({ hires: "boundary" }), own, compiled.get(source!)?.map()];
+      const edited = [edits, arrows].map((each) => each?.generateMap({ hires: "boundary" }));
+      const steps = [...edited, own, compiled.get(source!)?.map()];
       const map = chainMaps(
         own,
         steps.flatMap((step) => step ?? []),

@@ -16,15 +16,20 @@ export const nodeModuleKinds: ReadonlySet<ModuleKind> = new Set([
   ModuleKind.NodeNext,
 ]);
 
+export function targetsEs5(config: Tsconfig | undefined): boolean {
+  if (!config || config.isForJavaScript) return false;
+  const { target, module } = config.options;
+  // Before version 6 the default target was ES5, unless the module kind implied a later one.
+  return target === undefined ? config.hasOldDefaults && !nodeModuleKinds.has(module!) : target < ScriptTarget.ES2015;
+}
+
 export function emitOptions(config: Tsconfig | undefined): EmitOptions {
   if (!config) return { target: ScriptTarget.ES2022, module: ModuleKind.Preserve, esModuleInterop: true };
   const { baseUrl: _url, pathsBasePath: _base, ...given } = config.options;
   // A jsconfig is written for editors, so its `module` and `target` say nothing about output.
   if (config.isForJavaScript) Object.assign(given, { module: ModuleKind.Preserve, target: ScriptTarget.ESNext });
   const isOld = config.hasOldDefaults;
-  // Before version 6 the default target was ES5, unless the module kind implied a later one.
-  const isEs5 =
-    given.target === undefined ? isOld && !nodeModuleKinds.has(given.module!) : given.target < ScriptTarget.ES2015;
+  const isEs5 = targetsEs5(config);
   const module = given.module ?? (isEs5 ? ModuleKind.CommonJS : ModuleKind.ESNext);
   return {
     ...given,

@@ -6,9 +6,10 @@ import { someNode } from "../compiler/syntax.ts";
 import type { CompiledFile } from "../compiler/api.ts";
 import type { OpenProgram } from "../compiler/types/program.ts";
 import { typescriptName } from "../file-names.ts";
+import { arrowsAsFunctions } from "./arrows.ts";
 import { asWritten, hasModuleSyntax, withRequire } from "./as-written.ts";
 import { chainMaps, type SourceMapJson } from "./maps.ts";
-import { type EmitOptions, emitOptions } from "./options.ts";
+import { type EmitOptions, emitOptions, targetsEs5 } from "./options.ts";
 
 /** One file as the compiler left it. */
 export interface Compiled {
@@ -54,15 +55,17 @@ export function toJavaScript(input: Compiled, options: StripOptions): Output | u
   if (!typescriptName.test(file) && !needsLowering(source, options)) {
     return compiled.changed ? withTypes({ ...input, compiled }) : undefined;
   }
-  const written = emitOptions(program.tsconfigOf(file));
+  const config = program.tsconfigOf(file);
+  const written = emitOptions(config);
   const name = options.commonJs ? file.replace(/\.m([jt]s)$/, ".$1") : file;
   const output = program.typescript.transpile(name, compiled.code, stripOptions(written, options));
   const stripped = JSON.parse(output.map) as SourceMapJson;
   const text = output.text.replace(/\/\/# sourceMappingURL=.*$/, "");
-  return {
-    code: asWritten(program.typescript, text, source, written),
-    map: chainMaps(frame(file, source.text), compiled.changed ? [stripped, compiled.map()] : [stripped]),
-  };
+  const code = asWritten(program.typescript, text, source, written);
+  const arrows =
+    options.syntax !== "keep" && targetsEs5(config) ? arrowsAsFunctions(program.typescript, code) : undefined;
+  const steps = [arrows?.generateMap({ hires: "boundary" }) ?? [], stripped, compiled.changed ? compiled.map() : []];
+  return { code: arrows?.toString() ?? code, map: chainMaps(frame(file, source.text), steps.flat()) };
 }
 
 function stripOptions(written: EmitOptions, { syntax, commonJs }: StripOptions): EmitOptions {

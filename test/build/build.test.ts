@@ -81,6 +81,25 @@ test.for([
   },
 );
 
+test("for ES5, an arrow can be called with new, as a mock of a class is", async () => {
+  const cwd = app.makeApp({
+    "package.json": {},
+    "tsconfig.json": { compilerOptions: { module: "commonjs", target: "es5", outDir: "dist", emitBOM: true } },
+    "thing.ts": app.thing,
+    "main.ts": `import { Thing } from "./thing";
+      const Fake: any = (name: string) => ({ thing: new Thing(name) });
+      const Curried: any = (a: number) => (b: number) => // The body is on the next line.
+        a + b;
+      const Bare: any = size => { return { size }; };
+      const counter = { step: 2, next() { return [1].map((each) => each + this.step + arguments.length); } };
+      function main() { console.log(new Fake("a").thing.name, new Curried(1)(2), new Bare(4).size, counter.next(), Fake.name); }
+      main();`,
+  });
+  const expected = "a 3 4 [ 3 ] Fake\nfreed a\n";
+  expect(await buildAndRun(cwd, "dist/main.js")).toBe(expected);
+  expect((await tsarc(["run", "main.ts"], { cwd })).stdout).toBe(expected);
+});
+
 test.for([
   ["a relative path", "../../lib/src/"],
   ["an alias", "@lib/"],
