@@ -104,6 +104,11 @@ export class Facts {
     return this.#measures.get(code)!;
   }
 
+  /** Whether tsarc holds the result that a statement drops, because it stands between two readings of a count. */
+  holdsDropped(code: Node, statement: Node): boolean {
+    return this.#analysis.isMeasured(code, statement);
+  }
+
   typeOf(node: Node): TypeInfo | undefined {
     return this.#analysis.types.typeOf(node);
   }

@@ -1,5 +1,6 @@
 // Traces frees, and scopes of frees such as `tidy`.
-import type { Node } from "typescript/ast";
+import { isAwaitExpression, type Node } from "typescript/ast";
+import { contains, isCall } from "../../compiler/syntax.ts";
 import type { Reason } from "../reasons.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
 import { PARTS, PRIMITIVE, type Thing, unite, type Value } from "./heap.ts";
@@ -13,6 +14,9 @@ const isSearched = (thing: Thing): boolean => thing.kind === "array" || thing.ki
 export function traceCleanup(trace: Trace, call: Node, args: Arguments): Value | undefined {
   const site = trace.facts.sites.get(call)!;
   if (site.kind === "scope") return traceScope(trace, call, site.library!, args);
+  // Without the free, its operand would be a dropped result, which tsarc may hold until the count has been read.
+  const givesResult = (node: Node): boolean => node !== call && (isCall(node) || isAwaitExpression(node));
+  if (trace.facts.measures(trace.frame.code) && contains(call, givesResult)) trace.keep([call], { kind: "measured" });
   if (site.kind === "receiver") {
     const isLibrarys = site.library && args.receiver.every(({ kind }) => kind !== "instance" && kind !== "record");
     return free(trace, call, args.receiver) || isLibrarys ? PRIMITIVE : undefined;

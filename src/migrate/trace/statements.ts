@@ -76,7 +76,7 @@ function fullExpression(trace: Trace, node: Node | undefined): void {
 }
 
 function statement(trace: Trace, node: Node): void {
-  if (ts.isExpressionStatement(node)) fullExpression(trace, node.expression);
+  if (ts.isExpressionStatement(node)) discard(trace, node);
   else if (ts.isVariableStatement(node)) fullExpression(trace, node.declarationList);
   else if (ts.isBlock(node)) inScope(trace, node, () => executeAll(trace, node.statements));
   else if (ts.isIfStatement(node)) branch(trace, node);
@@ -100,6 +100,13 @@ function statement(trace: Trace, node: Node): void {
   else if (node.kind === K.WithStatement) throw new TooComplex();
   else if (node.kind !== K.FunctionDeclaration && node.kind !== K.EmptyStatement)
     withTemporaries(trace, node, () => traceUnknownSyntax(trace, node));
+}
+
+function discard(trace: Trace, node: ts.ExpressionStatement): void {
+  withTemporaries(trace, node.expression, () => {
+    const value = evaluate(trace, node.expression);
+    if (trace.facts.holdsDropped(trace.frame.code, node)) trace.escape(value, { kind: "measured", at: node });
+  });
 }
 
 function branch(trace: Trace, node: ts.IfStatement): void {
