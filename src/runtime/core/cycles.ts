@@ -115,7 +115,8 @@ function scan(roots: Header[], skip: number, isEarly = false): void {
     for (const edge of header.edges ?? []) if (edge !== undefined && outside.delete(edge)) alive.push(edge);
   }
   if (metOld) for (const root of roots) if (root.count > 0 && !outside.has(root)) state.deferred.add(root);
-  if (alive.length >= LARGE) {
+  // What is alive in the middle of a task may well be garbage at its end, so that must scan it again.
+  if (alive.length >= LARGE && !isEarly) {
     for (const header of alive) if (header.flags & Flag.MAY_CYCLE) header.flags |= Flag.OLD;
     state.lastScanMs = performance.now() - start;
   }
