@@ -58,6 +58,8 @@ describe.concurrent("cycles in a loop that never yields", () => {
   test.for([
     ["filled at once", "new Frame(8).read();"],
     ["filled later", "const frames = [1, 2, 3].map(() => new Frame()); for (const each of frames) each.block.fill(8);"],
+    ["after many tiny ones", "new Frame(i < 600 ? 0 : 4).read();"],
+    ["rare among tiny ones", "for (let j = 0; j < 400; j++) new Frame(j === 7 ? 8 : 0);"],
     ["held through others", "const self: any = { deep: [new Map([[1, new Block(8)]])] }; self.self = self;"],
   ])("stay bounded when %s", async ([, body]) => {
     const { values } = await run(`

@@ -1,7 +1,7 @@
 // One header per counted value. Headers and their edges are the ownership graph.
 import type { CallbackNote, MemberNote, TypeNote } from "../../notes/define.ts";
 import { shared } from "./shared.ts";
-import { readStamp, readLikelyStamp, writeFreshStamp, writeStamp } from "./stamp.ts";
+import { readFunctionStamp, readStamp, readLikelyStamp, writeFreshStamp, writeStamp } from "./stamp.ts";
 
 /** How to treat one type of library object: the run-time part of its API note. */
 export class Kind {
@@ -210,7 +210,8 @@ export function isObject(value: unknown): value is object {
 
 /** The header of `value`, dead or alive. */
 export function anyHeaderOf(value: unknown): Header | undefined {
-  if (!isObject(value)) return undefined;
+  if (typeof value !== "object" || value === null)
+    return typeof value === "function" ? readFunctionStamp(value) : undefined;
   return recent.header.value === value ? recent.header : remembered(readStamp(value));
 }
 

@@ -12,6 +12,12 @@ const LIGHT = 64 * 1024;
 /** A light object is measured when this many others have been stored. Most are gone before the first. */
 const AGES = [1, 4, 16, 64, 255];
 const RECENT = 256;
+/** Measuring costs more than making a tiny object. After this many in a row, only one in `SAMPLE` is measured young. */
+const STREAK = 256;
+const SAMPLE = 16;
+const TINY = 4 * 1024;
+/** The index in `AGES` from which every object is measured. */
+const OLD = 3;
 
 /** How far the weight has risen above its lowest point since a collector ran, and how far it may. */
 export interface Debt {
@@ -31,6 +37,8 @@ export const pressure = shared("pressure", {
   /** The objects that were stored last, in a ring. */
   recent: undefined as Slots | undefined,
   next: 0,
+  /** How many tiny objects have been measured since the last one that was not. */
+  streak: 0,
 });
 
 export function isDue({ bytes, allowance }: Debt): boolean {
@@ -56,7 +64,7 @@ export function weigh(header: Header): void {
   extra.place = place;
   recent[place] = header;
   pressure.handles++;
-  for (let index = 0; index < AGES.length; index++) {
+  for (let index = pressure.streak < STREAK || place % SAMPLE === 0 ? 0 : OLD; index < AGES.length; index++) {
     const older = recent[(place + RECENT - AGES[index]) % RECENT];
     if (older !== undefined && older.extra!.weight! < LIGHT) measure(older);
   }
@@ -97,6 +105,7 @@ function measure(header: Header): void {
   if (header.kind === undefined || isFreed(header)) return unweigh(header);
   // Objects of unknown size bring a collection on each time that their number grows by a thousand, or doubles.
   const weight = Math.max(LEAST, bytesOf(header) ?? Math.floor((64 * MEGABYTE) / (1024 + pressure.handles)));
+  pressure.streak = weight > TINY ? 0 : Math.min(pressure.streak + 1, STREAK);
   change(weight - header.extra!.weight!);
   header.extra!.weight = weight;
 }

@@ -31,6 +31,11 @@ class Stamp extends Target {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
+  /** Another copy, for functions, which have few shapes too. */
+  static readFunction(this: void, value: object): Header | undefined {
+    return #header in value ? value.#header : Stamp.side?.get(value);
+  }
+
   /** Another copy, for the plain data that packages are called with. */
   static readPlain(this: void, value: object): Header | undefined {
     return #header in value ? value.#header : Stamp.side?.get(value);
@@ -77,6 +82,7 @@ class Stamp extends Target {
 export const {
   read: readStamp,
   readArray: readArrayStamp,
+  readFunction: readFunctionStamp,
   readPlain: readPlainStamp,
   readInstance: readInstanceStamp,
   readLikely: readLikelyStamp,

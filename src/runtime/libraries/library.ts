@@ -1,5 +1,5 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
-import { addEdge, propertiesIn, setEdge } from "../core/edges.ts";
+import { addEdge, setEdge } from "../core/edges.ts";
 import { type Frame, put } from "../core/frame.ts";
 import { reclaim } from "../core/gc-owned.ts";
 import { disown } from "../core/hand-over.ts";
@@ -16,7 +16,7 @@ import {
   recreate,
   type Slots,
 } from "../core/header.ts";
-import { adopt, adoptArray, isRecord } from "../core/holders.ts";
+import { adoptArray, isRecord } from "../core/holders.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
@@ -95,20 +95,26 @@ function countResult(
     for (let index = 0; index < edges.length; index++)
       edges[index] = countResult(value[index], kinds, lent, count, depth + 1);
     return (depth === 0 && edges.length === 0) || edges.some(Boolean)
-      ? adoptArray(recreate(value, Flag.COLLECTION), edges)
+      ? adoptArray(create(value, Flag.COLLECTION, undefined, known !== undefined), edges)
       : undefined;
   }
   // A record may lead back to itself, and to all of a library's state.
   if (searching.includes(value)) return undefined;
   searching.push(value);
-  let inner: Slots;
+  const keys = Object.keys(value);
+  const edges = emptySlots(keys.length);
   try {
-    inner = propertiesIn(value).map((each) => countResult(each, kinds, lent, count, depth + 1));
+    for (let index = 0; index < keys.length; index++) {
+      // A getter is not run.
+      const each: unknown = Object.getOwnPropertyDescriptor(value, keys[index])!.value;
+      edges[index] = countResult(each, kinds, lent, count, depth + 1);
+    }
   } finally {
     searching.pop();
   }
-  const header = inner.some(Boolean) ? adopt(value) : undefined;
-  dropAll(inner);
+  if (!edges.some(Boolean)) return undefined;
+  const header = adoptArray(create(value, Flag.COLLECTION, undefined, known !== undefined), edges);
+  header.keys = keys;
   return header;
 }
 

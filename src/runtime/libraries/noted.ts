@@ -43,7 +43,7 @@ class NotedCall implements Call {
   /** What lives until the call returns. Most calls need none. */
   keeper: Header | undefined;
   /** The operands that the call only borrows, if its result is owned. */
-  readonly lent: unknown[] | undefined;
+  lent: unknown[] | undefined;
   /** References for the result or its promise to keep, and steps that need the result. */
   kept: Frame | undefined;
   unsettled: Frame | undefined;
@@ -60,7 +60,6 @@ class NotedCall implements Call {
     this.receiver = receiver;
     this.fn = fn;
     this.args = args;
-    this.lent = site.note.result === "owned" ? [] : undefined;
     this.consuming = site.note.rest === "consumed";
   }
 
@@ -267,9 +266,9 @@ function run(
 ): unknown {
   const { note } = site;
   const current = new NotedCall(frame, site, receiver, fn, args);
+  if (note.result === "owned") current.lent = [];
   try {
-    // A module's namespace lends nothing, and has hundreds of members to search.
-    const lends = current.lent !== undefined && (!isObject(receiver) || headerOf(receiver) || !isRecord(receiver));
+    const lends = current.lent !== undefined && lendsItself(receiver);
     if (note.receiver !== undefined || lends || typeof receiver === "function")
       current.receiver = current.prepare(receiver, note.receiver ?? "borrowed");
     for (let index = 0; index < args.length; index++) {
@@ -323,34 +322,45 @@ function finish(current: NotedCall, slot: number, result: unknown, awaited: bool
   });
 }
 
-/** How to make a call as `site` says. Most calls borrow everything and give a new handle, which has a short way. */
+/** Whether the note says nothing about the operands of a call, and so they are all borrowed. */
+function onlyBorrows({ note, constructs }: Site): boolean {
+  const { receiver, args, rest, manual, holds, viewOf, returns } = note;
+  return !constructs && (receiver ?? args ?? rest ?? manual ?? holds ?? viewOf ?? returns) === undefined;
+}
+
+/** How to make a call as `site` says. Most calls borrow everything, and have a short way unless they are given a function. */
 export function applierOf(site: Site): Apply {
   const general: Apply = (frame, slot, fn, receiver, args, awaited) =>
     run(frame, slot, site, receiver, fn, args, awaited);
-  const { result: word, ...others } = site.note;
-  if (
-    word !== "owned" ||
-    site.constructs ||
-    Object.entries(others).some(([key, value]) => value !== undefined && key !== "resultType")
-  )
-    return general;
+  if (!onlyBorrows(site)) return general;
+  const { result: word, via } = site.note;
   return (frame, slot, fn, receiver, args, awaited) => {
+    // The receiver may be a handle that is itself a function.
+    if (typeof receiver === "function" && (via !== undefined || word !== "owned"))
+      return general(frame, slot, fn, receiver, args, awaited);
     for (let index = 0; index < args.length; index++)
       if (typeof args[index] === "function") return general(frame, slot, fn, receiver, args, awaited);
-    const result: unknown = Reflect.apply(fn, receiver, args);
-    if (!isObject(result)) return result;
-    if (result instanceof Promise) {
-      const current = new NotedCall(frame, site, receiver, fn, args);
-      current.lent!.push(...args);
-      try {
-        return finish(current, slot, result, awaited);
-      } finally {
-        drop(current.keeper);
+    // A `via` may change its arguments, so it has a copy.
+    let current = typeof via === "function" ? new NotedCall(frame, site, receiver, fn, args.slice()) : undefined;
+    try {
+      const result: unknown = typeof via === "function" ? via(current!) : Reflect.apply(fn, receiver, args);
+      if (!isObject(result)) return result;
+      if (current === undefined && word === "owned" && !(result instanceof Promise)) {
+        put(frame, slot, result === receiver ? retainValue(result) : ownResult(result, site.kinds, args));
+        return result;
       }
+      current ??= new NotedCall(frame, site, receiver, fn, args);
+      current.lent = lendsItself(receiver) ? [receiver, ...args] : args;
+      return finish(current, slot, result, awaited);
+    } finally {
+      drop(current?.keeper);
     }
-    put(frame, slot, result === receiver ? retainValue(result) : ownResult(result, site.kinds, args));
-    return result;
   };
+}
+
+/** A module's namespace lends nothing, and has hundreds of members to search. */
+function lendsItself(receiver: unknown): boolean {
+  return !isObject(receiver) || headerOf(receiver) !== undefined || !isRecord(receiver);
 }
 
 /** The mark of a function that a library has made, whose note no type can know better. */

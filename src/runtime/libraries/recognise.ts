@@ -185,6 +185,8 @@ function read(value: object, holder: unknown, key: unknown): Header | undefined 
   if (flags !== undefined && (flags & (Flag.LIBRARY | Flag.PART)) === 0) return undefined;
   if (ArrayBuffer.isView(holder)) return key === "buffer" ? viewResult(value, holder) : undefined;
   if (typeof value === "function") return readFunction(value, holder, key);
+  // A library's constants, such as the values of its enums, are read often and have no notes.
+  if (flags === undefined && registry.parts.has(holder) && !isRecord(value)) return undefined;
   const prototype = flags === undefined || isRecord(holder) ? undefined : (Object.getPrototypeOf(holder) as object);
   let known = prototype && reads.get(prototype)?.get(key);
   if (known === undefined) {

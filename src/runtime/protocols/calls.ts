@@ -40,11 +40,17 @@ interface Getters {
 
 /** Leaves in `frame[slot]` a reference to `value`, which has just been read from `holder[key]`, whatever that is. */
 export function got<T>(frame: Frame, slot: number, value: T, holder: unknown, key: unknown): T {
-  if (!isObject(value)) return value;
+  if (!isObject(value) || isNotedClass(value)) return value;
   // A property that gives its own object may raise the library's count of it.
   if (value === holder) hooks.read(value, holder, key);
   put(frame, slot, bufferRead(value, holder, key) ?? retainValue(value) ?? hooks.read(value, holder, key));
   return value;
+}
+
+/** A library's class needs no owner, and untyped code reads one for each `new`. */
+function isNotedClass(value: object): boolean {
+  const mark = markOf(value);
+  return typeof mark === "object" && mark.construct !== undefined;
 }
 
 /** Many views share a buffer, so one that is counted already must still be told of this view. */
