@@ -3,6 +3,7 @@ import { join } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import type { Diagnostic } from "../compiler/api.ts";
 import { isShipped, lackingNames } from "../compiler/check/notes.ts";
+import { type Wording, wordingOf } from "../compiler/check/report.ts";
 import type { OpenProgram } from "../compiler/types/program.ts";
 import type { Notes } from "../notes/define.ts";
 import { packagesInUse } from "./in-use.ts";
@@ -27,46 +28,30 @@ export function unfitPackages(
     const own = notes.filter((note) => note.package === covering.package);
     const problem = outOfRange(own, name, version) ?? lacking(program, own, notes);
     if (problem === undefined) continue;
-    warnings.set(covering.package, {
-      severity: "warning",
-      ...problem,
-      message: `${problem.message} So tsarc frees none of its objects.`,
-      ...placeOfImport(program, name, folder),
-    });
+    warnings.set(covering.package, { ...problem, ...placeOfImport(program, name, folder) });
   }
   return warnings;
 }
 
-type Problem = Pick<Diagnostic, "code" | "message" | "fix">;
-
-function outOfRange(own: readonly Notes[], name: string, version: string | undefined): Problem | undefined {
+function outOfRange(own: readonly Notes[], name: string, version: string | undefined): Wording | undefined {
   const range = own.findLast((note) => note.versions !== undefined)?.versions;
   if (range === undefined || version === undefined || satisfies(version, range, { includePrerelease: true }))
     return undefined;
-  return {
-    code: "untested-version",
-    message: `${name} ${version} is installed, and its notes were tested with ${range}.`,
-    fix: `Install a version in that range. Or, once you have checked this one, add defineNotes({ package: "${own[0].package}", versions: "${version}" }) to tsarc.config.ts.`,
-  };
+  return wordingOf("untested-version", { package: name, version, range, notes: own[0].package });
 }
 
 /** The same mistake in a project's own notes is an error. The built-in ones are audited for each version in range. */
-function lacking(program: OpenProgram, own: readonly Notes[], all: readonly Notes[]): Problem | undefined {
+function lacking(program: OpenProgram, own: readonly Notes[], all: readonly Notes[]): Wording | undefined {
   const first = own
     .filter(isShipped)
     .flatMap((notes) => lackingNames(program, notes, all))
     .at(0);
-  if (first === undefined) return undefined;
-  return {
-    code: "untested-version",
-    message: `The notes for ${own[0].package} name the ${first.kind} "${first.name}", which the installed version lacks.`,
-    fix: "Install the version that the notes were written for, or update the package that ships them.",
-  };
+  return first && wordingOf("unfit-notes", { package: own[0].package, kind: first.kind, name: first.name });
 }
 
-type Place = Pick<Diagnostic, "file" | "start" | "end" | "line" | "column">;
+type Position = Pick<Diagnostic, "file" | "start" | "end" | "line" | "column">;
 
-function placeOfImport(program: OpenProgram, name: string, folder: string): Place {
+function placeOfImport(program: OpenProgram, name: string, folder: string): Position {
   for (const source of program.sources) {
     const node = source.imports.find(
       (specifier) => specifier.pos >= 0 && `${specifier.getText().slice(1, -1)}/`.startsWith(`${name}/`),

@@ -15,7 +15,7 @@ const cases = {
     setStrong({ p }, "p", p); // refused-call
     arc.release(p); // refused-call
     [p].forEach(release); // refused-call
-    [p].map(copy); // unsupported
+    [p].map(copy); // must-be-called
     new AutoreleasePool(); // refused-call
     ({ release() {} }).release();`,
   dealloc: `
@@ -137,8 +137,8 @@ const cases = {
     feed({ put(p) {} });`,
   "a store that cannot see a Copy field": `
     function set(to: { c?: Copy<Probe>; s?: Probe }, key: "c" | "s", p: Probe) {
-      to[key] = p; // unsupported
-      Object.assign(to, { c: p }); // unsupported
+      to[key] = p; // unnamed-copy
+      Object.assign(to, { c: p }); // unnamed-copy
       Object.assign(to, { s: p });
     }`,
   "a Managed object for code that is not compiled": `

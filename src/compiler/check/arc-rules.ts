@@ -115,7 +115,7 @@ function checkFunctionValue(analysis: Analysis, node: Node, reporter: Reporter):
     const { refuse, via } = members.noteFor("call", declared, declared.name)?.note ?? {};
     if (refuse !== undefined) reporter.report("refused-call", node, { name, advice: refuse });
     else if (declared.isStandalone && (via === "transfer" || via === "copyOf" || declared.name === "out"))
-      reporter.report("unsupported", node, { construct: `\`${name}\` as a value`, advice: "Call it directly." });
+      reporter.report("must-be-called", node, { name });
   } else if (
     analysis.tagsConsumes &&
     notebook.packageOf(declared) === undefined &&

@@ -25,6 +25,14 @@ export const catalogue = {
       "{package} has native code and objects with a `{method}()` method, but no API notes for them, so tsarc does not free them.",
     fix: 'Go on freeing them yourself, or write notes in tsarc.config.ts. `defineNotes({ package: "{package}" })` there ends this warning.',
   },
+  "untested-version": warning(
+    "{package} {version} is installed, and its notes were tested with {range}. So tsarc frees none of its objects.",
+    'Install a version in that range. Or, once you have checked this one, add `defineNotes({ package: "{notes}", versions: "{version}" })` to tsarc.config.ts.',
+  ),
+  "unfit-notes": warning(
+    'The notes for {package} name the {kind} "{name}", which the installed version lacks. So tsarc frees none of its objects.',
+    "Install the version that the notes were written for, or update the package that ships them.",
+  ),
   "dealloc-called": error(
     "`dealloc` runs by itself, once, for each class of the object. Calling it would run it twice.",
     "Remove the call. To free the object, let go of its last reference.",
@@ -86,7 +94,14 @@ export const catalogue = {
     "`{name}` stores a closure that captures `{name}`. They form a cycle, so `dealloc` waits for the cycle collector.",
     "Capture a weak variable: `const self: Weak<T> = {name}`.",
   ),
-  unsupported: error("tsarc cannot count through {construct}.", "{advice}"),
+  "must-be-called": error(
+    "`{name}` tells the compiler what to do, so it cannot be used as a value.",
+    "Call it directly.",
+  ),
+  "unnamed-copy": error(
+    "This store may reach the `Copy` field `{name}` without naming it, and so could not make the copy.",
+    "Assign to each field by its name.",
+  ),
 } satisfies Record<string, Message>;
 
 export type MessageCode = keyof typeof catalogue;

@@ -89,9 +89,5 @@ export function checkUnnamedStore(
   };
   const fields = qualifiers.fieldsOf(types.typeOf(holder), "Copy");
   const copied = fields.find((key) => sources?.some((source) => gives(source, key)) ?? true);
-  if (copied === undefined) return;
-  reporter.report("unsupported", holder, {
-    construct: `a store that may reach the \`Copy\` field \`${copied}\` without naming it`,
-    advice: "Assign to each field by its name.",
-  });
+  if (copied !== undefined) reporter.report("unnamed-copy", holder, { name: copied });
 }
