@@ -42,7 +42,7 @@ function compile(name: string) {
   const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes] });
   try {
     const file = sandbox.path(`${name}.ts`);
-    const optimised = { ...project.compile(file), ir: project.ir(file)[1] };
+    const optimised = { ...project.compile(file), ir: project.ir(file) };
     project.setOptimise(false);
     return { ...optimised, naiveCode: project.compile(file).code };
   } finally {
@@ -82,8 +82,19 @@ describe.concurrent("fixtures", () => {
       // The notes that follow the last line are the same on every page.
       const emitted = code.replace(/\nfunction \$+n1\(\).*$/s, "");
       expect(emitted.split("\n").length).toBe(source.split("\n").length);
-      result = `## IR\n\n\`\`\`\n${ir}\`\`\`\n\n## Emitted\n\n\`\`\`ts\n${emitted}\`\`\`\n\n## Trace\n\n\`\`\`\n${trace}\`\`\`\n`;
+      result = `## IR\n\n\`\`\`\n${ir[1]}\`\`\`\n\n## Emitted\n\n\`\`\`ts\n${emitted}\`\`\`\n\n## Trace\n\n\`\`\`\n${trace}\`\`\`\n`;
     }
     await expect(`${head}\`\`\`ts\n${source}\`\`\`\n\n${result}`).toMatchFileSnapshot(join(folder, `${name}.md`));
   });
+});
+
+test("the architecture page's example is current", () => {
+  const page = readFileSync(join(root, "docs/architecture.md"), "utf8");
+  const fence = (info) => new RegExp(`\`\`\`${info}\n(.*?)\`\`\``, "s").exec(page)![1];
+  const caller = `const kept = new Image("a");\nsoften(kept);\n`;
+  sandbox.write("soften.ts", `import { Image } from "pictures";\n${fence("ts source")}${caller}`);
+  const { ir, code } = compile("soften");
+  expect(ir[0]).toContain(fence("text naive"));
+  expect(ir[1]).toContain(fence("text optimised"));
+  expect(code.replaceAll(/ +$/gm, "")).toContain(fence("text output"));
 });
