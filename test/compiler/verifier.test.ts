@@ -18,7 +18,7 @@ const neverLive = () => vi.spyOn(Liveness.prototype, "has").mockReturnValue(fals
 const fewReaders = (count) => () =>
   vi.spyOn(Needs.prototype, "of").mockImplementation(function (slot) {
     const { readers, writers } = this.slots.get(slot);
-    return { readers: readers.slice(0, count), writers };
+    return { readers: readers.length > count ? readers.slice(0, count) : readers, writers };
   });
 
 const REPLACED = `const box = { image: new Image("a") };
@@ -135,7 +135,8 @@ afterEach(() => vi.restoreAllMocks());
 /** The first pass after which the verifier finds something, and what it finds. */
 function firstFault(index, { pass, plant }: { pass?; plant? }) {
   const source = project.program.sources.find(({ fileName }) => fileName.endsWith(`case-${index}.ts`));
-  const { graphs } = lower(project.analysis, source);
+  // The module itself only sets the scene.
+  const graphs = lower(project.analysis, source).graphs.filter(({ node }) => node !== source);
   const summaries = new Summaries(graphs);
   for (const [name, run] of Object.entries(OPTIMISED)) {
     if (name === pass) plant(graphs);

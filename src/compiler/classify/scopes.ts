@@ -287,7 +287,9 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     let binding: Binding | undefined;
     if (ts.isIdentifier(node)) {
       const { text } = node;
-      for (let each: Scope | undefined = scope; each !== undefined && binding === undefined; each = each.parent)
+      // A function has its own `arguments`, whatever those around it declare.
+      const end = text === "arguments" ? file.scopes.get(homeOf(unit).node)?.parent : undefined;
+      for (let each: Scope | undefined = scope; each && each !== end && binding === undefined; each = each.parent)
         binding = each.bindings.get(text);
       if (binding === undefined && text === "arguments" && homeOf(unit).parent !== undefined) {
         const home = homeOf(unit);

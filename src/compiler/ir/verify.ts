@@ -1,7 +1,7 @@
 // The verifier. It follows every path with a dataflow of its own, and shares no analysis with the optimiser.
 // Each reference is given up once, and each value is used only while it, or what it is borrowed from, is owned.
 import type { Node } from "typescript/ast";
-import { counts, type Graph, type Slot, type Step, within } from "./graph.ts";
+import { type Graph, type Slot, type Step, within } from "./graph.ts";
 import type { Operation } from "./operations.ts";
 import { isOwner, Lenders, loudUnits, verifyHeaders } from "./verify-facts.ts";
 
@@ -161,7 +161,7 @@ function givenUpBy(operation: Operation): readonly Slot[] {
 /** Returns the first unit that is wrong and what is wrong with it, which would be a fault in the compiler. */
 export function verify(graphs: readonly Graph[], places?: Places): [Graph, string] | undefined {
   const loud = loudUnits(graphs);
-  for (const graph of graphs.filter(counts)) {
+  for (const graph of graphs) {
     try {
       new Paths(graph, loud, places).follow();
     } catch (error) {

@@ -44,6 +44,8 @@ function isReadByOthers({ b, node, target, callee }: CallSite): boolean {
     (binding?.kind ?? "import") === "import" &&
     analysis.shapesOf(root).length === 0 &&
     syntax.isDiscarded(node) &&
+    // A test runner's calls are members of an object, and a bundler's are globals.
+    (root !== target || binding === undefined) &&
     // A hoisted call names a module, or takes a factory or nothing.
     syntax
       .argumentsOf(node)

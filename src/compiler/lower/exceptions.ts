@@ -6,7 +6,7 @@ import { assign, type Code, flag, form, splice, statements } from "../ir/code.ts
 import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder } from "./builder.ts";
-import { movedDeclaration } from "./patterns.ts";
+import { evaluatesCounted, movedDeclaration } from "./patterns.ts";
 import { writeVariable } from "./variables.ts";
 import { lowerBlock, scoped } from "./statements.ts";
 
@@ -58,7 +58,8 @@ export function lowerTry(b: Builder, node: ts.TryStatement): Code {
 function lowerCatch(b: Builder, node: ts.CatchClause, forced: boolean): Code {
   const { analysis } = b;
   const name = node.variableDeclaration?.name;
-  if (!analysis.throwsCounted) return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
+  const counts = analysis.throwsCounted || (name !== undefined && syntax.isPattern(name) && evaluatesCounted(b, name));
+  if (!counts) return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
   const binding = name && ts.isIdentifier(name) ? analysis.bindingOf(name) : undefined;
   const error = binding?.name ?? b.name("error");
   const take = owning("caught", error, flag(b.graph.suspends));

@@ -13,7 +13,7 @@ import {
   assignPattern,
   bindNames,
   bindsCounted,
-  hasCode,
+  evaluatesCounted,
   mentionsCounted,
   movedDeclaration,
   onlyUnpacks,
@@ -187,7 +187,7 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
   if (!counts && ts.isIdentifier(name) && !bindsCounted(b, name)) return [undefined, ""];
   if (
     syntax.isPattern(name) &&
-    (readsThroughCode(b, name) || readsLibraryObject(b, name) || (hasCode(name) && mentionsCounted(b, name)))
+    (readsThroughCode(b, name) || readsLibraryObject(b, name) || evaluatesCounted(b, name))
   ) {
     const keyword = head.flags & ts.NodeFlags.Const ? "const" : head.flags & ts.NodeFlags.Let ? "let" : "var";
     return [moved, movedDeclaration(b, keyword, name, value)];

@@ -220,6 +220,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
 /** A property of a library object. `value` reads it, and `owner` and `key` give the object and the key again. */
 export function readNoted(b: Builder, node: Node, noted: Noted, value: Value, owner: Code, key: Code): Value {
   const { result, manual } = noted.note;
+  if (result === "immortal" || manual === "returnsReceiver") b.use([value]);
   if (result === "immortal") return { code: value.code, keepers: [] };
   if (manual === "returnsReceiver") return { ...value, code: runtime("spared", value.code) };
   const kinds = form("types", resultKinds(b, node, noted));

@@ -46,7 +46,7 @@ export function onlyUnpacks(head: Node): boolean {
 }
 
 /** Whether a default or a computed key may run code. */
-export function hasCode(pattern: Node): boolean {
+function hasCode(pattern: Node): boolean {
   const runs = (node: Node | undefined): boolean =>
     node !== undefined &&
     syntax.contains(
@@ -61,6 +61,14 @@ export function hasCode(pattern: Node): boolean {
         ts.isYieldExpression(each),
     );
   return allElements(pattern).some(({ key, fallback }) => runs(key) || runs(fallback));
+}
+
+/** Whether a default or a computed key needs lowering, which a pattern in the head of a loop or a `catch` cannot have. */
+export function evaluatesCounted(b: Builder, pattern: Node): boolean {
+  if (hasCode(pattern)) return mentionsCounted(b, pattern);
+  return allElements(pattern).some(({ key, fallback }) =>
+    [key, fallback].some((each) => each !== undefined && mentionsCounted(b, each)),
+  );
 }
 
 export function bindsCounted(b: Builder, pattern: Node): boolean {

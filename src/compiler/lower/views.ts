@@ -28,7 +28,11 @@ function isUsedOnTheSpot({ analysis }: Builder, node: Node): boolean {
 
 /** A view of the memory of `owner`. If it needs a header, `withOwner` gives its code and its owner's. */
 export function lowerView(b: Builder, node: Node, owner: Value, code: Code, withOwner: () => [Code, Code]): Value {
-  if (isUsedOnTheSpot(b, node)) return { code, keepers: owner.keepers, isView: true };
+  if (isUsedOnTheSpot(b, node)) {
+    // The read itself needs the owner, even if nothing uses the view.
+    b.use([owner], false, "inspects");
+    return { code, keepers: owner.keepers, isView: true };
+  }
   const [first, second] = withOwner();
   const call = owning("view", first, second);
   return b.own(node, b.analysis.bitsOf(node), [owner], call, "a view, which keeps its owner");

@@ -6,7 +6,18 @@ import * as syntax from "../../syntax.ts";
 import type { Types } from "../../types/queries.ts";
 import type { Members, Noted } from "../members.ts";
 import { isPrimitive, type TypeFacts } from "../type-facts.ts";
-import { COUNTED, FOREIGN, HELD, LIBRARY, OPAQUE, type Place, PRECISE, type ShapeKind, UNKNOWN } from "./graph.ts";
+import {
+  COUNTED,
+  FOREIGN,
+  HELD,
+  LIBRARY,
+  OPAQUE,
+  type Place,
+  PRECISE,
+  READS_THIS,
+  type ShapeKind,
+  UNKNOWN,
+} from "./graph.ts";
 import type { Modules } from "./modules.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
@@ -79,7 +90,10 @@ export class Calls {
       call.self.flowTo(call.result);
     } else if (syntax.isAccess(target)) call.self = places.of(target.expression);
 
-    graph.callKnown(callee, call);
+    graph.callKnown(callee, { ...call, self: this.#receiverOf(target, callee, call.self) });
+    // A Proxy's target and traps are given whatever anyone gives the Proxy, by calls that the graph does not show.
+    if (node.kind === K.NewExpression && this.#isGlobal(target, "Proxy"))
+      for (const each of call.args) this.giveAway(each);
     const applied = new Set<MemberNote>();
     const apply = (note: MemberNote): void => {
       if (applied.size < applied.add(note).size) this.#connectPlatform(note, call);
@@ -96,6 +110,25 @@ export class Calls {
         });
     } else if (this.#members.isLibrary(noted)) this.#connectLibrary(node, noted, call);
     else apply(noted.note);
+  }
+
+  #isGlobal(node: Node, name: string): boolean {
+    return ts.isIdentifier(node) && node.text === name && !this.#places.fileOf(node).bindings.has(node);
+  }
+
+  /** In `module.f()`, `f` seldom reads `this`. If the module flowed there anyway, all of its exports could escape. */
+  #receiverOf(target: Node, callee: Value, self: Value): Value {
+    if (!syntax.isAccess(target) || self === undefined) return self;
+    const declaration = this.#places.fileOf(target).bindings.get(target.expression)?.declaration;
+    const initializer = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
+    const isModule =
+      declaration?.kind === K.NamespaceImport ||
+      (initializer !== undefined && isRequire(initializer, this.#places)) ||
+      this.#isGlobal(target.expression, "exports");
+    if (!isModule) return self;
+    const needed = this.#places.graph.place();
+    callee?.onBits((bits) => bits & READS_THIS && self.flowTo(needed));
+    return needed;
   }
 
   /** Whether unseen code is sure to give a primitive here. In JavaScript, only other people's declarations can say so. */

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../../syntax.ts";
 import type { Unit } from "../scopes.ts";
-import { type Place, type Shape } from "./graph.ts";
+import { type Place, READS_THIS, type Shape } from "./graph.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
 
@@ -66,11 +66,12 @@ export class Definitions {
     const value = places.of(node);
     const unit = this.#unitOf(node);
     value?.addShape(shape);
+    if (unit.self !== undefined) value?.add(READS_THIS);
     if (ts.isFunctionDeclaration(node) || ts.isFunctionExpression(node)) {
       this.#name(node, value!);
       const instance = graph.place();
       places.instances.set(node, instance);
-      graph.shape("record", instance).field("constructor").addShape(shape);
+      value!.flowTo(graph.shape("record", instance).field("constructor"));
       instance.flowTo(shape.field("prototype"));
     }
     if (!syntax.isClass(node.parent) || syntax.isClosure(node)) this.#capture(node, shape);
@@ -190,6 +191,7 @@ export class Definitions {
     const shape = this.shapeOf(node);
     const field = this.#fieldOf(home, (node as ts.MethodDeclaration).name);
     holder.flowTo(shape.at("self"));
+    if (node.kind === K.MethodDeclaration && this.#unitOf(node).self !== undefined) field.add(READS_THIS);
     if (node.kind === K.MethodDeclaration) field.addShape(shape);
     else if (node.kind === K.SetAccessor) field.flowTo(shape.parameters.field("0"));
     else {

@@ -15,6 +15,8 @@ export const OPAQUE = 8;
 export const LIBRARY = 16;
 /** It may come from foreign code, so its type may be false, and it may lead to a library. */
 export const FOREIGN = 32;
+/** It may be a function that reads `this`. Shapes say so too, but less exactly once they have been merged. */
+export const READS_THIS = 64;
 
 /** A value that the compiler makes for its own use, and keeps to the end of its scope or expression. */
 export const LASTING = COUNTED | PRECISE;
