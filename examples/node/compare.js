@@ -4,9 +4,9 @@ import { fileURLToPath } from "node:url";
 
 const cwd = fileURLToPath(new URL("../..", import.meta.url));
 
-for (const [title, flags] of [
-  ["Without tsarc", []],
-  ["With tsarc", ["--import", "tsarc/register"]],
+for (const { title, flags } of [
+  { title: "Without tsarc", flags: [] },
+  { title: "With tsarc", flags: ["--import", "tsarc/register"] },
 ]) {
   const args = [...flags, "examples/node/count-coins.js"];
   console.log(`${title}: node ${args.join(" ")}`);

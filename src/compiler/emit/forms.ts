@@ -17,7 +17,7 @@ const WRITERS: Writers = {
   copy: (_, node) => node.getText(),
   group: (_, inner) => ["(", inner, ")"],
   sequence: (w, before, last) => ["(", w.effects(before, ", "), last, ")"],
-  then: (_, first, after) => (after.length === 0 ? first : ["(", join([first, ...after]), ")"]),
+  followed: (_, first, after) => (after.length === 0 ? first : ["(", join([first, ...after]), ")"]),
   assign: (_, target, value) => [target, " = ", { operand: value }],
   binary: (_, left, operator, right) => [left, ` ${operator} `, right],
   not: (_, operand) => ["!(", operand, ")"],

@@ -29,7 +29,7 @@ export interface Forms {
   /** The source's own comma expression, which needs parentheses if it becomes an operand. */
   comma: [inner: Code];
   /** `first`, and then `after`, which lowering may still add to. The value is that of the last. */
-  then: [first: Code, after: readonly Code[]];
+  followed: [first: Code, after: readonly Code[]];
   assign: [target: Code, value: Code];
   binary: [left: Code, operator: string, right: Code];
   not: [operand: Code];

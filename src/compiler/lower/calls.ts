@@ -90,7 +90,7 @@ function callSuper(site: CallSite): Value {
   // TypeScript looks for `super(…)` as a statement of its own, to put the parameter properties after it.
   const code = site.code();
   if (ts.isExpressionStatement(node.parent)) return uncounted(code);
-  return uncounted(form("then", code, b.file.afterSuper(b.unit.node)));
+  return uncounted(form("followed", code, b.file.afterSuper(b.unit.node)));
 }
 
 function callExact(site: CallSite, definition: syntax.FunctionNode): Value {
