@@ -19,7 +19,7 @@ const addressed: Omit<TypeNote, "is"> = {
   plain: true,
 };
 
-const lookahead: TypeNote = { ...addressed, is: has(0, "resetState", "delete") };
+const lookahead: TypeNote = { ...addressed, is: has("resetState", "delete", 0) };
 
 const node: TypeNote = {
   is: (value) => "childForFieldName" in value && Object.hasOwn(value, "tree"),
@@ -49,9 +49,9 @@ export const treeSitter: Notes = defineNotes({
     Query: orItsClass(has("captures", "predicatesForPattern", "delete")),
   },
   types: {
-    Parser: { ...addressed, is: has(0, "setLanguage", "delete") },
-    Tree: { ...addressed, is: has(0, "getChangedRanges", "delete") },
-    Query: { ...addressed, is: has(0, "captures", "delete") },
+    Parser: { ...addressed, is: has("setLanguage", "delete", 0) },
+    Tree: { ...addressed, is: has("getChangedRanges", "delete", 0) },
+    Query: { ...addressed, is: has("captures", "delete", 0) },
     LookaheadIterator: lookahead,
     TreeCursor: {
       is: (value) => "gotoFirstChild" in value && "delete" in value && Object.hasOwn(value, "tree"),
