@@ -8,7 +8,7 @@ import { declarationName } from "../file-names.ts";
 import type { Compiled } from "../host/strip.ts";
 import { Emitter, type Outputs } from "./emitter.ts";
 import { Projects } from "./projects.ts";
-import type { BuildOptions, Unit } from "./units.ts";
+import type { BuildOptions, Share } from "./units.ts";
 
 export interface BuildResult {
   diagnostics: Diagnostic[];
@@ -19,7 +19,7 @@ export interface BuildResult {
 export class Builder {
   readonly projects: Projects;
   readonly #options: BuildOptions;
-  #output: { emitter: Emitter; units: Unit[] } | undefined;
+  #output: { emitter: Emitter; units: Share[] } | undefined;
   /** Both last until a run succeeds. */
   readonly #edited = new Set<string>();
   readonly #stale = new Set<string>();

@@ -14,7 +14,7 @@ import type { Compiled } from "../host/strip.ts";
 import { installedPath } from "../project-files.ts";
 import { type Emittable, emittable, withTrailer } from "./scripts.ts";
 import { Specifiers } from "./specifiers.ts";
-import { type BuildOptions, planUnits, type Unit } from "./units.ts";
+import { type BuildOptions, planUnits, type Share } from "./units.ts";
 
 /** Texts by path. */
 export type Outputs = Map<string, string>;
@@ -30,7 +30,7 @@ export class Emitter {
     this.#emission = new Emission(this.#typescript);
   }
 
-  plan(): Unit[] {
+  plan(): Share[] {
     return planUnits(this.#typescript, this.#build, (config) => {
       const names = this.#emission.fileNames({ config, options: emitOptions(config) });
       return names.filter((name) => !declarationName.test(name) && !installedPath.test(name));
@@ -42,7 +42,7 @@ export class Emitter {
     this.#emission.update(changed);
   }
 
-  declarations(unit: Unit, files: string[], owners: ReadonlyMap<string, Unit>): Outputs {
+  declarations(unit: Share, files: string[], owners: ReadonlyMap<string, Share>): Outputs {
     const sources = files.filter((file) => !file.endsWith(".json"));
     if (!unit.options.declaration || sources.length === 0) return new Map();
     const emitted = this.#emission.declarations(unit, sources);
@@ -50,7 +50,12 @@ export class Emitter {
   }
 
   /** `changed` has the files that the compiler changed. */
-  javascript(unit: Unit, files: string[], owners: ReadonlyMap<string, Unit>, changed: Map<string, Compiled>): Outputs {
+  javascript(
+    unit: Share,
+    files: string[],
+    owners: ReadonlyMap<string, Share>,
+    changed: Map<string, Compiled>,
+  ): Outputs {
     if (unit.options.emitDeclarationOnly || files.length === 0) return new Map();
     const compiled = new Map(
       files.flatMap((file) => (changed.has(file) ? [[file, emittable(changed.get(file)!)]] : [])),
@@ -65,8 +70,8 @@ export class Emitter {
 
   #finish(
     emitted: EmitOutput,
-    unit: Unit,
-    owners: ReadonlyMap<string, Unit>,
+    unit: Share,
+    owners: ReadonlyMap<string, Share>,
     compiled: Map<string, Emittable>,
   ): Outputs {
     const { cwd } = this.#build;

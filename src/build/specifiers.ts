@@ -7,16 +7,16 @@ import { walk } from "../compiler/syntax.ts";
 import { JsxEmit } from "../compiler/types/options.ts";
 import type { Resolver, TypeScript } from "../compiler/types/process.ts";
 import { describedBy } from "../file-names.ts";
-import { outputPath, type Unit } from "./units.ts";
+import { outputPath, type Share } from "./units.ts";
 
 export class Specifiers {
   readonly #typescript: TypeScript;
-  readonly #unit: Unit;
+  readonly #unit: Share;
   readonly #resolve: Resolver;
   /** By the absolute path of a source file. */
-  readonly #owners: ReadonlyMap<string, Unit>;
+  readonly #owners: ReadonlyMap<string, Share>;
 
-  constructor(typescript: TypeScript, unit: Unit, owners: ReadonlyMap<string, Unit>) {
+  constructor(typescript: TypeScript, unit: Share, owners: ReadonlyMap<string, Share>) {
     this.#typescript = typescript;
     this.#unit = unit;
     this.#owners = owners;

@@ -13,7 +13,7 @@ export interface BuildOptions {
 }
 
 /** One tsconfig's share of a build. */
-export interface Unit {
+export interface Share {
   config: Tsconfig;
   options: EmitOptions & { rootDir: string };
   /** What it emits: the files that it lists, and those that only its files import. */
@@ -25,13 +25,13 @@ export function planUnits(
   typescript: TypeScript,
   build: BuildOptions,
   imported: (config: Tsconfig) => string[],
-): Unit[] {
+): Share[] {
   const configs = typescript.tsconfigs(build, build.cwd);
   const moved = build.outDir === undefined ? undefined : resolve(build.cwd, build.outDir) + sep;
   const taken = new Set<string>();
   return inBuildOrder(configs, build.cwd)
     .filter((config) => config.fileNames.length > 0)
-    .map((config): Unit => {
+    .map((config): Share => {
       const others = new Set<string>(configs.flatMap((other) => (other === config ? [] : other.fileNames)));
       // Unlike a tsconfig's own `outDir`, the command line's is not left out of its files.
       const isOutput = (file: string): boolean =>
@@ -45,7 +45,7 @@ export function planUnits(
 }
 
 /** Where the JavaScript for `file` goes. */
-export function outputPath({ options }: Unit, file: string, keepsJsx: boolean): string {
+export function outputPath({ options }: Share, file: string, keepsJsx: boolean): string {
   const moved = options.outDir ? join(options.outDir, relative(options.rootDir, file)) : file;
   return moved.replace(/\.([cm]?)ts$/, ".$1js").replace(/\.[jt]sx$/, keepsJsx ? ".jsx" : ".js");
 }
@@ -68,7 +68,7 @@ export function inBuildOrder(configs: Tsconfig[], cwd: string): Tsconfig[] {
   return [...ordered];
 }
 
-function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: BuildOptions): Unit["options"] {
+function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: BuildOptions): Share["options"] {
   const written = config.options;
   const name = relative(build.cwd, config.path);
   if (written.outFile || [ModuleKind.AMD, ModuleKind.UMD, ModuleKind.System].includes(written.module!)) {

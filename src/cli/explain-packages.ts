@@ -1,13 +1,13 @@
 // What `tsarc explain` says about code that is not the project's: which packages are compiled, and what is GC-owned.
 import { relative } from "node:path";
 import type { SourceFile } from "typescript/ast";
-import type { Mark } from "../compiler/api.ts";
+import type { Remark } from "../compiler/api.ts";
 import { foreignImports, handOvers } from "../compiler/classify/reached.ts";
 import type { Project } from "../compiler/index.ts";
 import { compilePlan, Packages } from "../host/packages/index.ts";
 import { packageOf, type PackagePlan } from "../host/packages/plan.ts";
 
-export function explainPackages(project: Project, source: SourceFile): { marks: Mark[]; lines: string[] } {
+export function explainPackages(project: Project, source: SourceFile): { remarks: Remark[]; lines: string[] } {
   const plan = new Packages(project).plan("node");
   const { failures } = compilePlan(plan);
   const imports = foreignImports(project.analysis);
@@ -15,7 +15,7 @@ export function explainPackages(project: Project, source: SourceFile): { marks: 
     const { objection, used } = plan.packages.get(folder ?? "") ?? {};
     return used !== undefined && objection === undefined && ![...used.keys()].some((file) => failures.has(file));
   };
-  const marks = handOvers(project.analysis, source).flatMap(({ node, specifiers }): Mark[] => {
+  const remarks = handOvers(project.analysis, source).flatMap(({ node, specifiers }): Remark[] => {
     const foreign = [...imports].filter(([each, found]) => specifiers.includes(each) && !isCounting(packageOf(found)));
     if (specifiers.length > 0 && foreign.length === 0) return [];
     const names = [...new Set(foreign.map(([{ text }]) => text))].join(" or ");
@@ -28,7 +28,7 @@ export function explainPackages(project: Project, source: SourceFile): { marks: 
       .filter((file) => failures.has(file))
       .map((file) => `    ${relative(folder, file)} is not compiled: ${failures.get(file)}`),
   ]);
-  return { marks, lines: lines.length === 0 ? [] : ["", "Packages that counted values reach:", ...lines] };
+  return { remarks, lines: lines.length === 0 ? [] : ["", "Packages that counted values reach:", ...lines] };
 }
 
 function verdictOf({ objection, isBuilt, used }: PackagePlan, failures: ReadonlyMap<string, string>): string {

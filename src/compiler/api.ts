@@ -1,9 +1,9 @@
 // What the compiler gives its callers: the command line, the loader and the bundler plugins.
 import type { SourceMap } from "magic-string";
 import type { Notes } from "../notes/define.ts";
-import type { Mark } from "./ir/operations.ts";
+import type { Remark } from "./ir/operations.ts";
 
-export type { Mark };
+export type { Remark };
 
 export interface ProjectOptions {
   cwd?: string;
@@ -55,7 +55,7 @@ export interface CompiledFile {
   code: string;
   changed: boolean;
   map(): SourceMap;
-  marks: Mark[];
+  remarks: Remark[];
   diagnostics: Diagnostic[];
 }
 

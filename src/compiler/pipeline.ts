@@ -9,7 +9,7 @@ import { movedOperands } from "./classify/consumes.ts";
 import { Layout } from "./emit/layout.ts";
 import { print, type Printed } from "./emit/print.ts";
 import type { FileCode } from "./ir/units.ts";
-import { type Places, verify } from "./ir/verify.ts";
+import { type Indices, verify } from "./ir/verify.ts";
 import { FileLowering } from "./lower/file.ts";
 import { lowerManualFile } from "./lower/manual.ts";
 import { lowerModule } from "./lower/module.ts";
@@ -51,8 +51,8 @@ export function check(analysis: Analysis, source: SourceFile): Checked {
   return { diagnostics: reporter.diagnostics, lowered };
 }
 
-function verifyAfter(pass: string, { graphs }: FileCode, options: PipelineOptions, places?: Places): void {
-  const [unit, fault] = ((options.verify ?? process.env.TSARC_VERIFY) && verify(graphs, places)) || [];
+function verifyAfter(pass: string, { graphs }: FileCode, options: PipelineOptions, indices?: Indices): void {
+  const [unit, fault] = ((options.verify ?? process.env.TSARC_VERIFY) && verify(graphs, indices)) || [];
   if (unit === undefined) return;
   const source = unit.node.getSourceFile();
   const { line } = source.getLineAndCharacterOfPosition(unit.node.getStart());
@@ -71,7 +71,7 @@ export function optimise(file: FileCode, options: PipelineOptions): void {
 
 export function emit(analysis: Analysis, source: SourceFile, file: FileCode, options: PipelineOptions): Printed {
   const layout = new Layout(file.graphs);
-  verifyAfter("layout", file, options, layout.places);
+  verifyAfter("layout", file, options, layout.indices);
   const runtime = options.runtime ?? "tsarc/runtime";
   return print(file, layout, { text: source.text, file: source.fileName, runtime, guards: guardsIn(analysis, source) });
 }

@@ -11,7 +11,7 @@ export interface Site {
 /** There is no frame of the user's on the stack: a drain by the run loop, or a finalizer. */
 export const NOWHERE: Site = { file: "", line: 0, column: 0 };
 
-interface Frame {
+interface StackEntry {
   site: Site;
   /** It is tsarc's or the host's, and so never a site. */
   internal: boolean;
@@ -34,7 +34,7 @@ const mappedFromLibrary = new Set<Site>();
 /** A project's notes are copied in after a module's last line, so its source map leads from them to its last word. */
 const inNotes = new Set<Site>();
 /** By script and offset, so that source maps are consulted once for each place. */
-const frames = new Map<string, Map<number, Frame>>();
+const frames = new Map<string, Map<number, StackEntry>>();
 
 /** The stack below `top`, as the host prints it (through source maps), or as `prepare` returns it. */
 function trace(top: Function, depth: number, prepare?: (error: Error, calls: NodeJS.CallSite[]) => unknown): unknown {
@@ -68,7 +68,7 @@ function isInternal(file: string): boolean {
   return !/[/.]/.test(file) || file.startsWith("node:") || file.startsWith(home) || file.includes("/tsarc/dist/");
 }
 
-function parseFrame(line: string, constructs: string | undefined): Frame {
+function parseFrame(line: string, constructs: string | undefined): StackEntry {
   const [parsed] = parseStack(line);
   if (parsed?.line === undefined) return { site: NOWHERE, internal: true, constructs };
   const site = { file: pathOf(parsed.file ?? ""), line: parsed.line, column: parsed.col ?? 0 };
@@ -77,7 +77,7 @@ function parseFrame(line: string, constructs: string | undefined): Frame {
   return { site: sites.get(key)!, internal: isInternal(site.file), constructs };
 }
 
-function frameOf(call: NodeJS.CallSite | string, index: number, top: Function): Frame {
+function frameOf(call: NodeJS.CallSite | string, index: number, top: Function): StackEntry {
   if (typeof call === "string") return parseFrame(call, undefined);
   const script = call.getFileName() ?? "";
   let known = frames.get(script);
@@ -103,9 +103,9 @@ function inherits(value: object, className: string): boolean {
 }
 
 /** The frames below `top` that are neither tsarc's, the host's nor a note's. Stopping early saves a deeper trace. */
-function* framesBelow(top: Function): Generator<Frame> {
+function* framesBelow(top: Function): Generator<StackEntry> {
   const usual = depths.get(top) ?? 0;
-  let inner: Frame | undefined;
+  let inner: StackEntry | undefined;
   for (let index = 0, depth = Math.ceil(usual) || 8; index < MAX_DEPTH; depth *= 2) {
     const stack = trace(top, depth, unformatted) as NodeJS.CallSite[] | string;
     // Only V8 has structured traces.

@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../compiler/classify/analysis.ts";
-import { PRECISE, UNSURE } from "../compiler/classify/flow/graph.ts";
+import { NOT_PLAIN, UNSURE } from "../compiler/classify/flow/graph.ts";
 import type { Noted } from "../compiler/classify/members.ts";
 import type { Binding, FileScopes, Unit } from "../compiler/classify/scopes.ts";
 import {
@@ -17,12 +17,12 @@ import {
 import type { TypeInfo } from "../compiler/types/table.ts";
 import { Definitions } from "./definitions.ts";
 import { Shapes, type Sort } from "./shapes.ts";
-import { findSites, type Site } from "./sites.ts";
+import { findSites, type FreeSite } from "./sites.ts";
 import type { Value } from "./trace/heap.ts";
 import { type Use, Uses } from "./uses.ts";
 
 export class Facts {
-  readonly sites: ReadonlyMap<Node, Site>;
+  readonly sites: ReadonlyMap<Node, FreeSite>;
   readonly shapes: Shapes;
   readonly definitions: Definitions;
   readonly uses: Uses;
@@ -85,7 +85,7 @@ export class Facts {
   lastsToEnd(binding: Binding): boolean {
     const analysis = this.#analysis;
     if (binding.kind === "function" || analysis.isBoxed(binding)) return true;
-    return (analysis.variableBits(binding) & PRECISE) !== 0 || this.measures(binding.scope.unit.node);
+    return (analysis.variableBits(binding) & NOT_PLAIN) !== 0 || this.measures(binding.scope.unit.node);
   }
 
   /** Whether it may last so too, unless its value turns out to be plain memory itself. */
@@ -95,7 +95,7 @@ export class Facts {
 
   /** Whether tsarc may hold an expression's value to the end of the full expression. */
   mayLast(node: Node): boolean {
-    return (this.#analysis.bitsOf(node) & PRECISE) !== 0;
+    return (this.#analysis.bitsOf(node) & NOT_PLAIN) !== 0;
   }
 
   /** Whether the code could see an early release, so that tsarc makes none in it. */

@@ -1,7 +1,7 @@
 // What a type says about the shape of its values.
 import * as ts from "typescript/ast";
 import type { Analysis } from "../compiler/classify/analysis.ts";
-import type { Handle } from "../compiler/classify/notebook.ts";
+import type { HandleType } from "../compiler/classify/notebook.ts";
 import type { TypeInfo } from "../compiler/types/table.ts";
 
 /** `plain` and `handle` are library objects, and `instance` is one of a class of the project's. */
@@ -24,7 +24,7 @@ export class Shapes {
     this.#analysis = analysis;
   }
 
-  handleOf(type: TypeInfo): Handle | undefined {
+  handleOf(type: TypeInfo): HandleType | undefined {
     return this.#analysis.notebook.handleOf(type);
   }
 

@@ -6,7 +6,7 @@ import { isAccess, memberName, unwrap } from "../compiler/syntax.ts";
 import type { TypeInfo } from "../compiler/types/table.ts";
 
 /** A call, or the declarations of a `using`. */
-export interface Site {
+export interface FreeSite {
   /** What it frees. `elements`: those of its receiver, as `list.forEach(dispose)` does. */
   kind: "receiver" | "arguments" | "elements" | "scope" | "using";
   /** The package whose notes say so. Without one, the receiver's type does not tell, and only its value can. */
@@ -14,8 +14,8 @@ export interface Site {
   method?: string;
 }
 
-export function findSites(analysis: Analysis): Map<Node, Site> {
-  const sites = new Map<Node, Site>();
+export function findSites(analysis: Analysis): Map<Node, FreeSite> {
+  const sites = new Map<Node, FreeSite>();
   const methods = new Set(
     analysis.libraries
       .filter(({ name }) => name !== "standard")
@@ -26,7 +26,7 @@ export function findSites(analysis: Analysis): Map<Node, Site> {
       ? type.parts.flatMap(freesOf)
       : ((type && analysis.notebook.handleOf(type)?.note.frees) ?? []);
 
-  const siteOf = (call: ts.CallExpression): Site | undefined => {
+  const siteOf = (call: ts.CallExpression): FreeSite | undefined => {
     const noted = analysis.notedAt(call);
     const library = noted?.notes.name;
     const callee = unwrap(call.expression);

@@ -41,8 +41,8 @@ test.for([
   ["a sum", sum(5000), 5000],
   ["a method chain", chain(3000), 3001],
 ] as const)("%s of thousands of terms compiles, and owns each value", ([, expression, values]) => {
-  const { marks } = compile(expression);
-  expect(marks.filter(({ operation }) => operation === "own").length).toBeGreaterThanOrEqual(values);
+  const { remarks } = compile(expression);
+  expect(remarks.filter(({ operation }) => operation === "own").length).toBeGreaterThanOrEqual(values);
 });
 
 test.for([

@@ -72,7 +72,7 @@ const faults = [
   {
     name: "no finally for block scopes",
     pass: "last use",
-    plant: (graphs) => graphs.flatMap(({ scopes }) => scopes).forEach((scope) => (scope.guards = [])),
+    plant: (graphs) => graphs.flatMap(({ blocks }) => blocks).forEach((scope) => (scope.guards = [])),
     body: `for (const name of ["a", "b"]) { const device = new Device(name); if (device.name) continue; }`,
     found: /`device` is left behind/,
   },
@@ -80,7 +80,7 @@ const faults = [
     name: "all slots share one index",
     pass: "layout",
     body: `const first = new Device("a"), second = new Device("b"); console.log(first.name, second.name);`,
-    found: /`second` takes the place of `first`/,
+    found: /`second` takes the index of `first`/,
   },
   {
     name: "every callback is quiet",
@@ -145,9 +145,9 @@ function firstFault(index, { pass, plant }: { pass?; plant? }) {
     const fault = verify(graphs);
     if (fault !== undefined) return [name, fault[1]];
   }
-  const { places } = new Layout(graphs);
-  if (pass === "layout") for (const slot of places.keys()) places.set(slot, 1);
-  const fault = verify(graphs, places);
+  const { indices } = new Layout(graphs);
+  if (pass === "layout") for (const slot of indices.keys()) indices.set(slot, 1);
+  const fault = verify(graphs, indices);
   return fault && ["layout", fault[1]];
 }
 

@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import picocolors from "picocolors";
-import { type Mark, UsageError } from "../../compiler/api.ts";
+import { type Remark, UsageError } from "../../compiler/api.ts";
 import { openProject } from "../../config/open.ts";
 import { explainPackages } from "../explain-packages.ts";
 import { exitCodes, hasColour, printDiagnostics } from "../output.ts";
@@ -13,13 +13,13 @@ export function explain(file: string, options: { project?: string }): void {
   try {
     const source = project.program.sources.find((candidate) => resolve(candidate.fileName) === path);
     if (!source) throw new UsageError(`${file} is not one of the files that this project compiles.`);
-    const { marks } = project.compile(source.fileName);
+    const { remarks } = project.compile(source.fileName);
     const shown = project.diagnostics().filter((found) => found.severity === "warning" || resolve(found.file) === path);
     printDiagnostics(shown, process.stderr);
     if (shown.some(({ severity }) => severity === "error")) process.exitCode = exitCodes.errors;
     else {
       const foreign = explainPackages(project, source);
-      const annotated = annotate(source.text, [...marks, ...foreign.marks], hasColour(process.stdout));
+      const annotated = annotate(source.text, [...remarks, ...foreign.remarks], hasColour(process.stdout));
       console.log([annotated, ...foreign.lines].join("\n"));
     }
   } finally {
@@ -27,13 +27,13 @@ export function explain(file: string, options: { project?: string }): void {
   }
 }
 
-/** The numbered source, with each mark on a line of its own under its place. */
-function annotate(text: string, marks: readonly Mark[], colour: boolean): string {
+/** The numbered source, with each remark on a line of its own under its place. */
+function annotate(text: string, remarks: readonly Remark[], colour: boolean): string {
   const { dim, green, yellow, red, cyan, magenta } = picocolors.createColors(colour);
   const paint = { own: green, retain: yellow, release: red, move: cyan, "GC-owned": magenta };
   const lines = text.split(/(?<=\n)/);
   const width = String(lines.length).length;
-  const waiting = marks.toSorted((a, b) => a.offset - b.offset);
+  const waiting = remarks.toSorted((a, b) => a.offset - b.offset);
   const output: string[] = [];
   let start = 0;
   let next = 0;
@@ -50,6 +50,6 @@ function annotate(text: string, marks: readonly Mark[], colour: boolean): string
     }
     start = end;
   });
-  if (marks.length === 0) output.push("", "Nothing in this file is retained, released or moved.");
+  if (remarks.length === 0) output.push("", "Nothing in this file is retained, released or moved.");
   return output.join("\n");
 }

@@ -5,23 +5,23 @@ import { hasDefaults, type MergedNotes, mergeNotes } from "../../notes/lookup.ts
 import type { Declared, TypeInfo } from "../types/table.ts";
 
 /** A counted type of some package. */
-export interface Handle {
+export interface HandleType {
   name: string;
   note: TypeNote;
   notes: Package;
   /** The counted type that it extends, if one is freed in the same way. */
-  wider?: Handle;
+  wider?: HandleType;
 }
 
 /** All the notes for one package, merged. */
 export interface Package extends MergedNotes {
-  handles: Map<string, Handle>;
+  handles: Map<string, HandleType>;
   uncounted: Set<string>;
 }
 
 export class Notebook {
   readonly #packages = new Map<string, Package>();
-  readonly #handles = new WeakMap<TypeInfo, Handle | undefined>();
+  readonly #handles = new WeakMap<TypeInfo, HandleType | undefined>();
   readonly #names = new WeakMap<TypeInfo, string[]>();
 
   readonly #globals = new Map<string, Package>();
@@ -71,10 +71,10 @@ export class Notebook {
   }
 
   /** The note of the type, or of its nearest base that has one. */
-  handleOf(type: TypeInfo): Handle | undefined {
+  handleOf(type: TypeInfo): HandleType | undefined {
     if (this.#handles.has(type)) return this.#handles.get(type);
     this.#handles.set(type, undefined);
-    let handle: Handle | undefined;
+    let handle: HandleType | undefined;
     for (const declared of [type.alias, type.declared]) {
       // A class's constructor has the same symbol as its instances.
       if (declared === type.declared && !type.isInstance) continue;
@@ -94,7 +94,7 @@ export class Notebook {
   }
 
   /** A class that is declared as `const Name: { new (): { … } }` goes by the name of its variable. */
-  #unnamedHandle(type: TypeInfo): Handle | undefined {
+  #unnamedHandle(type: TypeInfo): HandleType | undefined {
     const { declared } = type;
     const notes = declared?.name === "__type" ? this.packageOf(declared) : undefined;
     if (notes === undefined || !hasDefaults(notes)) return undefined;

@@ -2,8 +2,8 @@
 import * as ts from "typescript/ast";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
-import { COUNTED, FOREIGN, LIBRARY, OPAQUE, PRECISE, type Sieve, UNSURE } from "./flow/graph.ts";
-import type { Handle, Notebook } from "./notebook.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN, type Sieve, UNSURE } from "./flow/graph.ts";
+import type { HandleType, Notebook } from "./notebook.ts";
 
 export const isAny = ({ shape }: TypeInfo): boolean => shape === "any" || shape === "unknown";
 
@@ -28,7 +28,7 @@ function isOfPlatform(type: TypeInfo): boolean {
 
 /** The counted types that a type mentions, outermost first. */
 interface Mentions {
-  handles: Handle[];
+  handles: HandleType[];
   managed: boolean;
 }
 
@@ -65,14 +65,14 @@ export class TypeFacts {
     return type !== undefined && this.#mentionsOf(type).managed;
   }
 
-  handlesIn(type: TypeInfo | undefined): Handle[] {
+  handlesIn(type: TypeInfo | undefined): HandleType[] {
     return type === undefined ? [] : this.#mentionsOf(type).handles;
   }
 
   #mentionsOf(type: TypeInfo): Mentions {
     let mentions = this.#mentions.get(type);
     if (mentions !== undefined) return mentions;
-    const handles = new Set<Handle>();
+    const handles = new Set<HandleType>();
     let managed = false;
     const seen = new Set([type]);
     for (const each of seen) {
@@ -96,7 +96,7 @@ export class TypeFacts {
     const hidden = [type, ...type.parts, ...type.index].some(hides);
     if (handles.length === 0 && !managed && !hidden) return isOfPlatform(type) ? OPAQUE : OPAQUE | LIBRARY;
     const precise = managed || handles.some(({ note }) => !note.plain);
-    return OPAQUE | LIBRARY | COUNTED | (precise ? PRECISE : 0) | (hidden ? UNSURE : 0);
+    return OPAQUE | LIBRARY | COUNTED | (precise ? NOT_PLAIN : 0) | (hidden ? UNSURE : 0);
   }
 
   /** A collection's `delete(key)`, or a getter for one of its options, only shares its name with a free method. */
@@ -141,8 +141,8 @@ export class TypeFacts {
   #makeSieve(type: TypeInfo, opens: boolean): Sieve {
     const objects = alternativesOf(type).filter((part) => part.shape !== "primitive");
     const handles = objects.flatMap((part) => this.#notebook.handleOf(part) ?? []);
-    let always = objects.some((part) => this.isManaged(part)) ? COUNTED | PRECISE : 0;
-    for (const { note } of handles) always |= COUNTED | OPAQUE | LIBRARY | (note.plain ? 0 : PRECISE);
+    let always = objects.some((part) => this.isManaged(part)) ? COUNTED | NOT_PLAIN : 0;
+    for (const { note } of handles) always |= COUNTED | OPAQUE | LIBRARY | (note.plain ? 0 : NOT_PLAIN);
     const seen = new Set<TypeInfo>();
     const isPlain = (part: TypeInfo): boolean =>
       seen.size === seen.add(part).size ||

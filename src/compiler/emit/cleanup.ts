@@ -3,7 +3,7 @@ import type { Node } from "typescript/ast";
 import type { Span } from "../ir/code.ts";
 import type { Slot } from "../ir/graph.ts";
 import type { Release } from "../ir/operations.ts";
-import { marked } from "./steps.ts";
+import { remarked } from "./steps.ts";
 import { join, type Text } from "./text.ts";
 import type { Writer } from "./writer.ts";
 
@@ -26,7 +26,7 @@ function freeDirect(w: Writer, slots: readonly Slot[], value: Text = "void 0", m
   return [w.entry("freeEach"), "(", join([value, ["[", pairs, "]"], mayHoldResult ? w.frame : "void 0", empty]), ")"];
 }
 
-/** Releases the places `from` to `to` of the frame, after `value`. */
+/** Releases the indices `from` to `to` of the frame, after `value`. */
 function releaseRange(w: Writer, from: number, to: number, value?: Text): Text {
   return from < to
     ? w.runtime("leave", w.frame, String(from), String(to), value)
@@ -36,23 +36,23 @@ function releaseRange(w: Writer, from: number, to: number, value?: Text): Text {
 /** The operation's value and then its releases, newest first. With no value, they are a statement in front of `node`. */
 export function writeRelease(w: Writer, node: Node | Span, { value, slots, ifPlain }: Release): Text {
   if (slots.length + ifPlain.length === 0) return value ?? "";
-  const { places, direct } = w.layout;
+  const { indices, direct } = w.layout;
   const headerless = slots
     .filter((slot) => direct.has(slot))
     .sort((a, b) => direct.get(b)!.number - direct.get(a)!.number);
-  const framed = slots.filter((slot) => places.has(slot)).sort((a, b) => places.get(b)! - places.get(a)!);
-  const order = framed.map((slot) => places.get(slot)!);
+  const framed = slots.filter((slot) => indices.has(slot)).sort((a, b) => indices.get(b)! - indices.get(a)!);
+  const order = framed.map((slot) => indices.get(slot)!);
   let text = headerless.length > 0 ? freeDirect(w, headerless, value) : value;
   for (let start = 0, end = 0; start < order.length; start = ++end) {
     while (order[end + 1] === order[end] - 1) end++;
     text = releaseRange(w, order[end], order[start], text);
   }
-  for (const slot of ifPlain) text = w.runtime("ease", w.frame, w.placeOf(slot), text);
+  for (const slot of ifPlain) text = w.runtime("ease", w.frame, w.indexOf(slot), text);
   const offset = value === undefined && "kind" in node ? node.getStart() : node.end;
   for (const slot of [...headerless, ...framed, ...ifPlain]) {
     const usually = slot.plain ? "after its last use" : "at the end of the expression";
     const when = ifPlain.includes(slot) ? "after its last use, if it is plain memory" : usually;
-    text = marked({ offset, operation: "release", reason: `${slot.name}, ${when}` }, text!);
+    text = remarked({ offset, operation: "release", reason: `${slot.name}, ${when}` }, text!);
   }
   return value === undefined && text !== undefined ? [text, "; "] : (text ?? "");
 }
@@ -65,14 +65,14 @@ export function guardDirect(w: Writer, body: Text, slots: readonly Slot[], mayHo
   return ["try { ", body, ` } finally { if (${left}) `, freeDirect(w, direct, undefined, mayHoldResult), "; }"];
 }
 
-/** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `guards` has a place. */
+/** `body`, in a `try` whose `finally` releases `slots`. It is left out unless one of `guards` has an index. */
 export function guarded(w: Writer, node: Node, body: Text, slots: readonly Slot[], guards: readonly Slot[]): Text {
-  if (!guards.some((slot) => w.layout.places.has(slot))) return body;
-  const places = slots.flatMap((slot) => w.layout.places.get(slot) ?? []);
+  if (!guards.some((slot) => w.layout.indices.has(slot))) return body;
+  const indices = slots.flatMap((slot) => w.layout.indices.get(slot) ?? []);
   const release = releaseRange(
     w,
-    places.reduce((x, y) => Math.min(x, y)),
-    places.reduce((x, y) => Math.max(x, y)),
+    indices.reduce((x, y) => Math.min(x, y)),
+    indices.reduce((x, y) => Math.max(x, y)),
   );
   return ["try { ", body, " } finally { ", atScopeEnd(w, node, guards, release), "; }"];
 }
@@ -81,11 +81,11 @@ export function guarded(w: Writer, node: Node, body: Text, slots: readonly Slot[
 export function atScopeEnd(w: Writer, node: Node, slots: readonly Slot[], text: Text): Text {
   return slots
     .filter(
-      (slot) => w.layout.places.has(slot) && slot.kind === "variable" && !slot.plain && slot.name !== "a temporary",
+      (slot) => w.layout.indices.has(slot) && slot.kind === "variable" && !slot.plain && slot.name !== "a temporary",
     )
     .reduceRight(
       (inner, { name }) =>
-        marked({ offset: node.end, operation: "release", reason: `${name}, at the end of its scope` }, inner),
+        remarked({ offset: node.end, operation: "release", reason: `${name}, at the end of its scope` }, inner),
       text,
     );
 }

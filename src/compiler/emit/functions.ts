@@ -63,7 +63,7 @@ function withConvention(w: Writer, fn: FunctionCode, inner: Text): Text {
   const { unit, hands } = fn;
   if (w.layout.sizeOf(unit) === 0 || (!hands && !unit.suspends)) return withFrame(w, unit, inner);
   const [job, result, error, caller] = ["job", "result", "error", "caller"].map((name) => w.name(name));
-  const pending = unit.slots.find((slot) => slot.kind === "pending" && w.layout.places.has(slot));
+  const pending = unit.slots.find((slot) => slot.kind === "pending" && w.layout.indices.has(slot));
   const body: Text =
     pending === undefined
       ? inner
@@ -71,7 +71,7 @@ function withConvention(w: Writer, fn: FunctionCode, inner: Text): Text {
           `${w.name("body")}: { `,
           inner,
           "; return; } return ",
-          w.runtime("move", w.frame, "0", w.placeOf(pending), result),
+          w.runtime("move", w.frame, "0", w.indexOf(pending), result),
           ";",
         ];
   const frame: Text = [w.frame, " = ", newFrame(w, unit)];

@@ -2,7 +2,7 @@
 import type { MemberNote, Notes } from "../../notes/define.ts";
 import * as builtIn from "../../notes/libraries/index.ts";
 import { standard } from "../../notes/standard/index.ts";
-import type { CountedType, Library, NotedSite } from "../ir/notes.ts";
+import type { CountedType, Library, SiteReference } from "../ir/notes.ts";
 import type { Entry } from "../ir/runtime.ts";
 import { serialise } from "./notes.ts";
 import { quote } from "./text.ts";
@@ -78,7 +78,7 @@ export class Hoisted {
   }
 
   /** The name of a function that gives a note, for the runtime to apply. */
-  site({ member: { notes, note, key }, types: handles, receiver, facts }: NotedSite): string {
+  site({ member: { notes, note, key }, types: handles, receiver, facts }: SiteReference): string {
     const { via, returns, resultType: _, cancels: __, flow: ___, ...words }: MemberNote = note;
     // Functions are named and not copied, since those of the built-in notes use their modules' variables.
     const whole = [...BROWSER].some(({ members = {} }) => (key ?? "") in members) || undefined;

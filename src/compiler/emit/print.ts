@@ -1,7 +1,7 @@
 // The emit pass: turns the IR into edits of the source text, which keep its lines.
 import MagicString, { type SourceMap } from "magic-string";
 import type { Form, Span } from "../ir/code.ts";
-import type { Mark } from "../ir/operations.ts";
+import type { Remark } from "../ir/operations.ts";
 import type { FileCode } from "../ir/units.ts";
 import type { Layout } from "./layout.ts";
 import type { Text } from "./text.ts";
@@ -10,13 +10,13 @@ import { Writer } from "./writer.ts";
 export interface Printed {
   code: string;
   changed: boolean;
-  marks: Mark[];
+  remarks: Remark[];
   map(): SourceMap;
 }
 
 type Piece = string | Span;
 
-function flatten(w: Writer, root: Text, marks: Mark[]): Piece[] {
+function flatten(w: Writer, root: Text, remarks: Remark[]): Piece[] {
   const pieces: Piece[] = [];
   const late: [number, () => string][] = [];
   let insertions = 0;
@@ -26,9 +26,9 @@ function flatten(w: Writer, root: Text, marks: Mark[]): Piece[] {
   const enter = ({ name, parts }: Form): void => {
     const first = pieces.length;
     const before = insertions;
-    if (name === "marked") {
-      const [mark, inner] = parts as Form<"marked">["parts"];
-      return void stack.push(() => marks.push(mark), inner);
+    if (name === "remarked") {
+      const [remark, inner] = parts as Form<"remarked">["parts"];
+      return void stack.push(() => remarks.push(remark), inner);
     }
     const [inner, isEnded] = parts as Form<"statement">["parts"];
     if (name === "comma") return void stack.push(inner);
@@ -152,15 +152,15 @@ export interface PrintOptions {
 }
 
 export function print(lowered: FileCode, layout: Layout, { text, file, runtime, guards }: PrintOptions): Printed {
-  const marks: Mark[] = [];
-  let flat = flatten(new Writer(lowered, layout, runtime), lowered.code, marks);
+  const remarks: Remark[] = [];
+  let flat = flatten(new Writer(lowered, layout, runtime), lowered.code, remarks);
   for (const offset of guards) flat = flat.flatMap((piece) => splitAt(piece, offset, "true"));
   const pieces = arrange(flat, text);
   const code = pieces.map((piece) => (typeof piece === "string" ? piece : text.slice(piece.start, piece.end))).join("");
   return {
     code,
     changed: code !== text,
-    marks: marks.sort((a, b) => a.offset - b.offset),
+    remarks: remarks.sort((a, b) => a.offset - b.offset),
     map: () => sourceMap(pieces, text, file),
   };
 }

@@ -1,78 +1,78 @@
 // The text of each operation. Most pass a value through, so that they can wrap an expression where it stands.
 import { form } from "../ir/code.ts";
 import type { Slot, Step } from "../ir/graph.ts";
-import type { Keep, Make, Mark, Visit } from "../ir/operations.ts";
+import type { Keep, Make, Remark, Visit } from "../ir/operations.ts";
 import { directName, writeRelease } from "./cleanup.ts";
 import type { Text } from "./text.ts";
 import type { Writer } from "./writer.ts";
 
-export function marked(mark: Mark, text: Text): Text {
-  // The printer reads a mark's inner part as text, which code is too.
-  return form("marked", mark, text as string);
+export function remarked(remark: Remark, text: Text): Text {
+  // The printer reads a remark's inner part as text, which code is too.
+  return form("remarked", remark, text as string);
 }
 
-/** The operands that say where to leave a reference. The place of the result means that nothing needs it. */
+/** The operands that say where to leave a reference. The index of the result means that nothing needs it. */
 function destination(w: Writer, slot: Slot | undefined): [Text, Text] {
-  return [w.frame, slot === undefined ? "0" : w.placeOf(slot)];
+  return [w.frame, slot === undefined ? "0" : w.indexOf(slot)];
 }
 
 export function headerIn(w: Writer, slot: Slot | undefined): Text | undefined {
-  return slot !== undefined && w.layout.places.has(slot) ? `${w.frame}[${w.placeOf(slot)}]` : undefined;
+  return slot !== undefined && w.layout.indices.has(slot) ? `${w.frame}[${w.indexOf(slot)}]` : undefined;
 }
 
 export function writeStep(w: Writer, { operation, node }: Step): Text {
-  const mark = (kind: Mark["operation"], reason: string, text: Text): Text =>
-    marked({ offset: node!.end, operation: kind, reason }, text);
+  const remark = (kind: Remark["operation"], reason: string, text: Text): Text =>
+    remarked({ offset: node!.end, operation: kind, reason }, text);
   switch (operation.kind) {
     case "join":
     case "use":
     case "parameter":
       return "";
     case "borrow":
-    case "pass":
+    case "evaluate":
       return operation.value;
     case "call":
       return operation.passes!.last;
     case "offer":
-      return w.runtime("offer", w.frame, w.placeOf(operation.from), operation.passes!.last);
+      return w.runtime("offer", w.frame, w.indexOf(operation.from), operation.passes!.last);
     case "accept": {
       const text = w.runtime("accept", ...destination(w, operation.into), operation.value);
-      return mark("move", "from a caller that is done with it", text);
+      return remark("move", "from a caller that is done with it", text);
     }
     case "load":
     case "store": {
       const { into, kind, value } = operation;
       const reason = into.kind === "temporary" ? "its owner could let go while it is in use" : `${into.name} owns it`;
-      return mark("retain", reason, w.runtime(kind === "load" ? "retain" : "assign", ...destination(w, into), value));
+      return remark("retain", reason, w.runtime(kind === "load" ? "retain" : "assign", ...destination(w, into), value));
     }
     case "move": {
       const { into, from, value } = operation;
-      return mark("move", `to ${into.name}`, w.runtime("move", ...destination(w, into), w.placeOf(from), value));
+      return remark("move", `to ${into.name}`, w.runtime("move", ...destination(w, into), w.indexOf(from), value));
     }
     case "own": {
       const text = w.invocation(operation.call, destination(w, operation.into));
-      return operation.mark === undefined ? text : mark(operation.mark.operation, operation.mark.reason, text);
+      return operation.remark === undefined ? text : remark(operation.remark.operation, operation.remark.reason, text);
     }
     case "discard":
       return w.invocation(operation.call, destination(w, undefined));
     case "wrap":
-      return mark("own", operation.reason, w.invocation(operation.call, destination(w, operation.into)));
+      return remark("own", operation.reason, w.invocation(operation.call, destination(w, operation.into)));
     case "literal": {
       const { call, into, elements, takes } = operation;
-      const sources = elements.map((slot) => (slot !== undefined && takes.includes(slot) ? w.placeOf(slot) : "0"));
-      const needed = sources.slice(0, sources.findLastIndex((place) => place !== "0") + 1);
-      return mark("own", "a new holder", w.invocation(call, destination(w, into), needed));
+      const sources = elements.map((slot) => (slot !== undefined && takes.includes(slot) ? w.indexOf(slot) : "0"));
+      const needed = sources.slice(0, sources.findLastIndex((index) => index !== "0") + 1);
+      return remark("own", "a new holder", w.invocation(call, destination(w, into), needed));
     }
     case "make":
-      return mark("own", "a new value", writeMake(w, operation));
+      return remark("own", "a new value", writeMake(w, operation));
     case "visit":
       return operation.into === undefined
         ? writeVisit(w, operation)
-        : mark("own", "a new value", writeVisit(w, operation));
+        : remark("own", "a new value", writeVisit(w, operation));
     case "keep":
       return operation.clears
-        ? mark("release", "what it held before", writeKeep(w, operation))
-        : mark(operation.takes ? "move" : "retain", "its holder owns it", writeKeep(w, operation));
+        ? remark("release", "what it held before", writeKeep(w, operation))
+        : remark(operation.takes ? "move" : "retain", "its holder owns it", writeKeep(w, operation));
     case "rethrow":
       return w.runtime("rethrown", ...destination(w, operation.from), operation.value);
     case "release":
@@ -90,10 +90,10 @@ function writeMake(w: Writer, { into, value, source, operands, header, ...operat
       w.runtime(source === "unique" ? "madeUnique" : "madeDirect", types, value),
       ")",
     ];
-  const place = destination(w, into);
+  const slot = destination(w, into);
   return source === "call"
-    ? w.runtime(header === "stamped" ? "result" : "resultUnshared", ...place, types, value, operands[0], operands[1])
-    : w.runtime(header === "stamped" ? "made" : "madeUnshared", ...place, types, value);
+    ? w.runtime(header === "stamped" ? "result" : "resultUnshared", ...slot, types, value, operands[0], operands[1])
+    : w.runtime(header === "stamped" ? "made" : "madeUnshared", ...slot, types, value);
 }
 
 function writeVisit(w: Writer, { into, site, operands: [fn, receiver, ...args], drains, borrows }: Visit): Text {

@@ -3,13 +3,13 @@ import type { Form, Span } from "../ir/code.ts";
 import type { Step } from "../ir/graph.ts";
 import type { Invocation } from "../ir/runtime.ts";
 
-export type Text = string | Span | readonly Text[] | Unwritten | Operand | Last;
+export type Text = string | Span | readonly Text[] | Unwritten | ListItem | Last;
 
 /** A part of the IR. Each is written only when it is reached, because a long chain nests too deeply for recursion. */
 export type Unwritten = Step | Invocation | Form;
 
 /** It gets parentheses if it is a comma expression. */
-export interface Operand {
+export interface ListItem {
   operand: Text;
 }
 

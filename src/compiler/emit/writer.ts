@@ -12,10 +12,10 @@ import { join, type Text, type Unwritten } from "./text.ts";
 type TextFor<List> = { [Index in keyof List]: Text | undefined };
 
 /** The forms that depend on what is printed around or inside them, and so are left to the printer. */
-export type PrinterForm = "comma" | "marked" | "statement" | "braced" | "separated";
+export type PrinterForm = "comma" | "remarked" | "statement" | "braced" | "separated";
 const PRINTER_FORMS = new Set<keyof Forms>([
   "comma",
-  "marked",
+  "remarked",
   "statement",
   "braced",
   "separated",
@@ -42,8 +42,8 @@ export class Writer {
     return this.#prefix + hidden;
   }
 
-  placeOf(slot: Slot): string {
-    return String(this.layout.places.get(slot)!);
+  indexOf(slot: Slot): string {
+    return String(this.layout.indices.get(slot)!);
   }
 
   entry(entry: Entry): string {

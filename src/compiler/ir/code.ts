@@ -1,8 +1,8 @@
 // The body of a unit: pieces of the source, with the steps of its graph and a few forms of syntax among them.
 import type { Node } from "typescript/ast";
-import type { Graph, Scope, Slot, Step } from "./graph.ts";
-import type { CountedType, Library, NotedSite } from "./notes.ts";
-import type { Mark } from "./operations.ts";
+import type { Graph, Block, Slot, Step } from "./graph.ts";
+import type { CountedType, Library, SiteReference } from "./notes.ts";
+import type { Remark } from "./operations.ts";
 import type { Entry, Invocation } from "./runtime.ts";
 import type { FunctionCode, ModuleCode } from "./units.ts";
 
@@ -71,7 +71,7 @@ export interface Forms {
   /** Sets the unit's pending result, and leaves its body through any `finally`. */
   leave: [store: Code];
   /** With `hands`, the unit may be leaving the scope with a result for its caller. */
-  scope: [scope: Scope, node: Node, body: Code, hands: boolean];
+  scope: [scope: Block, node: Node, body: Code, hands: boolean];
   /** A `try` with a `catch` added in front of its `finally`, which evaluates `caught` and throws that. */
   intercept: [node: Node, parts: readonly Replacement[], cleanup: Replacement, caught: Code, rethrow: Code];
 
@@ -89,11 +89,11 @@ export interface Forms {
   pause: [unit: Graph, entry: "suspend" | "pause", operand: Code];
   /** The header of a holder, if the slot has it. */
   header: [slot: Slot | undefined];
-  marked: [mark: Mark, inner: Code];
+  remarked: [remark: Remark, inner: Code];
   entry: [entry: Entry];
   types: [types: readonly CountedType[]];
   library: [library: Library];
-  site: [site: NotedSite];
+  site: [site: SiteReference];
 
   function: [fn: FunctionCode];
   /** An expression outside any function's body. With `isDeferred`, it becomes a function for the runtime to call. */

@@ -35,7 +35,7 @@ export interface Step<Kind extends Operation = Operation> {
 }
 
 /** A block of the source. However control leaves it, a `finally` releases what its slots still hold. */
-export interface Scope {
+export interface Block {
   /** The ids of its first and last steps. */
   first: number;
   last: number;
@@ -56,7 +56,7 @@ export interface Graph {
   steps: Step[];
   /** In the order in which they were made. */
   slots: Slot[];
-  scopes: Scope[];
+  blocks: Block[];
   /** The hidden variables for values that are needed twice. */
   stashes: string[];
 }
@@ -66,7 +66,7 @@ export function keepToEnd(slot: Slot): void {
   slot.plain = slot.unsure = false;
 }
 
-export function within(range: Slot | Scope, step: Step): boolean {
+export function within(range: Slot | Block, step: Step): boolean {
   return step.id >= range.first && step.id <= range.last;
 }
 

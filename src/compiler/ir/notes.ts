@@ -12,7 +12,7 @@ export interface CountedType {
 }
 
 /** A member's note, and what the compiler knows about one call of it. The runtime's `Site` explains the facts. */
-export interface NotedSite {
+export interface SiteReference {
   member: { notes: Library; note: MemberNote; key?: string };
   types: readonly CountedType[];
   receiver?: CountedType;

@@ -2,7 +2,7 @@
 import type { Node } from "typescript/ast";
 import type { Code } from "./code.ts";
 import type { Slot } from "./graph.ts";
-import type { CountedType, NotedSite } from "./notes.ts";
+import type { CountedType, SiteReference } from "./notes.ts";
 import type { Invocation } from "./runtime.ts";
 
 /** What an operation does with the values that it uses. */
@@ -16,7 +16,7 @@ export type Access =
   | "any";
 
 /** One ownership operation of the output, at its place in the source, for `tsarc explain`. */
-export interface Mark {
+export interface Remark {
   offset: number;
   operation: "own" | "retain" | "release" | "move" | "GC-owned";
   reason: string;
@@ -78,7 +78,7 @@ export interface Store extends Fills<"store"> {
 /** A call of the runtime that leaves a new reference in the slot. */
 export interface Own extends Fills<"own"> {
   call: Invocation;
-  mark: Omit<Mark, "offset"> | undefined;
+  remark: Omit<Remark, "offset"> | undefined;
 }
 
 /** The same, for a value that nothing needs. */
@@ -121,7 +121,7 @@ export interface Make extends Fills<"make"> {
 /** The runtime calls a method of the standard library that runs a callback for each element. */
 export interface Visit extends Base<"visit"> {
   into: Slot | undefined;
-  site: NotedSite;
+  site: SiteReference;
   operands: readonly Code[];
   /** The array, if the callback can reach it only through its elements. */
   array: Slot | undefined;
@@ -176,7 +176,7 @@ export interface Move extends Fills<"move"> {
 }
 
 /** Evaluates a value and counts nothing, because an earlier operation has put its reference in the right slot. */
-export interface Pass extends Base<"pass"> {
+export interface Evaluate extends Base<"evaluate"> {
   value: Code;
 }
 
@@ -192,7 +192,7 @@ export interface Accept extends Fills<"accept"> {
 }
 
 type Naive = Join | Parameter | Use | Call | Load | Store | Own | Discard | Wrap | Literal | Make | Visit | Keep;
-export type Operation = Naive | Rethrow | Release | Borrow | Move | Pass | Offer | Accept;
+export type Operation = Naive | Rethrow | Release | Borrow | Move | Evaluate | Offer | Accept;
 
 /** The slot to which the operation gives a reference. */
 export function filledBy(operation: Operation): Slot | undefined {

@@ -42,7 +42,7 @@ function detailsOf(operation: Operation, name: Namer): (string | false)[] {
 
 function isIdle({ operation }: Step): boolean {
   if (operation.kind === "release") return operation.slots.length + operation.ifPlain.length === 0;
-  return operation.kind === "join" || operation.kind === "pass";
+  return operation.kind === "join" || operation.kind === "evaluate";
 }
 
 function excerptOf({ node }: Step, source: string): string {
@@ -96,7 +96,7 @@ function unitText(graph: Graph, source: string): string {
       const line = `  ${into}${words.filter(Boolean).join(" ")}`;
       lines.push(excerpt === "" ? line : `${line.padEnd(48)} ; ${excerpt}`);
     }
-    for (const { last, guards } of graph.scopes)
+    for (const { last, guards } of graph.blocks)
       if (last === step.id && guards.length > 0) lines.push(`  finally ${guards.map(name).join(" ")}`);
     if (jumps(step))
       lines.push(onward(step).length === 0 ? "  exit" : `  goto ${onward(step).map(label).join(" or ")}`);

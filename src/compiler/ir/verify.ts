@@ -15,21 +15,21 @@ const enum May {
 
 type State = Map<Slot, number>;
 
-/** Where the emit pass keeps each slot. Before it has run, every slot has a place of its own. */
-export type Places = ReadonlyMap<Slot, number>;
+/** Where the emit pass keeps each slot. Before it has run, every slot has an index of its own. */
+export type Indices = ReadonlyMap<Slot, number>;
 
 class Fault extends Error {}
 
 class Paths {
   readonly #graph: Graph;
   readonly #loud: (unit: Node | undefined) => boolean;
-  readonly #places: Places | undefined;
+  readonly #indices: Indices | undefined;
   readonly #lenders: Lenders;
 
-  constructor(graph: Graph, loud: (unit: Node | undefined) => boolean, places: Places | undefined) {
+  constructor(graph: Graph, loud: (unit: Node | undefined) => boolean, indices: Indices | undefined) {
     this.#graph = graph;
     this.#loud = loud;
-    this.#places = places;
+    this.#indices = indices;
     this.#lenders = new Lenders(graph);
   }
 
@@ -60,7 +60,7 @@ class Paths {
   #leave(slot: Slot, may: number, from: Step, to: Step): 0 {
     if ((may & May.OWN) === 0) return 0;
     const isDirect = this.#lenders.hasNoHeader(slot);
-    const isReleased = this.#graph.scopes.some(
+    const isReleased = this.#graph.blocks.some(
       (scope) =>
         within(scope, from) &&
         !within(scope, to) &&
@@ -108,10 +108,10 @@ class Paths {
     const replaces = operation.kind === "store" || operation.kind === "move";
     if (!replaces && !operation.uses.includes(into) && (state.get(into) ?? 0) & May.OWN)
       throw new Fault(`${into.name} is filled twice`);
-    const place = this.#places?.get(into);
-    for (const [other, may] of place === undefined ? [] : state) {
-      if (other !== into && may & May.OWN && this.#places!.get(other) === place)
-        throw new Fault(`${into.name} takes the place of ${other.name}`);
+    const index = this.#indices?.get(into);
+    for (const [other, may] of index === undefined ? [] : state) {
+      if (other !== into && may & May.OWN && this.#indices!.get(other) === index)
+        throw new Fault(`${into.name} takes the index of ${other.name}`);
     }
     this.#orphan(into, state);
     // Releasing anything but plain memory can run a `dealloc`.
@@ -159,11 +159,11 @@ function givenUpBy(operation: Operation): readonly Slot[] {
 }
 
 /** Returns the first unit that is wrong and what is wrong with it, which would be a fault in the compiler. */
-export function verify(graphs: readonly Graph[], places?: Places): [Graph, string] | undefined {
+export function verify(graphs: readonly Graph[], indices?: Indices): [Graph, string] | undefined {
   const loud = loudUnits(graphs);
   for (const graph of graphs) {
     try {
-      new Paths(graph, loud, places).follow();
+      new Paths(graph, loud, indices).follow();
     } catch (error) {
       if (error instanceof Fault) return [graph, error.message];
       throw error;

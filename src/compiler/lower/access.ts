@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
+import { COUNTED, NOT_PLAIN } from "../classify/flow/graph.ts";
 import { type Code, constant, form, NOTHING, sequence, span, splice, stashed } from "../ir/code.ts";
 import type { Step } from "../ir/graph.ts";
 import { owning, runtime } from "../ir/runtime.ts";
@@ -199,7 +199,7 @@ export function readMember(
   // A weak field does not keep its value, so the read must.
   if (analysis.qualifiers.ofDeclared(analysis.members.declaredAt(node)) === "Weak") {
     const call = owning("retain", runtime("loadWeak", plain()));
-    return b.own(node, bits | PRECISE, operands, call, "a weak read holds it for the expression");
+    return b.own(node, bits | NOT_PLAIN, operands, call, "a weak read holds it for the expression");
   }
   const isIndexed = isIndexedView(b, node);
   if (noted === undefined && !isCallee && !isIndexed && mayHaveNotes(b, node.expression, [syntax.memberName(node)])) {

@@ -5,7 +5,7 @@ import type { ArgumentNote, MemberNote } from "../../notes/define.ts";
 import { visitorAt } from "../../notes/lookup.ts";
 import { COUNTED } from "../classify/flow/graph.ts";
 import type { Noted } from "../classify/members.ts";
-import type { Handle } from "../classify/notebook.ts";
+import type { HandleType } from "../classify/notebook.ts";
 import { form } from "../ir/code.ts";
 import type { Slot } from "../ir/graph.ts";
 import type { Visit } from "../ir/operations.ts";
@@ -57,9 +57,9 @@ export function callbackInPlace(node: syntax.CallNode, noted: Noted): ts.ArrowFu
 export function callApart(
   site: CallSite,
   noted: Noted,
-  kinds: Handle[],
+  kinds: HandleType[],
   bits: number,
-  receiver: Handle | undefined,
+  receiver: HandleType | undefined,
 ): Value {
   const { b, node } = site;
   const { via } = noted.note;

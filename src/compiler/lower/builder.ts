@@ -1,11 +1,11 @@
 // Builds one unit's graph. Each method adds a step, and gives the code that stands for it.
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
-import { PRECISE, UNSURE } from "../classify/flow/graph.ts";
+import { NOT_PLAIN, UNSURE } from "../classify/flow/graph.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
 import { type Code, form, type Span } from "../ir/code.ts";
 import { counts, type Graph, type Slot, type Step } from "../ir/graph.ts";
-import type { Access, Mark, Operation } from "../ir/operations.ts";
+import type { Access, Remark, Operation } from "../ir/operations.ts";
 import { type Invocation, runtime } from "../ir/runtime.ts";
 import { isAssignment, keyOf, rewrap, unwrap } from "../syntax.ts";
 import type { FileLowering } from "./file.ts";
@@ -26,8 +26,8 @@ export const uncounted = (code: Code): Value => ({ code, keepers: [] });
 
 export const keepersOfAll = (values: readonly Value[]): Slot[] => values.flatMap((value) => value.keepers);
 
-export function marked(operation: Mark["operation"], node: Node, reason: string, code: Code): Code {
-  return form("marked", { offset: node.end, operation, reason }, code);
+export function remarked(operation: Remark["operation"], node: Node, reason: string, code: Code): Code {
+  return form("remarked", { offset: node.end, operation, reason }, code);
 }
 
 export interface Keeping {
@@ -66,9 +66,9 @@ export class Builder {
     this.file = file;
     this.analysis = file.analysis;
     this.unit = unit;
-    this.graph = { node: unit.node, suspends, isAnnounced: false, steps: [], slots: [], scopes: [], stashes: [] };
+    this.graph = { node: unit.node, suspends, isAnnounced: false, steps: [], slots: [], blocks: [], stashes: [] };
     file.graphs.push(this.graph);
-    this.result = this.slot("result", "the result", PRECISE);
+    this.result = this.slot("result", "the result", NOT_PLAIN);
     this.join();
   }
 
@@ -129,8 +129,8 @@ export class Builder {
     const slot: Slot = {
       name,
       kind,
-      plain: (bits & (PRECISE | UNSURE)) === 0,
-      unsure: (bits & (PRECISE | UNSURE)) === UNSURE,
+      plain: (bits & (NOT_PLAIN | UNSURE)) === 0,
+      unsure: (bits & (NOT_PLAIN | UNSURE)) === UNSURE,
       startsLent: false,
       first: this.graph.steps.length,
       last: Infinity,
@@ -161,7 +161,7 @@ export class Builder {
     const [[body, guards], slots] = this.region(lower);
     if ((guards ?? slots).length === 0) return [body, slots];
     const scope = { first, last: this.graph.steps.length - 1, slots, guards: guards ?? slots, catches: !guards };
-    this.graph.scopes.push(scope);
+    this.graph.blocks.push(scope);
     return [form("scope", scope, node, body, this.pendingResult !== undefined), slots];
   }
 
@@ -198,7 +198,7 @@ export class Builder {
     if (!this.analysis.isCounted(node)) return value;
     this.use([value]);
     const reason = "GC-owned: code that does not count may keep it";
-    return { ...value, code: marked("retain", node, reason, runtime("escape", value.code)) };
+    return { ...value, code: remarked("retain", node, reason, runtime("escape", value.code)) };
   }
 
   /** The value of the operation that `fill` makes for a new temporary. */
@@ -223,14 +223,14 @@ export class Builder {
       uses,
       access,
       call,
-      mark: { operation: "own", reason },
+      remark: { operation: "own", reason },
     }));
   }
 
   /** `call` leaves a reference in a variable's slot. With `node`, `tsarc explain` shows it there. */
   fill(into: Slot, call: Invocation, node?: Node, uses: Slot[] = []): Code {
-    const mark = node && { operation: "retain" as const, reason: `${into.name} owns it` };
-    return this.step(node, { kind: "own", into, uses, access: "any", call, mark });
+    const remark = node && { operation: "retain" as const, reason: `${into.name} owns it` };
+    return this.step(node, { kind: "own", into, uses, access: "any", call, remark });
   }
 
   /** `call` gives a value that nothing needs a reference to. */

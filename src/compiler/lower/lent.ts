@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import { hasDefaults } from "../../notes/lookup.ts";
 import type { Analysis } from "../classify/analysis.ts";
 import { nameOf, type Noted } from "../classify/members.ts";
-import type { Handle, Package } from "../classify/notebook.ts";
+import type { HandleType, Package } from "../classify/notebook.ts";
 import { specifierOf } from "../classify/scopes.ts";
 import { constant, form } from "../ir/code.ts";
 import { runtime } from "../ir/runtime.ts";
@@ -49,7 +49,7 @@ function isUnpacked(analysis: Analysis, node: Node): boolean {
 }
 
 /** What a library's class makes, if the class is used as a value: it may be constructed through any type. */
-function madeByValue(analysis: Analysis, node: Node): Handle | undefined {
+function madeByValue(analysis: Analysis, node: Node): HandleType | undefined {
   const { types, notebook, members } = analysis;
   const type = types.typeOf(node);
   if (

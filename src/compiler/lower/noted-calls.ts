@@ -3,13 +3,13 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Argument, MemberNote } from "../../notes/define.ts";
 import { makesHandles } from "../../notes/lookup.ts";
-import { COUNTED, FOREIGN, PRECISE, UNSURE } from "../classify/flow/graph.ts";
+import { COUNTED, FOREIGN, NOT_PLAIN, UNSURE } from "../classify/flow/graph.ts";
 import type { Noted } from "../classify/members.ts";
-import type { Handle } from "../classify/notebook.ts";
+import type { HandleType } from "../classify/notebook.ts";
 import { alternativesOf } from "../classify/type-facts.ts";
 import { type Code, form } from "../ir/code.ts";
 import { keepToEnd } from "../ir/graph.ts";
-import type { NotedSite } from "../ir/notes.ts";
+import type { SiteReference } from "../ir/notes.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
@@ -23,12 +23,12 @@ import { qualifiedHolder } from "./unnamed-stores.ts";
 import { callForView } from "./views.ts";
 
 /** An operation that is declared to give its operand's type may give that type's base. */
-function withWiderKinds(handle: Handle): Handle[] {
+function withWiderKinds(handle: HandleType): HandleType[] {
   return handle.wider === undefined ? [handle] : [handle, ...withWiderKinds(handle.wider)];
 }
 
 /** The library types that a noted member's result may hold. */
-function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted): Handle[] {
+function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted): HandleType[] {
   const { facts, types, libraries } = analysis;
   if (note.resultType === null) return [];
   if (note.resultType !== undefined) {
@@ -51,7 +51,7 @@ function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted):
 }
 
 /** A note for the runtime to apply, with the types that it needs for that. Those of the result come first. */
-export function siteOf({ analysis }: Builder, member: Noted, first: readonly Handle[]): NotedSite {
+export function siteOf({ analysis }: Builder, member: Noted, first: readonly HandleType[]): SiteReference {
   const { notes, note } = member;
   const needsNone = notes.name === "standard" && !(makesHandles(note) && analysis.libraries.includes(notes));
   return { member, types: needsNone ? [] : [...new Set([...first, ...notes.handles.values()])], facts: {} };
@@ -76,7 +76,7 @@ function isCallable({ analysis }: Builder, node: Node): boolean {
 }
 
 /** What the receiver must turn out to be, if it comes from foreign code and so may be a stub. */
-function guardOf({ b: { analysis }, target, node }: CallSite): Handle | undefined {
+function guardOf({ b: { analysis }, target, node }: CallSite): HandleType | undefined {
   if (!syntax.isAccess(target) || node.kind === K.NewExpression || !(analysis.bitsOf(target.expression) & FOREIGN))
     return undefined;
   const [type, other] = alternativesOf(analysis.types.typeOf(target.expression));
@@ -177,7 +177,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     !general &&
     !apart &&
     [site.receiver, ...site.args].every(
-      (each) => each === undefined || (analysis.bitsOf(each.node) & (PRECISE | UNSURE)) === 0 || each.isView,
+      (each) => each === undefined || (analysis.bitsOf(each.node) & (NOT_PLAIN | UNSURE)) === 0 || each.isView,
     );
   if (apart && note.via === "push" && args.length === 1 && !ts.isSpreadElement(args[0])) {
     const [element] = site.args;

@@ -1,7 +1,7 @@
 // The owned results of a library's constructors and calls.
 import * as ts from "typescript/ast";
 import { COUNTED } from "../classify/flow/graph.ts";
-import type { Handle } from "../classify/notebook.ts";
+import type { HandleType } from "../classify/notebook.ts";
 import { type Code, form, stashed } from "../ir/code.ts";
 import type { Access, Make } from "../ir/operations.ts";
 import { owning } from "../ir/runtime.ts";
@@ -10,7 +10,7 @@ import type { CallSite, Operand } from "./call-site.ts";
 import { assigns, twice } from "./expressions.ts";
 
 /** Whether another object of its package can name one as its owner, which the runtime then looks up. */
-function mayBeOwner({ notes }: Handle): boolean {
+function mayBeOwner({ notes }: HandleType): boolean {
   return [...notes.handles.values()].some(({ note }) => note.owner !== undefined);
 }
 
@@ -23,7 +23,7 @@ function made(site: CallSite, bits: number, facts: Pick<Make, "types" | "source"
   );
 }
 
-export function ownNew(site: CallSite, types: Handle[], bits: number): Value {
+export function ownNew(site: CallSite, types: HandleType[], bits: number): Value {
   const source = types.every((type) => type.note.unique && !mayBeOwner(type)) ? "unique" : "constructor";
   return made(site, bits, { types, source, operands: [], access: "any" });
 }
@@ -45,7 +45,7 @@ function areSimple({ b: { analysis } }: CallSite, candidates: Operand[]): boolea
 }
 
 /** What a call that gives an owned result does with operands of plain memory. */
-export function accessOfMaker(site: CallSite, types: Handle[]): Access {
+export function accessOfMaker(site: CallSite, types: HandleType[]): Access {
   const { analysis } = site.b;
   const candidates = candidatesOf(site);
   // An operand's keepers may also be those of a view, or of the holder that it was read from.
@@ -58,7 +58,7 @@ export function accessOfMaker(site: CallSite, types: Handle[]): Access {
   return compares ? "compares" : analysis.facts.isHandle(analysis.types.typeOf(site.node)) ? "reads" : "any";
 }
 
-export function ownResult(site: CallSite, types: Handle[], bits: number, access: Access): Value {
+export function ownResult(site: CallSite, types: HandleType[], bits: number, access: Access): Value {
   const candidates = candidatesOf(site);
   const operands = candidates.map((operand) => again(site, operand));
   if (areSimple(site, candidates)) return made(site, bits, { types, source: "call", operands, access });

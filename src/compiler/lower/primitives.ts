@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { isAny } from "../classify/type-facts.ts";
-import type { Handle } from "../classify/notebook.ts";
+import type { HandleType } from "../classify/notebook.ts";
 import { form } from "../ir/code.ts";
 import { runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
@@ -47,7 +47,7 @@ function isConverted({ analysis }: Builder, node: Node): boolean {
 }
 
 /** The counted types that the value may have, and that converting it would consume. */
-function consumedKinds({ analysis }: Builder, node: Node): Handle[] {
+function consumedKinds({ analysis }: Builder, node: Node): HandleType[] {
   const type = analysis.types.typeOf(node);
   const kinds =
     type && isAny(type)

@@ -6,7 +6,7 @@ import { at, type Code, constant, form, span, splice } from "../ir/code.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { lowerIf, lowerLabelled, lowerSwitch } from "./branches.ts";
-import { type Builder, marked } from "./builder.ts";
+import { type Builder, remarked } from "./builder.ts";
 import { lowerClassDeclaration, lowerDeclarations } from "./declarations.ts";
 import { lowerTry } from "./exceptions.ts";
 import { lower, lowerFull } from "./expressions.ts";
@@ -190,7 +190,7 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
           const value = lower(b, expression);
           b.use([value]);
           return b.analysis.isCounted(expression)
-            ? marked("retain", expression, "for the catch", runtime("thrown", value.code))
+            ? remarked("retain", expression, "for the catch", runtime("thrown", value.code))
             : value.code;
         },
         true,

@@ -24,7 +24,7 @@ import { qualifiedHolder } from "./unnamed-stores.ts";
 import { keepersOf, readVariable, writeVariable } from "./variables.ts";
 
 /** A place whose object and key have been evaluated. */
-interface Place {
+interface Destination {
   /** Code that evaluates them, to run before `read` or `write`. */
   setup: Code[];
   read(): Value;
@@ -67,7 +67,7 @@ function inModeOf(node: Node, call: Invocation): Invocation {
 }
 
 /** A variable that no module declares is a property of the global object. */
-function globalPlace(b: Builder, name: ts.Identifier): Place {
+function globalPlace(b: Builder, name: ts.Identifier): Destination {
   const write = (given: Value): Code => {
     const code = storeField(b, name, undefined, uncounted("globalThis"), name, given, (value) =>
       assign(name.text, value),
@@ -78,7 +78,7 @@ function globalPlace(b: Builder, name: ts.Identifier): Place {
   return { setup: [], read: () => readVariable(b, name), write };
 }
 
-function placeOf(b: Builder, target: Node, value: Node | undefined): Place {
+function placeOf(b: Builder, target: Node, value: Node | undefined): Destination {
   const { analysis } = b;
   const node = syntax.unwrap(target);
   if (!syntax.isAccess(node)) {

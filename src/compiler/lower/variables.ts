@@ -1,7 +1,7 @@
 // Variables: where each keeps its reference, and how it is read and written.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, PRECISE } from "../classify/flow/graph.ts";
+import { COUNTED, NOT_PLAIN } from "../classify/flow/graph.ts";
 import { type Binding, definitionOf, namespaceOf, type Scope } from "../classify/scopes.ts";
 import { assign, type Code, constant, form, NOTHING, span } from "../ir/code.ts";
 import type { Slot } from "../ir/graph.ts";
@@ -11,7 +11,7 @@ import { vouchedFor } from "./arguments.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 
 export function variableSlot(b: Builder, binding: Binding, kind: Slot["kind"] = "variable"): Slot {
-  const precise = binding.kind === "using" ? PRECISE : 0;
+  const precise = binding.kind === "using" ? NOT_PLAIN : 0;
   const slot = b.slot(kind, `\`${binding.name}\``, b.analysis.variableBits(binding) | precise);
   slot.startsLent = binding.kind === "parameter" && binding.reassigned;
   b.variables.set(binding, slot);
@@ -82,7 +82,7 @@ export function readVariable(b: Builder, node: Node): Value {
     ? analysis.qualifiers.ofDeclared(analysis.members.declaredAt(node))
     : binding && analysis.holds(binding) && analysis.qualifier(binding);
   if (qualifier === "Weak") {
-    return b.load(node, bits | PRECISE, uncounted(runtime("loadWeak", code)), true);
+    return b.load(node, bits | NOT_PLAIN, uncounted(runtime("loadWeak", code)), true);
   }
   if ((bits & COUNTED) === 0) return uncounted(code);
   if (binding === undefined || binding.kind === "import")

@@ -39,6 +39,6 @@ export function releaseAfterLastUse(graph: Graph): void {
       else if (!releases(step, slot) && !releases(step.next[0], slot)) operation.ifPlain.push(slot);
     }
   }
-  for (const scope of graph.scopes)
+  for (const scope of graph.blocks)
     if (!scope.catches) scope.guards = scope.guards.filter((slot) => outstanding.has(slot));
 }

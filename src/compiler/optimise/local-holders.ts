@@ -37,7 +37,7 @@ export function dropLocalHolders(graph: Graph): void {
       (home as Step).operation = borrowing(home.operation, true);
     }
     if (variable === undefined) continue;
-    const scope = graph.scopes.find(({ guards, last }) => last === variable.last && guards.includes(variable));
+    const scope = graph.blocks.find(({ guards, last }) => last === variable.last && guards.includes(variable));
     for (const part of parts.filter(({ kind }) => kind === "temporary")) {
       Object.assign(part, { kind: "variable", name: variable.name, last: variable.last });
       if (scope?.guards.includes(part) === false) scope.guards.push(part);

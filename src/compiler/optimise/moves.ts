@@ -50,7 +50,7 @@ export function moveLastUses(graph: Graph): void {
       if (from.kind === "temporary" && operation.initialises && writers.length === 1 && readers.length === 1) {
         // The value can be put where it is going in the first place.
         (writers[0].operation as Own).into = into;
-        step.operation = { kind: "pass", uses: [], access: "any", value };
+        step.operation = { kind: "evaluate", uses: [], access: "any", value };
         emptied.add(from);
       } else step.operation = moving(operation, from);
     }

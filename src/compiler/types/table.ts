@@ -18,13 +18,13 @@ export interface Member {
   type: TypeInfo;
 }
 
-export type Shape = "primitive" | "any" | "unknown" | "union" | "intersection" | "parameter" | "object";
+export type TypeForm = "primitive" | "any" | "unknown" | "union" | "intersection" | "parameter" | "object";
 
 export class TypeInfo {
   /** Only this folder uses these two. */
   readonly type: api.Type;
   readonly table: TypeTable;
-  readonly shape: Shape;
+  readonly shape: TypeForm;
   readonly depth: number;
   declared: Declared | undefined;
   alias: Declared | undefined;
@@ -80,7 +80,7 @@ export class TypeInfo {
 
 const DEFERRED = TypeFlags.TypeParameter | TypeFlags.IndexedAccess | TypeFlags.Conditional | TypeFlags.Substitution;
 
-function shapeOf({ flags }: api.Type): Shape {
+function shapeOf({ flags }: api.Type): TypeForm {
   if (flags & TypeFlags.Any) return "any";
   if (flags & TypeFlags.Unknown) return "unknown";
   if (flags & (TypeFlags.Boolean | TypeFlags.EnumLike)) return "primitive";

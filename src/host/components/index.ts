@@ -86,7 +86,7 @@ export class Components {
       code: edits.toString(),
       changed: edits.hasChanged(),
       map: () => edits.generateMap({ hires: "boundary" }),
-      marks: [],
+      remarks: [],
       diagnostics: [...outputs.values()].flatMap(({ diagnostics }) => diagnostics.map((found) => this.place(found))),
     };
   }

@@ -9,7 +9,7 @@ import { renameGenerated } from "../rename.ts";
 export type Parse = <Result>(text: string, hasJsx: boolean, use: (tree: ts.SourceFile) => Result) => Result;
 
 /** Where a part is, in the component and in the module. */
-interface Place extends Omit<Part, "node"> {
+interface Location extends Omit<Part, "node"> {
   start: number;
   end: number;
   moduleStart: number;
@@ -23,7 +23,7 @@ export class Script {
   readonly moduleText: string;
   readonly #block: Block;
   readonly #parse: Parse;
-  readonly #places: Place[] = [];
+  readonly #places: Location[] = [];
   /** Ends the names that are added to the script, which the framework may put beside those of the other script. */
   readonly #suffix: string;
   /** A function that stands for the template. */
@@ -97,14 +97,14 @@ export class Script {
     component.appendRight(this.#span[1], segments.at(-1)!.replace(/[\r\n]+$/, ""));
   }
 
-  #wrapper({ kind, usesThis }: Place): [string, string] {
+  #wrapper({ kind, usesThis }: Location): [string, string] {
     if (kind === "declaration") return ["", ";"];
     if (kind === "function") return [`${this.#foreign}(`, ");"];
     return [`${this.#foreign}(function (${usesThis ? thisParameter : ""}) { return (`, "); });"];
   }
 
   /** Only the function is taken from its statement. It captures nothing, and foreign code calls it. */
-  #expression(place: Place, segment: string, text: string): string {
+  #expression(place: Location, segment: string, text: string): string {
     const source = text.slice(place.start, place.end);
     const firstFunction = (node: ts.Node): ts.Node | undefined =>
       isFunction(node) ? node : node.forEachChild(firstFunction);
@@ -133,7 +133,7 @@ function shownNames(declaration: ts.Node, text: string, block: Block): string[] 
 }
 
 /** Changes only what differs in each line, so that the source map stays close. */
-function replaceByLines(component: MagicString, { start, end }: Place, code: string): void {
+function replaceByLines(component: MagicString, { start, end }: Location, code: string): void {
   const [before, after] = [component.original.slice(start, end).split("\n"), code.split("\n")];
   if (before.length !== after.length) return void component.update(start, end, code);
   before.forEach((line, i) => {

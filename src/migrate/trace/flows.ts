@@ -12,7 +12,7 @@ import {
   CONTENT,
   isList,
   type Key,
-  type Kind,
+  type Category,
   NEEDS,
   PRIMITIVE,
   REST,
@@ -27,7 +27,7 @@ import { elementOf, load, store } from "./places.ts";
 import type { Trace } from "./trace.ts";
 import { visitsOf } from "./visits.ts";
 
-const KINDS: Record<string, Kind | undefined> = {
+const KINDS: Record<string, Category | undefined> = {
   array: "array",
   set: "array",
   iterator: "array",

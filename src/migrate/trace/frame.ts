@@ -3,9 +3,9 @@ import type { Node } from "typescript/ast";
 import type { Consumer } from "./generators.ts";
 import type { Thing } from "./heap.ts";
 
-export class Frame {
+export class Activation {
   readonly code: Node;
-  readonly caller: Frame | undefined;
+  readonly caller: Activation | undefined;
   readonly call: Node | undefined;
   /** Its fields are the variables in scope. */
   readonly thing: Thing = { kind: "frame" };
@@ -13,22 +13,22 @@ export class Frame {
   isDirect = false;
   /** The loop that takes what it yields. */
   consumer: Consumer | undefined;
-  readonly #callees = new Map<Node, Map<Node, Frame>>();
+  readonly #callees = new Map<Node, Map<Node, Activation>>();
   readonly #things = new Map<object, Map<unknown, Thing>>();
 
-  constructor(code: Node, caller?: Frame, call?: Node) {
+  constructor(code: Node, caller?: Activation, call?: Node) {
     this.call = call;
     this.code = code;
     this.caller = caller;
   }
 
   /** This frame, then its caller, and so on. */
-  get stack(): Frame[] {
+  get stack(): Activation[] {
     return [this, ...(this.caller?.stack ?? [])];
   }
 
-  callee(call: Node, code: Node): Frame {
-    return lookUp(this.#callees, call, code, () => new Frame(code, this, call));
+  callee(call: Node, code: Node): Activation {
+    return lookUp(this.#callees, call, code, () => new Activation(code, this, call));
   }
 
   /** The same thing each time that this frame passes `place`, so that a loop has only so many. */

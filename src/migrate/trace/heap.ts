@@ -1,12 +1,12 @@
 // A model of a program's objects at one point of a function. It says what may be so, on any path to that point.
 import type { Node } from "typescript/ast";
 import type { ShapeKind } from "../../compiler/classify/flow/graph.ts";
-import type { Handle } from "../../compiler/classify/notebook.ts";
+import type { HandleType } from "../../compiler/classify/notebook.ts";
 import type { Binding } from "../../compiler/classify/scopes.ts";
 import type { TypeInfo } from "../../compiler/types/table.ts";
 import type { Reason } from "../reasons.ts";
 
-export type Kind =
+export type Category =
   /** A library object that the traced code made, and so tsarc counts. */
   | "handle"
   /** What a library gives that is not ours to free. */
@@ -27,10 +27,10 @@ export type Kind =
 
 /** Stands for one object, or with `isMany` for any number of them. */
 export interface Thing {
-  readonly kind: Kind;
+  readonly kind: Category;
   /** The function or class that it is, or is an instance of. */
   readonly definition?: Node;
-  readonly handle?: Handle;
+  readonly handle?: HandleType;
   /** The type that the library declared for it, which says what its members are where the source does not. */
   readonly type?: TypeInfo;
   /** Which of the platform's collections a list is, if that is known. */

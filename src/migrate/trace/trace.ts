@@ -3,7 +3,7 @@
 import type { Node } from "typescript/ast";
 import type { Facts } from "../facts.ts";
 import type { Reason } from "../reasons.ts";
-import { Frame } from "./frame.ts";
+import { Activation } from "./frame.ts";
 import { Heap, isList, isModelled, type Key, NEEDS, type Thing, unite, type Value } from "./heap.ts";
 
 /** A `tidy` that is running. */
@@ -26,7 +26,7 @@ export interface Exit {
 export class Trace {
   readonly facts: Facts;
   heap: Heap = new Heap();
-  frame: Frame;
+  frame: Activation;
   /** The paths that have jumped, and have not arrived yet. */
   jumps: Map<Target, Heap> = new Map();
   /** How many `try` statements are open. Outside them a throw ends the trace, and needs no path. */
@@ -53,7 +53,7 @@ export class Trace {
 
   constructor(facts: Facts, code: Node) {
     this.facts = facts;
-    this.frame = new Frame(code);
+    this.frame = new Activation(code);
   }
 
   keep(sites: Iterable<Node>, reason: Reason): void {

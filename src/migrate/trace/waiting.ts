@@ -3,10 +3,10 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { isAsync, rewrap } from "../../compiler/syntax.ts";
 import type { Facts } from "../facts.ts";
-import type { Frame } from "./frame.ts";
+import type { Activation } from "./frame.ts";
 
 /** Whether it is awaited on the spot, or returned to a caller that does so. */
-export function isAwaited(facts: Facts, frame: Frame, promise: Node): boolean {
+export function isAwaited(facts: Facts, frame: Activation, promise: Node): boolean {
   if (ts.isAwaitExpression(rewrap(promise).parent)) return true;
   if (!isReturned(facts, frame, promise)) return false;
   const { code, call, caller, isDirect } = frame;
@@ -16,7 +16,7 @@ export function isAwaited(facts: Facts, frame: Frame, promise: Node): boolean {
 }
 
 /** The same, or it is one of the promises that an awaited `Promise.all` is given. */
-export function isWaitedFor(facts: Facts, frame: Frame, promise: Node): boolean {
+export function isWaitedFor(facts: Facts, frame: Activation, promise: Node): boolean {
   if (isAwaited(facts, frame, promise)) return true;
   const { parent } = rewrap(promise);
   if (ts.isArrayLiteralExpression(parent)) return isJoined(facts, frame, parent);
@@ -25,13 +25,13 @@ export function isWaitedFor(facts: Facts, frame: Frame, promise: Node): boolean 
   return isMapped && isReturned(facts, frame, promise) && isJoined(facts, caller!, call);
 }
 
-function isJoined(facts: Facts, frame: Frame, list: Node): boolean {
+function isJoined(facts: Facts, frame: Activation, list: Node): boolean {
   const { parent } = rewrap(list);
   return facts.notedAt(parent)?.name.startsWith("PromiseConstructor.all") === true && isAwaited(facts, frame, parent);
 }
 
 /** Whether it is the function's result, and no `finally` or `using` runs before it settles. */
-function isReturned(facts: Facts, { code }: Frame, promise: Node): boolean {
+function isReturned(facts: Facts, { code }: Activation, promise: Node): boolean {
   const whole = rewrap(promise);
   if (ts.isArrowFunction(code) && code.body === whole) return true;
   if (!ts.isReturnStatement(whole.parent)) return false;

@@ -7,7 +7,7 @@ import { shared } from "./shared.ts";
 export type Frame = Slots;
 
 /** The slots that the runtime keeps for itself. */
-export const enum Slot {
+export const enum Reserved {
   /** A result on its way in from a callee, or out to the caller. Named as a destination, it means "discard". */
   RESULT = 0,
   /** In a function that can suspend: the promise that it awaits. No inner scope releases it, so a `catch` finds it. */
@@ -18,7 +18,7 @@ export const enum Slot {
 
 /** Gives a reference to an empty slot. */
 export function put(frame: Frame, slot: number, header: Header | undefined): void {
-  if (slot === Slot.RESULT) drop(header);
+  if (slot === Reserved.RESULT) drop(header);
   else frame[slot] = header;
 }
 

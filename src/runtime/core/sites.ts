@@ -14,7 +14,7 @@ export function hoisted<T>(source: Hoisted<T>): T {
 }
 
 /** A note, with what the compiler knows about one call. */
-export interface Site {
+export interface NotedSite {
   note: MemberNote;
   /** The package's counted types, those of the result first. */
   kinds: Kind[];
@@ -39,7 +39,7 @@ export interface Site {
 }
 
 /** Gives all notes one hidden class, so that reading them stays fast however many there are. */
-export function siteOf(note: MemberNote, kinds: Kind[], facts?: Partial<Site>): Site {
+export function siteOf(note: MemberNote, kinds: Kind[], facts?: Partial<NotedSite>): NotedSite {
   const none = undefined;
   const words = {
     result: none,

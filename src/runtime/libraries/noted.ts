@@ -10,7 +10,7 @@ import { createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } 
 import { adopt, isRecord } from "../core/holders.ts";
 import { borrows, type Apply, type Callable, mark, markOf, type Noted } from "../core/marks.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
-import { type Hoisted, hoisted, type Site, siteOf } from "../core/sites.ts";
+import { type Hoisted, hoisted, type NotedSite, siteOf } from "../core/sites.ts";
 import { call } from "../protocols/calls.ts";
 import { construct } from "../protocols/construction.ts";
 import { catchValue } from "../protocols/exceptions.ts";
@@ -37,7 +37,7 @@ import { freeUnused, prepareKind } from "./unseen.ts";
 class NotedCall implements Call {
   receiver: unknown;
   args: unknown[];
-  readonly site: Site;
+  readonly site: NotedSite;
   readonly fn: Callable;
   readonly frame: Frame;
   /** What lives until the call returns. Most calls need none. */
@@ -54,7 +54,7 @@ class NotedCall implements Call {
   /** For each duplicate given to the call: frees it, if a throw left it unused. */
   undo: (() => void)[] | undefined;
 
-  constructor(frame: Frame, site: Site, receiver: unknown, fn: Callable, args: unknown[]) {
+  constructor(frame: Frame, site: NotedSite, receiver: unknown, fn: Callable, args: unknown[]) {
     this.frame = frame;
     this.site = site;
     this.receiver = receiver;
@@ -240,7 +240,7 @@ class NotedCall implements Call {
 export function noted(
   frame: Frame,
   slot: number,
-  site: Hoisted<Site>,
+  site: Hoisted<NotedSite>,
   fn: Callable,
   receiver: unknown,
   ...args: unknown[]
@@ -258,7 +258,7 @@ export function noted(
 function run(
   frame: Frame,
   slot: number,
-  site: Site,
+  site: NotedSite,
   receiver: unknown,
   fn: Callable,
   args: unknown[],
@@ -323,13 +323,13 @@ function finish(current: NotedCall, slot: number, result: unknown, awaited: bool
 }
 
 /** Whether the note says nothing about the operands of a call, and so they are all borrowed. */
-function onlyBorrows({ note, constructs }: Site): boolean {
+function onlyBorrows({ note, constructs }: NotedSite): boolean {
   const { receiver, args, rest, manual, holds, viewOf, returns } = note;
   return !constructs && (receiver ?? args ?? rest ?? manual ?? holds ?? viewOf ?? returns) === undefined;
 }
 
 /** How to make a call as `site` says. Most calls borrow everything, and have a short way unless they are given a function. */
-export function applierOf(site: Site): Apply {
+export function applierOf(site: NotedSite): Apply {
   const general: Apply = (frame, slot, fn, receiver, args, awaited) =>
     run(frame, slot, site, receiver, fn, args, awaited);
   if (!onlyBorrows(site)) return general;
@@ -364,12 +364,12 @@ function lendsItself(receiver: unknown): boolean {
 }
 
 /** The mark of a function that a library has made, whose note no type can know better. */
-export function markFor(site: Site): Noted {
+export function markFor(site: NotedSite): Noted {
   return { call: applierOf(site), returned: true };
 }
 
 /** A library's function or class is used as a value: calls through any type will follow its note. */
-export function lend<T>(fn: T, source: Hoisted<Site>): T {
+export function lend<T>(fn: T, source: Hoisted<NotedSite>): T {
   if (typeof fn !== "function" || markOf(fn) !== undefined) return fn;
   const site = hoisted(source);
   mark(fn, site.constructs ? { construct: applierOf(site), inert: true } : markFor(site));
@@ -377,6 +377,6 @@ export function lend<T>(fn: T, source: Hoisted<Site>): T {
 }
 
 /** The source of a `for await`, whose way of starting an iteration has a note. */
-export function notedIterable(source: AsyncIterable<unknown>, site: Hoisted<Site>): AsyncIterable<unknown> {
+export function notedIterable(source: AsyncIterable<unknown>, site: Hoisted<NotedSite>): AsyncIterable<unknown> {
   return { [Symbol.asyncIterator]: lend(() => source[Symbol.asyncIterator](), site) };
 }

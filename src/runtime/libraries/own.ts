@@ -1,5 +1,5 @@
 // The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
-import { type Frame, put, retain, Slot, take } from "../core/frame.ts";
+import { type Frame, put, retain, Reserved, take } from "../core/frame.ts";
 import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "../core/header.ts";
 import type { Callable } from "../core/marks.ts";
 import { drop, retainValue } from "../core/release.ts";
@@ -161,7 +161,7 @@ export function freeEach<T>(result: T, pairs: unknown[], frame?: Frame): T {
     }
   }
   if (errors === undefined) return result;
-  if (frame !== undefined) dropQuietly(take(frame, Slot.RESULT));
+  if (frame !== undefined) dropQuietly(take(frame, Reserved.RESULT));
   throw errors[0];
 }
 

@@ -7,7 +7,7 @@ import { isObject } from "../core/header.ts";
 import { isRecord } from "../core/holders.ts";
 import { type Apply, type Callable, mark, type Noted } from "../core/marks.ts";
 import { shared } from "../core/shared.ts";
-import { type Site, siteOf } from "../core/sites.ts";
+import { type NotedSite, siteOf } from "../core/sites.ts";
 import { callDirectly } from "../protocols/calls.ts";
 import { applierOf } from "./noted.ts";
 import { type Library, passes, registry } from "./registry.ts";
@@ -34,7 +34,7 @@ export function applierFor({ notes, kinds }: Library, note: MemberNote, construc
   const at = visitorAt(note);
   if (at === undefined) return general;
   const site = siteOf(note, kinds, { at });
-  const source = (): Site => site;
+  const source = (): NotedSite => site;
   const most = (note.args![at] as ArgumentNote).callback!.result === "latest" ? 2 : at + 1;
   return (frame, slot, fn, receiver, args, awaited) =>
     args.length > most

@@ -15,7 +15,7 @@ import {
   store,
   storeOrSet,
 } from "../core/edges.ts";
-import { type Frame, given, put, Slot, take } from "../core/frame.ts";
+import { type Frame, given, put, Reserved, take } from "../core/frame.ts";
 import { createBare, emptySlots, Flag, type Header, headerOf, isObject, type Slots } from "../core/header.ts";
 import { adopt, scanArray, setEntry } from "../core/holders.ts";
 import { type Callable, isCompiled } from "../core/marks.ts";
@@ -109,7 +109,7 @@ export function append(fn: Callable, array: unknown[], value: unknown, frame?: F
   const isNative = fn === Array.prototype.push && Array.isArray(array);
   const header = isNative ? elementsOf(array, value) : undefined;
   if (header === undefined) {
-    const length = isNative ? array.push(value) : callOther([undefined], Slot.RESULT, fn, array, [value]);
+    const length = isNative ? array.push(value) : callOther([undefined], Reserved.RESULT, fn, array, [value]);
     if (from) drop(take(frame!, from));
     return length;
   }
@@ -159,7 +159,7 @@ export function splice(frame: Frame, slot: number, fn: Callable, array: unknown[
   const removed = fn.apply(array, args) as unknown[];
   const added = edges === undefined ? [] : args.slice(2).map((value) => elementEdge(header!, value));
   const dropped = edges && (fn.apply(edges, [...args.slice(0, 2), ...added]) as Slots);
-  const reference = slot === Slot.RESULT ? undefined : adopt(removed);
+  const reference = slot === Reserved.RESULT ? undefined : adopt(removed);
   if (dropped && removed.some((value, index) => !isEdgeOf(dropped[index], value))) scanArray(header!, array);
   put(frame, slot, reference);
   dropAll(dropped);
@@ -193,7 +193,7 @@ export function insert(frame: Frame, slot: number, fn: Callable, collection: obj
   const key = args[0];
   const value = fn === Map.prototype.set ? args[1] : undefined;
   fn.call(collection, key, value);
-  if (slot !== Slot.RESULT) frame[slot] = retainValue(collection);
+  if (slot !== Reserved.RESULT) frame[slot] = retainValue(collection);
   recordEntry(collection, key, value);
   return collection;
 }

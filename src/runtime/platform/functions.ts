@@ -1,7 +1,7 @@
 // `bind`, `call` and `apply`.
 import { escape } from "../core/escape.ts";
 import { show } from "../core/edges.ts";
-import { type Frame, put, Slot } from "../core/frame.ts";
+import { type Frame, put, Reserved } from "../core/frame.ts";
 import { create, Flag, isObject } from "../core/header.ts";
 import { capture, closure } from "../core/holders.ts";
 import { type Apply, borrows, type Callable, isCompiled, mark, markOf } from "../core/marks.ts";
@@ -114,7 +114,7 @@ export function promisify(frame: Frame, slot: number, fn: Callable, receiver: un
       undefined,
       borrows((resolve: Callable, reject: Callable) => {
         const done = (error: unknown, value: unknown): unknown => (error ? reject(error) : resolve(value));
-        call([undefined], Slot.RESULT, original, self, [...args, borrows(done)]);
+        call([undefined], Reserved.RESULT, original, self, [...args, borrows(done)]);
       }),
     ),
   );

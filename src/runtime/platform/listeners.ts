@@ -2,7 +2,7 @@
 import { escape } from "../core/escape.ts";
 import { ownerOf, setEdge } from "../core/edges.ts";
 import { escapeUnlessManaged } from "../core/escape.ts";
-import { type Frame, put, Slot } from "../core/frame.ts";
+import { type Frame, put, Reserved } from "../core/frame.ts";
 import { Flag, type Header, headerOf, isObject } from "../core/header.ts";
 import { borrows, type Callable, isCompiled } from "../core/marks.ts";
 import { addToPool } from "../core/pool.ts";
@@ -93,7 +93,7 @@ export function addTargetListener(
 ): void {
   const source = (receiver ?? globalThis) as object;
   const capture = captures(options);
-  if (isCompiled(add)) return void call(frame, Slot.RESULT, add, receiver, [event, listener, options]);
+  if (isCompiled(add)) return void call(frame, Reserved.RESULT, add, receiver, [event, listener, options]);
   if (!isObject(listener) || options?.signal?.aborted) return void add.call(receiver, event, listener, options);
   // Other code may remove a listener of its own, which it could not do if that were wrapped.
   const isForeign = headerOf(listener) === undefined && !isCompiled(listener);

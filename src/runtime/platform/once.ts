@@ -1,6 +1,6 @@
 // Platform calls that run a callback exactly once, and so are done with its captures without waiting for the collector.
 import { escape, escapeUnlessManaged } from "../core/escape.ts";
-import { type Frame, put, Slot, take } from "../core/frame.ts";
+import { type Frame, put, Reserved, take } from "../core/frame.ts";
 import { type Job, watchJob } from "../core/gc-owned.ts";
 import { type Header, headerOf } from "../core/header.ts";
 import { type Callable, isCompiled } from "../core/marks.ts";
@@ -29,7 +29,7 @@ export function callsBackLater(
   };
   args[at] = function (this: unknown, ...values: unknown[]): void {
     try {
-      call([undefined], Slot.RESULT, callback, this, values);
+      call([undefined], Reserved.RESULT, callback, this, values);
     } finally {
       finish();
     }

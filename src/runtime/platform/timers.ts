@@ -1,5 +1,5 @@
 // Timers and queued callbacks: each owns its callback and arguments until it has run or is cancelled.
-import { type Frame, Slot } from "../core/frame.ts";
+import { type Frame, Reserved } from "../core/frame.ts";
 import { headerOf, isObject, type Slots } from "../core/header.ts";
 import { type Callable, markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
@@ -26,7 +26,7 @@ function schedule(receiver: unknown, fn: Callable, args: unknown[], repeats: boo
     const frame: Frame = [undefined, ...args.map(retainValue)];
     if (!repeats) cancel(key, held);
     try {
-      call(frame, Slot.RESULT, callback, this, values);
+      call(frame, Reserved.RESULT, callback, this, values);
     } finally {
       dropAll(frame);
     }

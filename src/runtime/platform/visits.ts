@@ -6,7 +6,7 @@ import { createFresh, Flag, type Header, headerOf, type Slots } from "../core/he
 import { adopt, adoptArray } from "../core/holders.ts";
 import { type Callable, Compiled, isCompiled, type Mark, mark, markOf } from "../core/marks.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
-import { type Hoisted, hoisted, type Site } from "../core/sites.ts";
+import { type Hoisted, hoisted, type NotedSite } from "../core/sites.ts";
 import { call, callOther, claim, expect } from "../protocols/calls.ts";
 
 /** The edges of an array whose elements can each go once the callback has had it: nothing else owns the array. */
@@ -20,7 +20,7 @@ function drainable(array: unknown): Slots | undefined {
  * gets what lasts until the call returns: for `reduce` the latest result, and for `map` each result in turn.
  */
 function visitor(
-  { quiet }: Site,
+  { quiet }: NotedSite,
   known: Mark | undefined,
   note: CallbackNote,
   callback: Callable,
@@ -72,7 +72,7 @@ function drain(edges: Slots, index: number, element: unknown): Header | undefine
 export function visit(
   frame: Frame,
   slot: number,
-  source: Hoisted<Site>,
+  source: Hoisted<NotedSite>,
   fn: Callable,
   receiver: unknown,
   ...args: unknown[]

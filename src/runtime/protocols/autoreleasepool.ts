@@ -1,6 +1,6 @@
 // The two ways to open an autorelease pool.
 /// <reference lib="esnext.disposable" preserve="true" />
-import { type Frame, move, Slot } from "../core/frame.ts";
+import { type Frame, move, Reserved } from "../core/frame.ts";
 import { type Callable, gives } from "../core/marks.ts";
 import { closePools, isOpen, openPool } from "../core/pool.ts";
 import { call, dropQuietly, enter, exit } from "./calls.ts";
@@ -48,7 +48,7 @@ export function autoreleasepool<T>(body: () => T): T {
   }
   try {
     if (isOpen(mark)) closePools(mark);
-    return move(frame, Slot.RESULT, 1, result as T);
+    return move(frame, Reserved.RESULT, 1, result as T);
   } finally {
     exit(frame, caller, result);
   }

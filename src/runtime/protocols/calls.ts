@@ -3,7 +3,7 @@
 import { escape } from "../core/escape.ts";
 import { propertyKey } from "../core/edges.ts";
 import { escapeUnlessManaged } from "../core/escape.ts";
-import { type Frame, move, put, Slot, take } from "../core/frame.ts";
+import { type Frame, move, put, Reserved, take } from "../core/frame.ts";
 import { handOver } from "../core/hand-over.ts";
 import { attach, Flag, type Header, headerOf, isObject } from "../core/header.ts";
 import { hooks } from "../core/hooks.ts";
@@ -81,7 +81,7 @@ export function claim<T>(frame: Frame, slot: number, value: T): T {
 }
 
 function claimed(frame: Frame, value: unknown): Header | undefined {
-  const given = take(frame, Slot.RESULT);
+  const given = take(frame, Reserved.RESULT);
   if (given === undefined) return claimedFromOther(value);
   if (given.flags & Flag.UNATTACHED) attach(value as object, given);
   return given;
@@ -96,7 +96,7 @@ function claimedFromOther(value: unknown): Header | undefined {
 /** Takes a result that comes with a reference even from manual code: one of an owning family. */
 export function claimRetained<T>(frame: Frame, slot: number, value: T): T {
   const header = headerOf(value);
-  const manual = frame[Slot.RESULT] === undefined && header !== undefined && header.flags & Flag.MANAGED;
+  const manual = frame[Reserved.RESULT] === undefined && header !== undefined && header.flags & Flag.MANAGED;
   put(frame, slot, manual ? header : claimed(frame, value));
   return value;
 }
@@ -127,7 +127,7 @@ export function call(
 /** Calls a function that only borrows its operands, and whose result others own. */
 export function callDirectly(frame: Frame, slot: number, fn: unknown, receiver: unknown, args: unknown[]): unknown {
   const result: unknown = Reflect.apply(fn as Callable, receiver, args);
-  if (slot !== Slot.RESULT) frame[slot] = retainValue(result);
+  if (slot !== Reserved.RESULT) frame[slot] = retainValue(result);
   return result;
 }
 
@@ -246,11 +246,11 @@ export function isUnannounced(): boolean {
 /** The last act of such a function: releases its slots, then passes on the result. */
 export function exit(frame: Frame, caller: Frame | undefined, value: unknown, retained?: boolean): void {
   state.caller = undefined;
-  const result = frame[Slot.RESULT];
-  for (let slot = frame.length - 1; slot > Slot.RESULT; slot--)
+  const result = frame[Reserved.RESULT];
+  for (let slot = frame.length - 1; slot > Reserved.RESULT; slot--)
     if (frame[slot] !== undefined) releaseBefore(frame, result);
   if (result === undefined) return;
-  if (caller !== undefined) caller[Slot.RESULT] = result;
+  if (caller !== undefined) caller[Reserved.RESULT] = result;
   else if (!(retained && result.flags & Flag.MANAGED)) handOver(value, result);
 }
 
@@ -263,7 +263,7 @@ export function handingOff(
     const frame: Frame = [undefined, undefined];
     let result: unknown;
     try {
-      return move(frame, Slot.RESULT, 1, (result = body(frame, 1, this, args)));
+      return move(frame, Reserved.RESULT, 1, (result = body(frame, 1, this, args)));
     } finally {
       exit(frame, caller, result);
     }
@@ -272,7 +272,7 @@ export function handingOff(
 
 function releaseBefore(frame: Frame, result: Header | undefined): void {
   try {
-    dropRange(frame, Slot.RESULT + 1, frame.length);
+    dropRange(frame, Reserved.RESULT + 1, frame.length);
   } catch (error) {
     dropQuietly(result);
     throw error;

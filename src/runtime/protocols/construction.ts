@@ -2,7 +2,7 @@
 import { isMap, isSet } from "../core/brands.ts";
 import { contentsOf, readable, setEdge, show } from "../core/edges.ts";
 import { escapeUnlessManaged } from "../core/escape.ts";
-import { type Frame, put, Slot, take } from "../core/frame.ts";
+import { type Frame, put, Reserved, take } from "../core/frame.ts";
 import { giveToCollector } from "../core/gc-owned.ts";
 import { create, emptySlots, Flag, Header, headerOf, isObject } from "../core/header.ts";
 import { adopt, capture, scanArray, scanProperties, setEntry, unclaimedArrays } from "../core/holders.ts";
@@ -63,12 +63,12 @@ function constructAsIs(frame: Frame, slot: number, Class: Class, args: unknown[]
     if (construction.header !== undefined && construction.header === headerOf(instance)) {
       put(frame, slot, construction.header);
       construction.header = undefined;
-      drop(take(frame, Slot.RESULT));
+      drop(take(frame, Reserved.RESULT));
     } else
       put(
         frame,
         slot,
-        take(frame, Slot.RESULT) ?? retainValue(instance) ?? hooks.made(instance, Class) ?? hooks.welcome(instance),
+        take(frame, Reserved.RESULT) ?? retainValue(instance) ?? hooks.made(instance, Class) ?? hooks.welcome(instance),
       );
     return instance;
   } finally {

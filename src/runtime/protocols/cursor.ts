@@ -1,6 +1,6 @@
 // The engine calls an iterator's `next` itself, so compiled code gives it a cursor that claims each step.
 import { accumulate, addEdge } from "../core/edges.ts";
-import { type Frame, replace, Slot, take } from "../core/frame.ts";
+import { type Frame, replace, Reserved, take } from "../core/frame.ts";
 import { Flag, type Header, headerOf, isObject } from "../core/header.ts";
 import { adopt } from "../core/holders.ts";
 import { hooks } from "../core/hooks.ts";
@@ -10,7 +10,7 @@ import { callStep, read } from "./calls.ts";
 import { catchValue } from "./exceptions.ts";
 import { countPending, stepTaken } from "./generators.ts";
 
-export type Step = IteratorResult<unknown, unknown>;
+export type Outcome = IteratorResult<unknown, unknown>;
 export type Methods = Record<PropertyKey, Callable | undefined>;
 
 /** Given each value of a cursor with one reference to it, and whether it comes from `return`. */
@@ -18,8 +18,8 @@ export type Sink = (value: unknown, reference: Header | undefined, closing?: boo
 
 /** Gives a frame what the engine awaits for it. A loop that is closing may be unwinding a rejection, which must stay. */
 function setAwaited(frame: Frame, reference: Header | undefined, closing: boolean | undefined): void {
-  if (closing) accumulate(frame, Slot.AWAITED, reference);
-  else replace(frame, Slot.AWAITED, reference);
+  if (closing) accumulate(frame, Reserved.AWAITED, reference);
+  else replace(frame, Reserved.AWAITED, reference);
 }
 
 /** An iterator that stands between the engine and another. */
@@ -48,7 +48,7 @@ export class Cursor {
   next(...args: unknown[]): unknown {
     // A generator's steps are the engine's own records, with nothing to claim.
     const direct = this.#flags & Flag.GENERATOR && this.#awaiting === undefined;
-    return direct ? this.#accept(this.#next.call(this.#iterator, args[0]) as Step) : this.#forward(this.#next, args);
+    return direct ? this.#accept(this.#next.call(this.#iterator, args[0]) as Outcome) : this.#forward(this.#next, args);
   }
 
   get return(): Callable | undefined {
@@ -61,7 +61,7 @@ export class Cursor {
     return method && ((...args) => this.#forward(method, args));
   }
 
-  #accept(step: Step): Step {
+  #accept(step: Outcome): Outcome {
     if (!isObject(step)) return step;
     const { done } = step;
     let value: unknown;
@@ -75,15 +75,15 @@ export class Cursor {
     if (this.#flags & Flag.PAIRS && !done && !(this.#flags & Flag.EXPOSED)) reference ??= adopt(value);
     stepTaken(this.#header, done === true);
     this.#sink(value, reference, this.#closing);
-    return { done, value } as Step;
+    return { done, value } as Outcome;
   }
 
   #forward(method: Callable, args: unknown[]): unknown {
     const frame: Frame = [undefined, undefined];
     try {
       const step = callStep(frame, 1, method, this.#iterator, args);
-      if (this.#awaiting === undefined || !(step instanceof Promise)) return this.#accept(step as Step);
-      this.#watch(step as Promise<Step>, [take(frame, 1)], this.#awaiting);
+      if (this.#awaiting === undefined || !(step instanceof Promise)) return this.#accept(step as Outcome);
+      this.#watch(step as Promise<Outcome>, [take(frame, 1)], this.#awaiting);
       return step;
     } finally {
       dropAll(frame);
@@ -91,7 +91,7 @@ export class Cursor {
   }
 
   /** The engine awaits this promise at once, so attaching to it first changes nothing. */
-  #watch(step: Promise<Step>, held: Frame, awaiting: Frame): void {
+  #watch(step: Promise<Outcome>, held: Frame, awaiting: Frame): void {
     if (this.#header !== undefined) countPending(this.#header, step);
     step.then(
       (settled) => {

@@ -7,21 +7,21 @@ import { adopt } from "../core/holders.ts";
 import { each, isSimple } from "./iteration.ts";
 
 /** An array or object pattern, followed by the nested pattern, if any, for each thing that it reads in turn. */
-export type Shape = ["array" | "object", ...(Shape | 0)[]];
+export type Pattern = ["array" | "object", ...(Pattern | 0)[]];
 
 /**
  * A stand-in for `source`, for the engine to destructure. All that is read from it lasts as long as `frame[slot]`.
  * With `quiet`, the pattern itself runs no code.
  */
-export function destructure(frame: Frame, slot: number, source: unknown, shape: Shape, quiet?: boolean): unknown {
+export function destructure(frame: Frame, slot: number, source: unknown, shape: Pattern, quiet?: boolean): unknown {
   if (quiet && shape.length === 1 && shape[0] === "array" && isSimple(source)) return source;
   return standIn((frame[slot] = createBare(Flag.BOX)), source, shape);
 }
 
-function standIn(keeper: Header, source: unknown, shape: Shape | 0 | undefined): unknown {
+function standIn(keeper: Header, source: unknown, shape: Pattern | 0 | undefined): unknown {
   if (!shape || !isObject(source)) return source;
   let position = 0;
-  const nested = (value: unknown): unknown => standIn(keeper, value, shape[++position] as Shape | 0 | undefined);
+  const nested = (value: unknown): unknown => standIn(keeper, value, shape[++position] as Pattern | 0 | undefined);
   if (shape[0] === "array") {
     if (shape.length === 1) return each(keeper, source);
     return {

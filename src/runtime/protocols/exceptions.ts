@@ -1,5 +1,5 @@
 // A thrown value travels with one reference, which the `catch` that receives it takes.
-import { type Frame, release, replace, Slot, take } from "../core/frame.ts";
+import { type Frame, release, replace, Reserved, take } from "../core/frame.ts";
 import { handOver } from "../core/hand-over.ts";
 import { type Header, headerOf } from "../core/header.ts";
 import { retainValue } from "../core/release.ts";
@@ -32,7 +32,7 @@ export function catchValue(value: unknown): Header | undefined {
 
 export function caught<T>(frame: Frame, slot: number, value: T, suspends?: boolean): T {
   replace(frame, slot, catchValue(value));
-  if (suspends) release(frame, Slot.AWAITED);
+  if (suspends) release(frame, Reserved.AWAITED);
   return value;
 }
 

@@ -1,6 +1,6 @@
 // Generators. A dropped one never reaches its `finally`, so its frame is the edges of its header.
 import { accumulate } from "../core/edges.ts";
-import { assign, type Frame, given, persist, release, replace, Slot, take } from "../core/frame.ts";
+import { assign, type Frame, given, persist, release, replace, Reserved, take } from "../core/frame.ts";
 import { releaseWith } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
 import { createBare, extraOf, Flag, type Header } from "../core/header.ts";
@@ -25,9 +25,9 @@ export function generator(frame: Frame): GeneratorJob {
   const header = createBare(Flag.OPAQUE | Flag.GENERATOR | Flag.MAY_CYCLE | Flag.UNATTACHED);
   header.edges = frame;
   persist(frame);
-  const job: GeneratorJob = { slots: frame, header, suspended: true, result: undefined, resultSlot: Slot.RESULT };
+  const job: GeneratorJob = { slots: frame, header, suspended: true, result: undefined, resultSlot: Reserved.RESULT };
   const caller = enter();
-  if (caller !== undefined) caller[Slot.RESULT] = header;
+  if (caller !== undefined) caller[Reserved.RESULT] = header;
   else {
     header.flags |= Flag.EXPOSED;
     releaseWith(job, [header]);
@@ -40,8 +40,8 @@ function send(job: GeneratorJob, value: unknown, reference: Header | undefined):
   const { slots, header } = job;
   if (header.flags & Flag.EXPOSED) return void unsent.push([value, reference]);
   // Any other consumer may not yet have taken the earlier value.
-  if (header.flags & Flag.LOOPED) replace(slots, Slot.YIELDED, reference);
-  else accumulate(slots, Slot.YIELDED, reference);
+  if (header.flags & Flag.LOOPED) replace(slots, Reserved.YIELDED, reference);
+  else accumulate(slots, Reserved.YIELDED, reference);
 }
 
 /** Values for a consumer that does not count, waiting for the temporaries of their `yield` to go. */
@@ -55,7 +55,7 @@ export function yielded<T>(job: GeneratorJob, value: T, frame?: Frame, from?: nu
 
 /** Wraps a value that is returned. A `finally` may yield others first. */
 export function returned<T>(job: GeneratorJob, value: T): T {
-  if (job.resultSlot === Slot.RESULT) job.resultSlot = job.slots.push(undefined) - 1;
+  if (job.resultSlot === Reserved.RESULT) job.resultSlot = job.slots.push(undefined) - 1;
   assign(job.slots, job.resultSlot, (job.result = value));
   persist(job.slots);
   return value;
@@ -63,7 +63,7 @@ export function returned<T>(job: GeneratorJob, value: T): T {
 
 /** Wraps a `yield`. A loop is done with a value once it asks for the next. */
 export function resumed<T>({ slots, header }: GeneratorJob, sent?: T): T | undefined {
-  return header.flags & Flag.LOOPED ? release(slots, Slot.YIELDED, sent) : sent;
+  return header.flags & Flag.LOOPED ? release(slots, Reserved.YIELDED, sent) : sent;
 }
 
 /** The last thing before a `yield` suspends. */
@@ -84,7 +84,7 @@ export function finished(job: GeneratorJob): void {
   const { slots, resultSlot } = job;
   try {
     resumed(job);
-    if (resultSlot !== Slot.RESULT) send(job, job.result, take(slots, resultSlot));
+    if (resultSlot !== Reserved.RESULT) send(job, job.result, take(slots, resultSlot));
   } finally {
     closeFrame(job);
   }
@@ -93,9 +93,9 @@ export function finished(job: GeneratorJob): void {
 function closeFrame(job: GeneratorJob): void {
   const { slots } = job;
   try {
-    dropRange(slots, Slot.YIELDED + 1, slots.length);
+    dropRange(slots, Reserved.YIELDED + 1, slots.length);
   } finally {
-    replace(slots, Slot.AWAITED, undefined);
+    replace(slots, Reserved.AWAITED, undefined);
     pause(job);
   }
 }
@@ -115,5 +115,5 @@ export function stepTaken(iterator: Header | undefined, done: boolean): void {
   if (frame === undefined || iterator.extra?.pending) return;
   // One that is closed before it starts never runs its body.
   if (done) dropRange(frame, 0, frame.length);
-  else release(frame, Slot.YIELDED);
+  else release(frame, Reserved.YIELDED);
 }

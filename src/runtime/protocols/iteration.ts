@@ -7,7 +7,7 @@ import { adopt, list } from "../core/holders.ts";
 import { type Callable, isCompiled } from "../core/marks.ts";
 import { drop, retainValue } from "../core/release.ts";
 import { call, callStep } from "./calls.ts";
-import { Cursor, type Methods, open, type Sink, type Step } from "./cursor.ts";
+import { Cursor, type Methods, open, type Sink, type Outcome } from "./cursor.ts";
 import { thrown } from "./exceptions.ts";
 import { countPending, type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
 import { watch } from "./promises.ts";
@@ -106,7 +106,7 @@ function takeStep(
     throw error === args[0] ? thrown(error, true) : error;
   }
   const count = (value: unknown): Header | undefined => {
-    const { done, value: inner } = value as Step;
+    const { done, value: inner } = value as Outcome;
     const pair = header !== undefined && header.flags & Flag.PAIRS && !done ? adopt(inner) : undefined;
     const reference = adopt(value);
     drop(pair);

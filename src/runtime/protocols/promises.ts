@@ -1,7 +1,7 @@
 // Promises. One owns its outcome; nothing here attaches to a promise in a way that hides a rejection or reorders jobs.
 import { addEdge } from "../core/edges.ts";
 import { escape } from "../core/escape.ts";
-import { type Frame, given, persist, put, replace, Slot, take } from "../core/frame.ts";
+import { type Frame, given, persist, put, replace, Reserved, take } from "../core/frame.ts";
 import { type Job, watchJob } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
 import { attach, createBare, extraOf, Flag, type Header, isObject, type Slots } from "../core/header.ts";
@@ -62,7 +62,7 @@ export function begin(frame: Frame, counted?: boolean): AsyncJob {
   const promise = counted ? promiseHeader() : undefined;
   if (promise !== undefined) {
     const caller = enter();
-    if (caller !== undefined) caller[Slot.RESULT] = promise;
+    if (caller !== undefined) caller[Reserved.RESULT] = promise;
     else {
       promise.flags |= Flag.EXPOSED;
       drop(promise);
@@ -71,9 +71,9 @@ export function begin(frame: Frame, counted?: boolean): AsyncJob {
   return { slots: frame, done: false, promise, suspended: false };
 }
 
-/** The last act of an async function. `frame[Slot.RESULT]` owns `value`, which it returned or threw. */
+/** The last act of an async function. `frame[Reserved.RESULT]` owns `value`, which it returned or threw. */
 export function end(job: AsyncJob, value?: unknown): void {
-  if (job.promise !== undefined) return finish(job, job.promise, value, take(job.slots, Slot.RESULT));
+  if (job.promise !== undefined) return finish(job, job.promise, value, take(job.slots, Reserved.RESULT));
   job.done = true;
   dropRange(job.slots, 0, job.slots.length);
 }
@@ -90,14 +90,15 @@ export function suspend<T>(job: AsyncJob, operand: T): T {
 
 /** The same, for a counted operand, which the frame owns while it waits. */
 export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: number): T {
-  replace(job.slots, Slot.AWAITED, given(operand, frame, from));
+  replace(job.slots, Reserved.AWAITED, given(operand, frame, from));
   return suspend(job, operand);
 }
 
 /** Wraps an `await`. */
 export function resume<T>(frame: Frame, slot: number, value: T): T {
-  if (isObject(value)) put(frame, slot, retainValue(value) ?? (frame[Slot.AWAITED] ? undefined : hooks.welcome(value)));
-  replace(frame, Slot.AWAITED, undefined);
+  if (isObject(value))
+    put(frame, slot, retainValue(value) ?? (frame[Reserved.AWAITED] ? undefined : hooks.welcome(value)));
+  replace(frame, Reserved.AWAITED, undefined);
   return value;
 }
 
@@ -254,7 +255,7 @@ export function promiseNew(
   const promise = new Class((...natives) => {
     const [resolve, reject] = resolvers(header, ...natives);
     try {
-      call([undefined], Slot.RESULT, executor, undefined, [resolve, reject]);
+      call([undefined], Reserved.RESULT, executor, undefined, [resolve, reject]);
     } catch (error) {
       const reference = catchValue(error);
       reject(error);

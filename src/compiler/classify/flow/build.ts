@@ -8,7 +8,7 @@ import type { FileScopes, Unit } from "../scopes.ts";
 import type { TypeFacts } from "../type-facts.ts";
 import { accessKey, Calls } from "./calls.ts";
 import { Definitions, memberKey } from "./definitions.ts";
-import { COUNTED, FOREIGN, LIBRARY, OPAQUE, PRECISE } from "./graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN } from "./graph.ts";
 import type { Modules } from "./modules.ts";
 import type { Value } from "./operations.ts";
 import type { Places } from "./places.ts";
@@ -198,7 +198,7 @@ export class Builder {
     if (base === undefined) return;
     const instance = this.#definitions.instanceOf(node);
     const type = this.#types.typeOf(base.parent);
-    if (this.#members.isManagedClass(base) || this.#facts.isManaged(type)) instance.add(COUNTED | PRECISE);
+    if (this.#members.isManagedClass(base) || this.#facts.isManaged(type)) instance.add(COUNTED | NOT_PLAIN);
     instance.add(this.#facts.sieveOf(type)?.(0) ?? 0);
   }
 

@@ -13,7 +13,7 @@ import {
   LIBRARY,
   OPAQUE,
   type Place,
-  PRECISE,
+  NOT_PLAIN,
   READS_THIS,
   type ShapeKind,
   UNKNOWN,
@@ -235,7 +235,7 @@ export class Calls {
     const corrected = typeof note.resultType === "string" ? notes.handles.get(note.resultType) : undefined;
     if (isPrimitive(type) && corrected === undefined) return;
     if (note.resultType === null) result?.add(OPAQUE);
-    else if (corrected !== undefined) result?.add(OPAQUE | LIBRARY | COUNTED | (corrected.note.plain ? 0 : PRECISE));
+    else if (corrected !== undefined) result?.add(OPAQUE | LIBRARY | COUNTED | (corrected.note.plain ? 0 : NOT_PLAIN));
     else if (note.result === "view") {
       result?.add(OPAQUE | COUNTED);
       receiver?.feed(result);

@@ -6,7 +6,7 @@ import { appended, NONE } from "./lists.ts";
 /** A value may have a header. */
 export const COUNTED = 1;
 /** It may be or hold something other than plain memory, so it lasts to the end of its scope. */
-export const PRECISE = 2;
+export const NOT_PLAIN = 2;
 /** Only its header can say whether it is plain memory. */
 export const UNSURE = 4;
 /** It may have been made by code that the graph does not show: the platform, a library or foreign code. */
@@ -19,9 +19,9 @@ export const FOREIGN = 32;
 export const READS_THIS = 64;
 
 /** A value that the compiler makes for its own use, and keeps to the end of its scope or expression. */
-export const LASTING = COUNTED | PRECISE;
+export const LASTING = COUNTED | NOT_PLAIN;
 /** What a holder has because of its contents. */
-export const HELD = COUNTED | PRECISE | UNSURE;
+export const HELD = COUNTED | NOT_PLAIN | UNSURE;
 export const SOURCES = OPAQUE | LIBRARY | FOREIGN;
 /** A value that could be anything. */
 export const UNKNOWN = OPAQUE | COUNTED | UNSURE;
@@ -41,7 +41,7 @@ export class Place {
   held = 0;
   shapes: Shape[] | undefined;
   readonly sieve: Sieve | undefined;
-  readonly graph: Graph;
+  readonly graph: FlowGraph;
   /** If its value is unseen code's: where that code's results go, and what that code is given. */
   derived: Place[] | undefined;
   exposed: Place[] | undefined;
@@ -53,7 +53,7 @@ export class Place {
   #sentBits = 0;
   #isQueued = false;
 
-  constructor(graph: Graph, sieve?: Sieve) {
+  constructor(graph: FlowGraph, sieve?: Sieve) {
     this.graph = graph;
     this.sieve = sieve;
     if (sieve !== undefined) this.add(0);
@@ -186,7 +186,7 @@ type FieldWatcher = (name: string, place: Place) => void;
 /** All the objects that one literal, function, class or call of the platform makes. */
 export class Shape {
   readonly kind: ShapeKind;
-  readonly graph: Graph;
+  readonly graph: FlowGraph;
   /** The functions and classes that it stands for. */
   definitions: Node[] = [];
   /** It may be an asynchronous generator. */
@@ -198,7 +198,7 @@ export class Shape {
   #fieldWatchers: Map<Role | Place, FieldWatcher> | undefined;
   #parameters: Shape | undefined;
 
-  constructor(graph: Graph, kind: ShapeKind) {
+  constructor(graph: FlowGraph, kind: ShapeKind) {
     this.graph = graph;
     this.kind = kind;
   }
@@ -355,7 +355,7 @@ export function isEnumerable(name: string): boolean {
   return !name.startsWith("#") && name !== "constructor" && name !== "[sent]";
 }
 
-export class Graph {
+export class FlowGraph {
   readonly pending: Place[] = [];
   #tasks: (() => void)[] = [];
   /** Told of each new place of a shape, so that the language's rules for it can be added. */

@@ -3,7 +3,7 @@
 import {
   COUNTED,
   FOREIGN,
-  Graph,
+  FlowGraph,
   HELD,
   isEnumerable,
   LIBRARY,
@@ -22,7 +22,7 @@ export type Value = Place | undefined;
 /** A property's name, or nothing if it is computed. */
 export type Key = string | undefined;
 
-export interface Operands {
+export interface CallFlow {
   self?: Value;
   args: Value[];
   /** Arguments whose positions are not known. */
@@ -33,7 +33,7 @@ export interface Operands {
 /** A spread follows this many fields one by one and the rest together, so that solving stays near linear. */
 const MAX_COPIED = 40;
 
-export class Operations extends Graph {
+export class Operations extends FlowGraph {
   /** What the project throws, and what its promises reject with. */
   readonly thrown = this.place();
   /** For each key, whether something counted is stored under it in an object of unseen code's. */
@@ -251,7 +251,7 @@ export class Operations extends Graph {
   }
 
   /** Calls the project's own functions among `callee`. */
-  callKnown(callee: Value, { self, args, rest, result }: Operands): void {
+  callKnown(callee: Value, { self, args, rest, result }: CallFlow): void {
     callee?.onShape((shape) => {
       if (shape.kind !== "function") return;
       self?.flowTo(shape.at("self"));
@@ -262,7 +262,7 @@ export class Operations extends Graph {
   }
 
   /** What the call does if `callee` is unseen code: it may keep, call or give back any operand. */
-  callUnseen(callee: Value, { self, args, rest, result }: Operands): void {
+  callUnseen(callee: Value, { self, args, rest, result }: CallFlow): void {
     let started = false;
     callee?.onBits((bits) => {
       if (!(bits & OPAQUE) || started) return;
@@ -290,7 +290,7 @@ export class Operations extends Graph {
     });
   }
 
-  call(callee: Value, operands: Operands): void {
+  call(callee: Value, operands: CallFlow): void {
     this.callKnown(callee, operands);
     this.callUnseen(callee, operands);
   }

@@ -14,10 +14,10 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { isClosure, keyOf, unwrap } from "../../syntax.ts";
 import { OPAQUE, type Place, type ShapeKind, UNKNOWN } from "./graph.ts";
-import type { Operands, Operations, Value } from "./operations.ts";
+import type { CallFlow, Operations, Value } from "./operations.ts";
 
 /** A call of the platform, with the syntax of its arguments up to the first spread. */
-export interface PlatformCall extends Operands {
+export interface PlatformCall extends CallFlow {
   nodes: readonly Node[];
 }
 
@@ -106,7 +106,7 @@ class Application {
   readonly #call: PlatformCall;
   /** The places that paths have led to, and the calls that they have made, by the text so far. */
   readonly #places = new Map<string, Value>();
-  readonly #calls = new Map<Place, Required<Operands>>();
+  readonly #calls = new Map<Place, Required<CallFlow>>();
   /** Holds the new object alone. The call's own place may have others, if its callee is not always this one. */
   #result: Value;
 
@@ -187,7 +187,7 @@ class Application {
   }
 
   /** The one call of `callee` that the flow makes. */
-  #callOf(callee: Place): Required<Operands> {
+  #callOf(callee: Place): Required<CallFlow> {
     let operands = this.#calls.get(callee);
     if (operands === undefined) {
       const [self, rest, result, ...args] = Array.from({ length: 7 }, () => this.#graph.place());
