@@ -20,7 +20,8 @@ define("B", ["flip()"], { weight: 10 });
 define("B", [
   "($H === $H)",
   "($Maybe !== $Maybe)",
-  "($N < $N)",
+  // TypeScript could read a `<` as the start of type arguments.
+  "($N <= $N)",
   "($B && $B)",
   "($B || $B)",
   "(!$B)",
