@@ -14,207 +14,245 @@ export interface Notes {
   also?: string[];
   /** The semver range that the notes were tested with. */
   versions?: string;
-  /** The names that it usually has as a global, as it does when a script tag loads it. */
+  /** The library's usual global names, such as the one that its script tag defines. */
   globals?: string[];
   /**
-   * Recognises the library itself at run time: the object that holds its functions and classes. It is given any object
-   * or function. Without it, the library is known only where it is imported.
+   * Recognises the library's root object, which holds its functions and classes, at run time. The test is given any
+   * object or function. Without this test, the library is known only where it is imported.
    */
   root?: (value: Handle) => boolean;
   /**
-   * Run-time tests for the names in `members` that `types` does not test, most specific first. An object that passes
-   * one belongs to the library. A name with no test is matched by the class's own name, which minifiers change.
+   * Run-time tests for the classes that `members` names and `types` does not, most specific first. An object that
+   * passes a test belongs to the library. A class with no test is matched by its name, which minifiers change.
    */
   classes?: Record<string, (value: Handle) => boolean>;
   /** Counted types, by the declared name of a class, interface or alias. Subtypes inherit the nearest note. */
   types?: Record<string, TypeNote>;
-  /** Types that mention counted ones but hold none of ours, such as a library's root object. */
+  /**
+   * Types whose declarations mention counted types, but which own none of the program's objects: a library's root, say.
+   */
   uncounted?: string[];
-  /** For members with no entry. Without it: arguments are borrowed, call results owned, property reads dependent. */
+  /**
+   * The notes for members that have no entry in `members`. By default, arguments are borrowed, the result of a call is
+   * owned, and the value of a property is dependent.
+   */
   defaults?: { call?: MemberNote; read?: MemberNote };
   /**
-   * The exceptions. Keys are `function`, `Type.member` (static or not; subtypes inherit it), `Type.constructor`
-   * or `namespace.function`. A key may end in `*`. An entry is laid over the default.
+   * The members that differ from `defaults`; an entry gives only what differs. Keys are `function`, `Type.member`
+   * (static or not; subtypes inherit it), `Type.constructor` or `namespace.function`. A key may end in `*`.
    */
   members?: Record<string, MemberNote>;
 }
 
 export interface TypeNote {
-  /** Recognises one at run time. It is given any object or function, so it must accept no other library's. */
+  /** Recognises an object of this type. The test is given any object or function, and must reject other libraries'. */
   is: (value: Handle) => boolean;
-  /** Left out for a type that is only ever a dependent. */
+  /** Frees the object. Leave this out for a type that is only ever a dependent. */
   free?: (value: Handle) => void;
-  /** In place of `free`, if that is asynchronous. What it owns lasts until the promise settles, and a rejection is ignored. */
+  /**
+   * Replaces `free` where freeing is asynchronous. Whatever the object owns lasts until the promise settles, and a
+   * rejection is ignored.
+   */
   freeAsync?: (value: Handle) => Promise<unknown>;
-  /** Whether it has been freed or moved already. */
+  /** Whether the object has already been freed or moved. */
   freed?: (value: Handle) => boolean;
-  /** The methods that free it. Once the program has called one, tsarc does not free it again. */
+  /** The names of the methods that free the object. Once the program has called one, tsarc does not free it again. */
   frees?: string[];
-  /** How many bytes of native memory one holds now. */
+  /** How many bytes of native memory the object holds now. */
   bytes?: (value: Handle) => number;
-  /** How many are alive in this thread by the library's own count, for leak checks. Types that share it count together. */
+  /**
+   * The library's own count of live objects in this thread, for leak checks. Types that share this function are counted
+   * together.
+   */
   alive?: () => number;
   /**
-   * Makes an object that `free`, `freed` and `bytes` accept in its place, and that does not refer to it. It must show a
-   * later free of the original. With it, one that uncompiled code was given is freed once the JavaScript collector has
-   * dropped it. Without it, such a value is left alone.
+   * Makes a stand-in: an object that `free`, `freed` and `bytes` accept in place of the original, and that does not
+   * refer to the original. If the original is freed later, `freed` must say so of the stand-in. With a stand-in, an
+   * object that was given to uncompiled code is freed once the JavaScript collector drops it. Without, tsarc never
+   * frees it.
    */
   standIn?: (value: Handle) => Handle;
-  /** One that nothing can reach may always be freed, even if uncompiled code made it. It needs `standIn`. */
+  /** An unreachable object of this type is always safe to free, even if uncompiled code made it. Needs `standIn`. */
   collectable?: boolean;
-  /** The library or the engine frees one by itself once it is collected, so one that is left alone is no leak. */
+  /** The library or the engine frees the object once it is collected, so leaving it alone is no leak. */
   finalized?: boolean;
-  /** Freeing it has no effect but on memory, so it goes right after its last use. */
+  /** Freeing the object affects only memory, so tsarc frees it right after its last use. */
   plain?: boolean;
-  /** `new` never gives an object that exists already, so one that is only looked at needs no count. */
+  /** `new` never returns an existing object, so a new object that is not stored or shared needs no count. */
   unique?: boolean;
-  /** Runs each time that one is stored, or held across a suspension. */
+  /** Runs each time that the object is stored, or is held across an `await` or a `yield`. */
   stored?: (value: Handle) => void;
-  /** Undoes `stored`, when other code takes the value over. */
+  /** Undoes `stored` when other code takes the object over. */
   handedOver?: (value: Handle) => void;
-  /** Gives a reference for a consuming call to use up. Without it, a consumed value must be at its last use. */
+  /** Makes a reference for a consuming call to use up. Without this, an object can be consumed only at its last use. */
   duplicate?: (value: Handle) => Handle;
-  /** The object that every value of this type needs alive, when the value can name it. */
+  /** Gives the owner that must stay alive for as long as this object does. */
   owner?: (value: Handle) => unknown;
-  /** What a new one has kept of the arguments that it was made from, even through `super(…)`. */
+  /** Gives the constructor's arguments that a new object has kept, including those passed through `super(…)`. */
   parts?: (value: Handle) => unknown[];
-  /** The objects inside it, which the `owner` of another type may name in its place. */
+  /** Gives the objects inside this one. If another type's `owner` gives one of those, this object is the owner. */
   interior?: (value: Handle) => unknown[];
-  /** Its owner keeps it, and may give it out again. So what the program stores in it is left to the collector. */
+  /** The object's owner keeps it and may give it out again, so whatever the program stores in it becomes GC-owned. */
   keptByOwner?: boolean;
-  /** Tells a view of its memory from a copy, where a member whose result is a `view` may give either. */
+  /** Whether a result is a view of the object's memory, for a member that is noted as `view` but may return a copy. */
   isView?: (result: Handle) => boolean;
-  /** Its properties that own their values. They are read when it is new, and after a call for which it is `changed`. */
+  /**
+   * Names the properties whose values the object owns. tsarc reads them when the object is new, and after each call
+   * whose note marks the object as `changed`.
+   */
   owns?: (value: Handle) => readonly string[];
-  /** The properties in which a new one has a record of its own, for the program's data. It owns what is stored there. */
+  /**
+   * Names the properties in which a new object has a record for the program's data. The object owns what is put there.
+   */
   records?: string[];
-  /** It is a node of a tree, in which a parent and its child keep each other. Both are read when `owns` would be. */
+  /**
+   * The object is a node of a tree, in which parent and child keep each other alive. Read at the same times as `owns`.
+   */
   tree?: {
     parent: (value: Handle) => unknown;
     children: (value: Handle) => readonly Handle[];
-    /** Freeing one takes it out of its tree. */
+    /** Freeing a node takes it out of its tree. */
     leftWhenFreed?: boolean;
   };
-  /** Names the native object, where several wrappers can stand for one. They share one count. */
+  /** Identifies the native object, where several wrappers can stand for it. Those wrappers share one count. */
   identity?: (value: Handle) => unknown;
-  /** The library's own count, if `duplicate` raises it. After a throw it shows whether the duplicate was consumed. */
+  /**
+   * Gives the library's own reference count, if `duplicate` raises it. After a call throws, the count shows whether the
+   * call consumed its duplicate.
+   */
   references?: (value: Handle) => number | undefined;
-  /** Iterating one would consume it. This gives its elements as new handles, and leaves it as it is. */
+  /** For a type that iteration would consume: gives the elements as new handles, and leaves the object as it is. */
   elements?: (value: Handle) => Handle[];
-  /** Converting one to a primitive consumes it, so a counted one is duplicated first. */
+  /** Converting the object to a primitive consumes it, so tsarc converts a duplicate. */
   consumedByConversion?: boolean;
-  /** It is a function, and this is the note for calling it. */
+  /** For a type whose objects are functions: the note for calling them. */
   called?: MemberNote;
   /** The methods that the library calls on the program's subclasses. */
   overrides?: Record<string, CallbackNote>;
 }
 
-/** Arrays, plain objects and promises in a result are searched for handles, and the word applies to each. */
+/** Who owns a result. Arrays, plain objects and promises are searched, and the word applies to each handle in them. */
 export type Result =
-  /** Ours to free, unless it is counted already, or is the receiver or an argument. */
+  /** tsarc frees the result. A result that is already counted, or is the receiver or an argument, is only retained. */
   | "owned"
-  /** Someone else's; it is retained if it is counted. */
+  /** Something else owns the result. tsarc retains it if it is counted. */
   | "borrowed"
-  /** Never freed. */
+  /** The result is never freed. */
   | "immortal"
-  /** Not ours to free, and valid only while the receiver lives. */
+  /** tsarc does not free the result, which is valid only while the receiver lives. */
   | "dependent"
-  /** A typed array on the receiver's memory. */
+  /** The result is a typed array on the receiver's memory. */
   | "view"
-  /** A new holder of values that others own. */
+  /** The result is a new array, record, Map or Set of values that others own. */
   | "fresh"
-  /** A new holder of new holders, such as a list of entries. */
+  /** As `fresh`, but the result's elements are new holders too, as in a list of entries. */
   | "freshNested";
 
 export type Keep =
-  /** Needed during the call only. */
+  /** The value is needed only during the call. */
   | "borrowed"
-  /** The call frees it, or takes it over. Arrays and plain objects are searched. */
+  /** The call frees the value, or takes it over. Arrays and plain objects are searched for handles. */
   | "consumed"
-  /** Needed until the returned promise settles. */
+  /** The value is needed until the returned promise settles. */
   | "untilSettled"
-  /** Needed while the receiver lives. */
+  /** The value is needed while the receiver lives. */
   | "keptByReceiver"
-  /** Needed while the result lives. */
+  /** The value is needed while the result lives. */
   | "keptByResult"
-  /** The receiver frees it, so it becomes the receiver's dependent. Arrays are searched. */
+  /** The receiver will free the value, which becomes the receiver's dependent. Arrays are searched for handles. */
   | "freedByReceiver"
-  /** The result frees it, so it becomes the result's dependent. Arrays are searched. */
+  /** The result will free the value, which becomes the result's dependent. Arrays are searched for handles. */
   | "freedByResult"
-  /** Borrowed, but the call may change what it `owns` or its place in a `tree`. */
+  /** The value is borrowed, but the call may change what it `owns` or its place in a `tree`. */
   | "changed"
-  /** Kept for an unknown time: it becomes GC-owned. The default for functions. */
+  /** The value is kept for an unknown time, so it becomes GC-owned. This is the default for functions. */
   | "collected";
 
 export interface ArgumentNote {
   keep?: Keep;
-  /** It is a function that the library calls. */
+  /** The argument is a function that the library calls. */
   callback?: CallbackNote;
-  /** It is an iterable that the call reads. */
+  /** The argument is an iterable that the call reads. */
   iterated?: boolean;
-  /** The call reads each of its properties, running any getters. */
+  /** The call reads each of the argument's properties, running any getters. */
   enumerated?: boolean;
-  /** It is an options object, and these of its properties have notes of their own. */
+  /** The argument is an options object, and these properties have notes of their own. */
   fields?: Record<string, Argument>;
 }
 
 export type Argument = Keep | ArgumentNote;
 
 export interface CallbackNote {
-  /** It is called once for each element of the receiver, an array, whose index is its argument at this position. */
+  /** For a callback that runs once for each element of an array: which of its arguments is the element's index. */
   indexAt?: number;
   /**
-   * `borrowed` (the default): for that run. `held`: until the call returns. `owned`: the callback must free them.
-   * `duplicated`: the library frees them whoever still needs them, so the callback is given duplicates.
+   * Who owns the callback's arguments. `borrowed` (the default): they last for one run of the callback. `held`: they
+   * last until the library's call returns. `owned`: the callback must free them. `duplicated`: the library frees them
+   * even if they are still needed, so the callback is given duplicates.
    */
   args?: "borrowed" | "held" | "owned" | "duplicated";
   /**
-   * `held` (the default): needed as long as the callback itself. `latest`: needed until the next result.
-   * `ignored`: released at once. `consumed`: the library takes it over; a shared one is duplicated.
-   * `iterated`: an iterator, or a promise of one, that is `held` and whose values are `consumed`.
+   * How long the library needs the callback's result. `held` (the default): as long as the callback itself. `latest`:
+   * until the next result. `ignored`: not at all. `consumed`: the library takes the result over, or a duplicate if it
+   * is shared. `iterated`: the result is an iterator, or a promise of one, that is `held` and whose values are
+   * `consumed`.
    */
   result?: "held" | "latest" | "ignored" | "consumed" | "iterated";
 }
 
 export interface MemberNote {
   result?: Result;
-  /** The counted type that the member really gives, where it is declared as `any` or wrongly. `null`: no handle. */
+  /** The result's real counted type, where it is declared as `any` or wrongly. `null` says that it is not a handle. */
   resultType?: string | null;
-  /** The view is a typed array, so reading an element of it on the spot needs no counting. */
+  /** The `view` result is a typed array, so reading an element straight from it needs no counting. */
   typedArray?: boolean;
   /** The result is a view of the argument at this position, if one is given. */
   viewOf?: number;
   /** The result is a function, and this is the note for calling it. */
   returns?: MemberNote;
   receiver?: Keep;
-  /** By position. */
+  /** The notes for the arguments, by position. */
   args?: Argument[];
-  /** For arguments past the end of `args`. */
+  /** The note for each argument past the end of `args`. */
   rest?: Argument;
   /** The receiver keeps the first argument under this name, until a later call with the same name replaces or omits it. */
   holds?: string;
-  /** The free also frees all that is under the receiver in its `tree`. */
+  /** With `manual: "freesReceiver"`: the call also frees all of the receiver's descendants in its `tree`. */
   recursive?: boolean;
   /**
-   * It is manual memory management, which `tsarc migrate` may remove. The word says what it does: frees its receiver
-   * or its arguments, gives back its receiver or first argument, or runs its callback. The other words still apply.
+   * The member is manual memory management, which `tsarc migrate` may remove. The value says what the call does: it
+   * frees its receiver or its arguments, returns its receiver or its first argument, or runs its callback. The rest of
+   * the note still applies.
    */
   manual?: "freesReceiver" | "freesArguments" | "returnsReceiver" | "returnsArgument" | "runsCallback";
-  /** It reports how many objects are alive, so a function that uses it keeps its variables to the end of their scopes. */
+  /**
+   * The member reports how many objects are alive, so a function that uses it releases its variables only at the end of
+   * their scopes.
+   */
   observes?: boolean;
-  /** It cannot be used safely in compiled code. The text says what to write instead. */
+  /**
+   * The member is not safe in compiled code, so using it is an error. The text tells the user what to write instead.
+   */
   refuse?: string;
-  /** Makes the call itself, for what the words cannot say. A string names an entry point of the runtime. */
+  /**
+   * A function that makes the call itself, for what the other fields cannot say. In the platform's notes, a string
+   * names an entry point of the runtime.
+   */
   via?: string | ((call: Call) => unknown);
   /** For the platform's functions: where their operands go, in the notation that `classify/flow/platform.ts` reads. */
   flow?: string;
-  /** The call matters even with no counted operand, once a call whose `via` is this string has one. */
+  /**
+   * For the platform's functions: this call cancels calls whose `via` is this string. If any of those has a counted
+   * operand, this call goes through the runtime too, even with no counted operand of its own.
+   */
   cancels?: string;
   /** The arguments are used by calls on the result, so they last to the end of the full expression. */
   lingers?: boolean;
 }
 
-/** What a `via` function is given. The words of its note have been applied to `args`, and apply to what it returns. */
+/**
+ * What a `via` function is given. The rest of its note has been applied to `args`, and will be applied to its result.
+ */
 export interface Call {
   receiver: Handle;
   args: Handle[];
@@ -226,15 +264,15 @@ export interface Call {
   depend<T>(value: T, owner: unknown): T;
   /** Makes `owner` keep `value`. A later value with the same `key` replaces it. */
   keep(owner: unknown, value: unknown, key?: string): void;
-  /** Keeps `value` until the returned function is called. */
+  /** Keeps `value` alive until the returned function is called. */
   hold(value: unknown): () => void;
   /** Stops counting the handles in `value`: other code frees them. */
   disown<T>(value: T): T;
   /** Whether compiled code counts `value`. */
   isCounted(value: unknown): boolean;
-  /** Wraps a function for the library to call. Results that it holds live as long as `owner`, or else the call. */
+  /** Wraps `fn` for the library to call. Its `held` results live as long as `owner`, or else until the call returns. */
   callback(fn: Handle, note: CallbackNote, owner?: unknown): Handle;
-  /** Says that a function which the program is given, such as a `resolve`, only borrows its arguments. */
+  /** Declares that `fn`, which the library gives to the program (a `resolve`, say), only borrows its arguments. */
   borrowing<T>(fn: T): T;
   /** Calls one of the program's functions, at any time. Its result lives while `use` runs. */
   run<T>(fn: Handle, args: unknown[], use: (result: Handle) => T): T;

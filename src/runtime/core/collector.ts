@@ -1,4 +1,4 @@
-// Brings the JavaScript collector on, which does not feel native memory, when GC-owned values may be piling up.
+// Makes the JavaScript collector run when GC-owned values may be piling up. It cannot see native memory by itself.
 import type { Slots } from "./header.ts";
 import { checkPile, forgetPile } from "./pile.ts";
 import { isDue, measureRecent, MEGABYTE, pressure, repay } from "./pressure.ts";
@@ -8,12 +8,12 @@ import { shared } from "./shared.ts";
 const LEAST_ALLOWANCE = 64 * MEGABYTE;
 /** About what a program's code and libraries take, before it has any data. */
 const SMALL_HEAP = 48 * MEGABYTE;
-/** The most buffers that are offered to a collector that does not come. */
+/** The most ballast buffers to hold while waiting for a browser's collector to run. */
 const MOST_BALLAST = 4;
 
 const state = shared("collector", { collect: undefined as (() => void) | undefined, ballast: [] as ArrayBuffer[] });
 
-/** The collector has been given the references in `slots`. */
+/** Call this when the JavaScript collector has been given the references in `slots`. */
 export function leftToCollector(slots: Slots): void {
   pressure.watching = true;
   pressure.onCollectorDue = collectAtTaskEnd;
@@ -33,7 +33,7 @@ function collectIfDue(): void {
   if (isDue(pressure.collector)) (state.collect ??= directCollector() ?? addBallast)();
 }
 
-/** The collector of a host that has Node's modules. */
+/** Returns V8's `gc` function. Throws in a host that lacks Node's modules. */
 export function exposedCollector(): () => void {
   if (globalThis.gc !== undefined) return globalThis.gc;
   const v8 = process.getBuiltinModule("node:v8");
@@ -59,13 +59,13 @@ function directCollector(): (() => void) | undefined {
   }
 }
 
-/** Tells when a browser's collector has come. */
+/** Fires when a browser's collector has run. */
 const witness = /* @__PURE__ */ new FinalizationRegistry<void>(() => {
   state.ballast = [];
   repay(pressure.collector, LEAST_ALLOWANCE, 0);
 });
 
-/** Engines do count a buffer's bytes. One that is never touched takes address space, and no memory. */
+/** Provokes a browser's collector with a large buffer. An untouched buffer takes address space, but no memory. */
 function addBallast(): void {
   const { ballast } = state;
   if (ballast.length === 0) witness.register({});

@@ -10,7 +10,7 @@ const LARGE = 1000;
 /** A deferred scan waits this many times as long as the last one took. */
 const REST = 10;
 
-/** Dead suspects are let go this often. Kept longer, they survive the JavaScript collector and make its heap grow. */
+/** Dead suspects are dropped from the list at this length. Kept longer, they would make the JavaScript heap grow. */
 const FEW_SUSPECTS = 32;
 
 const LEAST_ALLOWANCE = 32 * MEGABYTE;
@@ -115,7 +115,7 @@ function scan(roots: Header[], skip: number, isEarly = false): void {
     for (const edge of header.edges ?? []) if (edge !== undefined && outside.delete(edge)) alive.push(edge);
   }
   if (metOld) for (const root of roots) if (root.count > 0 && !outside.has(root)) state.deferred.add(root);
-  // What is alive in the middle of a task may well be garbage at its end, so that must scan it again.
+  // What is alive in the middle of a task may be garbage by its end, so an early scan marks nothing as old.
   if (alive.length >= LARGE && !isEarly) {
     for (const header of alive) if (header.flags & Flag.MAY_CYCLE) header.flags |= Flag.OLD;
     state.lastScanMs = performance.now() - start;
@@ -132,7 +132,7 @@ function scan(roots: Header[], skip: number, isEarly = false): void {
   }
 }
 
-/** The program can tell when it dies. */
+/** Whether the program can tell when this value dies, by a `dealloc` or a weak reference. */
 function isObservable(header: Header): boolean {
   return (header.flags & Flag.MANAGED) !== 0 || header.extra?.weak !== undefined;
 }

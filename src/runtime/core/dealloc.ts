@@ -34,7 +34,7 @@ function deallocChain(prototype: object): (() => void)[] {
   return (lastChain = chain);
 }
 
-/** Everything that count zero means for it, short of releasing its fields. */
+/** Does all that count zero means for a Managed object, short of releasing its fields. */
 export function endManaged(header: Header): void {
   markDead(header);
   // A `dealloc` may lend `this` out, so the object keeps one reference while it runs.

@@ -12,7 +12,7 @@ import { Entry } from "./weak-table.ts";
 /** Keyed edges are searched in a list up to this many, and then in a Map. */
 const FEW = 8;
 
-/** Tells a library object's kind that it outlives the running call. */
+/** Records that a library object will outlive the running call: weighs it, and runs its note's `stored`. */
 export function markStored(header: Header): void {
   if (pressure.watching && header.kind !== undefined) weigh(header);
   if (header.value !== undefined) header.kind?.stored?.(header.value);
@@ -24,7 +24,7 @@ export function published<T>(value: T): T {
   return escapeUnlessManaged(value);
 }
 
-/** The edge for `owner` to record for a property or an element. One that foreign code can read needs none. */
+/** The edge that `owner` should record for `value`. If foreign code can read `owner`, the value escapes instead. */
 export function readable(owner: Header, value: unknown, edge: Header | undefined): Header | undefined {
   if (edge === undefined || (owner.flags & Flag.EXPOSED) === 0 || edge.flags & Flag.MANAGED) return edge;
   published(value);
@@ -144,8 +144,8 @@ export function ownerOf(holder: object): Header {
 }
 
 /**
- * The header that must record a store of `value` in `holder`. There is none to keep if the holder owns nothing yet and
- * the value is not counted, or if foreign code can read the holder, which makes the value GC-owned.
+ * The header that must record a store of `value` in `holder`. Returns nothing if the holder owns nothing yet and the
+ * value is not counted, or if foreign code can read the holder, in which case the value escapes.
  */
 export function recorderOf(holder: object, value: unknown, owner = headerOf(holder)): Header | undefined {
   if (owner !== undefined && owner.flags & Flag.INTERIOR) return void escape(published(value));
@@ -186,7 +186,7 @@ interface Setters {
   __lookupSetter__(key: unknown): unknown;
 }
 
-/** The same, where the store may have run a compiled setter, which does its own counting. */
+/** As `store`, where the store may have run a compiled setter, which does its own counting. */
 export function storeOrSet<T>(holder: object, key: unknown, value: T, frame?: Frame, from?: number, known?: Header): T {
   const setter = isObject(value) && (Object.prototype as Setters).__lookupSetter__.call(holder, key);
   if (!setter || !isCompiled(setter)) return store(holder, key, value, frame, from, known);
@@ -194,7 +194,7 @@ export function storeOrSet<T>(holder: object, key: unknown, value: T, frame?: Fr
   return value;
 }
 
-/** The same, for a field that no other code can read. */
+/** As `store`, for a field that no other code can read. */
 export function storePrivate<T>(
   holder: object,
   key: unknown,

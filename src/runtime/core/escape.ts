@@ -16,14 +16,14 @@ export function escape<T>(value: T): T {
   return value;
 }
 
-/** The same, for code that follows the conventions of manual counting, and so retains a Managed object that it keeps. */
+/** As `escape`, for code that counts by hand, and so retains any Managed object that it keeps. */
 export function escapeUnlessManaged<T>(value: T): T {
   const header = headerOf(value);
   if (header !== undefined && (header.flags & Flag.EXPOSED) === 0) expose(value as object, header, true);
   return value;
 }
 
-/** Releases `references` to GC-owned values. A library object that only the collector then owns is the other side's. */
+/** Releases `references` to GC-owned values, and runs `handedOver` for library objects that only the collector owns. */
 export function leaveToCollector(references: [object, Header][]): void {
   dropAll(references.map(([, header]) => header));
   for (const [value, header] of references) if (header.count === 1) header.kind?.handedOver?.(value);
@@ -46,7 +46,7 @@ function expose(root: object, rootHeader: Header, sparesManaged: boolean): void 
       if (each.value !== undefined) work.push([each.value, each]);
     if (header.flags & Flag.GC_OWNED) continue;
     if (header.flags & Flag.LIBRARY) collectLibraryObject(value, header);
-    // Its owner refers to it, so the collector's reference would keep both from the collector.
+    // A library keeps this value, so a reference held by the JavaScript collector might never be given up.
     else if (header.flags & Flag.INTERIOR) pin(header);
     // A collection or a promise that owns nothing any more needs no owner, unless something waits for it to die.
     else if (header.flags & Flag.OPAQUE || header.edges !== undefined || header.extra?.weak !== undefined) {
@@ -57,7 +57,7 @@ function expose(root: object, rootHeader: Header, sparesManaged: boolean): void 
   leaveToCollector(needless);
 }
 
-/** Queues what can be read out of `holder`. The collector sees that it holds those, so its edges to them go. */
+/** Queues what can be read out of `holder`. The JavaScript collector sees those links, so the edges are not needed. */
 function exposeContents(holder: object, header: Header, work: [object, Header][], needless: [object, Header][]): void {
   const readable = new Map<Header, object>();
   for (const each of readableIn(holder, header)) {
@@ -100,8 +100,8 @@ function readableIn(holder: object, header: Header): unknown[] {
 }
 
 /**
- * Foreign code may make another view of the same bytes and drop this one. A slice of it is followed, but whatever is
- * made from its buffer cannot be, so reading that keeps the memory for good.
+ * Guards a view that foreign code has. That code may make another view of the same bytes and drop this one. A
+ * `subarray` is followed, but what is made from `buffer` cannot be, so reading `buffer` pins the memory.
  */
 function guardView(view: ArrayBufferView, header: Header): void {
   const prototype = Object.getPrototypeOf(view) as Record<string, unknown>;

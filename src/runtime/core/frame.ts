@@ -10,7 +10,7 @@ export type Frame = Slots;
 export const enum Reserved {
   /** A result on its way in from a callee, or out to the caller. Named as a destination, it means "discard". */
   RESULT = 0,
-  /** In a function that can suspend: the promise that it awaits. No inner scope releases it, so a `catch` finds it. */
+  /** In a function that can suspend: the awaited promise. No inner scope releases this slot, so a `catch` finds it. */
   AWAITED = 1,
   /** In a generator: what it has yielded and its consumer has not yet retained. */
   YIELDED = 2,
@@ -97,7 +97,7 @@ export function leave<T>(frame: Frame, from: number, to: number, value?: T): T |
   return value;
 }
 
-/** What the frame holds is about to outlive the call that is running now. */
+/** Marks everything in the frame as stored, because it is about to outlive the running call. */
 export function persist(frame: Frame): void {
   for (const header of frame) if (header !== undefined) markStored(header);
 }

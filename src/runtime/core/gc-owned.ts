@@ -13,7 +13,7 @@ export interface Job {
   done: boolean;
 }
 
-/** Finished jobs are let go this often, before they survive the JavaScript collector. */
+/** Finished jobs are dropped from the list at this length, so that the JavaScript collector gets them young. */
 const FEW_JOBS = 32;
 
 const registry = shared("gc-owned", new FinalizationRegistry<Slots>(dropAll));
@@ -25,7 +25,7 @@ export function releaseWith(target: object, slots: Slots): void {
   leftToCollector(slots);
 }
 
-/** The collector takes over one reference to `header`. Emptying the result takes it back. */
+/** Gives one reference to `header` to the JavaScript collector. To take it back, empty the returned array. */
 export function giveToCollector(value: object, header: Header): Slots {
   const slots = [header];
   header.flags |= Flag.GC_OWNED;
@@ -33,7 +33,7 @@ export function giveToCollector(value: object, header: Header): Slots {
   return slots;
 }
 
-/** A library object's hidden property. A Proxy of the object shows it too, and it is collected only when both are. */
+/** The hidden property whose value the finalizer watches. A Proxy of the object shows it too, and so keeps it alive. */
 const TOKEN = Symbol.for("tsarc.token");
 
 /** The header of the GC-owned library object that `value` is, or is a Proxy of. */

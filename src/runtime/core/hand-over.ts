@@ -5,7 +5,7 @@ import { addToPool } from "./pool.ts";
 import { unweigh } from "./pressure.ts";
 import { drop } from "./release.ts";
 
-/** Stops treating a library object as ours to free, because a call has taken it over. */
+/** Stops tsarc from freeing a library object, because a call has taken it over. */
 export function disown(value: object, header: Header): void {
   header.kind?.handedOver?.(value);
   header.flags |= Flag.HANDED_OVER;

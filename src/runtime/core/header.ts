@@ -7,7 +7,7 @@ import { readFunctionStamp, readStamp, readLikelyStamp, writeFreshStamp, writeSt
 export class Kind {
   name!: string;
   is!: (value: object) => boolean;
-  /** It is given the header, if there is one. */
+  /** `header` is absent if the object is not counted. */
   free?: (value: object, header?: Header) => void;
   freed?: (value: object) => boolean;
   plain?: boolean;
@@ -21,7 +21,7 @@ export class Kind {
   handedOver?: (value: object) => void;
   duplicate?: (value: object) => object;
   owner?: (value: object) => unknown;
-  /** Set by the runtime, where the note is about calls that no compiled code makes. */
+  /** Set by the runtime: prepares a new object for the calls on it that no compiled code makes. */
   prepare?: (value: object, kind: Kind, kinds: readonly Kind[]) => void;
   parts?: (value: object) => unknown[];
   interior?: (value: object) => unknown[];
@@ -31,7 +31,7 @@ export class Kind {
   records?: string[];
   tree?: TypeNote["tree"];
   identity?: (value: object) => unknown;
-  /** Set by the runtime: records what a new one refers to, and how else it can be named. */
+  /** Set by the runtime: records a new object's aliases, and its edges to what it refers to. */
   link?: (value: object, header: Header, kinds: readonly Kind[]) => void;
   /** Set by the runtime: the parent and the children of a node in a tree. */
   relatives?: (node: Header) => Header[];
@@ -40,9 +40,9 @@ export class Kind {
   consumedByConversion?: boolean;
   called?: MemberNote;
   overrides?: Record<string, CallbackNote>;
-  /** Set by the runtime: a new one needs nothing but a header. */
+  /** Set by the runtime: a new object of this kind needs nothing but a header. */
   simple?: boolean;
-  /** Set by the runtime: one that was said to be new had been counted before. */
+  /** Set by the runtime: a call has returned, as new, an object of this kind that already had a stamp. */
   repeats?: boolean;
 }
 
@@ -59,27 +59,27 @@ export const enum Flag {
   /** Has no value of its own: a shared variable, or the runtime's own bookkeeping. */
   BOX = 32,
 
-  /** Its count reached zero. It may still be running `dealloc`. */
+  /** The count has reached zero. A Managed object may still be running `dealloc`. */
   DEAD = 64,
-  /** One of its references belongs to the JavaScript collector. */
+  /** One reference belongs to the JavaScript collector. */
   GC_OWNED = 128,
-  /** A call took this library object over, so it is no longer ours to free. */
+  /** A call took this library object over, so tsarc must not free it. */
   HANDED_OVER = 256,
-  /** It owns something that can own others, so it may be in a cycle. */
+  /** The value owns something that can own others, so it may be in a cycle. */
   MAY_CYCLE = 512,
-  /** It is waiting for the cycle collector. */
+  /** The value is in the cycle collector's list of suspects. */
   SUSPECT = 1024,
-  /** It is part of a large graph that was found alive. */
+  /** The value is part of a large graph that the cycle collector found alive. */
   OLD = 2048,
-  /** Uncompiled code has it, so whatever can be read out of it is GC-owned. */
+  /** Uncompiled code has the value, so whatever can be read out of it is GC-owned. */
   EXPOSED = 4096,
-  /** Its value has no stamp: a promise or generator that does not exist yet, or a handle that is not shared. */
+  /** The value has no stamp: it is a promise or generator that does not exist yet, or an unshared handle. */
   UNATTACHED = 8192,
   /** An iterator whose values are new `[key, value]` arrays. */
   PAIRS = 16384,
-  /** It is a module-level variable. */
+  /** The header stands for a module's or a namespace's variables. */
   ROOT = 32768,
-  /** Its edges are a generator's frame. */
+  /** The header's edges are a generator's frame. */
   GENERATOR = 65536,
 
   /** An iterator that only reads its collection, which owns the values. */
@@ -90,17 +90,17 @@ export const enum Flag {
   KEYED = 524288,
   /** The program has freed this library object itself. */
   FREED = 1048576,
-  /** One of its references is never released: uncompiled code has it, and the collector could not free it. */
+  /** One reference is never released: uncompiled code has the value, and the collector could not free it. */
   PINNED = 2097152,
-  /** A library made it, or its base class, though it is not ours to free. Its members have notes. */
+  /** A library made the value, or its base class, so its members have notes, though tsarc may not be what frees it. */
   PART = 4194304,
-  /** Foreign code made this library object, and the collector has had the only claim to it since. */
+  /** Foreign code made this library object, and it has been GC-owned since compiled code first met it. */
   WELCOMED = 8388608,
-  /** A library keeps it, and may give it out again after this header has gone. */
+  /** A library keeps the value, and may give it out again after this header has gone. */
   INTERIOR = 16777216,
 }
 
-/** Each is empty or holds one reference. */
+/** A list in which each element is empty or holds one reference. */
 export type Slots = (Header | undefined)[];
 
 const EMPTY: Slots = [...Array<undefined>(64)];
@@ -120,9 +120,9 @@ export interface WeakEntry {
   previous: WeakEntry | undefined;
   next: WeakEntry | undefined;
   target: Header | undefined;
-  /** The field that it clears, if it is for one. */
+  /** The weak field that this entry clears, if there is one. */
   key: PropertyKey | undefined;
-  /** Its target has died: unlinks, then zeroes the reference. */
+  /** Runs when the target dies: unlinks the entry, then zeroes the reference. */
   clear(): void;
   unlink(): void;
 }
@@ -136,9 +136,9 @@ export class Header {
    * reason, a GC-owned library object has its stand-in here.
    */
   declare value: object | undefined;
-  /** Absent from a dependent, which is not ours to free. */
+  /** Absent from a dependent, which tsarc does not free. */
   declare kind: Kind | undefined;
-  /** What it owns. The last is released first. */
+  /** The headers of what the value owns. The last is released first. */
   declare edges: Slots | undefined;
   /** Where each keyed edge is: a list beside `edges` while there are few. An array's edges follow its indices. */
   declare keys: unknown[] | Map<unknown, number> | undefined;
@@ -155,23 +155,23 @@ export class Header {
 }
 
 class Extra {
-  /** The first entry of its weak table. */
+  /** The first entry in the list of weak references to this value. */
   weak: WeakEntry | undefined;
-  /** Its own weak fields. */
+  /** The entries for this value's own weak fields. */
   weakFields: WeakEntry[] | undefined;
   /** Places in `edges` that deleted keys left. */
   vacant: number[] | undefined;
   /** What owns the named properties of an array, Map, Set or generator. */
   named: Header | undefined;
-  /** What it gives out other than through its properties: a promise's outcome, or an iterator's collection. */
+  /** What the value gives out other than through properties: a promise's outcome, or an iterator's collection. */
   shows: unknown[] | undefined;
-  /** How many bridge casts vouch for it now. */
+  /** How many bridge casts are now keeping the value from escaping. */
   bridges = 0;
   /** How many references the program has added to the library's own count, and has not used up. */
   spares = 0;
   /** How many steps a generator has in progress. */
   pending = 0;
-  /** What a stored library object adds to the memory pressure, and its place among those that were stored last. */
+  /** What a stored library object adds to the memory pressure, and its index in `pressure.recent`. */
   weight: number | undefined;
   place = 0;
 }
@@ -181,11 +181,11 @@ export interface Observer {
   /** `value` is absent for a box, and for a promise or generator, which `attached` reports later. */
   created(header: Header, value: object | undefined): void;
   attached(header: Header, value: object): void;
-  /** Before the free method, whoever calls it. */
+  /** Runs before the free method, whoever calls that. */
   freeing?(header: Header): void;
-  /** After `dealloc` or the free method, before its edges are released. */
+  /** Runs after `dealloc` or the free method, before the edges are released. */
   destroyed(header: Header): void;
-  /** Uncompiled code is now responsible for it. */
+  /** Runs when uncompiled code becomes responsible for freeing the value. */
   disowned(header: Header): void;
   /** Garbage that the cycle collector is about to free, with its edges intact. */
   collecting(garbage: readonly Header[]): void;
@@ -244,7 +244,7 @@ export function create(value: object, flags: number, kind?: Kind, stale?: boolea
   return header;
 }
 
-/** The same, for one that no other code has seen. */
+/** As `create`, for an object that no other code has seen. */
 export function createFresh(value: object, flags: number): Header {
   const header = new Header(flags, flags & Flag.MANAGED ? value : undefined);
   writeFreshStamp(value, header);

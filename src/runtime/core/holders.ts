@@ -57,7 +57,7 @@ export function setEntry(header: Header, key: unknown, value?: unknown): void {
 /** Instances of the program's subclasses of Array that other code constructed, with the collector's reference. */
 export const unclaimedArrays = shared("arrays", new WeakMap<object, Slots>());
 
-/** `slice`, `map` and the like construct their result as the receiver's class, and then fill it unseen. */
+/** Counts the elements of such an instance. `slice`, `map` and the like construct one, and then fill it unseen. */
 function reclaimArray(header: Header, value: object): void {
   const reference = unclaimedArrays.get(value);
   if (reference === undefined) return;

@@ -6,13 +6,15 @@ import { shared } from "./shared.ts";
 export interface Hooks {
   /** Marks `fn`, a member of `receiver` that has no mark yet, if notes describe it. */
   method: (fn: unknown, receiver: unknown, key: unknown) => Mark | undefined;
-  /** The same, for a class. */
+  /** As `method`, for a class. */
   base: (Class: unknown) => Mark | undefined;
   /** A reference to `value`, which has just been read from `holder[key]` and has no header, if notes say to count it. */
   read: (value: object, holder: unknown, key: unknown) => Header | undefined;
   /** A reference to a value that foreign code gave and that has no header, if the collector can be left to free it. */
   welcome: (value: object) => Header | undefined;
-  /** A reference to what `new` has just made of a class with no mark, if that turns out to be a library's own. */
+  /**
+   * A reference to `instance`, which `new` has made from an unmarked class, if that class turns out to be a library's.
+   */
   made: (instance: object, Class: unknown) => Header | undefined;
   /** New handles for the elements of `source` and a reference to them, if iterating `source` itself would free it. */
   elements: (source: object) => [object[], Header | undefined] | undefined;

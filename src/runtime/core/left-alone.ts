@@ -1,4 +1,4 @@
-// Library objects that foreign code has, and that the collector cannot free. A program that keeps losing them is told.
+// Warns a program that keeps giving foreign code library objects which the collector cannot free.
 import { Flag, type Header, type Kind } from "./header.ts";
 import { place } from "./pile.ts";
 import { isFreed } from "./pressure.ts";
@@ -41,7 +41,7 @@ function typeName({ value, kind }: Header): string {
   return typeof name === "string" && name.length > 2 && name !== "Object" ? name : kind!.name;
 }
 
-/** `pinned` has gained a reference that is never released. */
+/** Counts an object that has just been pinned, and warns once if its type keeps leaking. */
 export function tallyLeftAlone(pinned: Header): void {
   const header = leftAlone.hasSaid ? undefined : ownerOf(pinned);
   const kind = header?.kind;

@@ -15,7 +15,7 @@ export const enum Compiled {
   FORWARDS = 3,
 }
 
-/** Makes a call, and leaves a reference to its result in `frame[slot]`. With `awaited`, that is handled at once. */
+/** Makes a call, and leaves a reference to its result in `frame[slot]`. `awaited`: its promise is handled at once. */
 export type Apply = (
   frame: Frame,
   slot: number,
@@ -29,9 +29,9 @@ export type Apply = (
 export interface Noted {
   call?: Apply;
   construct?: Apply;
-  /** It is the language's own, and so the runtime may call it directly to do its work. */
+  /** The function is the language's own, so the runtime may call it directly to do its work. */
   native?: boolean;
-  /** The note is that of this very function, and so outranks that of the type through which it is called. */
+  /** The note belongs to this very function, and so outranks the note of the type through which it is called. */
   returned?: boolean;
   /** A class whose constructor keeps `this` nowhere. */
   inert?: boolean;

@@ -1,16 +1,16 @@
-// The one thing that can still pile up: values that are given to foreign code in a task that goes on and on.
+// Warns when values pile up because they go to foreign code in a long task, during which no finalizer can run.
 import type { Header, Slots } from "./header.ts";
 import { MEGABYTE, pressure } from "./pressure.ts";
 import { shared } from "./shared.ts";
 
-/** How much has to pile up, after the collector is due, before it is worth saying. */
+/** How much has to pile up, after the collector is due, before the warning is printed. */
 const WORTH_SAYING = 128 * MEGABYTE;
-/** Fewer than this are not the passes of a loop. */
+/** Fewer escapes than this do not suggest a loop. */
 const FEW = 4;
 
 const state = shared("pile", { given: [] as Slots[], checkAt: WORTH_SAYING, hasSaid: false });
 
-/** The collector is due, and has been given `slots` as well. */
+/** Records `slots`, which the collector was given while it was due, and warns once if too much has piled up. */
 export function checkPile(slots: Slots): void {
   if (state.hasSaid || state.given.push(slots) < FEW) return;
   const excess = pressure.collector.bytes - pressure.collector.allowance;

@@ -5,9 +5,9 @@ import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
 
 export interface PoolMark {
-  /** Where its entries start. */
+  /** The index in the stack at which the pool's entries start. */
   base: number;
-  /** Its place among the open pools. */
+  /** The pool's index among the open pools. */
   depth: number;
 }
 

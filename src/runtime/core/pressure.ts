@@ -12,14 +12,14 @@ const LIGHT = 64 * 1024;
 /** A light object is measured when this many others have been stored. Most are gone before the first. */
 const AGES = [1, 4, 16, 64, 255];
 const RECENT = 256;
-/** Measuring costs more than making a tiny object. After this many in a row, only one in `SAMPLE` is measured young. */
+/** Measuring costs more than making a tiny object. After this many tiny ones in a row, young objects are sampled. */
 const STREAK = 256;
 const SAMPLE = 16;
 const TINY = 4 * 1024;
 /** The index in `AGES` from which every object is measured. */
 const OLD = 3;
 
-/** How far the weight has risen above its lowest point since a collector ran, and how far it may. */
+/** How far the weight has risen above its lowest point since a collector ran, and how far it may rise. */
 export interface Debt {
   bytes: number;
   allowance: number;
@@ -54,7 +54,7 @@ export function repay(debt: Debt, least: number, cost: number): void {
   debt.allowance = Math.max(least, pressure.bytes / 8, Math.min(cost, 256 * MEGABYTE));
 }
 
-/** Adds a library object that is being stored to the weight, unless it is there. */
+/** Adds a library object that is being stored to the weight, unless it has been added already. */
 export function weigh(header: Header): void {
   if (header.extra?.weight !== undefined || header.flags & (Flag.FREED | Flag.PINNED)) return;
   const recent = (pressure.recent ??= emptySlots(RECENT));
@@ -71,7 +71,7 @@ export function weigh(header: Header): void {
   if (isDue(pressure.collector)) pressure.onCollectorDue?.();
 }
 
-/** It is freed, or no longer ours to free. */
+/** Takes an object out of the weight, because it has been freed or tsarc will no longer free it. */
 export function unweigh(header: Header): void {
   const { extra } = header;
   if (extra?.weight === undefined) return;

@@ -57,7 +57,7 @@ export function misuse(message: string, header: Header): Error {
   return new Error(`tsarc: ${name} ${message}${debug.observer?.describe(header) ?? ""}`);
 }
 
-/** Marks it dead, and zeroes the weak references to it. */
+/** Marks a header dead, and zeroes the weak references to its value. */
 export function markDead(header: Header): void {
   header.flags |= Flag.DEAD;
   const extra = header.extra;
@@ -72,7 +72,7 @@ export function free(header: Header): void {
     kind.free(value!, header);
 }
 
-/** Takes it out of the memory pressure, and its own weak fields out of their tables. */
+/** Takes a dead value out of the memory pressure, and unlinks its own weak fields. */
 export function bury(header: Header): void {
   unweigh(header);
   const fields = header.extra?.weakFields;
@@ -106,7 +106,7 @@ interface Interrupted {
 
 const NONE: Slots = emptySlots(0);
 
-/** Depth-first, with no recursion. */
+/** Destroys `root` and all that dies with it, depth-first and with no recursion. */
 function destroyGraph(root: Header): void {
   if (deallocation.nesting >= MAX_NESTING && root.count === 0) {
     root.count = 1;

@@ -1,7 +1,7 @@
 // The event loop is the run loop: this work runs after the current task's promise jobs, never inside user code.
 import { shared } from "./shared.ts";
 
-/** In the order in which they run: each can make work for the later ones. */
+/** The phases, in the order in which they run: each can make work for the later ones. */
 const PHASES = ["thrown", "parked", "pool", "handlers", "spared", "cycles", "watch", "collector"] as const;
 type Phase = (typeof PHASES)[number];
 

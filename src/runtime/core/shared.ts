@@ -1,6 +1,6 @@
 // State that is kept once per thread, so that two installed copies of tsarc act as one.
 
-/** The first copy's `initial`. The number in the key changes whenever the layout of any such state does. */
+/** Returns the `initial` of the copy that asked first. Change the key's number when any such state's layout changes. */
 export function shared<T>(name: string, initial: T): T {
   const key = Symbol.for(`tsarc.3.${name}`);
   // A getter, because test runners dismantle the values that they find on the global object when a test file ends.

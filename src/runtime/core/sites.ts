@@ -3,7 +3,7 @@ import type { MemberNote } from "../../notes/define.ts";
 import type { Kind } from "./header.ts";
 import type { Apply, Compiled } from "./marks.ts";
 
-/** It is a function so that it is hoisted, and works in import cycles. */
+/** A constant of a compiled module. It is written as a function so that it is hoisted, and works in import cycles. */
 export interface Hoisted<T> {
   (): T;
   value?: T;
@@ -18,19 +18,19 @@ export interface NotedSite {
   note: MemberNote;
   /** The package's counted types, those of the result first. */
   kinds: Kind[];
-  /** What the receiver is, if its type is true. A stand-in that is not gets no note. */
+  /** The receiver's kind, according to its type. A stub that fails this kind's test gets no note. */
   receiver?: Kind;
   /** Set by the runtime: how to make the call. */
   apply?: Apply;
   /** The call is a `new`. */
   constructs?: boolean;
-  /** Its promise is awaited at once, so watching it hides no rejection. */
+  /** The call's promise is awaited at once, so watching it hides no rejection. */
   awaited?: boolean;
   /** Nothing needs the receiver, an array, after the call. */
   drains?: boolean;
   /** The callback is written in place, and can release nothing. */
   quiet?: boolean;
-  /** The callback is written in place, and has not been given this mark. */
+  /** The mark to give the callback, which is written in place and has none yet. */
   marks?: Compiled;
   /** The function is the host's, and those are not marked ahead of their calls. */
   hosted?: boolean;

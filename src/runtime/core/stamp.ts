@@ -2,7 +2,9 @@
 import type { Header } from "./header.ts";
 import { shared } from "./shared.ts";
 
-/** A subclass puts its private fields on the object that this is given. With no base, no object is made first. */
+/**
+ * The constructor returns `value`, so a subclass adds its private fields to that. With no base, nothing is allocated.
+ */
 export class Target extends null {
   constructor(value: object) {
     return value;
@@ -26,27 +28,29 @@ class Stamp extends Target {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
-  /** The same. The engine specialises each copy to the shapes that it sees, and arrays have few. */
+  /**
+   * A copy of `read` for arrays. The engine specialises each copy to the hidden classes that it sees, which are few.
+   */
   static readArray(this: void, value: unknown[]): Header | undefined {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
-  /** Another copy, for functions, which have few shapes too. */
+  /** A copy of `read` for functions. */
   static readFunction(this: void, value: object): Header | undefined {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
-  /** Another copy, for the plain data that packages are called with. */
+  /** A copy of `read` for the plain data that packages are called with. */
   static readPlain(this: void, value: object): Header | undefined {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
-  /** Another, for their instances that have private fields, which are of few classes. */
+  /** A copy of `read` for packages' instances that have private fields. */
   static readInstance(this: void, value: object): Header | undefined {
     return #header in value ? value.#header : Stamp.side?.get(value);
   }
 
-  /** The same, with no asking first. That is quicker, but a miss throws, so one miss ends it. */
+  /** As `read`, without testing for the field. That is quicker, but a miss throws, so the first miss turns it off. */
   static readLikely(this: void, value: object): Header | undefined {
     try {
       if (!guess.missed) return (value as Stamp).#header;
@@ -61,7 +65,7 @@ class Stamp extends Target {
     new Stamp(value, header);
   }
 
-  /** Fails, slowly, if `value` has a stamp or refuses one. Success saves asking first. */
+  /** Stamps `value` without testing first. Returns false, slowly, if it has a stamp or refuses one. */
   static attempt(this: void, value: object, header: Header): boolean {
     try {
       new Stamp(value, header);

@@ -6,7 +6,7 @@ import { dropAll } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { leaveTree, retainSubtree } from "./links.ts";
 
-/** The same as a header's `spares`, for objects that uncompiled code has lent. */
+/** A header's `spares`, for objects that have no header because uncompiled code has lent them. */
 const lentSpares = shared("spares", new WeakMap<object, number>());
 
 function changeSpares(value: object, change: number): boolean {
@@ -24,7 +24,7 @@ export function spared<T>(value: T): T {
   return value;
 }
 
-/** Uses up such a reference, if there is one. */
+/** Uses up a reference that `spared` recorded, if there is one. */
 export function takeSpare(value: object): boolean {
   return changeSpares(value, -1);
 }
@@ -41,14 +41,14 @@ export function freeing<T>(value: T): T {
     unweigh(header);
     if (header.flags & Flag.PINNED) {
       header.flags &= ~Flag.PINNED;
-      // What it needed must outlast the free itself.
+      // What the object owns must outlast the free, so the pinned reference goes to the pool.
       addToPool(header);
     }
   }
   return value;
 }
 
-/** The same, where the free also frees all that is under `value` in its tree. */
+/** As `freeing`, where the free also frees all that is under `value` in its tree. */
 export function freeingSubtree(value: unknown): void {
   const root = headerOf(value);
   const nodes = root === undefined ? [] : retainSubtree(root);
@@ -56,7 +56,7 @@ export function freeingSubtree(value: unknown): void {
   dropAll(nodes);
 }
 
-/** An asynchronous free has begun. The program did not ask for it, so it must not see a rejection. */
+/** Keeps what an object owns until its asynchronous free settles. The program must not see a rejection of that free. */
 export function freeLater(freed: Promise<unknown>, header: Header | undefined): void {
   const needed: Slots = header?.edges?.filter((edge) => edge !== undefined && (edge.flags & Flag.DEAD) === 0) ?? [];
   for (const edge of needed) edge!.count++;

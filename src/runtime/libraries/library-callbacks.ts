@@ -61,7 +61,7 @@ function yielding(iterator: unknown, kinds: Kind[]): object {
 function giveUp(result: unknown, reference: Header | undefined, kinds: Kind[]): unknown {
   if (result instanceof Promise) {
     if (reference === undefined) return result;
-    // Only once it has settled can a shared handle be duplicated.
+    // A shared handle can be duplicated only once the promise has settled.
     const job = watchJob<Job>({ slots: [reference], done: false });
     const settled = (value: unknown): unknown => {
       const inner = retainValue(value);

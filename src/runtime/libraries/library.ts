@@ -118,7 +118,7 @@ function countResult(
   return header;
 }
 
-/** Declarations lie, so an owned result is a creation only if it is not counted yet and was not lent to the call. */
+/** Counts a handle in an owned result. Declarations lie, so it is new only if it has no count and was not lent. */
 export function ownHandle(
   handle: object,
   kind: Kind,
@@ -275,13 +275,13 @@ export function mapHandles(
   return result;
 }
 
-/** What to give a call that consumes `value`: a duplicate, or else the value itself, which is then no longer ours. */
+/** What to give a call that consumes `value`: a duplicate, or else the value itself, which tsarc then never frees. */
 export function consume(value: unknown, kinds: readonly Kind[]): unknown {
   return mapHandles(value, kinds, (handle, kind) => {
     if (kind.duplicate !== undefined) return takeSpare(handle) ? handle : kind.duplicate(handle);
     const header = headerOf(handle);
     if (header === undefined) return handle;
-    // What it depends on stays until its last reference goes, so the call still has it.
+    // The handle keeps its edges until its last reference goes, because the call still needs what it depends on.
     const { edges } = header;
     disown(handle, header);
     header.edges = edges;

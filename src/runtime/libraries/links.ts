@@ -8,7 +8,7 @@ import { CHILDREN, PARENT } from "../core/tree-links.ts";
 import { borrowResult, kindOf, ownHandle } from "./library.ts";
 import { sharedHeaderOf } from "./wrappers.ts";
 
-/** Code that tsarc does not compile may have it. */
+/** The flags which say that uncompiled code may have the value. */
 const FOREIGN = Flag.EXPOSED | Flag.INTERIOR;
 
 function childrenOf(node: Header): Header[] {
@@ -37,7 +37,10 @@ function setParent(child: Header, parent: Header | undefined): void {
   dropAll(held);
 }
 
-/** Nothing shows how long others need a child that they made, so it keeps its parent for as long as it has one. */
+/**
+ * Counts a child that other code made. Nothing shows how long that code needs it, so it is pinned, and keeps its
+ * parent.
+ */
 function foreignChild(value: object): Header {
   const header = recreate(value, Flag.OPAQUE | Flag.PART | Flag.INTERIOR);
   pin(header);
@@ -83,7 +86,7 @@ export function readLinks(value: object, kind: Kind, kinds: readonly Kind[]): vo
   if (kind.tree !== undefined) readParent(value, kind);
 }
 
-/** A call may have changed `value`. If that is not ours, nothing shows what it has kept of the call's `others`. */
+/** Reads the links of `value` after a call. If foreign code has `value`, the call's other operands escape. */
 export function changed(value: object, kinds: readonly Kind[], others: readonly unknown[]): void {
   const kind = kindOf(value, kinds);
   if (kind === undefined) return;

@@ -328,7 +328,7 @@ function onlyBorrows({ note, constructs }: NotedSite): boolean {
   return !constructs && (receiver ?? args ?? rest ?? manual ?? holds ?? viewOf ?? returns) === undefined;
 }
 
-/** How to make a call as `site` says. Most calls borrow everything, and have a short way unless they are given a function. */
+/** How to make a call as `site` says. A call that borrows everything has a fast path, unless it is given a function. */
 export function applierOf(site: NotedSite): Apply {
   const general: Apply = (frame, slot, fn, receiver, args, awaited) =>
     run(frame, slot, site, receiver, fn, args, awaited);
@@ -358,12 +358,14 @@ export function applierOf(site: NotedSite): Apply {
   };
 }
 
-/** A module's namespace lends nothing, and has hundreds of members to search. */
+/**
+ * Whether the result may be, or be inside, the receiver. A module's namespace is skipped: it has hundreds of members.
+ */
 function lendsItself(receiver: unknown): boolean {
   return !isObject(receiver) || headerOf(receiver) !== undefined || !isRecord(receiver);
 }
 
-/** The mark of a function that a library has made, whose note no type can know better. */
+/** The mark for a function that a library returned. Its note outranks that of any type through which it is called. */
 export function markFor(site: NotedSite): Noted {
   return { call: applierOf(site), returned: true };
 }

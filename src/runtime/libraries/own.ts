@@ -1,4 +1,4 @@
-// The owned results of a library's calls and constructors. Nearly all are one new handle, which has a short way.
+// The owned results of a library's calls and constructors. Nearly all are one new handle, which has a fast path.
 import { type Frame, put, retain, Reserved, take } from "../core/frame.ts";
 import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "../core/header.ts";
 import type { Callable } from "../core/marks.ts";
@@ -14,7 +14,7 @@ export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value
   return value;
 }
 
-/** The same, for a property. One that only holds its value did not make it. */
+/** As `own`, for a property. A data property did not make its value, which is then a dependent of `holder`. */
 export function ownRead<T>(
   frame: Frame,
   slot: number,
@@ -33,7 +33,7 @@ export function readResult(value: unknown, kinds: Kind[], holder: unknown, key: 
   return held ? dependResult(value, kinds, holder) : ownResult(value, kinds, [holder]);
 }
 
-/** The kind of `value`, if it is the expected one and has the short way. */
+/** The kind of `value`, if that is the expected kind and can take the fast path. */
 function simpleKind(kinds: Hoisted<Kind[]>, value: unknown): Kind | undefined {
   const kind = hoisted(kinds)[0] as Kind | undefined;
   return kind?.simple && debug.observer === undefined && isObject(value) && kind.is(value) ? kind : undefined;
@@ -49,14 +49,14 @@ function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefi
   return stamped;
 }
 
-/** The same, with no stamp. */
+/** As `startNew`, but leaves the handle unstamped. */
 function startUnstamped(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
   if (kind === undefined || readStamp(value) !== undefined) return false;
   frame[slot] = new Header(Flag.LIBRARY | Flag.UNATTACHED, value, kind);
   return true;
 }
 
-/** A result may be, or hold, an operand that has no stamp yet. */
+/** Stamps an unstamped operand after all, because the call's result may be it or hold it. */
 function share(frame: Frame, operand: unknown): void {
   if (!isObject(operand) || headerOf(operand) !== undefined) return;
   const header = frame.find((each) => each?.value === operand);
@@ -103,7 +103,9 @@ export function result<T>(
   return ownOther(frame, slot, kinds, value, first, second);
 }
 
-/** The same, for one that nothing will look up. Its header is only how its slot frees it. */
+/**
+ * As `result`, for a handle that nothing will look up. It gets a header, so that its slot can free it, but no stamp.
+ */
 export function resultUnshared<T>(
   frame: Frame,
   slot: number,
@@ -125,7 +127,7 @@ export function made<T extends object>(frame: Frame, slot: number, kinds: Hoiste
   return value;
 }
 
-/** The same, for one that nothing will look up. */
+/** As `made`, for a handle that nothing will look up. */
 export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
   return startUnstamped(frame, slot, value, simpleKind(kinds, value)) ? value : made(frame, slot, kinds, value);
 }
@@ -133,24 +135,29 @@ export function madeUnshared<T extends object>(frame: Frame, slot: number, kinds
 /** Whether any value that compiled code frees by itself has turned out to have a header. */
 const direct = { counted: false };
 
-/** The same, for one that compiled code keeps in a variable and frees by itself. It is counted only if it must be. */
+/**
+ * As `made`, for a handle that compiled code keeps in a variable and frees directly. It is counted only if it must be.
+ */
 export function madeDirect<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
   if (debug.observer === undefined && readStamp(value) === undefined) return value;
   direct.counted = true;
   return made([undefined, undefined], 1, kinds, value);
 }
 
-/** The same, where the note says that it is new. */
+/** As `madeDirect`, for a type whose note says `unique`. */
 export function madeUnique<T extends object>(kinds: Hoisted<Kind[]>, value: T): T {
   return debug.observer === undefined ? value : madeDirect(kinds, value);
 }
 
-/** Whether compiled code must free such a value now. One that is counted is released here. */
+/** Whether compiled code must now free a value from `madeDirect`. If the value is counted, this releases it instead. */
 export function freesDirectly(value: unknown): boolean {
   return value !== undefined && !(direct.counted && releaseCounted(value));
 }
 
-/** Calls each function in `pairs` with the value after it. A throw stops none, and releases the result in `frame`. */
+/**
+ * Calls each function in `pairs` with the value after it. If one throws, the rest still run, and the result in `frame`
+ * is released.
+ */
 export function freeEach<T>(result: T, pairs: unknown[], frame?: Frame): T {
   let errors: unknown[] | undefined;
   for (let index = 0; index < pairs.length; index += 2) {

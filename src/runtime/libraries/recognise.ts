@@ -1,4 +1,4 @@
-// Finds the note for a member at run time, from the object that has it. Untyped code is counted by these.
+// Finds the note for a member at run time, from the object that has it. This is how untyped code is counted.
 import type { MemberNote } from "../../notes/define.ts";
 import { findEntry, noteOfMember } from "../../notes/lookup.ts";
 import { collectedHeaderOf, collectLibraryObject } from "../core/gc-owned.ts";
@@ -18,9 +18,9 @@ import { type Library, libraryOfHandle, type Part, passes, registry } from "./re
 /** An object whose members have notes. */
 interface Owner {
   library: Library;
-  /** The names under which they may be listed, nearest first. */
+  /** The names under which notes may list the object's members, nearest first. */
   names: string[];
-  /** Its members may also be listed by their bare names. */
+  /** The object is the library or a namespace or class in it, so its members may also be listed by their bare names. */
   isPart: boolean;
   kind: Kind | undefined;
 }
@@ -150,7 +150,7 @@ function hasMember(holder: object, key: unknown, fn: unknown): boolean {
   return property !== undefined && (property.get !== undefined || property.value === fn);
 }
 
-/** The classes that none of these libraries has claimed. */
+/** For each class that no library has claimed, the list of libraries that it was tested against. */
 const otherClasses = new WeakMap<object, Library[]>();
 
 function classMark(Class: unknown): Mark | undefined {
@@ -167,7 +167,7 @@ function classMark(Class: unknown): Mark | undefined {
   return markOf(Class);
 }
 
-/** A class that was never read from its library is known by what it makes. A foreign subclass has another name. */
+/** Recognises a class that was never read from its library, by its instance. A foreign subclass has another name. */
 function made(instance: object, Class: unknown): Header | undefined {
   const { name, prototype } = Class as { name: unknown; prototype: unknown };
   const library = Object.getPrototypeOf(instance) === prototype ? libraryOfHandle(instance) : undefined;
@@ -214,14 +214,14 @@ function readFunction(fn: object, holder: object, key: unknown): Header | undefi
   return Object.hasOwn(holder, key as PropertyKey) && !isCompiled(fn) ? viewResult(fn, holder) : undefined;
 }
 
-/** Only its first element is tested, because a long list of plain data is common. */
+/** Tests only the first element, because a long list of plain data is common. */
 function isListOfHandles(list: object): boolean {
   const first = (list as unknown[])[0];
   return isObject(first) && collectableKindOf(first) !== undefined;
 }
 
 function welcome(value: object): Header | undefined {
-  // Both tests may throw if it is a Proxy.
+  // Both tests may throw if the value is a Proxy.
   if (passes(Array.isArray, value)) {
     for (const each of passes(isListOfHandles, value) ? (value as unknown[]) : [])
       if (isObject(each) && !passes(Array.isArray, each) && !headerOf(each)) drop(welcome(each));

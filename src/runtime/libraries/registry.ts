@@ -75,7 +75,7 @@ export function entryOf(library: Hoisted<Library>, key: string): MemberNote {
   return { ...notes.defaults.call, ...findEntry(notes, [key]) };
 }
 
-/** A note's test is given objects of every sort, and one that it cannot read is not what it looks for. */
+/** Runs a note's test, which is given objects of every sort. A test that throws counts as failed. */
 export function passes(test: ((value: object) => boolean) | undefined, value: object): boolean {
   try {
     return test !== undefined && Boolean(test(value));

@@ -1,4 +1,4 @@
-// Instances of compiled classes that extend a library's counted type: library objects whose fields are ours.
+// Instances of compiled classes that extend a library's counted type: library objects with counted fields of their own.
 import { addEdge } from "../core/edges.ts";
 import { releaseWith } from "../core/gc-owned.ts";
 import { create, Flag, type Header, headerOf, type Kind, type Slots } from "../core/header.ts";

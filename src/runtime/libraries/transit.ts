@@ -3,7 +3,7 @@ import { type Header, headerOf } from "../core/header.ts";
 import { retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 
-/** How many each value has. If code that does not count reads the queue, the value is that code's to free. */
+/** How many references travel with each value. If uncompiled code reads the queue, that code must free the value. */
 const travelling = shared("transit", new WeakMap<Header, number>());
 
 export function send(value: unknown): void {

@@ -14,7 +14,7 @@ const state = shared("unseen", {
   prepared: new WeakSet<object>(),
 });
 
-/** Applies the parts of a type's note that are about such calls, as a value of that type starts its count. */
+/** Applies a note's `called`, `overrides` and `consumedByConversion`, when a value of its type starts its count. */
 export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): void {
   if (kind.called !== undefined) {
     mark(value, markFor(siteOf(kind.called, [...kinds])));
@@ -33,7 +33,9 @@ export function prepareKind(value: object, kind: Kind, kinds: readonly Kind[]): 
   }
 }
 
-/** A conversion can hide anywhere (`join`, `sort`, `String`), so the method itself spares values that are counted. */
+/**
+ * Wraps a conversion so that it consumes a duplicate of a counted value. Conversions hide in `join`, `sort` and others.
+ */
 function converting(convert: Callable, kind: Kind): Callable {
   return function (this: unknown, ...args: unknown[]): unknown {
     return headerOf(this) === undefined ? convert.apply(this, args) : convertCopy(this as object, convert, args, kind);

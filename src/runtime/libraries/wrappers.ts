@@ -5,7 +5,7 @@ import { shared } from "../core/shared.ts";
 import { writeStamp } from "../core/stamp.ts";
 
 const state = shared("wrappers", {
-  /** By prototype, since each instance of a library has its own addresses. A reused address replaces its entry. */
+  /** Headers by native identity, for each prototype, because each instance of a library has its own addresses. */
   identities: new WeakMap<object, Map<unknown, Header>>(),
   containers: new WeakMap<object, object>(),
 });
@@ -21,7 +21,7 @@ export function recordAliases(value: object, header: Header, kind: Kind): void {
   for (const part of kind.interior?.(value) ?? []) if (isObject(part)) state.containers.set(part, value);
 }
 
-/** The header of `wrapper`. One that has none yet takes that of the first wrapper on its native object. */
+/** The header of `wrapper`. A wrapper with none takes the header of the first wrapper on the same native object. */
 export function sharedHeaderOf(wrapper: object, kind: Kind): Header | undefined {
   const own = headerOf(wrapper);
   if (own !== undefined || kind.identity === undefined) return own;

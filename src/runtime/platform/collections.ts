@@ -251,7 +251,7 @@ export function changeProperties(
   ...args: unknown[]
 ): unknown {
   const [holder, second] = args;
-  // A holder that is not ours may have setters that keep what they are given.
+  // A holder that compiled code does not own may have setters that keep what they are given.
   const isOurs = ((headerOf(holder)?.flags ?? Flag.EXPOSED) & Flag.EXPOSED) === 0;
   if (!isOurs && fn === Object.assign)
     for (const source of args.slice(1)) if (headerOf(source)) propertiesIn(source as object).forEach(published);

@@ -33,7 +33,7 @@ export function functionBind(frame: Frame, slot: number, bind: Callable, fn: Cal
     const apply: Apply = (inner, to, _, __, rest, awaited) =>
       call(inner, to, fn, receiver, [...first, ...rest], awaited);
     mark(bound, { call: apply });
-    // Foreign code that calls it reaches the receiver unseen.
+    // Foreign code that calls the bound function reaches the receiver and the arguments unseen.
     for (const each of [fn, ...args]) show(header, each);
   }
   put(frame, slot, header);
@@ -102,7 +102,7 @@ export function reflectConstruct(
   }
 }
 
-/** Node's `promisify`. A function with a symbol key has a form of its own. */
+/** Node's `promisify`. A function with a symbol key may have a custom promisified form, so it escapes. */
 export function promisify(frame: Frame, slot: number, fn: Callable, receiver: unknown, original: Callable): unknown {
   const native = fn.call(receiver, original) as Callable;
   if (Object.getOwnPropertySymbols(original).length > 0 || !isCompiled(original)) return (escape(original), native);

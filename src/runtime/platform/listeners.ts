@@ -17,7 +17,9 @@ interface Registration {
   event: unknown;
   capture: boolean;
   wrapper: Callable & { listener?: unknown };
-  /** What its signal runs. Nothing else keeps this function. */
+  /**
+   * Removes the listener when its signal aborts. The signal holds this function weakly, so this field keeps it alive.
+   */
   abort?: () => void;
 }
 
@@ -77,7 +79,7 @@ function captures(options: unknown): boolean {
   return Boolean(isObject(options) ? (options as EventListenerOptions).capture : options);
 }
 
-/** A signal does not keep the targets that listen with it, so this must not either. */
+/** A signal does not keep alive the targets that listen with it, so `action` is held weakly. */
 function whenAborted(signal: AbortSignal, action: WeakRef<() => void>): void {
   signal.addEventListener("abort", () => action.deref()?.(), { once: true });
 }

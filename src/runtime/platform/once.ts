@@ -7,7 +7,7 @@ import { type Callable, isCompiled } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
 import { call, callDirectly, callOther } from "../protocols/calls.ts";
 
-/** Its last function runs when the work is over. Until then the work may read or fill a view, but keeps none after. */
+/** A call whose last function argument runs when the work is over. Until then, the work may read or fill a view. */
 export function callsBackLater(
   frame: Frame,
   slot: number,

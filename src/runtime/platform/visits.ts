@@ -9,7 +9,7 @@ import { drop, dropAll, retainValue } from "../core/release.ts";
 import { type Hoisted, hoisted, type NotedSite } from "../core/sites.ts";
 import { call, callOther, claim, expect } from "../protocols/calls.ts";
 
-/** The edges of an array whose elements can each go once the callback has had it: nothing else owns the array. */
+/** The edges of an array that has only one owner, so that each element can go once the callback has had it. */
 function drainable(array: unknown): Slots | undefined {
   const header = headerOf(array);
   return header?.count === 1 && header.flags & Flag.COLLECTION ? header.edges : undefined;

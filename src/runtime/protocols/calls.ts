@@ -58,7 +58,7 @@ function bufferRead(value: object, holder: unknown, key: unknown): Header | unde
   return key === "buffer" && ArrayBuffer.isView(holder) ? hooks.read(value, holder, key) : undefined;
 }
 
-/** The same, for a value that foreign code has given. */
+/** As `got`, for a value that foreign code has given. */
 export function welcomed<T>(frame: Frame, slot: number, value: T): T {
   if (isObject(value)) put(frame, slot, retainValue(value) ?? hooks.welcome(value));
   return value;
@@ -153,7 +153,9 @@ export function callOther(frame: Frame, slot: number, fn: unknown, receiver: unk
   return isCompiled(fn) ? call(frame, slot, fn, receiver, args) : callForeign(frame, slot, fn, receiver, args);
 }
 
-/** Calls a method on behalf of the engine, or of one of the platform's entry points, which counts for a native one. */
+/**
+ * Calls a method for the engine or for a platform entry point. If the method is native, the caller does the counting.
+ */
 export function callStep(frame: Frame, slot: number, fn: unknown, receiver: unknown, args: unknown[]): unknown {
   const mark = markOf(fn);
   const isLibrary = mark === undefined && (headerOf(receiver)?.flags ?? 0) & (Flag.LIBRARY | Flag.PART);
@@ -186,7 +188,7 @@ export function invoke(
   return invokeWith(frame, slot, key, fn, receiver, args, false);
 }
 
-/** The same, where a promise that it gives is handled at once. */
+/** As `invoke`, where a promise that the call gives is handled at once. */
 export function invokeAwaited(
   frame: Frame,
   slot: number,
@@ -198,7 +200,7 @@ export function invokeAwaited(
   return invokeWith(frame, slot, key, fn, receiver, args, true);
 }
 
-/** The same, for a caller that will not count the result. It should have no header, and is GC-owned if it has. */
+/** As `invoke`, for a caller that will not count the result. If the result has a header after all, it escapes. */
 export function invokePlain(fn: unknown, receiver: unknown, key: unknown, ...args: unknown[]): unknown {
   if (typeof markOf(fn) === "number") return Reflect.apply(fn as Callable, receiver, args);
   const frame: Frame = [undefined, undefined];
@@ -207,7 +209,9 @@ export function invokePlain(fn: unknown, receiver: unknown, key: unknown, ...arg
   return result;
 }
 
-/** The tag for a template whose own tag is not known until run time. `entry` is one of the above, and `first` its operands. */
+/**
+ * The tag for a template whose tag is known only at run time. `entry` is a form of `invoke`, and `first` its operands.
+ */
 export function tagged(entry: Callable, ...first: unknown[]): Callable {
   return (...args) => entry(...first, ...args);
 }
@@ -243,7 +247,7 @@ export function isUnannounced(): boolean {
   return state.caller === undefined;
 }
 
-/** The last act of such a function: releases its slots, then passes on the result. */
+/** The last act of a function that called `enter`: releases its slots, then passes on the result. */
 export function exit(frame: Frame, caller: Frame | undefined, value: unknown, retained?: boolean): void {
   state.caller = undefined;
   const result = frame[Reserved.RESULT];
@@ -254,7 +258,7 @@ export function exit(frame: Frame, caller: Frame | undefined, value: unknown, re
   else if (!(retained && result.flags & Flag.MANAGED)) handOver(value, result);
 }
 
-/** A compiled function that does what `body` does. That leaves a reference to its result in `frame[slot]`. */
+/** Makes a function that takes part in the hand-off. `body` must leave a reference to its result in `frame[slot]`. */
 export function handingOff(
   body: (frame: Frame, slot: number, receiver: unknown, args: unknown[]) => unknown,
 ): Callable {

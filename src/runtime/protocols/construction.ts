@@ -31,7 +31,7 @@ function markAbove(Class: unknown, passes: (mark: Compiled) => boolean): Mark | 
   return null;
 }
 
-/** Whether the class descends from one of other people's, which may keep `this` and what it is given. */
+/** Whether the class descends from a foreign class, which may keep `this` and its arguments. */
 export function hasForeignRoot(Class: unknown): boolean {
   const root = markAbove(Class, () => true);
   return root !== null && (root as Noted | undefined)?.inert !== true;
@@ -78,7 +78,7 @@ function constructAsIs(frame: Frame, slot: number, Class: Class, args: unknown[]
   }
 }
 
-/** A constructor returns `value`. Whoever is making `instance` gets that instead, and `frame[slot]` gets `instance`. */
+/** For a constructor that returns another object: its caller gets `value`, and `frame[slot]` takes `instance`. */
 export function substitute<T>(
   frame: Frame,
   slot: number,

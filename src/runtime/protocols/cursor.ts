@@ -16,7 +16,7 @@ export type Methods = Record<PropertyKey, Callable | undefined>;
 /** Given each value of a cursor with one reference to it, and whether it comes from `return`. */
 export type Sink = (value: unknown, reference: Header | undefined, closing?: boolean) => void;
 
-/** Gives a frame what the engine awaits for it. A loop that is closing may be unwinding a rejection, which must stay. */
+/** Keeps what the engine awaits for `frame`. A closing loop may be unwinding a rejection, so that is kept as well. */
 function setAwaited(frame: Frame, reference: Header | undefined, closing: boolean | undefined): void {
   if (closing) accumulate(frame, Reserved.AWAITED, reference);
   else replace(frame, Reserved.AWAITED, reference);

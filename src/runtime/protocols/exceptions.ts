@@ -10,11 +10,11 @@ const inFlight = shared("thrown", [] as [unknown, Header][]);
 
 function launch(value: unknown, header: Header | undefined): void {
   if (header === undefined || inFlight.push([value, header]) > 1) return;
-  // What is still here by then was caught by code that does not count.
+  // A value that is still in flight at the task's end was caught by uncompiled code.
   atTaskEnd("thrown", () => inFlight.splice(0).forEach((entry) => handOver(...entry)));
 }
 
-/** `throw value`. With `passing`, it is already on its way, and gets a reference only if it has none. */
+/** `throw value`. With `passing`, the value has been thrown already, and gets a reference only if it has none. */
 export function thrown<T>(value: T, passing?: boolean): T {
   launch(value, passing ? catchValue(value) : retainValue(value));
   return value;

@@ -13,7 +13,7 @@ interface Loan {
   agreed: Uint8Array;
 }
 
-/** An exposed view keeps its memory for good once its own `buffer` is read. */
+/** The bytes of `view`. This avoids the view's own `buffer` property, because reading that pins an exposed view. */
 function bytesOf(view: ArrayBufferView): Uint8Array {
   const buffer = Reflect.get(Object.getPrototypeOf(view) as object, "buffer", view) as ArrayBuffer;
   return view.byteLength === 0 ? new Uint8Array(0) : new Uint8Array(buffer, view.byteOffset, view.byteLength);
@@ -30,7 +30,7 @@ function lendCopy(view: ArrayBufferView): Loan {
   return { view, copy, agreed };
 }
 
-/** Only what changed goes back: the program may have written to the view, or freed its owner, in the meantime. */
+/** Copies back only the changed bytes: the program may have written to the view, or freed its owner, meanwhile. */
 function copyBack({ view, copy, agreed }: Loan): void {
   const written = bytesOf(copy);
   const target = bytesOf(view);
@@ -68,7 +68,7 @@ export function withEscapes(args: unknown[], awaited: boolean | undefined, run: 
   try {
     const result = run();
     if (!(result instanceof Promise)) return restoreViews(result, loans);
-    // It may fill a copy before it settles.
+    // The callee may fill a copy at any time until its promise settles.
     const job = watchJob<Job>({ slots: loans.map(({ view }) => retainValue(view)), done: false });
     const settled = (): void => {
       loans.forEach(copyBack);

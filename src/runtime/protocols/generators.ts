@@ -1,4 +1,4 @@
-// Generators. A dropped one never reaches its `finally`, so its frame is the edges of its header.
+// Generators. A dropped generator never reaches its `finally`, so its frame serves as the edges of its header.
 import { accumulate } from "../core/edges.ts";
 import { assign, type Frame, given, persist, release, replace, Reserved, take } from "../core/frame.ts";
 import { releaseWith } from "../core/gc-owned.ts";
@@ -13,9 +13,11 @@ import { catchValue } from "./exceptions.ts";
 export interface GeneratorJob {
   slots: Frame;
   header: Header;
-  /** Its frame is never watched as an async function's is: its header does that. */
+  /**
+   * Always true, so that `suspend` never watches this job as it does an async function's. The header owns the frame.
+   */
   suspended: true;
-  /** What it has returned, and the slot that owns that while `finally` blocks run. */
+  /** What the generator has returned, and the slot that owns that while `finally` blocks run. */
   result: unknown;
   resultSlot: number;
 }
@@ -113,7 +115,7 @@ export function stepTaken(iterator: Header | undefined, done: boolean): void {
   if (iterator === undefined || (iterator.flags & Flag.GENERATOR) === 0) return;
   const frame = iterator.edges;
   if (frame === undefined || iterator.extra?.pending) return;
-  // One that is closed before it starts never runs its body.
+  // A generator that is closed before it starts never runs its body, so its frame is released here.
   if (done) dropRange(frame, 0, frame.length);
   else release(frame, Reserved.YIELDED);
 }

@@ -12,7 +12,10 @@ import { thrown } from "./exceptions.ts";
 import { countPending, type GeneratorJob, pause, stepTaken, yielded } from "./generators.ts";
 import { watch } from "./promises.ts";
 
-/** Iterating these runs no compiled code, and makes no holders but, with `unpacked`, pairs that need no header. */
+/**
+ * Whether iterating `source` runs no compiled code and makes no holders. With `unpacked`, pairs do not count as
+ * holders.
+ */
 export function isSimple(source: unknown, unpacked?: boolean): boolean {
   const method: unknown = (source as Methods | undefined)?.[Symbol.iterator];
   if (method === Array.prototype.values || method === Set.prototype.values) return true;
@@ -62,7 +65,7 @@ export function each(keeper: Header, source: unknown): Iterable<unknown> {
   return open(keeper, source, (_, reference) => addEdge(keeper, reference)) as Iterable<unknown>;
 }
 
-/** The same, for a library to read. What the source itself keeps alive needs no cursor. */
+/** As `each`, for a library to read. A source that keeps its own values alive needs no cursor. */
 export function iterateInto(keeper: Header, source: unknown): unknown {
   return isSimple(source) ? source : each(keeper, source);
 }

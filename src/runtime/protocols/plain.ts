@@ -14,12 +14,12 @@ export function arePlain(values: ArrayLike<unknown>): boolean {
   return true;
 }
 
-/** For an object whose private fields are used: exposing it leaves those counted. */
+/** As `isPlain`, for an object whose private fields are used. Those stay counted even when the object is exposed. */
 export function isUncounted(value: unknown): boolean {
   return !isObject(value) || readInstanceStamp(value) === undefined;
 }
 
-/** A function that owns nothing can be made GC-owned at no cost. */
+/** As `isPlain`, for a captured value. A function that owns nothing is made GC-owned here, which costs nothing. */
 export function isPlainCapture(value: unknown): boolean {
   if (isPlain(value)) return true;
   const { flags, edges, extra } = headerOf(value)!;

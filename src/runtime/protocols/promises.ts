@@ -1,4 +1,4 @@
-// Promises. One owns its outcome; nothing here attaches to a promise in a way that hides a rejection or reorders jobs.
+// Promises. A promise owns its outcome. Nothing here attaches to one in a way that hides a rejection or reorders jobs.
 import { addEdge } from "../core/edges.ts";
 import { escape } from "../core/escape.ts";
 import { type Frame, given, persist, put, replace, Reserved, take } from "../core/frame.ts";
@@ -33,7 +33,7 @@ export function settle(promise: Header, value: unknown, reference: Header | unde
   }
 }
 
-/** Ends a job, then settles its promise: only once the job has let go can a value be seen to be fresh. */
+/** Ends a job, then settles its promise. The job lets go first, so that a value with no other owner is seen as such. */
 export function finish(job: Job, promise: Header, value: unknown, reference: Header | undefined): void {
   job.done = true;
   try {
@@ -88,7 +88,7 @@ export function suspend<T>(job: AsyncJob, operand: T): T {
   return operand;
 }
 
-/** The same, for a counted operand, which the frame owns while it waits. */
+/** As `suspend`, for a counted operand, which the frame owns while it waits. */
 export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: number): T {
   replace(job.slots, Reserved.AWAITED, given(operand, frame, from));
   return suspend(job, operand);

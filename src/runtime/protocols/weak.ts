@@ -65,7 +65,7 @@ export function withWeakFields<T>(holder: T, ...keys: string[]): T {
   return holder;
 }
 
-/** After such a store, which was recorded as strong: makes it weak, if the field is. */
+/** Runs after a store with a computed key, which was recorded as strong. If the field is weak, this corrects that. */
 export function restoreWeak(holder: object, key: PropertyKey): void {
   if (!headerOf(holder)?.extra?.weakFields?.some((entry) => entry.key === key)) return;
   const value: unknown = Reflect.get(holder, key);
