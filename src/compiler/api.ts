@@ -19,17 +19,19 @@ export interface ProjectOptions {
   open?: boolean;
   /** For an untyped package: its functions also keep their bodies as written, for calls that have only plain data. */
   plainBodies?: boolean;
-  /** On by default. Off, the output is naive and right. */
+  /** On by default. Without the optimiser the output is slower, but still correct. */
   optimise?: boolean;
   /** Runs the verifier after each pass, and throws at a fault. The default is whether `TSARC_VERIFY` is set. */
   verify?: boolean;
   /** The specifier from which output imports the runtime: `tsarc/runtime` by default. */
   runtime?: string;
-  /** Files that another compilation takes care of. This one treats them as it does a package that tsarc built. */
+  /** Picks the files that another compilation takes care of. They are treated like a package that tsarc built. */
   isFinished?: (file: string) => boolean;
-  /** Texts, by absolute path, to compile in place of what is on disk. An update reads it again. */
+  /** Texts, by absolute path, to compile in place of what is on disk. Each update reads this map again. */
   overlay?: ReadonlyMap<string, string>;
-  /** Told of each path before it is read, listed or looked for, so that a cache knows what the output depends on. */
+  /**
+   * Called with each path before it is read, listed or looked for, so that a cache knows what the output depends on.
+   */
   onRead?: (path: string, use: PathUse) => void;
 }
 
@@ -43,7 +45,7 @@ export interface Diagnostic {
   /** UTF-16 offsets into the text without its BOM. */
   start: number;
   end: number;
-  /** From 1. */
+  /** Lines and columns count from 1. */
   line: number;
   column: number;
   message: string;

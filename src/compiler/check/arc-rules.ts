@@ -105,7 +105,9 @@ function checkGetter({ facts, types }: Analysis, getter: ts.GetAccessorDeclarati
     reporter.report("owning-getter", getter.name, { name: getter.name.getText() });
 }
 
-/** A function whose calls the compiler must see: one of tsarc's that counts, or one that consumes an argument. */
+/**
+ * Reports a function that is used as a value though the compiler must see its calls: tsarc's own, or a `@consumes` one.
+ */
 function checkFunctionValue(analysis: Analysis, node: Node, reporter: Reporter): void {
   const { members, notebook, types } = analysis;
   const declared = types.typeOf(node)?.declared;
@@ -128,7 +130,7 @@ function checkFunctionValue(analysis: Analysis, node: Node, reporter: Reporter):
 
 const tagsOf = (nodes: readonly Node[]): string => [...new Set(nodes.flatMap(taggedConsumes))].join();
 
-/** A call through an interface, or a variable, adds references as that one's own tags say. */
+/** Reports a call whose possible callees have different `@consumes` tags, because the caller cannot serve them all. */
 function checkCallees(analysis: Analysis, call: syntax.CallNode, reporter: Reporter): void {
   const callee = analysis.tagsConsumes && call.kind !== K.NewExpression ? analysis.calleeOf(call) : undefined;
   if (
@@ -154,7 +156,7 @@ function checkOverride(analysis: Analysis, method: ts.MethodDeclaration, reporte
   }
 }
 
-/** A declaration with a value, an assignment, or a property of a literal. */
+/** Warns about a doubtful store: in a declaration with a value, an assignment, or a property of a literal. */
 function checkStore(analysis: Analysis, file: FileScopes, node: Node, reporter: Reporter): void {
   const { qualifiers, members, types } = analysis;
   let value: Node | undefined;
@@ -181,7 +183,7 @@ function checkStore(analysis: Analysis, file: FileScopes, node: Node, reporter: 
   } else return;
 
   for (const leaf of value === undefined ? [] : syntax.leavesOf(value)) {
-    // A chained assignment stores it somewhere else too.
+    // A chained assignment stores the value somewhere else too.
     const fresh = isFresh(analysis, leaf) && !syntax.isAssignment(syntax.unwrap(value!));
     const cyclic = owner !== undefined && captures(analysis, file, leaf, owner);
     const qualifier = fresh || cyclic ? qualifierOf() : undefined;

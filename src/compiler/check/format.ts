@@ -6,7 +6,7 @@ import picocolors from "picocolors";
 import type { Diagnostic } from "../api.ts";
 
 export interface FormatOptions {
-  /** Paths are shown relative to it. */
+  /** Paths are shown relative to this folder. */
   cwd?: string;
   colour?: boolean;
 }

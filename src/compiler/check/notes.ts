@@ -17,7 +17,7 @@ export const derivedNotes = new WeakSet<Notes>();
 export interface Unknown {
   kind: Declared["kind"];
   name: string;
-  /** What the package does declare, of that kind. */
+  /** The types or members that the package does declare. */
   declared: string[];
 }
 

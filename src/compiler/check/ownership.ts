@@ -30,7 +30,7 @@ export function checkOwnership(analysis: Analysis, file: FileScopes, reporter: R
 function isForeign(declaration: Node): boolean {
   const { fileName, isDeclarationFile } = declaration.getSourceFile();
   if (!isDeclarationFile) return isErased(declaration) && (declaration.flags & ts.NodeFlags.Ambient) !== 0;
-  // A package that tsarc has built depends on it.
+  // A package that tsarc has built names tsarc, in its manifest or in its script.
   const manifest = `${/^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(fileName)?.[0]}/package.json`;
   const script = fileName.replace(/\.d\.([cm]?)ts$/, ".$1js");
   return ![manifest, script].some(

@@ -25,7 +25,10 @@ function isUsedInPlace(reference: Node): boolean {
   return isApplied || syntax.isAccess(parent) || ts.isSpreadElement(parent);
 }
 
-/** A value that is stored under one name is owned only there, so both last to the function's end, and reads retain. */
+/**
+ * Finds such functions. A stored value is owned under only one of its names, so both names last to the function's end,
+ * and each read retains.
+ */
 export function findAliases({ units, bindings }: FileScopes): void {
   for (const unit of units.values()) {
     const { node, args } = unit;

@@ -43,7 +43,7 @@ export class Analysis {
   readonly near: ReadonlySet<ts.SourceFile>;
   /** The names of the project's getters and setters. */
   readonly accessorNames = new Set<string>();
-  /** Those of them that `defineProperty` gives to some object. */
+  /** The accessor names that `defineProperty` gives to some object. */
   readonly definedAccessors = new Set<string>();
   /** For each function, the parameters that always reach a call which moves them. */
   readonly consumes = new Map<Node, Set<number>>();
@@ -101,7 +101,7 @@ export class Analysis {
     return this.scopes.get(node.getSourceFile())?.bindings.get(node);
   }
 
-  /** The facts about an expression's value. */
+  /** The flow graph's flags for an expression's value. */
   bitsOf(node: Node): number {
     const bits = this.places.of(node)?.bits ?? 0;
     // A variable has one place, and its uses may be narrowed.
@@ -148,7 +148,7 @@ export class Analysis {
     return noted?.notes.name === "tsarc" && noted.name.split(".").at(-1) === name;
   }
 
-  /** Whether it is a cast that vouches for a value on its way out. */
+  /** Whether the node is a bridge cast that keeps a value from escaping. */
   isBridge(node: Node): boolean {
     return this.isCallOf("bridge", node) || this.isCallOf("bridgeRetained", node);
   }
@@ -195,7 +195,7 @@ export class Analysis {
     return this.shapesOf(node).some((shape) => shape.bitsOf("getters") & COUNTED);
   }
 
-  /** Whether it is a `get` or `set` of the project's. An `accessor` field is stored as any other is. */
+  /** Whether the member is a `get` or `set` of the project's. An `accessor` field is stored as any other field is. */
   isAccessor(declared: Declared | undefined): boolean {
     return (
       declared?.isAccessor === true &&
@@ -210,7 +210,7 @@ export class Analysis {
     return ((this.places.results.get(node)?.bits ?? 0) & COUNTED) !== 0;
   }
 
-  /** The runtime's function that marks it as compiled. One that is never given anything counted needs no mark. */
+  /** The runtime's function that marks `node` as compiled. A function that meets nothing counted needs no mark. */
   markOf(node: syntax.FunctionNode): "gives" | "borrows" | undefined {
     if (this.returnsCounted(node)) return "gives";
     return this.places.shapes.get(node)!.bitsOf("traffic") & COUNTED ? "borrows" : undefined;
@@ -230,7 +230,7 @@ export class Analysis {
     return (this.#publicFiles ??= this.modules.publicFiles()).has(source);
   }
 
-  /** Whether such code can read the variable. */
+  /** Whether code outside the project can read the variable. */
   isPublished({ exported, scope, node }: Binding): boolean {
     if (!exported || scope.parent === undefined) return exported && this.isPublic(node.getSourceFile());
     return this.shapesOf((scope.node.parent as ts.ModuleDeclaration).name).some(
@@ -254,7 +254,7 @@ export class Analysis {
     return isNamed ? this.qualifiers.of(declaration) : undefined;
   }
 
-  /** Whether the variable owns its value. What an unseen one holds is GC-owned. */
+  /** Whether the variable owns its value. An `unseen` variable does not: its value is GC-owned. */
   owns(binding: Binding): boolean {
     const qualifier = this.holds(binding) && !binding.unseen ? this.qualifier(binding) : "Unretained";
     return qualifier === undefined || qualifier === "Strong" || qualifier === "Copy";
@@ -269,7 +269,7 @@ export class Analysis {
     return [...unit.captures].filter((binding) => this.owns(binding));
   }
 
-  /** The places at which a unit reads a library's own count. */
+  /** The expressions in which a unit reads a library's own count. */
   #readingsIn(unit: Node): Node[] {
     let readings = this.#readings.get(unit);
     if (readings === undefined) {

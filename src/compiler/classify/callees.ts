@@ -11,9 +11,9 @@ import { alternativesOf } from "./type-facts.ts";
 
 export type Callee =
   | Noted
-  /** Nothing can stand in for this function of the same file. */
+  /** The callee is certain to be this function of the same file. */
   | { kind: "exact"; name: string; definition: syntax.FunctionNode }
-  /** `definitions` are the project's functions and classes that it may be. */
+  /** The runtime decides. `definitions` are the project's functions and classes that the callee may be. */
   | { kind: "dynamic"; name: string; declared: Declared | undefined; definitions: Node[] };
 
 export function resolveCallee(analysis: Analysis, call: syntax.CallNode): Callee {

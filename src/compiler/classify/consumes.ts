@@ -37,7 +37,7 @@ export function movedOperands(analysis: Analysis, call: CallNode): Node[] {
     : operands.filter((each) => analysis.isCounted(each));
 }
 
-/** The variable that a moved operand names, then each local that it is just another name for. */
+/** The variable that a moved operand names, followed by the locals for which that variable is just another name. */
 export function movedVariables(analysis: Analysis, leaf: Node): Binding[] {
   const first = analysis.bindingOf(leaf);
   const variables = new Set(first === undefined ? [] : [first]);

@@ -36,7 +36,10 @@ export function classify(program: OpenProgram, typing: Typing, options: ProjectO
   return analysis;
 }
 
-/** What tsarc's own functions mean for variables: `out(x)` assigns `x`, and one that only bridges fill is a `void *`. */
+/**
+ * Applies what tsarc's own functions mean for variables: `out(x)` assigns `x`, and an `unknown` variable that only
+ * bridge casts fill owns nothing, like a `void *`.
+ */
 function followOwnFunctions(analysis: Analysis, file: FileScopes): void {
   const isBridge = (node: Node): boolean => analysis.isBridge(unwrap(node));
   for (const binding of file.declared) {

@@ -65,7 +65,9 @@ export function signsIn(
   ];
 }
 
-/** The libraries, and the files that imports connect with any sign of something counted. No such value can reach the others. */
+/**
+ * The libraries, and the files that imports connect with a sign of something counted. Nothing counted reaches the rest.
+ */
 export function findLibraries(
   typing: Typing,
   resolve: Resolve,

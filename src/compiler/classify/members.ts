@@ -28,9 +28,9 @@ export interface Noted {
   name: string;
   notes: Package;
   note: MemberNote;
-  /** The key that finds its entry, if it has one. */
+  /** The key of the member's entry in the notes, if it has one. */
   key?: string;
-  /** It is reached through one of the project's variables, which may hold any function of that type. */
+  /** The member is reached through a variable or property, which may hold any function of that type. */
   indirect?: boolean;
 }
 
@@ -65,7 +65,7 @@ export class Members {
     this.#notebook = notebook;
   }
 
-  /** The file has new types. */
+  /** Forgets the notes found in a file, because it has new types. */
   forget(source: ts.SourceFile): void {
     this.#ofNode.forget(source);
   }

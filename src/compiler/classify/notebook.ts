@@ -9,7 +9,7 @@ export interface HandleType {
   name: string;
   note: TypeNote;
   notes: Package;
-  /** The counted type that it extends, if one is freed in the same way. */
+  /** The counted type that this one extends, if the two are freed in the same way. */
   wider?: HandleType;
 }
 

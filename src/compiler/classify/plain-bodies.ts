@@ -1,6 +1,6 @@
-// Counting untyped code is slow, and a package is mostly called with plain data. So its functions keep their bodies as
-// written too, and run those when nothing in reach is counted. Such a run is foreign code in every respect, so this
-// module finds what a function can reach: it must all be plain or GC-owned.
+// Counting untyped code is slow, and a package is mostly called with plain data. So each of its functions also keeps a
+// plain body, as written, and runs that when nothing in reach is counted. A plain body is foreign code in every
+// respect, so this module finds what a function can reach: all of that must be uncounted or GC-owned.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
@@ -12,9 +12,11 @@ const WRAPPER_LENGTH = 20_000;
 
 /** What must be tested on each call, besides the arguments. */
 export interface Reach {
-  /** The code for the variables that it captures. */
+  /** The names of the variables that the function captures. */
   captures: string[];
-  /** Whether it uses `this`, and if so whether it uses private fields, which exposing an object does not expose. */
+  /**
+   * Whether the function uses `this`, and if so whether it uses private fields, which stay counted when `this` escapes.
+   */
   self: "public" | "private" | undefined;
 }
 
@@ -25,7 +27,7 @@ export function shareStaticVariables({ declared }: FileScopes): void {
   }
 }
 
-/** A wrong yes only makes some values GC-owned. */
+/** Whether the unit seems to run only once. A wrong yes only makes some values GC-owned. */
 function runsOnce({ node, parent }: Unit): boolean {
   if (parent === undefined) return true;
   if (!syntax.isFunction(node) || !runsOnce(parent)) return false;
@@ -33,24 +35,24 @@ function runsOnce({ node, parent }: Unit): boolean {
   const outer = syntax.rewrap(node).parent;
   const call = ts.isPropertyAccessExpression(outer) && outer.name.text === "call" ? outer.parent : outer;
   if (!ts.isCallExpression(call)) return false;
-  // It is called on the spot, or is the factory that a UMD wrapper is given.
+  // The function is called on the spot, or is the factory that a UMD wrapper is given.
   const callee = syntax.unwrap(call === outer ? call.expression : (outer as ts.PropertyAccessExpression).expression);
   return syntax.isClosure(callee);
 }
 
-/** Nothing, if the function must always count. */
+/** What to test before running the function's plain body. Returns nothing if the function must always count. */
 export function reachOf(analysis: Analysis, node: syntax.FunctionNode): Reach | undefined {
   const file = analysis.fileOf(node);
   const unit = file.units.get(node)!;
   if (node.kind === K.Constructor || syntax.isGenerator(node) || runsOnce(unit)) return undefined;
-  // Only a counting run of the function around it makes this callback, and then counts through it.
+  // This callback is made only by a counting run of the function around it, so it must count too.
   if (ts.isCallExpression(syntax.rewrap(node).parent) && !runsOnce(unit.parent!)) return undefined;
   const own = [...file.scopes.get(node)!.bindings.values()];
   const named = own.filter(({ kind, references }) => kind === "self" && references.length > 0);
   const captures = [...analysis.capturesOf(unit), ...named];
   if (!captures.every((binding) => isSettled(file, binding, unit))) return undefined;
   const self = unit.self ?? [...unit.captures].find(({ kind }) => kind === "this");
-  // There, reading `this` may throw.
+  // In a derived class's constructor, reading `this` may throw.
   if (self?.scope.node.kind === K.Constructor && syntax.baseOf(syntax.enclosingClass(self.scope.node)))
     return undefined;
   const holders: Node[] = [];

@@ -51,7 +51,9 @@ function askMethods(types: Types, calls: ts.PropertyAccessExpression[]): void {
   types.askTypes(unknown);
 }
 
-/** The checker goes over a row of fallbacks again for each of its links. Past this many, it is asked only once. */
+/**
+ * The checker goes over a row of `??` or `||` again for each link. Past this many links, only the row is asked about.
+ */
 const LONG_ROW = 100;
 
 /** The `a ?? b` and `a ?? b ?? c` of a long `a ?? b ?? c ?? …`. */
@@ -74,7 +76,7 @@ function askLinks(types: Types, links: Map<Node, Node>): void {
   types.askTypes(unknown);
 }
 
-/** Gives the variables of each file. */
+/** Resolves each file's variables, and asks for the types of its nodes. */
 export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileScopes[] {
   const files = sources.map(resolveScopes);
   const uses: Node[] = [];
@@ -115,7 +117,7 @@ function isLookedUp({ bindings }: FileScopes, node: ts.Identifier): boolean {
   return isCallee(node) || node.parent.kind === K.ExpressionWithTypeArguments || bindings.get(node)?.kind === "import";
 }
 
-/** Names with the same key, and then the same text, have one symbol. Nothing, if this one may have its own. */
+/** Names with the same key and the same text have the same symbol. Returns nothing if the name may have its own. */
 function symbolKey(types: Types, { bindings }: FileScopes, node: Node): TypeInfo | Binding | undefined {
   if (!ts.isPropertyAccessExpression(node))
     return node.parent.kind === K.ShorthandPropertyAssignment ? undefined : bindings.get(node);
@@ -124,7 +126,7 @@ function symbolKey(types: Types, { bindings }: FileScopes, node: Node): TypeInfo
   return type?.shape === "object" || type?.isThis ? type : undefined;
 }
 
-/** What names refer to. Only a project that counts something needs that. */
+/** Asks what names refer to. Only a project that counts something needs that. */
 export function askDeclarations(types: Types, files: readonly FileScopes[]): void {
   const names: Node[] = [];
   const firsts = new Map<TypeInfo | Binding, Map<string, Node>>();

@@ -20,10 +20,10 @@ export function findExported({ source, scopes, declared }: FileScopes): void {
   }
 }
 
-/** The top level of a component's script runs once for each instance, and its template uses the variables. */
+/** The file names of components. Their top level runs once for each instance, and the template uses its variables. */
 const COMPONENT = /\.(vue|svelte)\b[^/]*$/;
 
-/** `globals` are the names that no scope around them declares. */
+/** Sets `unseen` on the variables that need it. `globals` are the names that no scope around them declares. */
 export function findUnseen(file: FileScopes, globals: readonly { node: ts.Identifier; scope: Scope }[]): void {
   const names = new Set<string>();
   for (const { node, scope } of globals) {

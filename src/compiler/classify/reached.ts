@@ -9,12 +9,12 @@ export interface ForeignImport {
   importer: string;
   specifier: string;
   isRequired: boolean;
-  /** The exports that it takes. Without a list, it may use any. */
+  /** The exports that the import takes. Without a list, it may use any. */
   names?: string[];
   isReached: boolean;
 }
 
-/** By their specifiers. */
+/** The project's imports of foreign code, by their specifiers. */
 export function foreignImports(analysis: Analysis): Map<ts.StringLiteralLikeNode, ForeignImport> {
   const { origins } = trace(analysis);
   const importOf = (node: ts.StringLiteralLikeNode, place: Place): ForeignImport => ({
@@ -29,7 +29,9 @@ export function foreignImports(analysis: Analysis): Map<ts.StringLiteralLikeNode
   return new Map([...analysis.modules.foreign].map(([node, place]) => [node, importOf(node, place)]));
 }
 
-/** The counted values that a file gives to code which may be foreign, each with the imports that this may come from. */
+/**
+ * The counted values that a file gives to code which may be foreign, each with the imports that the code may come from.
+ */
 export function handOvers(analysis: Analysis, source: ts.SourceFile): { node: Node; specifiers: Node[] }[] {
   const { places, modules } = analysis;
   const sources = sourcesFrom(modules.foreign.values());
@@ -48,8 +50,9 @@ export function handOvers(analysis: Analysis, source: ts.SourceFile): { node: No
 }
 
 /**
- * Such a package may be compiled, and then what it makes is a holder: a cache that is filled later, a wrapper of a
- * function that gives something counted, or a stage of a pipeline. So those calls count, whatever their types say.
+ * A package that a counted value reaches may be compiled, and then what it makes is a holder: a cache that is filled
+ * later, a wrapper of a function that gives something counted, or a stage of a pipeline. So this makes the results of
+ * those calls counted, whatever their types say.
  */
 export function countHoldersOfPackages(analysis: Analysis): void {
   const { places, modules } = analysis;
@@ -98,7 +101,7 @@ function trace(analysis: Analysis): { origins: Set<Place>; calls: syntax.CallNod
   return { origins: originsOf(ends, sourcesFrom(modules.foreign.values())), calls };
 }
 
-/** An untyped value from foreign code counts as counted, since it may be a library's. Calling its methods shows nothing. */
+/** An untyped foreign value is marked counted, since it may be a library's. So such a receiver is no evidence here. */
 function passesCounted(analysis: Analysis, call: syntax.CallNode): boolean {
   const callee = syntax.unwrap(syntax.calleeOf(call));
   const operands = syntax.argumentsOf(call).map(withoutSpread);

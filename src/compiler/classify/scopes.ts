@@ -42,11 +42,11 @@ export interface Binding {
   references: Node[];
   reassigned: boolean;
   captured: boolean;
-  /** A closure that captures it is made before it has its value. */
+  /** A closure that captures the variable is made before the variable has its value. */
   capturedEarly: boolean;
-  /** Its module exports it, in any of the forms that ES modules have. */
+  /** The variable's module exports it, in any of the forms that ES modules have. */
   exported: boolean;
-  /** It can be read or set where no counting can be put: in a `with`, by `eval`, or in the list that declares it. */
+  /** The variable is used where no counting can be put: in a `with`, by `eval`, or in the list that declares it. */
   unseen: boolean;
 }
 
@@ -55,7 +55,7 @@ export interface Scope {
   parent: Scope | undefined;
   unit: Unit;
   bindings: Map<string, Binding>;
-  /** Its variables live as long as the module. */
+  /** The scope's variables live as long as the module. */
   isModule: boolean;
 }
 
@@ -65,17 +65,17 @@ export interface Unit {
   parent: Unit | undefined;
   captures: Set<Binding>;
   self: Binding | undefined;
-  /** Its `arguments`, if anything mentions that. */
+  /** The unit's `arguments`, if anything mentions that. */
   args?: Binding;
-  /** A store to its `arguments` changes a parameter, or the other way round. */
+  /** A store to the unit's `arguments` changes a parameter, or the other way round. */
   aliases?: boolean;
-  /** The nodes directly in it that have a type. */
+  /** The nodes that have a type and are directly in this unit. */
   typed: Node[];
 }
 
 export interface FileScopes {
   source: ts.SourceFile;
-  /** It is TypeScript that is held to its types, so what they call a primitive is one. */
+  /** The file is TypeScript that is held to its types, so what they call a primitive is one. */
   isTyped: boolean;
   scopes: Map<Node, Scope>;
   units: Map<Node, Unit>;
@@ -84,7 +84,7 @@ export interface FileScopes {
   declared: Binding[];
   /** Every node that runs, in source order, with its unit. */
   nodes: FileMap<Unit>;
-  /** The calls among them. */
+  /** The calls among `nodes`. */
   calls: CallNode[];
 }
 
@@ -325,7 +325,7 @@ function homeOf(unit: Unit): Unit {
   return unit;
 }
 
-/** Whether it is the variable of an `out(…)`, under whatever name that was imported. */
+/** Whether the node is the variable of an `out(…)`, under whatever name `out` was imported. */
 function isWrittenBack(node: Node, top: Scope): boolean {
   const call = rewrap(node).parent;
   if (!ts.isCallExpression(call) || call.arguments.length !== 1 || unwrap(call.arguments[0]) !== node) return false;

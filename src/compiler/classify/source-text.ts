@@ -14,7 +14,7 @@ function isPrinted(analysis: Analysis, node: Node): boolean {
   return callee !== undefined && ts.isIdentifier(callee) && callee.text === "String" && !analysis.bindingOf(callee);
 }
 
-/** Such a function is never called here, so it is left as it is written. */
+/** Whether the function is only ever turned into a string. It is then left as it is written. */
 export function isOnlyText(analysis: Analysis, node: syntax.FunctionNode): boolean {
   if (syntax.isClosure(node) && isPrinted(analysis, node)) return true;
   const declaration = syntax.isClosure(node) ? syntax.rewrap(node).parent : node;

@@ -1,4 +1,4 @@
-// What a type says about the values that unseen code gives. Types only remove work: none can stop a flow but a primitive.
+// What a type says about the values that opaque code gives. Types only remove work, and only a primitive stops a flow.
 import * as ts from "typescript/ast";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
@@ -19,7 +19,7 @@ export function isPrimitive(type: TypeInfo | undefined): boolean {
   return parts.length > 0 && parts.every((part) => part.shape === "primitive" && part.primitiveName !== "void");
 }
 
-/** Whether no package declares it, or what it is a promise or a list of: a library's own object may make handles. */
+/** Whether only the platform declares the type and its parts. An object that a package declares may make handles. */
 function isOfPlatform(type: TypeInfo): boolean {
   const seen = new Set([type]);
   for (const each of seen) for (const part of each.parts) seen.add(part);
@@ -129,7 +129,8 @@ export class TypeFacts {
 
   /**
    * What a place of this type does to the flags that reach it. What foreign code gives is GC-owned, and needs no
-   * counting. But a call or a read on it may be a library's, and `opens` says that the place has the result of one.
+   * counting, unless that code is really a library's. `opens` says that the place gets the result of a call or a read
+   * which might be.
    */
   sieveOf(type: TypeInfo | undefined, opens = false): Sieve | undefined {
     if (type === undefined || type.shape === "primitive") return undefined;

@@ -33,7 +33,7 @@ function declarations(w: Writer, unit: Graph, constants: Text[], variables: stri
   ];
 }
 
-/** `body`, with the frame of a unit that has no result to hand off and cannot suspend. */
+/** Wraps `body` in the frame of a unit that has no result to hand off and cannot suspend. */
 export function withFrame(w: Writer, unit: Graph, body: Text): Text {
   const slots = unit.slots.filter(({ kind }) => kind !== "result");
   const frame = w.layout.sizeOf(unit) > 0 ? [[w.frame, " = ", newFrame(w, unit)]] : [];

@@ -1,4 +1,5 @@
-// The notes that a module uses. Each is given by a function declaration after its last line, which works in import cycles too.
+// The notes that a module uses. Each is a function declaration after the module's last line, so it works in import
+// cycles.
 import type { MemberNote, Notes } from "../../notes/define.ts";
 import * as builtIn from "../../notes/libraries/index.ts";
 import { standard } from "../../notes/standard/index.ts";

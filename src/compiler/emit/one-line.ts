@@ -2,7 +2,7 @@
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { walk } from "../syntax.ts";
 
-/** Their text may look like a comment, or have a line break that is part of it. */
+/** Nodes whose text may look like a comment, or may have a line break that is part of it. */
 const LITERALS = new Set([
   K.StringLiteral,
   K.RegularExpressionLiteral,
@@ -12,7 +12,7 @@ const LITERALS = new Set([
   K.TemplateTail,
 ]);
 
-/** A line break may stand for their semicolon. */
+/** Nodes whose semicolon may be left out before a line break. */
 const ENDED = new Set([
   K.ExpressionStatement,
   K.VariableStatement,
@@ -25,7 +25,7 @@ const ENDED = new Set([
   K.PropertyDeclaration,
 ]);
 
-/** Only a literal that has line breaks of its own keeps them. */
+/** The text of `root` without comments or line breaks, other than those inside literals. */
 export function onOneLine(root: Node): string {
   const { text } = root.getSourceFile();
   const kept: [start: number, end: number, text: string][] = [];

@@ -8,7 +8,7 @@ export type Text = string | Span | readonly Text[] | Unwritten | ListItem | Last
 /** A part of the IR. Each is written only when it is reached, because a long chain nests too deeply for recursion. */
 export type Unwritten = Step | Invocation | Form;
 
-/** It gets parentheses if it is a comma expression. */
+/** An operand, which gets parentheses if it is a comma expression. */
 export interface ListItem {
   operand: Text;
 }

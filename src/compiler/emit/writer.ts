@@ -66,7 +66,7 @@ export class Writer {
     return [this.entry(entry), "(", join(given.map((each) => each ?? "void 0")), ")"];
   }
 
-  /** Writes the outside of `text`, so that one can see what it is. A string then does nothing when it is evaluated. */
+  /** Writes the outermost layer of `text`. If the result is a plain string, evaluating it has no effect. */
   settle(text: Text): Text {
     while (isUnwritten(text)) {
       if (text.type === "step") text = writeStep(this, text);

@@ -5,17 +5,17 @@ import type { Operation } from "./operations.ts";
 
 /** A name for one counted value. It has a reference of its own, unless the optimiser lets it borrow. */
 export interface Slot {
-  /** What explanations call it. */
+  /** The slot's name in `tsarc explain` and in messages. */
   name: string;
   /** A `parameter` is kept alive by the caller. The `result` leaves the unit, and a `pending` one waits for a `finally`. */
   kind: "temporary" | "variable" | "parameter" | "result" | "pending";
-  /** It holds only plain memory, so it may be released right after its last use. */
+  /** The slot holds only plain memory, so it may be released right after its last use. */
   plain: boolean;
-  /** Only the header of its value can say whether that is plain memory. */
+  /** Only the value's header can say whether it is plain memory. */
   unsure: boolean;
-  /** It starts with the caller's argument, and has no reference until something is stored in it. */
+  /** The slot starts with the caller's argument, and has no reference until something is stored in it. */
   startsLent: boolean;
-  /** The ids of the first and last steps within which it exists. */
+  /** The ids of the first and last steps within which the slot exists. */
   first: number;
   last: number;
 }
@@ -26,24 +26,24 @@ export interface Step<Kind extends Operation = Operation> {
   id: number;
   /** An optimisation replaces this with another operation. */
   operation: Kind;
-  /** The source that it comes from. */
+  /** The source that the step comes from. */
   node: Node | Span | undefined;
   next: Step[];
   previous: Step[];
-  /** Where a throw goes, inside this unit. It is also in `next`. */
+  /** Where a throw goes, inside this unit. That step is also in `next`. */
   handler: Step | undefined;
 }
 
 /** A block of the source. However control leaves it, a `finally` releases what its slots still hold. */
 export interface Block {
-  /** The ids of its first and last steps. */
+  /** The ids of the block's first and last steps. */
   first: number;
   last: number;
-  /** Every slot that is made inside it. */
+  /** Every slot that is made inside the block. */
   slots: readonly Slot[];
-  /** The slots that it needs its `finally` for. With none, it has no `finally`. */
+  /** The slots for which the block needs its `finally`. With none, it has no `finally`. */
   guards: Slot[];
-  /** Whether it must clean up after a throw, because the unit goes on running afterwards. */
+  /** Whether the block must clean up after a throw, because the unit goes on running afterwards. */
   catches: boolean;
 }
 
@@ -54,7 +54,7 @@ export interface Graph {
   /** The unit takes part in a protocol of the runtime, even if it fills no slot. */
   isAnnounced: boolean;
   steps: Step[];
-  /** In the order in which they were made. */
+  /** The slots, in the order in which they were made. */
   slots: Slot[];
   blocks: Block[];
   /** The hidden variables for values that are needed twice. */

@@ -61,7 +61,7 @@ class Stretches {
 
 /** The steps on entry to which a slot's value is still needed. */
 export class Liveness {
-  /** All of them but those stepped over, which lead nowhere that these do not. */
+  /** Those steps, except for the ones inside a long stretch that was skipped. Such a stretch has no other exits. */
   readonly landmarks: Set<Step>;
   readonly #skipped: [number, number][] = [];
 

@@ -5,7 +5,7 @@ import { filledBy } from "./operations.ts";
 export interface Accesses {
   /** The steps that need the slot's reference. */
   readers: Step[];
-  /** The steps that give it one. */
+  /** The steps that give the slot a reference. */
   writers: Step[];
 }
 
@@ -36,7 +36,7 @@ export class Needs {
     return this.slots.get(slot)!;
   }
 
-  /** The slots whose references the step needs. One that it needs for two operands is there twice. */
+  /** The slots whose references the step needs. A slot that two operands need is listed twice. */
   at(step: Step): readonly Slot[] {
     return this.#needed[step.id];
   }

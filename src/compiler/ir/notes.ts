@@ -11,7 +11,7 @@ export interface CountedType {
   notes: Library;
 }
 
-/** A member's note, and what the compiler knows about one call of it. The runtime's `Site` explains the facts. */
+/** A member's note, and what the compiler knows about one call of it. The runtime's `NotedSite` explains the facts. */
 export interface SiteReference {
   member: { notes: Library; note: MemberNote; key?: string };
   types: readonly CountedType[];

@@ -7,11 +7,11 @@ import type { Invocation } from "./runtime.ts";
 
 /** What an operation does with the values that it uses. */
 export type Access =
-  /** It reads their data, and nothing that it gives can lead back to them. */
+  /** The operation reads their data, and nothing that it gives can lead back to them. */
   | "inspects"
-  /** It is a library's call that also compares its result with them, and never looks for their headers. */
+  /** The operation is a library's call that also compares its result with them, but never looks for their headers. */
   | "compares"
-  /** It reads what they hold, and does not give out the holders themselves. */
+  /** The operation reads what they hold, and does not give out the holders themselves. */
   | "reads"
   | "any";
 
@@ -24,7 +24,7 @@ export interface Remark {
 
 interface Base<Kind extends string> {
   kind: Kind;
-  /** The slots whose values must be alive while it runs. */
+  /** The slots whose values must be alive while the operation runs. */
   uses: readonly Slot[];
   access: Access;
 }
@@ -51,9 +51,9 @@ export interface Use extends Base<"use"> {
 /** A call runs. An operation after it takes its result, if that is counted. */
 export interface Call extends Base<"call"> {
   effect: boolean;
-  /** The variables whose values it frees, with the operands that name them. */
+  /** The variables whose values the call frees, with the operands that name them. */
   consumes: readonly (readonly [Slot, Node])[];
-  /** The function that it is sure to run before it returns. */
+  /** The function that the call is sure to run before it returns. */
   callee?: Node;
   /** Set if the callee could take over an argument: the slot of each, and the code that is evaluated last. */
   passes?: { slots: readonly (Slot | undefined)[]; last: Code };
@@ -81,12 +81,12 @@ export interface Own extends Fills<"own"> {
   remark: Omit<Remark, "offset"> | undefined;
 }
 
-/** The same, for a value that nothing needs. */
+/** As `Own`, for a value that nothing needs. */
 export interface Discard extends Base<"discard"> {
   call: Invocation;
 }
 
-/** As `own`, where the call only makes `value` own `uses`, which could keep it alive themselves. */
+/** As `Own`, where the call only makes `value` own `uses`. Those slots could keep the value alive instead. */
 export interface Wrap extends Fills<"wrap"> {
   call: Invocation;
   value: Code;
@@ -100,9 +100,9 @@ export interface Literal extends Fills<"literal"> {
   value: Code;
   /** The slot of each element, in order. */
   elements: readonly (Slot | undefined)[];
-  /** Those of them whose references it takes, in place of retaining. */
+  /** The elements whose references the literal takes over, in place of retaining them. */
   takes: readonly Slot[];
-  /** It has nothing but its elements, so reading it runs no code. */
+  /** The literal has nothing but its elements, so reading it runs no code. */
   isRegular: boolean;
 }
 
@@ -138,7 +138,7 @@ export interface Keep extends Base<"keep"> {
   call: Invocation;
   effect: boolean;
   from: Slot | undefined;
-  /** It takes the reference in `from`, in place of retaining. */
+  /** The holder takes over the reference in `from`, in place of retaining. */
   takes: boolean;
   /** The holder's slot, which saves looking up its header. */
   holder: Slot | undefined;
@@ -152,7 +152,7 @@ export interface Rethrow extends Base<"rethrow"> {
   value: Code;
 }
 
-/** A place at which slots can be released: after `value`, or with none, in front of a statement. */
+/** A point at which slots can be released: after `value`, or with no value, in front of a statement. */
 export interface Release extends Base<"release"> {
   value: Code | undefined;
   slots: Slot[];

@@ -19,7 +19,7 @@ export type OwningEntry = {
   [Name in Entry]: ParametersOf<Name> extends [Frame, number, ...infer _] ? Name : never;
 }[Entry];
 
-/** Their other parameters. */
+/** The parameters of such an entry point, after those two. */
 export type OwningOperands<Name extends OwningEntry> =
   ParametersOf<Name> extends [Frame, number, ...infer Rest] ? CodeFor<Rest> : never;
 

@@ -8,7 +8,7 @@ import type { Library } from "./notes.ts";
 export interface PlainBody {
   test: Code;
   body: Node;
-  /** Set if it needs a scope of its own: its parameters as written, and the arguments for them. */
+  /** Set if the body needs a scope of its own: the parameters as written, and the arguments for them. */
   scope?: { parameters: readonly Node[]; given: readonly Code[] };
 }
 
@@ -16,28 +16,28 @@ export interface FunctionCode {
   unit: Graph;
   isAsync: boolean;
   isGenerator: boolean;
-  /** It hands a counted result to its caller. */
+  /** The function hands a counted result to its caller. */
   hands: boolean;
   /** Even a caller that is not compiled gets a reference with a Managed result. */
   returnsRetained: boolean;
-  /** What it throws may be counted. */
+  /** What the function throws may be counted. */
   throwsCounted: boolean;
-  /** The replacements in front of its body, in source order. */
+  /** The replacements in front of the body, in source order. */
   head: readonly Replacement[];
-  /** Its last parameter if that is a rest, and where another could be added. */
+  /** The last parameter if that is a rest, and where another parameter could be added. */
   list: { rest?: { node: Node; name: Node; position: number }; end: number; needsComma: boolean };
   /** Expressions that run at the call, which for a generator is before its body starts. */
   entry: readonly Code[];
   /** Statements that run at the start of the body. */
   start: Code;
-  /** Whether any of these is needed even if the unit owns nothing. */
+  /** Whether `entry` or `start` is needed even if the unit owns nothing. */
   alwaysStarts: boolean;
   /** The source that `body` replaces: the statements after any directives, or an arrow's expression. */
   range: Span;
   isExpression: boolean;
   followsDirective: boolean;
   body: Code;
-  /** The variables of its outermost scope. */
+  /** The variables of the function's outermost scope. */
   variables: readonly Slot[];
   plain: PlainBody | undefined;
 }
@@ -45,20 +45,20 @@ export interface FunctionCode {
 export interface ModuleCode {
   source: SourceFile;
   isCommonJs: boolean;
-  /** Where its statements start, after any directives. */
+  /** Where the module's statements start, after any directives. */
   start: number;
   followsDirective: boolean;
   body: Code;
   /** A manual file has none of these. */
   counting?: {
     unit: Graph;
-    /** The hidden variables for the boxes of its own variables. */
+    /** The hidden variables for the boxes of the module's own variables. */
     boxes: readonly string[];
     /** The libraries that the runtime must be able to recognise. */
     libraries: readonly Library[];
-    /** It may call a timer's `refresh`. */
+    /** The module may call a timer's `refresh`. */
     refreshes: boolean;
-    /** It must load the runtime even if it calls none of it. */
+    /** The module must load the runtime even if it calls none of it. */
     needsRuntime: boolean;
   };
 }

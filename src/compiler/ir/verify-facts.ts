@@ -24,7 +24,7 @@ export class Lenders {
     }
   }
 
-  /** Whether it is ever given a header. */
+  /** Whether the slot is ever given a header. */
   isCounted(slot: Slot): boolean {
     return this.#counted.has(slot);
   }

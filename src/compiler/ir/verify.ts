@@ -126,7 +126,7 @@ class Paths {
     this.#orphan(slot, state);
   }
 
-  /** What is borrowed from `owner` may have been freed. */
+  /** Marks what is borrowed from `owner` as possibly freed. */
   #orphan(owner: Slot, state: State): void {
     for (const [slot, may] of state)
       if (may & May.BORROW && slot !== owner && this.#lenders.dependsOn(slot, owner))

@@ -168,7 +168,7 @@ export function readMember(
   const plain = (objectCode = object.code, keyCode = key?.code): Code => build(node, objectCode, keyCode, chain);
   const operands = key === undefined ? [object] : [object, key];
   const name = (): Code => key?.code ?? constant(syntax.memberName(node)!);
-  /** The read, and then its object and key again. */
+  /** The code for the read, and then the code that gives its object and its key again. */
   const again = (): [Code, Code, Code] => {
     const [first, second] = twice(b, node.expression, object, key === undefined || !assigns(node));
     const keys = key && twice(b, (node as ts.ElementAccessExpression).argumentExpression, key);
@@ -212,7 +212,7 @@ export function readMember(
   return object.keepers.length > 0 && !isCallee ? b.after(node, value) : value;
 }
 
-/** Whether it is the `mat.data` of an untyped `mat.data[i]`. If it is a view, it is used on the spot. */
+/** Whether the access is the `mat.data` of an untyped `mat.data[i]`. If that is a view, it is used on the spot. */
 function isIndexedView({ analysis }: Builder, node: syntax.AccessNode): boolean {
   const outer = syntax.rewrap(node);
   const { parent } = outer;
@@ -227,7 +227,7 @@ function isIndexedView({ analysis }: Builder, node: syntax.AccessNode): boolean 
 function readUncounted(b: Builder, node: syntax.AccessNode, operands: Value[], code: Code): Value {
   const { analysis } = b;
   const runsCode = mayRunCode(b, node);
-  // A method, or an object inside it, may lead back to it.
+  // Unless the result is a primitive, it may lead back to the object.
   b.use(operands, runsCode, !runsCode && analysis.types.typeOf(node)?.shape === "primitive" ? "inspects" : "any");
   // A private method cannot be marked by its key, so it is marked where it is used as a value.
   const isPrivate = ts.isPropertyAccessExpression(node) && ts.isPrivateIdentifier(node.name) && !syntax.isCallee(node);

@@ -28,7 +28,9 @@ export function isHandledAtOnce(node: Node): boolean {
   return ts.isCallExpression(call) && call.expression === parent && call.arguments.every(cannotThrow);
 }
 
-/** The place of the callback, if it is a call of the standard library that does no more than run one, with no `this`. */
+/**
+ * The callback's position, if the call is a standard method that only runs a callback, and is given no `this` for it.
+ */
 function visitorOf(node: syntax.CallNode, { notes, note }: Noted): number | undefined {
   const args = syntax.argumentsOf(node);
   const at = notes.name === "standard" && node.kind === K.CallExpression ? visitorAt(note) : undefined;
@@ -46,7 +48,9 @@ function seesOnlyElements({ args }: CallSite, note: MemberNote): boolean {
   return callback.parameters.length <= position + 1 && callback.parameters.every((each) => !each.dotDotDotToken);
 }
 
-/** The callback of such a call, if it is written in place. The call then says that it is compiled, so it needs no mark. */
+/**
+ * The callback of such a call, if it is written in place. It needs no mark, because the call says that it is compiled.
+ */
 export function callbackInPlace(node: syntax.CallNode, noted: Noted): ts.ArrowFunction | undefined {
   const position = visitorOf(node, noted);
   const callback = position === undefined ? undefined : syntax.unwrap(syntax.argumentsOf(node)[position]);
@@ -66,7 +70,7 @@ export function callApart(
   const awaited = isHandledAtOnce(node) || undefined;
   // The function is evaluated first, because reading it is what evaluates the receiver.
   const operands = [site.fn.code, site.self!, ...site.args.map(({ code }) => code)] as const;
-  // A collection that gives itself back needs no owner for that, if nothing uses it.
+  // `Map.set` and `Set.add` return their collection, which needs no owner if the result is dropped.
   const isCounted = (bits & COUNTED) !== 0 && !(via === "insert" && ts.isExpressionStatement(node.parent));
   const finish = (call: Invocation): Value => (isCounted ? site.owned(bits, call) : site.plain(b.discard(node, call)));
   if (typeof via === "string") {

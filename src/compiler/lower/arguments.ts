@@ -25,13 +25,13 @@ export function declarationsOf({ b, callee, node }: CallSite): Node[] {
   );
 }
 
-/** `value`, which does not escape while the expression that it is in runs. */
+/** Keeps `value` from escaping while the expression that it is in runs. */
 export function vouchedFor(b: Builder, node: Node, value: Value, entry: "bridged" | "forManual" = "bridged"): Value {
   const { code, keepers } = b.own(node, LASTING, [value], owning(entry, value.code), "only lent");
   return { code, keepers: [...value.keepers, ...keepers] };
 }
 
-/** Returns what adds the write-backs of `out(…)` to the call's value. */
+/** Wraps the call's arguments. Returns a function that adds the write-backs of `out(…)` to the call's value. */
 export function passArguments(site: CallSite): (value: Value) => Value {
   const { b, callee } = site;
   const { analysis } = b;

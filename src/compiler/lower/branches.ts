@@ -33,7 +33,9 @@ export function lowerLabelled(b: Builder, node: ts.LabeledStatement, outer: ts.L
   return splice(labels[0], [[statement, code]]);
 }
 
-/** esbuild turns a function in a `case` into a `let` there, so one is touched before its case only if it must be. */
+/**
+ * esbuild turns a function in a `case` into a `let` there, so it is hoisted out of its case only if another uses it.
+ */
 function isUsedByOtherCases(b: Builder, { name, parent }: ts.FunctionDeclaration): boolean {
   return b.analysis.bindingOf(name!)?.references.some(({ pos }) => pos < parent.pos || pos >= parent.end) === true;
 }

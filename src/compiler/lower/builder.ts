@@ -14,11 +14,11 @@ import { Jumps } from "./jumps.ts";
 /** An evaluated expression. */
 export interface Value {
   code: Code;
-  /** The slots that keep it alive. None: it is uncounted, or lives as long as this unit runs. */
+  /** The slots that keep the value alive. With none, it is uncounted, or lives as long as this unit runs. */
   keepers: Slot[];
   /** The slot that holds exactly this value, if one does. */
   slot?: Slot;
-  /** It is a view with no header, and its keepers are its owner's. */
+  /** The value is a view with no header, and its keepers are its owner's. */
   isView?: boolean;
 }
 
@@ -52,7 +52,7 @@ export class Builder {
   ahead: { node: Node; value: Value } | undefined;
   /** The steps after which control reaches the next one. */
   ends: Step[] = [];
-  /** In a function that hands off its result: holds that while `finally` blocks run, which may yet replace it or throw. */
+  /** In a function that hands off its result: holds that while `finally` blocks run, which may replace it or throw. */
   pendingResult: Slot | undefined;
   /** In a derived constructor: what makes `this` own its parameter properties. */
   afterSuper: Code = "";
@@ -155,7 +155,9 @@ export class Builder {
     return [result, slots];
   }
 
-  /** A region with a `finally`. `lower` gives its code, and the slots that need one; with none given, all of them do. */
+  /**
+   * A region with a `finally`. `lower` gives its code and the slots that need the `finally`, by default all of them.
+   */
   scope(node: Node, lower: () => [Code, Slot[] | undefined]): [Code, Slot[]] {
     const first = this.graph.steps.length;
     const [[body, guards], slots] = this.region(lower);
@@ -170,7 +172,7 @@ export class Builder {
     return (this.graph.stashes[this.#stashes++] ??= this.name(`t${this.#stashes}`));
   }
 
-  /** The values must still be alive here. */
+  /** Records that the values must still be alive here. */
   use(values: readonly Value[], effect = false, access: Access = "any"): void {
     const uses = keepersOfAll(values);
     if (uses.length > 0 || effect) this.step(undefined, { kind: "use", uses, access, effect });
@@ -270,13 +272,13 @@ export class Builder {
     return this.step(node, { kind: "store", into, uses, access: "any", value: code, from, initialises });
   }
 
-  /** A place after `value`, or with none in front of a statement, where slots can be released. */
+  /** A point after `value`, or with no value in front of a statement, at which slots can be released. */
   point(node: Node | Span, value?: Code, slots: Slot[] = []): Code {
     if (!counts(this.graph)) return value ?? "";
     return this.step(node, { kind: "release", uses: [], access: "any", value, slots, ifPlain: [] });
   }
 
-  /** `value`, after which what it was made from can go. */
+  /** Adds a point after `value` at which the values that it was made from can be released. */
   after(node: Node, value: Value): Value {
     return { ...value, code: this.point(node, value.code) };
   }

@@ -1,4 +1,5 @@
-// A call whose operands have been lowered. It can be printed as written, or taken apart.
+// A call whose operands have been lowered. It can be printed as written, or "taken apart": its function, `this` and
+// arguments then become separate operands, as the runtime needs them.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Callee } from "../classify/callees.ts";
@@ -157,7 +158,7 @@ export class CallSite {
 
 const CONVERTING = /^(join|toString|toLocaleString|sort|toSorted)$/;
 
-/** The platform's arithmetic and text, which run none of the program's code. */
+/** Whether the call is the platform's arithmetic, text or collection code, and so runs none of the program's code. */
 export function isHarmless({ b, receiver, args, target }: CallSite): boolean {
   const { types, notebook } = b.analysis;
   const type = receiver && types.typeOf(receiver.node);

@@ -55,7 +55,7 @@ function isReadByOthers({ b, node, target, callee }: CallSite): boolean {
   );
 }
 
-/** Whatever counted it is given becomes GC-owned, and so is whatever it gives. */
+/** Leaves the call as it is. Its counted arguments escape, and its result is taken to be GC-owned. */
 function callAsWritten(site: CallSite): Value {
   const { target } = site;
   if (target.kind === K.ImportKeyword) site.fn = uncounted(span(target));
@@ -118,7 +118,7 @@ function callExact(site: CallSite, definition: syntax.FunctionNode): Value {
   return writeBack(b.after(node, b.own(node, bits, isDone ? [] : site.lasting, claim, "the result, handed over")));
 }
 
-/** The call. If the callee `gives`, it is announced in the last thing that is evaluated before it. */
+/** The call's code. If the callee `gives`, the announcement wraps the last thing that is evaluated before the call. */
 function announced(site: CallSite, gives: boolean): Code {
   const { receiver, self, fn } = site;
   const announce = (operand: Code): Code => form("announce", operand);
@@ -160,7 +160,7 @@ function callDynamic(site: CallSite): Value {
         : "invoke";
   if ((bits & COUNTED) === 0 && !syntax.isDiscarded(node))
     return writeBack(site.plain(whole(through(runtime("invokePlain", ...operands)))));
-  // Only its own word, or the conventions of a manual file, can say that foreign code gives up a library object.
+  // Only a tag, or the conventions of a manual file, can say that foreign code gives up a library object.
   const isGivenUp = retaining.some(
     (each) => syntax.isManualFile(each.getSourceFile()) || (isTagged(each) && syntax.isErased(each)),
   );

@@ -32,7 +32,7 @@ type Children = [Node | Span, Code][];
 
 const THIS = uncounted("this");
 
-/** The code for a member's key. A computed one is evaluated again, so there is none unless it is a constant. */
+/** The code for a member's key. A computed key would be evaluated again, so there is none unless it is a constant. */
 function memberKey(name: Node): Code | undefined {
   if (syntax.keyOf(name) !== undefined) return constant(edgeKey(name));
   const { expression } = name as ts.ComputedPropertyName;
@@ -190,7 +190,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     }
   }
 
-  // Its static fields and blocks run as it is defined.
+  // A class's static fields and blocks run as it is defined.
   b.use(
     [],
     node.members.some(
@@ -243,7 +243,7 @@ function keptIfNameless(b: Builder, node: syntax.ClassNode, code: Code): Code {
   return b.analysis.isPublic(node.getSourceFile()) ? runtime("published", kept) : kept;
 }
 
-/** A decorator or a key: the class needs it for as long as it exists. */
+/** Lowers a decorator or a computed key. The class needs its value for as long as it exists, so the value escapes. */
 function lowerKept(b: Builder, node: Node): Code {
   const { code } = lower(b, node);
   return b.analysis.isCounted(node) ? form("group", runtime("escape", code)) : code;

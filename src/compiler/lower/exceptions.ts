@@ -28,7 +28,7 @@ export function lowerTry(b: Builder, node: ts.TryStatement): Code {
   if (finallyBlock === undefined) return splice(node, protectedPart());
 
   const lowerWhole = (): Code => {
-    // While the block runs, it owns what is being thrown: it may never go on to rethrow it.
+    // The `finally` block owns the thrown value while it runs, because it may never go on to rethrow it.
     const held = b.analysis.throwsCounted
       ? { slot: b.slot("variable", "the thrown value", LASTING), stash: b.stash() }
       : undefined;

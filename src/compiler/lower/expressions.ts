@@ -38,7 +38,7 @@ export function lower(b: Builder, node: Node, chain?: Chain): Value {
 /** How many links of a chain are lowered by recursion. */
 const STRIDE = 32;
 
-/** Places in a long `a + b + …` or `a.b().c()…`, innermost first. Each is the first thing that the next evaluates. */
+/** Points at which to cut a long `a + b + …` or `a.b().c()…`, innermost first. Each is evaluated first by the next. */
 function startsOf(node: Node): Node[] {
   const starts: Node[] = [];
   for (let links = 1; !(node.flags & ts.NodeFlags.OptionalChain); links++) {

@@ -19,7 +19,7 @@ import { declareVariables } from "./variables.ts";
 
 /** Whether anything can call the function without the compiler seeing that it does. */
 export function isUsedAsValue(file: FileLowering, node: Node): boolean {
-  // One that is called on the spot can still call itself by its own name.
+  // A function that is called on the spot can still call itself by its own name.
   const isCalled = (each: Node): boolean => syntax.isCallee(each) && !ts.isNewExpression(syntax.rewrap(each).parent);
   if (isCalled(node)) return (node as ts.FunctionExpression).name !== undefined;
   const declaration = ts.isFunctionDeclaration(node) ? node : syntax.rewrap(node).parent;

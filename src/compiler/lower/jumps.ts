@@ -6,7 +6,7 @@ import type { Builder } from "./builder.ts";
 export interface Enclosing {
   labels?: string[];
   kind: "loop" | "switch" | "label" | "finally" | "cleanup";
-  /** The steps that jump to its end, or for a `finally` into it. */
+  /** The steps that jump to the statement's end, or for a `finally` into it. */
   breaks: Step[];
   continues: Step[];
   /** For a `finally`: the jumps that go on once it has run. */

@@ -42,7 +42,7 @@ export function noteOfValue(analysis: Analysis, node: Node): Noted | undefined {
   );
 }
 
-/** Whether it names a constant that a pattern has taken out of something, as in `const { add } = tf`. */
+/** Whether the node names a constant that a pattern has taken out of something, as in `const { add } = tf`. */
 function isUnpacked(analysis: Analysis, node: Node): boolean {
   const binding = analysis.bindingOf(node);
   return binding?.kind === "const" && ts.isBindingElement(binding.node.parent);
@@ -85,7 +85,9 @@ function libraryOfNamespace(analysis: Analysis, node: Node): Package | undefined
   return isPassedOn(analysis, node) ? library : undefined;
 }
 
-/** `value` is that of an identifier or a property. */
+/**
+ * Marks `value`, which is that of an identifier or a property, if it is a library or one of its functions or classes.
+ */
 export function lent(b: Builder, node: Node, value: Value): Value {
   const { analysis } = b;
   const made = madeByValue(analysis, node);
@@ -115,12 +117,12 @@ export function lent(b: Builder, node: Node, value: Value): Value {
   const name = ts.isImportSpecifier(declaration)
     ? constant(syntax.keyOf(declaration.propertyName ?? declaration.name))
     : undefined;
-  // A library that can be recognised needs no introduction.
+  // The runtime recognises a library whose notes have `root`, and need not be told.
   if (name === undefined && library.root !== undefined) return value;
   return { ...value, code: runtime("imported", form("library", library), value.code, name) };
 }
 
-/** `value` is that of a `require(…)` or an `import(…)`. */
+/** Tells the runtime about a library that a `require(…)` loads, unless the runtime can recognise it. */
 export function loadedLibrary(b: Builder, call: syntax.CallNode, value: Value): Value {
   const library =
     syntax.calleeOf(call).kind === K.ImportKeyword ? undefined : libraryAt(b.analysis, syntax.argumentsOf(call)[0]);

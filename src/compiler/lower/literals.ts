@@ -28,10 +28,12 @@ export function lowerSpread(b: Builder, node: ts.SpreadElement): Value {
   return { code: splice(node, [[expression, value.code]]), keepers: value.keepers };
 }
 
-/** The place of each element is an argument of a call, so a longer literal retains them all. */
+/** Each moved element adds an argument to a call, so a longer literal retains all of its elements instead. */
 const MAX_MOVED = 32;
 
-/** A holder that `call` counts. It owns `parts`. `elements` are those that the call can be told where to find, in order. */
+/**
+ * Lowers a holder that `call` counts, and that owns `parts`. `elements` are the parts that could be moved, in order.
+ */
 function holder(
   b: Builder,
   node: Node,
@@ -150,7 +152,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
 /** The operand of an object spread, whose values must last until the literal is complete. */
 function snapshot(b: Builder, node: Node): Value {
   const source = readEachProperty(b, node, lower(b, node));
-  // Any getter that it has runs.
+  // The spread runs any getter that its operand has.
   b.use([], b.analysis.accessorNames.size > 0);
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return source;
@@ -218,7 +220,7 @@ export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExp
   if (captures.length === 0 && !ownsProperties(b, node)) return uncounted(code);
   const call = owning("closure", mark ? code : named(node, written), ...captures.map((each) => each.code));
   const [bits, reason] = [analysis.bitsOf(node), "a closure, which owns what it captures"];
-  // One that only runs during a call could borrow its captures.
+  // A closure that only runs during a call could borrow its captures.
   return runsOnlyDuringCall(b, node) && (node as ts.FunctionExpression).name === undefined
     ? b.wrap(node, bits, { code, keepers: keepersOfAll(captures) }, call, false, reason)
     : b.own(node, bits, captures, call, reason);

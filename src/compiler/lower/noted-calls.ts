@@ -209,7 +209,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
       "a dependent, which keeps its owner",
     );
   }
-  // Its owner need not be an operand, so the optimiser may not borrow it from them.
+  // The result's owner need not be an operand, so the optimiser may not borrow the result from the operands.
   if (lendsResult) return site.owned(bits, owning("retain", site.code()), "something else owns it");
   if (note.result !== "owned") {
     return b.after(node, b.load(node, bits, { code: site.code(), keepers: keepersOfAll(site.operands) }, true));

@@ -9,7 +9,7 @@ import { keepersOfAll, type Value } from "./builder.ts";
 import type { CallSite, Operand } from "./call-site.ts";
 import { assigns, twice } from "./expressions.ts";
 
-/** Whether another object of its package can name one as its owner, which the runtime then looks up. */
+/** Whether another object of the same package can name one of this type as its owner, which the runtime looks up. */
 function mayBeOwner({ notes }: HandleType): boolean {
   return [...notes.handles.values()].some(({ note }) => note.owner !== undefined);
 }
@@ -37,7 +37,7 @@ function candidatesOf({ b, receiver, args }: CallSite): Operand[] {
     );
 }
 
-/** The runtime has a short way for at most two of them, if they are handles. */
+/** Whether the runtime's fast path applies: there are at most two candidates, and all are handles. */
 function areSimple({ b: { analysis } }: CallSite, candidates: Operand[]): boolean {
   const isHandle = ({ node }: Operand): boolean =>
     analysis.facts.isHandle(analysis.types.typeOf(node)) && !ts.isSpreadElement(node);

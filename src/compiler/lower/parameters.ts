@@ -32,10 +32,13 @@ export interface Parameters {
   isRewritten: boolean;
 }
 
-/** A default that stays in the list runs before its function has a frame, so it has its own, and parks its value for the function to take. */
+/**
+ * A default that stays in the list runs before its function has a frame. So it gets a frame of its own, and parks its
+ * value for the function to take.
+ */
 function lowerDefault(b: Builder, node: Node, announced: boolean): Value {
   const counted = b.analysis.isCounted(node);
-  // What it calls must not take the announcement that is meant for its function.
+  // What the default calls must not take the announcement that is meant for its function.
   const calls = announced && syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each));
   const code = lowerAlone(b.file, b.unit, node, calls, (inner) => {
     const value = lower(inner, node);
@@ -70,7 +73,7 @@ function firstToMove(b: Builder, node: syntax.FunctionNode): number {
       (syntax.isPattern(name) && needsSource(b, name))
     );
   });
-  // A generator evaluates them before its body starts, and TypeScript stores parameter properties before it does.
+  // A generator evaluates defaults before its body starts, and TypeScript stores parameter properties first too.
   if (first < 0 || syntax.isGenerator(node) || parameters.slice(first).some(syntax.isParameterProperty))
     return Infinity;
   // In the body, a name may mean something else.
@@ -98,7 +101,7 @@ function movedDefault(b: Builder, name: string, initializer: Node, store: (value
   return form("when", form("binary", name, "===", NOTHING), code);
 }
 
-/** Whether evaluating it again would do no harm. */
+/** Whether evaluating the expression again would do no harm. */
 function isInert(node: Node): boolean {
   return !syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each) || syntax.isClosure(each));
 }

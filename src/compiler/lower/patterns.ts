@@ -38,7 +38,7 @@ export function readsThroughCode(b: Builder, pattern: Node): boolean {
   });
 }
 
-/** Whether it declares an array pattern, which takes all that it needs of its source before anything else runs. */
+/** Whether a loop's head declares an array pattern that takes all it needs of its source before anything else runs. */
 export function onlyUnpacks(head: Node): boolean {
   const name = ts.isVariableDeclarationList(head) ? head.declarations[0].name : head;
   if (!ts.isArrayBindingPattern(name) || head.flags & ts.NodeFlags.Using) return false;

@@ -221,7 +221,7 @@ export function lowerStatement(b: Builder, node: Node, labels: ts.LabeledStateme
       if (body === undefined || !ts.isModuleBlock(body)) return replace(body, () => lowerStatement(b, body!));
       const inner = { start: body.getStart() + 1, end: body.end - 1 };
       const variables = [...b.file.scopes.scopes.get(body)!.bindings.values()];
-      // Its variables are properties, which code outside it can store to.
+      // A namespace's variables are properties, which code outside it can store to.
       const owns = variables.some((each) => namespaceOf(each) !== undefined && b.analysis.holds(each));
       const start = owns ? form("statements", [runtime("rooted", (node as ts.ModuleDeclaration).name.text)]) : "";
       return splice(node, [[inner, [start, lowerStatements(b, body.statements, inner.start, inner.end)]]]);

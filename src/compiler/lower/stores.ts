@@ -23,9 +23,9 @@ import { mayBeObject } from "./primitives.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 import { keepersOf, readVariable, writeVariable } from "./variables.ts";
 
-/** A place whose object and key have been evaluated. */
+/** A target of a store, whose object and key have been evaluated. */
 interface Destination {
-  /** Code that evaluates them, to run before `read` or `write`. */
+  /** Code that evaluates the object and the key, to run before `read` or `write`. */
   setup: Code[];
   read(): Value;
   write(value: Value): Code;
@@ -42,7 +42,7 @@ export function isCountedPlace(b: Builder, target: Node): boolean {
   return analysis.isCounted(node) || isLength(b, node);
 }
 
-/** The length of an array that may own something. */
+/** Whether the node is the `length` of an array that may own something. */
 function isLength({ analysis }: Builder, node: Node): boolean {
   if (!syntax.isAccess(node) || syntax.memberName(node) !== "length") return false;
   return (
@@ -54,7 +54,7 @@ function isLength({ analysis }: Builder, node: Node): boolean {
 /** Whether the object is a namespace, or a CommonJS module's `module` or exports, which only the project's files read. */
 function isOwnModule({ analysis }: Builder, node: Node): boolean {
   const shapes = analysis.isOpaque(node) ? [] : analysis.shapesOf(node);
-  // Another file may store to it before its own file does.
+  // Another file may store to a module's exports before the module itself does.
   if (shapes.length > 0 && shapes.every((shape) => shape.kind === "module" && !shape.bitsOf("escaped"))) return true;
   const isNamed =
     /^(module|exports|module\.exports)$/.test(node.getText()) && analysis.bindingOf(syntax.rootOf(node)) === undefined;
@@ -233,7 +233,7 @@ export function lowerAssignment(b: Builder, node: ts.BinaryExpression): Value {
   const { left, right } = node;
   const operator = node.operatorToken.kind;
   if (syntax.isLiteralHolder(left)) return assignPattern(b, left, right, lower(b, right), b.analysis.isCounted(right));
-  // Arithmetic leaves a number, and what the place held before can wait.
+  // Arithmetic leaves a number, and the release of the target's old value can wait.
   const isArithmetic = operator !== K.EqualsToken && !syntax.isLogicalAssignment(node);
   if (isArithmetic ? !isLength(b, syntax.unwrap(left)) : !isCountedPlace(b, left)) return assignUncounted(b, node);
   const place = placeOf(b, left, right);

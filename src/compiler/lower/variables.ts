@@ -133,7 +133,7 @@ export function writeVariable(
   const slot = b.variables.get(binding);
   // A field initialiser or a default has a frame of its own, without the slot.
   if (slot === undefined) return runtime("escape", code);
-  // Another name for a value that a variable or the caller keeps alive.
+  // The variable is only another name for a value that a variable or the caller keeps alive.
   if (initialises && !binding.reassigned && value.slot?.kind !== "temporary")
     return b.load(node, slot, { ...value, code }, false).code;
   return b.store(node, slot, value, code, initialises);

@@ -12,8 +12,8 @@ function outlasts(source: Slot, fragile: boolean): boolean {
 }
 
 /**
- * Reading a variable makes no temporary, unless the variable is overwritten while the value is in use. That shows in
- * the order of deallocation, so this runs even with the optimiser off.
+ * Drops the temporary that reading a local makes, unless the local is overwritten while the value is in use. The
+ * temporary would change the order of deallocation, so this runs even with the optimiser off.
  */
 export function borrowLocals(graph: Graph, summaries: Summaries): void {
   borrowRetains(
@@ -30,7 +30,7 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
   const liveness = livenessOf(graph, needs);
   const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean =>
     source.kind === "variable" && steps.every((step) => liveness(source).has(step));
-  // The last goes first, so that a value's source learns how long it is really needed before it is judged itself.
+  // Go backwards, so that a value's source has gained its borrowers' readers before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const { operation } = step;
     if (operation.kind !== "load" && operation.kind !== "wrap") continue;

@@ -10,7 +10,7 @@ import { offerLastArguments } from "./offers.ts";
 import { findUnshared } from "./unshared.ts";
 import { borrowInVisits, drainLastVisits } from "./visits.ts";
 
-/** It is given the units of one file. */
+/** A pass is given all the units of one file. */
 export type Pass = (graphs: readonly Graph[], summaries: Summaries) => void;
 
 function eachUnit(pass: (graph: Graph, summaries: Summaries) => void): Pass {

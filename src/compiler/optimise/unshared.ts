@@ -6,17 +6,19 @@ import { filledBy, type Make } from "../ir/operations.ts";
 import type { Summaries } from "../summarise/index.ts";
 import { mayRelease } from "./rewrites.ts";
 
-/** Each object with no header is named in every `finally` around it. */
+/** The most objects with no header in one unit, because each is named in every `finally` around it. */
 const MAX_DIRECT = 16;
 const MAX_GAP = 16;
 
-/** A call may give an object that it gave before, which only a stamp would show. So no other may come in its lifetime. */
+/**
+ * Whether the object is used up before any other is counted. A call may repeat an object, and only a stamp shows that.
+ */
 function isUsedAtOnce({ steps }: Graph, summaries: Summaries, writer: Step, readers: readonly Step[]): boolean {
   const last = readers.at(-1)?.id ?? writer.id;
   if (readers.some(({ id }) => id < writer.id)) return false;
   for (let step = writer; step.id - writer.id < MAX_GAP;) {
     const onward = step.next.filter((next) => next !== step.handler);
-    // It is released as the function returns, or at the first chance after its last use.
+    // The object is released as the function returns, or at the first chance after its last use.
     if (onward.length === 0) return step.id >= last;
     if (onward.length > 1 || onward[0].id !== step.id + 1) return false;
     step = steps[step.id + 1];
@@ -35,7 +37,7 @@ export function findUnshared(graph: Graph, summaries: Summaries): void {
   let direct = 0;
   for (const maker of makers) {
     const { into, source, types } = maker.operation;
-    // What uses a borrowed name for it is among its readers too.
+    // The readers include the steps that use a borrowed name for the object.
     const readers = needs.of(into).readers.filter(({ operation }) => operation.kind !== "borrow");
     const accesses = new Set(readers.map(({ operation }) => operation.access));
     if (!into.plain || needs.of(into).writers.length > 1 || accesses.has("reads") || accesses.has("any")) continue;

@@ -45,7 +45,7 @@ export function* walkDeclarations(
   for (const step of walk.steps) yield* step;
 }
 
-/** The same, from every file of the program that `isInside` accepts. */
+/** As `walkDeclarations`, from every file of the program that `isInside` accepts. */
 export function declarationsIn(
   { project, fileNames }: OpenProgram,
   isInside: (path: string) => boolean,

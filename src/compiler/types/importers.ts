@@ -3,7 +3,7 @@ import type { SourceFile } from "typescript/ast";
 import { installedPath } from "../../project-files.ts";
 import type { OpenProgram } from "./program.ts";
 
-/** Whether a file that does not import it may see what it declares. A false match only costs time. */
+/** Whether a file's declarations may be visible to files that do not import it. A false match only costs time. */
 export function declaresGlobals({ externalModuleIndicator, commonJsModuleIndicator, text }: SourceFile): boolean {
   if (!externalModuleIndicator && !commonJsModuleIndicator) return true;
   return /\bdeclare\s+(global|module)\b|\bexport\s+as\s+namespace\b/.test(text);

@@ -27,7 +27,7 @@ export class Imports {
     this.#resolved = earlier.#resolved;
   }
 
-  /** From each specifier in `source` that resolves to its file. */
+  /** Maps each specifier in `source` that resolves to the file that it leads to. */
   of(source: SourceFile): ReadonlyMap<string, string> {
     if (!this.#resolved.has(source))
       this.#resolve([...new Set([source, ...this.#sources])].filter((each) => !this.#resolved.has(each)));

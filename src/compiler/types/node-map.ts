@@ -1,4 +1,4 @@
-// Maps from nodes that are an array for each file. With an entry for most nodes, they are far faster than a `Map`.
+// Maps keyed by node, kept as one array for each file. With an entry for most nodes, they are far faster than a `Map`.
 import type { Node, SourceFile } from "typescript/ast";
 
 export class NodeMap<T> {

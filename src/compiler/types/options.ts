@@ -30,7 +30,7 @@ export function analysisOptions(
   const resolution: number | undefined = given.moduleResolution;
   return {
     ...given,
-    // Turning it on for an older project would make a field that starts as `[]` hold nothing.
+    // Turning `strict` on for an older project would make a field that starts as `[]` hold nothing.
     strict: given.strict ?? !config?.hasOldDefaults,
     noImplicitAny: true,
     noImplicitThis: true,

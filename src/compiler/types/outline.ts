@@ -25,7 +25,9 @@ export function haveSameOutline(first: SourceFile, second: SourceFile): boolean 
   return outlineOf(first).text === outlineOf(second).text;
 }
 
-/** The node that stands where `node` does in `version`, which has the same outline. Nothing, for one in a hidden body. */
+/**
+ * The node that stands where `node` does in `version`, which has the same outline. A node in a hidden body has none.
+ */
 export function counterpartOf(node: Node, version: SourceFile): Node | undefined {
   const place = outlineOf(node.getSourceFile()).places.get(node);
   return place === undefined ? undefined : outlineOf(version).nodes[place];

@@ -75,7 +75,7 @@ function start(options: StartOptions): API {
   // A system with no shell does without.
   watcher.on("error", () => undefined).unref();
   (watcher.stdin as Socket).unref();
-  // From then on, the number may be another process's.
+  // Once the checker has exited, its process id may be reused.
   child.once("exit", () => watcher.kill("SIGKILL"));
   return api;
 }

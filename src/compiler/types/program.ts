@@ -12,7 +12,7 @@ import { checkReadable } from "./readable.ts";
 import { findRoots, type Roots } from "./roots.ts";
 import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
-/** From each source whose text changed to its version before. */
+/** Maps each source whose text changed to its previous version. */
 export type Edits = ReadonlyMap<SourceFile, SourceFile>;
 
 export interface OpenProgram {
@@ -23,7 +23,7 @@ export interface OpenProgram {
   readonly sources: readonly SourceFile[];
   /** Every file of the program, declarations included. It is another array after each update. */
   readonly fileNames: readonly string[];
-  /** From each specifier in `source` that resolves to its file, which for a package is a declaration file. */
+  /** Maps each specifier in `source` that resolves to its file, which for a package is a declaration file. */
   importsOf(source: SourceFile): ReadonlyMap<string, string>;
   /** The one of `sources` at this absolute path. */
   sourceAt(path: string): SourceFile | undefined;
@@ -123,7 +123,7 @@ export function openProgram(options: ProjectOptions): OpenProgram {
   };
 }
 
-/** Nothing, unless both have the same files in the same order, which is the order in which declarations merge. */
+/** Returns nothing unless both states have the same files in the same order, which decides how declarations merge. */
 function editsBetween(before: State, after: State): Edits | undefined {
   const namesIn = ({ fileNames, sources }: State): string =>
     [...fileNames, ...sources.map(({ fileName }) => fileName)].join("\n");
@@ -165,7 +165,7 @@ function reachedFrom(entries: string[], sources: SourceFile[], imports: Imports)
   return sources.filter((source) => reached.has(source));
 }
 
-/** The real file system under the overlay, with each use reported. Nothing, if neither is asked for. */
+/** The real file system under the overlay, with each use reported. Returns nothing if neither is asked for. */
 function fileSystem({ onRead, overlay }: ProjectOptions): FileSystemCallbacks | undefined {
   if (!onRead && !overlay) return undefined;
   const observe =

@@ -22,7 +22,9 @@ export class Types {
   /** The declaration files that the latest checker was asked about. */
   readonly #others = new Set<SourceFile>();
   readonly #ofNode = new NodeMap<TypeInfo>();
-  /** These are kept apart, so that `typeOf` does not depend on which passes have run. */
+  /**
+   * The types that `typeOfAny` fetched. They are kept apart, so that `typeOf` does not depend on which passes have run.
+   */
   readonly #ofOtherNode = new NodeMap<TypeInfo>();
   readonly #symbols = new NodeMap<Declared | null>();
   readonly #signatures = new NodeMap<SignatureInfo>();
@@ -125,7 +127,7 @@ export class Types {
     if (!this.#ofNode.has(node)) this.#ofNode.set(node, this.#ofNode.get(model)!);
   }
 
-  /** The same for the symbol of a name. */
+  /** As `shareType`, for the symbol of a name. */
   shareSymbol(name: Node, model: Node): void {
     if (!this.#symbols.has(name)) this.#symbols.set(name, this.symbolOf(model) ?? null);
   }

@@ -61,7 +61,7 @@ function checkedEntry(file: string, cwd: string, options: ProjectOptions): strin
   return file;
 }
 
-/** Nothing imports such a file, yet without it a name that it declares would be `any`. A false match only costs time. */
+/** Whether the file may declare globals, which would be `any` if it were left out. A false match only costs time. */
 function declaresGlobals(file: string, options: ProjectOptions): boolean {
   if (declarationName.test(file)) return true;
   if (!/\.[cm]?tsx?$/.test(file) || !isFile(file)) return false;

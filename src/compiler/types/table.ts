@@ -53,12 +53,12 @@ export class TypeInfo {
     return this.type.isIntrinsicType() ? this.type.intrinsicName : undefined;
   }
 
-  /** Whether it is what a class or an interface declares, and not the class itself. */
+  /** Whether this is the instance type that a class or an interface declares, and not the class itself. */
   get isClassOrInterface(): boolean {
     return this.type.isClassOrInterface();
   }
 
-  /** The same, or an instantiation of one. */
+  /** As `isClassOrInterface`, but also true of an instantiation of a generic one. */
   get isInstance(): boolean {
     return this.type.isClassOrInterface() || this.type.isTypeReference();
   }
@@ -184,7 +184,7 @@ export class TypeTable {
 
     const own = declared === undefined || declared.origin.kind !== "outside";
     if (info.depth > (own || mapped ? DEPTH.own : DEPTH.outside) || (symbol?.flags ?? 0) & NO_FIELDS) return;
-    // A class's constructor, another package's instance and the platform's objects hold nothing of ours that we track.
+    // The fields of a class's constructor, another package's instance or a platform object are not followed.
     if ((symbol?.flags ?? 0) & SymbolFlags.Class && !(named && own)) return;
     if (!own && standard && !mapped && !(type.objectFlags & ObjectFlags.Instantiated)) return;
     const properties = (yield* type.getProperties.gen()).filter((each) => !(each.flags & NOT_DATA));

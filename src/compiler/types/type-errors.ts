@@ -19,7 +19,7 @@ export class TypeErrors {
     this.#options = options;
   }
 
-  /** Those that `files` have with `texts` in place, and had not before. */
+  /** The errors that `files` have with `texts` in place, and did not have before. */
   addedBy(texts: ReadonlyMap<string, string>, files: string[]): Diagnostic[] {
     const errors = this.#check(files, texts);
     const unknown = [...new Set(errors.map(({ fileName }) => fileName!))].filter((file) => !this.#known.has(file));
@@ -57,7 +57,7 @@ export class TypeErrors {
   }
 }
 
-/** The analysis turns these on in every project. */
+/** The project's own values for the options that the analysis always turns on. */
 function strictness(
   own: CompilerOptions,
   { strict }: Pick<CompilerOptions, "strict">,

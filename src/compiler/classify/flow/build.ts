@@ -162,7 +162,7 @@ export class Builder {
   #literal(node: ts.ArrayLiteralExpression | ts.ObjectLiteralExpression): void {
     const places = this.#places;
     const { graph } = places;
-    // The literal's own place may gain flags from its type, which would make it unseen code's.
+    // The literal's place may gain `OPAQUE` from its type, so the literal is built in a separate place.
     const own = graph.place();
     own.flowTo(places.of(node));
     if (ts.isArrayLiteralExpression(node)) {

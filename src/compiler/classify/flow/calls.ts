@@ -1,4 +1,4 @@
-// The flows of calls: to the project's own functions, as notes say, and to unseen code.
+// The flows of calls: to the project's own functions, to functions with notes, and to opaque code.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Argument, MemberNote } from "../../../notes/define.ts";
@@ -131,7 +131,9 @@ export class Calls {
     return needed;
   }
 
-  /** Whether unseen code is sure to give a primitive here. In JavaScript, only other people's declarations can say so. */
+  /**
+   * Whether opaque code is sure to give a primitive here. In JavaScript, only a declaration from outside can say so.
+   */
   givesPrimitive(node: Node, from: Node): boolean {
     if (!isPrimitive(this.#types.typeOf(node))) return false;
     const type = this.#types.typeOf(from);
@@ -142,7 +144,7 @@ export class Calls {
     );
   }
 
-  /** The platform's method of this name, on each kind of object that the receiver may be. */
+  /** Connects the platform's method of this name, for each kind of object that the receiver may be. */
   #connectMethod(
     target: syntax.AccessNode,
     call: PlatformCall,
@@ -159,7 +161,7 @@ export class Calls {
       else if (kind !== "record" && kind !== "function")
         this.#places.graph.callUnseen(this.#places.graph.flagged(OPAQUE), call);
     });
-    // Strings and patterns have no places, and these are their methods that give objects.
+    // Strings and regular expressions have no places, so their methods that give objects are known by name.
     if (/^(split|match|matchAll|exec)$/.test(name ?? "")) call.result?.add(OPAQUE);
     // An emitter that has no type is known by the names of its methods.
     const listens = noted === undefined && name !== undefined ? this.#members.noteByName(name) : undefined;
@@ -215,7 +217,7 @@ export class Calls {
       if (passesOn) operand?.flowTo(result);
       const returned = passesOn ? result : graph.place();
       graph.callKnown(operand, { args: [], rest: given, result: returned });
-      // The runtime calls it back by its mark, and takes one with none for foreign code that keeps its arguments.
+      // The runtime takes a callback with no mark for foreign code that keeps its arguments, so this one needs a mark.
       if (typeof note.via === "function" || (typeof argument === "object" && argument.callback !== undefined))
         operand?.onShape((shape) => shape.kind === "function" && shape.at("traffic").add(COUNTED));
     }

@@ -88,7 +88,7 @@ export class Definitions {
       this.#generators.set(node, generator);
       generator.root.isAsync ||= syntax.isAsync(node);
       result.flowTo(generator.at("items"));
-      // It owns its whole frame.
+      // A generator owns its whole frame.
       for (const each of [graph.thrown, shape.at("traffic"), ...unit.typed.map((inner) => places.of(inner))])
         generator.own(each);
       this.#capture(node, generator);
@@ -151,7 +151,7 @@ export class Definitions {
     return instances.get(node)!;
   }
 
-  /** `base` is the class that it extends, unless that is `Managed` itself. */
+  /** `base` is the class that `node` extends, unless that is `Managed` itself. */
   connectClass(node: syntax.ClassNode, base: Value): void {
     const places = this.#places;
     const { graph } = places;

@@ -3,46 +3,46 @@
 import type { Node } from "typescript/ast";
 import { appended, NONE } from "./lists.ts";
 
-/** A value may have a header. */
+/** The value may have a header. */
 export const COUNTED = 1;
-/** It may be or hold something other than plain memory, so it lasts to the end of its scope. */
+/** The value may be or hold something other than plain memory, so it lasts to the end of its scope. */
 export const NOT_PLAIN = 2;
-/** Only its header can say whether it is plain memory. */
+/** Only the value's header can say whether it is plain memory. */
 export const UNSURE = 4;
-/** It may have been made by code that the graph does not show: the platform, a library or foreign code. */
+/** The value may come from opaque code, which the graph does not show: the platform, a library or foreign code. */
 export const OPAQUE = 8;
-/** It may come from a library that has notes. */
+/** The value may come from a library that has notes. */
 export const LIBRARY = 16;
-/** It may come from foreign code, so its type may be false, and it may lead to a library. */
+/** The value may come from foreign code, so its type may be false, and it may lead to a library. */
 export const FOREIGN = 32;
-/** It may be a function that reads `this`. Shapes say so too, but less exactly once they have been merged. */
+/** The value may be a function that reads `this`. Shapes say so too, but less exactly once they have been merged. */
 export const READS_THIS = 64;
 
-/** A value that the compiler makes for its own use, and keeps to the end of its scope or expression. */
+/** The flags of a value that the compiler makes for its own use, and keeps to the end of its scope or expression. */
 export const LASTING = COUNTED | NOT_PLAIN;
-/** What a holder has because of its contents. */
+/** The flags that a holder takes from its contents. */
 export const HELD = COUNTED | NOT_PLAIN | UNSURE;
 export const SOURCES = OPAQUE | LIBRARY | FOREIGN;
-/** A value that could be anything. */
+/** The flags of a value that could be anything. */
 export const UNKNOWN = OPAQUE | COUNTED | UNSURE;
 
 export type ShapeKind = "record" | "function" | "array" | "map" | "weakMap" | "set" | "promise" | "iterator" | "module";
 
-/** A place that would have more shapes of one kind than this takes them as one, so that solving stays near linear. */
+/** A place that would have more shapes of one kind than this merges them, so that solving stays near linear. */
 const MAX_SHAPES = 12;
 
 /** What a place's type adds to, or takes from, the flags that reach it. */
 export type Sieve = (flags: number) => number;
 
 export class Place {
-  /** Its values' own flags, which flow on with them. */
+  /** The flags of the values in this place, which flow on with them. */
   flags = 0;
-  /** The flags that its shapes have because of their contents. */
+  /** The flags that this place's shapes take from their contents. `bits` is these and `flags` together. */
   held = 0;
   shapes: Shape[] | undefined;
   readonly sieve: Sieve | undefined;
   readonly graph: FlowGraph;
-  /** If its value is unseen code's: where that code's results go, and what that code is given. */
+  /** If the value here is opaque code's: the places that get that code's results, and those that it is given. */
   derived: Place[] | undefined;
   exposed: Place[] | undefined;
   #targets: Place[] | undefined;
@@ -89,7 +89,7 @@ export class Place {
     for (let index = 0; index < shapes.length; index++) {
       const each = shapes[index];
       if (each.kind !== shape.kind) continue;
-      // Most shapes that come are here already, and the quick search will find this one next time.
+      // Store the root, so that the `includes` above finds it next time.
       if (each.root === shape) return void (shapes[index] = shape);
       first ??= each;
       count++;
@@ -122,13 +122,13 @@ export class Place {
     return false;
   }
 
-  /** Calls `watcher` with its bits whenever they grow. */
+  /** Calls `watcher` with this place's bits whenever they grow. */
   onBits(watcher: (bits: number) => void): void {
     this.#bitWatchers = appended(this.#bitWatchers, watcher);
     if (this.#sentBits !== 0) watcher(this.#sentBits);
   }
 
-  /** `target` gets these of its bits, and none of its shapes. */
+  /** Gives `target` those of this place's bits that are in `mask`, and none of its shapes. */
   feed(target: Place | undefined, mask = HELD): void {
     if (target !== undefined) this.onBits((bits) => target.add(bits & mask));
   }
@@ -163,18 +163,18 @@ export class Place {
 
 /** The places that a shape has besides its fields. */
 export type Role =
-  /** Has the bits of all that it owns. */
+  /** Has the bits of all that the shape's objects own. */
   | "contents"
-  /** What iterating or awaiting it gives. */
+  /** What iterating or awaiting the objects gives. */
   | "items"
   /** What is stored under computed keys, and what reading one gives. */
   | "written"
   | "read"
-  /** Has the flags of the unseen code that it has been given to. */
+  /** Has the flags of the opaque code that the objects have been given to. */
   | "escaped"
-  /** Has the bits of what its getters give. */
+  /** Has the bits of what the objects' getters give. */
   | "getters"
-  /** A function's `this` and result, and the bits of all that it is given or gives. */
+  /** A function's `this` and its result. `traffic` has the bits of all that the function is given or gives. */
   | "self"
   | "result"
   | "traffic"
@@ -187,9 +187,9 @@ type FieldWatcher = (name: string, place: Place) => void;
 export class Shape {
   readonly kind: ShapeKind;
   readonly graph: FlowGraph;
-  /** The functions and classes that it stands for. */
+  /** The functions and classes that this shape stands for. */
   definitions: Node[] = [];
-  /** It may be an asynchronous generator. */
+  /** The shape may be an asynchronous generator. */
   isAsync = false;
   #parent: Shape | undefined;
   #holders: Place[] = [];
@@ -203,7 +203,7 @@ export class Shape {
     this.kind = kind;
   }
 
-  /** The shape that it has been merged into, or else itself. */
+  /** The shape that this one has been merged into, or else this one. */
   get root(): Shape {
     let root = this.#parent;
     if (root === undefined) return this;
@@ -257,7 +257,7 @@ export class Shape {
     } else if (role === "self" || role === "result") place.feed(this.at("traffic"));
   }
 
-  /** Its objects own what is in `place`. A module's variables own their values themselves. */
+  /** Makes this shape's objects own what is in `place`. A module's variables own their values themselves. */
   own(place: Place | undefined): void {
     if (this.kind !== "module") place?.feed(this.at("contents"));
   }
@@ -298,7 +298,7 @@ export class Shape {
     if (root.#fields !== undefined) for (const [name, place] of Array.from(root.#fields)) watcher(name, place);
   }
 
-  /** A function's parameters are the fields of this, by position. */
+  /** A shape whose fields are this function's parameters, by position. */
   get parameters(): Shape {
     const { root } = this;
     if (root.#parameters === undefined) {
@@ -337,7 +337,7 @@ export class Shape {
     }
     const parameters = [this.#parameters, other.#parameters];
     this.#parameters ??= other.#parameters;
-    // What follows can merge more shapes, so it waits its turn.
+    // The rest can merge more shapes, so it is queued.
     this.graph.later(() => {
       for (const [first, second] of links) {
         first.flowTo(second);

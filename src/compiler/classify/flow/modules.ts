@@ -88,7 +88,7 @@ export class Modules {
     return place;
   }
 
-  /** The value of a name that the file does not declare. `isPlatform` says that the platform's types do. */
+  /** The value of a name that the file does not declare. `isPlatform` says that the platform's types declare it. */
   global(node: ts.Identifier, isPlatform: boolean): Place {
     const { text } = node;
     const source = node.getSourceFile();

@@ -1,5 +1,5 @@
 // What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
-// those of code that it does not show.
+// those of opaque code, which the graph does not show.
 import {
   COUNTED,
   FOREIGN,
@@ -36,10 +36,10 @@ const MAX_COPIED = 40;
 export class Operations extends FlowGraph {
   /** What the project throws, and what its promises reject with. */
   readonly thrown = this.place();
-  /** For each key, whether something counted is stored under it in an object of unseen code's. */
+  /** For each key, whether something counted is stored under that key in an opaque object. */
   readonly #published = new Map<Key, Place>();
 
-  /** In an untyped package, nothing says what its users and its other modules give it, and they may all be compiled. */
+  /** An untyped package may be given anything by its users and its other modules, which may all be compiled. */
   isUntypedPackage = false;
 
   constructor() {
@@ -54,7 +54,9 @@ export class Operations extends FlowGraph {
     return shape;
   }
 
-  /** What unseen code gives out of `base`. If it was given something counted, that may come back in any form. */
+  /**
+   * Makes `result` what opaque code gives out of `base`. A counted value given to that code may come back in any form.
+   */
   derive(base: Value, result: Value): void {
     if (result === undefined || base === undefined) return;
     base.derived = appended(base.derived, result);
@@ -63,7 +65,7 @@ export class Operations extends FlowGraph {
     });
   }
 
-  /** Unseen code gets `value`, once `base` turns out to be that code's. */
+  /** Lets `value` escape to opaque code, if `base` turns out to be that code's. */
   escapeThrough(base: Value, value: Value): void {
     if (value === undefined || base === undefined) return;
     base.exposed = appended(base.exposed, value);
@@ -74,12 +76,12 @@ export class Operations extends FlowGraph {
     });
   }
 
-  /** The same, where that code may be a library, which may give its objects to any function in `value`. */
+  /** As `escapeThrough`, where that code may be a library, which may give its objects to any function in `value`. */
   escapeToLibrary(base: Value, value: Value): void {
     base?.onBits((bits) => bits & OPAQUE && this.escape(value, OPAQUE | LIBRARY));
   }
 
-  /** Unseen code gets `value`. `level` is the flags of what that code gives in its turn. */
+  /** Gives `value` to opaque code. `level` is the flags of the values that such code gives back. */
   escape(value: Value, level: number): void {
     value?.onShape((shape) => shape.at("escaped").add(level));
   }
@@ -87,7 +89,7 @@ export class Operations extends FlowGraph {
   #addRole(shape: Shape, role: Role, place: Place): void {
     if (role === "pairs") shape.at("items").flowTo(this.shape("array", place).at("items"));
     if (role !== "escaped") return;
-    // Unseen code can read, overwrite and call all of it.
+    // Opaque code can read, overwrite and call every part of an object that has escaped.
     const written = this.place();
     const share = (inner: Place): void => {
       this.escapeThrough(place, inner);
@@ -111,7 +113,7 @@ export class Operations extends FlowGraph {
     shape.at("traffic").onBits((bits) => bits & COUNTED && given.add(UNKNOWN));
   }
 
-  /** Compiled code may get a counted holder back from unseen code, and store anything in it. */
+  /** Compiled code may get a counted holder back from opaque code, and store anything in it. */
   #share(shape: Shape, escaped: Place, written: Place): void {
     shape.at("contents").onBits((bits) => bits & COUNTED && written.add(UNKNOWN));
     this.escapeThrough(escaped, shape.at("written"));
@@ -124,7 +126,7 @@ export class Operations extends FlowGraph {
     const self = this.place();
     self.addShape(shape);
     if (name === "then") {
-      // It is given functions of the engine's, and what it gives those is GC-owned.
+      // `then` is given the engine's own functions, and what it passes to those is GC-owned.
       method.onShape(() => {
         this.escape(self, OPAQUE);
         shape.at("items").add(OPAQUE | FOREIGN);
@@ -142,7 +144,7 @@ export class Operations extends FlowGraph {
     this.load(settled, "value", shape.at("items"));
   }
 
-  /** Reads a property into `result`. With `isPrimitive`, unseen code is known to give a primitive for it. */
+  /** Reads a property into `result`. With `isPrimitive`, opaque code is known to give a primitive for it. */
   load(base: Value, key: Key, result: Value, isPrimitive = false): void {
     if (result === undefined) return;
     base?.onShape((shape) => (key === undefined ? shape.at("read") : shape.field(key)).flowTo(result));
@@ -261,7 +263,7 @@ export class Operations extends FlowGraph {
     });
   }
 
-  /** What the call does if `callee` is unseen code: it may keep, call or give back any operand. */
+  /** What the call does if `callee` is opaque code, which may keep, call or give back any operand. */
   callUnseen(callee: Value, { self, args, rest, result }: CallFlow): void {
     let started = false;
     callee?.onBits((bits) => {

@@ -69,7 +69,7 @@ export class Places {
     if (isPrimitive(type) && this.fileOf(node).isTyped) return undefined;
     const closed = this.#facts.sieveOf(type);
     if (closed === undefined) return this.graph.place();
-    // Whether it opens may be a question for the checker, and matters only where foreign code reaches.
+    // `#opens` may have to ask the checker, so it runs only once a foreign value reaches the place.
     let foreign: Sieve | undefined;
     return this.graph.place((flags) =>
       (flags & FOREIGN ? (foreign ??= this.#facts.sieveOf(type, this.#opens(node, type))!) : closed)(flags),
