@@ -10,7 +10,7 @@ export const installedPath: RegExp = /[\\/]node_modules[\\/]/;
 export interface FileContext {
   /** The user named the file, so it is theirs even if it lies in an installed package. */
   isNamed?: boolean;
-  /** Told of each path that the answer depends on. */
+  /** Called with each path that the answer depends on. */
   onRead?: (path: string, use: "presence" | "content") => void;
 }
 
@@ -43,7 +43,7 @@ function isMinified(text: string): boolean {
   return count(/[;{]/g) > 500 + 4 * count(/\n/g);
 }
 
-/** Such a file is not compiled whole: the plugins give the compiler the parts of its scripts that it may change. */
+/** Whether the file is one of the project's Vue or Svelte files. The compiler is given only parts of their scripts. */
 export function isProjectComponent(path: string): boolean {
   return componentName.test(path) && !installedPath.test(path);
 }

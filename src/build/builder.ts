@@ -20,7 +20,7 @@ export class Builder {
   readonly projects: Projects;
   readonly #options: BuildOptions;
   #output: { emitter: Emitter; units: Share[] } | undefined;
-  /** Both last until a run succeeds. */
+  /** The files that were edited, and those whose output may have changed. Both sets last until a run succeeds. */
   readonly #edited = new Set<string>();
   readonly #stale = new Set<string>();
 
@@ -29,7 +29,7 @@ export class Builder {
     this.projects = new Projects(options);
   }
 
-  /** Nothing, if no input has changed since the last run. */
+  /** Returns nothing if no input has changed since the last run. */
   async run(progress: (step: string) => void): Promise<BuildResult | undefined> {
     const changes = this.projects.refresh();
     if (changes === "all") this.#closeOutput();

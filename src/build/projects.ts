@@ -10,7 +10,7 @@ import { type BuildOptions, inBuildOrder } from "./units.ts";
 
 export class Projects {
   readonly #build: BuildOptions;
-  /** That of the tsconfig which was named. Opening it finds the others. */
+  /** The project of the tsconfig that was named. Opening it finds the others. */
   readonly #named = new LiveProject((onRead) => this.#findOthers(onRead));
   #referenced: LiveProject[] = [];
 

@@ -23,7 +23,7 @@ export class Specifiers {
     this.#resolve = typescript.resolver(unit.options);
   }
 
-  /** The edits to `text`, which was emitted from `source` as `output`. Nothing if there are none. */
+  /** The edits to `text`, which was emitted from `source` as `output`, if it needs any. */
   redirect(source: string, output: string, text: string): MagicString | undefined {
     const { options, config } = this.#unit;
     if (Object.keys(options.paths ?? {}).length === 0 && !config.projectReferences?.length) return undefined;

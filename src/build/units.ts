@@ -16,7 +16,7 @@ export interface BuildOptions {
 export interface Share {
   config: Tsconfig;
   options: EmitOptions & { rootDir: string };
-  /** What it emits: the files that it lists, and those that only its files import. */
+  /** The files that this tsconfig emits: those that it lists, and those that only its files import. */
   files: string[];
 }
 

@@ -6,7 +6,7 @@ import { deriveNotes } from "../notes/generate/index.ts";
 import { filesIn } from "../notes/generate/package-files.ts";
 import { freeMethods, type UsedPackage } from "./in-use.ts";
 
-/** This saves reading the scripts of nearly every package. */
+/** A cheap test for wasm-bindgen, which saves reading the scripts of nearly every package. */
 function mayBeRust(used: UsedPackage): boolean {
   const isReached = used.importedAt !== undefined || used.loaded.length > 0;
   return (isReached || filesIn(used.folder, /\.wasm$/).length > 0) && freeMethods(used).includes("free");

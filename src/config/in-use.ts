@@ -7,18 +7,18 @@ import { DECLARATIONS, filesIn, type InstalledPackage, readFile, SCRIPTS } from 
 import { findPackage, nearestManifest, type OnRead, packageFolders, readManifest } from "./packages.ts";
 
 export interface UsedPackage extends InstalledPackage {
-  /** The first specifier that names it. One that the program reaches in another way has none. */
+  /** The first specifier that names the package. A package that the program reaches in another way has none. */
   importedAt?: Node;
-  /** Its declaration files that the program has loaded. */
+  /** The package's declaration files that the program has loaded. */
   loaded: string[];
 }
 
 const PACKAGE_NAME = /^(@[^/]+\/)?[^./#][^/:]*(?=\/|$)/;
 
-/** Several checks ask, and an update replaces the key. */
+/** A cache, since several checks ask. Each update of the program brings a new key. */
 const known = new WeakMap<OpenProgram["fileNames"], UsedPackage[]>();
 
-/** Those that it imports, those whose declarations it reaches, and the `dependencies` of the package around `home`. */
+/** The packages that the program imports or whose declarations it reaches, and the `dependencies` around `home`. */
 export function packagesInUse(program: OpenProgram, home: string, onRead?: OnRead): UsedPackage[] {
   if (!known.has(program.fileNames)) known.set(program.fileNames, findInUse(program, home, onRead));
   return known.get(program.fileNames)!;
@@ -47,7 +47,10 @@ function findInUse(program: OpenProgram, home: string, onRead: OnRead): UsedPack
   return [...found.values()];
 }
 
-/** By folder. A package may lie outside `node_modules`, as wasm-pack's `pkg` does, but it holds no compiled file. */
+/**
+ * The loaded declaration files, by their package's folder. A package may lie outside `node_modules`, as wasm-pack's
+ * `pkg` does, if it holds no compiled file.
+ */
 function declarationsByPackage(program: OpenProgram, onRead: OnRead): Map<string, string[]> {
   const own = new Set(
     [...new Set(program.sources.map(({ fileName }) => dirname(fileName)))].flatMap((each) => up(each)),
@@ -71,7 +74,7 @@ const DEFINED = new RegExp(
   "gm",
 );
 
-/** The methods of its objects whose names suggest a free, the likeliest first. */
+/** The methods of a package's objects whose names suggest a free, the likeliest first. */
 export function freeMethods({ folder, typesFolder, loaded }: UsedPackage): string[] {
   const declarations = loaded.length > 0 ? loaded : filesIn(typesFolder, DECLARATIONS);
   const [paths, pattern] = declarations.length > 0 ? [declarations, DECLARED] : [filesIn(folder, SCRIPTS), DEFINED];

@@ -13,7 +13,9 @@ import { dependencyFolders, packageFolders } from "./packages.ts";
 import { UnnotedPackages } from "./unnoted.ts";
 import { unfitPackages } from "./versions.ts";
 
-/** Its `diagnostics()` include the warnings about packages and their versions. Throws `UsageError`. */
+/**
+ * Opens a project whose `diagnostics()` include the warnings about packages and their versions. Throws `UsageError`.
+ */
 export function openProject(options: ProjectOptions = {}): Project {
   const notes = [...loadNotes(homeOf(options), options.onRead), ...(options.notes ?? [])];
   const project = open(options, notes);

@@ -5,7 +5,7 @@ import { filesIn, type InstalledPackage, readFile, SCRIPTS } from "../notes/gene
 import { freeMethods, type UsedPackage } from "./in-use.ts";
 import { findPackage, readManifest } from "./packages.ts";
 
-/** Plain JavaScript objects often have these, so they count only beside a file of native code. */
+/** Plain JavaScript objects often have these methods, so they are a sign only if the package has a native file. */
 const COMMON = new Set(["dispose", "destroy", "close"]);
 
 export function hasNativeFile({ folder }: { folder: string }): boolean {
@@ -13,7 +13,7 @@ export function hasNativeFile({ folder }: { folder: string }): boolean {
   return napi !== undefined || binary !== undefined || filesIn(folder, /\.(wasm|node)$|^binding\.gyp$/).length > 0;
 }
 
-/** Its WebAssembly may be written into a script, or be in a package that it depends on. */
+/** Whether the package has WebAssembly written into a script, or depends on a package with a native file. */
 function hidesNativeCode({ folder }: InstalledPackage): boolean {
   const dependencies = Object.keys(readManifest(folder)?.dependencies ?? {});
   return (
@@ -22,7 +22,7 @@ function hidesNativeCode({ folder }: InstalledPackage): boolean {
   );
 }
 
-/** The method by which its objects seem to be freed. */
+/** The method by which a package's objects seem to be freed. */
 function suspectMethod(used: UsedPackage): string | undefined {
   const method = freeMethods(used).at(0);
   return method !== undefined && (hasNativeFile(used) || (!COMMON.has(method) && hidesNativeCode(used)))

@@ -15,7 +15,7 @@ function kind(...types: string[]): Rule {
     types.includes(value === null ? "null" : typeof value) ? undefined : `${path} must be a ${types.join(" or ")}.`;
 }
 
-/** A record, so that the type checker notices a word that is left out here. */
+/** The words are a record's keys, so that the type checker notices one that is left out here. */
 function word<Word extends string>(words: Record<Word, 1>): Rule {
   return (value, path) =>
     typeof value === "string" && Object.hasOwn(words, value)

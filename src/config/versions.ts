@@ -9,7 +9,7 @@ import type { Notes } from "../notes/define.ts";
 import { packagesInUse } from "./in-use.ts";
 import type { OnRead } from "./packages.ts";
 
-/** A warning for each, by the `package` of its notes. Of several notes for one, the last that gives a range decides. */
+/** A warning for each such library, by its notes' `package`. Of several notes, the last that gives a range decides. */
 export function unfitPackages(
   program: OpenProgram,
   notes: readonly Notes[],
@@ -40,7 +40,7 @@ function outOfRange(own: readonly Notes[], name: string, version: string | undef
   return wordingOf("untested-version", { package: name, version, range, notes: own[0].package });
 }
 
-/** The same mistake in a project's own notes is an error. The built-in ones are audited for each version in range. */
+/** Warns if shipped notes name something that is not installed. In a project's own notes, that mistake is an error. */
 function lacking(program: OpenProgram, own: readonly Notes[], all: readonly Notes[]): Wording | undefined {
   const first = own
     .filter(isShipped)

@@ -6,7 +6,7 @@ import { formatOrigin, type Origin } from "./origins.ts";
 export interface Cycle {
   /** How many cycles of this shape were collected. */
   count: number;
-  /** Once round the first of them. */
+  /** The path round the first such cycle. */
   path: string[];
   advice: string;
 }

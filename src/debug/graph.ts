@@ -8,7 +8,7 @@ export interface Edge {
   target: Header;
   /** `.name` for a field, `[3]` or `["key"]` for an element, and empty for a capture or the runtime's own edge. */
   label: string;
-  /** It ties a node of a library's tree to its parent or its children. */
+  /** The edge ties a node of a library's tree to its parent or its children. */
   isTreeLink: boolean;
 }
 
@@ -17,7 +17,7 @@ export interface Tracked {
   origin: Origin;
   /** Rises with each creation. */
   serial: number;
-  /** What it held when it was last measured. Absent once it is freed, which the program may do before its count ends. */
+  /** The object's size when it was last measured. Absent once it is freed, which may be before its count ends. */
   bytes: number | undefined;
 }
 
@@ -30,7 +30,7 @@ const TREE_LINKS = new Map<unknown, string>([
 
 function labelOf(key: unknown, keyed: boolean): string {
   if (typeof key === "string") {
-    // The compiler adds a line number to a subclass's private names, to keep them apart.
+    // The compiler adds a suffix to a subclass's private names, to keep them apart.
     if (!keyed && /^#\S+ \(line \d+\)$/.test(key)) return `.${key.split(" ")[0]}`;
     return !keyed && /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
   }
@@ -38,7 +38,7 @@ function labelOf(key: unknown, keyed: boolean): string {
   return keyed ? "[…]" : "";
 }
 
-/** Whether its keys are a Map's or a Set's, and not field names. */
+/** Whether the header's keys are a Map's or a Set's, and not field names. */
 export function isKeyed(header: Header, table: Table): boolean {
   const type = table.get(header)?.origin.type;
   return type === "Map" || type === "Set";

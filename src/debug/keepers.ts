@@ -14,7 +14,7 @@ export interface Kept {
   edge?: Edge;
 }
 
-/** A dependent is not ours to free. */
+/** Whether the object is alive and is tsarc's to free, which a dependent is not. */
 export function needsFreeing(header: Header): boolean {
   return header.count > 0 && (header.flags & Flag.MANAGED ? true : header.kind !== undefined && !isFreed(header));
 }
@@ -32,7 +32,7 @@ function unrooted(table: Table, since: number): Header[] {
     if (origin.role === "root" || (serial < since && header.flags & Flag.GC_OWNED)) roots.push(header);
   }
   const rooted = reachableFrom(roots);
-  // One that is kept for good would stay even if its variable let go.
+  // A pinned object would stay even if its variable let go.
   return [...table.keys()].filter((header) => header.count > 0 && (!rooted.has(header) || header.flags & Flag.PINNED));
 }
 

@@ -13,11 +13,11 @@ export const NOWHERE: Site = { file: "", line: 0, column: 0 };
 
 interface StackEntry {
   site: Site;
-  /** It is tsarc's or the host's, and so never a site. */
+  /** The frame is tsarc's or the host's, and so is never a site. */
   internal: boolean;
-  /** The class whose constructor it is in. */
+  /** The class whose constructor the frame is in. */
   constructs: string | undefined;
-  /** It is in a method that only the functions of API notes call. */
+  /** The frame is in a method that only the functions of API notes call. */
   servesNotes?: boolean;
 }
 
@@ -25,7 +25,7 @@ interface StackEntry {
 const INITIALISER = "<instance_members_initializer>";
 
 const MAX_DEPTH = 200;
-/** A trace costs by the frame, so each starts no deeper than the last few below the same function had to go. */
+/** How deep recent traces below each function had to go. A trace costs by the frame, so the next starts that deep. */
 const depths = new Map<Function, number>();
 
 const sites = new Map<string, Site>();

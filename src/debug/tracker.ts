@@ -20,7 +20,7 @@ export class Tracker implements Observer {
   readonly cycleLog = new CycleLog();
   /** One of each kind of library object that has been made, by name. */
   readonly kinds = new Map<string, Kind>();
-  /** Only a report needs it. */
+  /** Set only when a report is to be written. */
   peak: PeakWatch | undefined;
   /** Runs after each creation. */
   afterCreation: (() => void) | undefined;
@@ -28,7 +28,7 @@ export class Tracker implements Observer {
   serial = 0;
   readonly #bySite = new Map<Site, Map<string, Origin>>();
   readonly #graves = new WeakMap<Header, { made: Site; released: Site }>();
-  /** The library objects that are not freed. Nothing tells us when one is filled, resized or freed by its library. */
+  /** The library objects that are not freed. Nothing signals when one is filled, resized or freed by its library. */
   readonly #changeable = new Set<Header>();
   #newest: Header[] = [];
   #turn = this.#changeable.values();
@@ -62,13 +62,14 @@ export class Tracker implements Observer {
 
   destroyed(header: Header): void {
     const made = this.#remove(header)?.site ?? NOWHERE;
-    // A library object with no kind has been given away, and lives on. One that was GC-owned is out of all reach.
+    // A library object with no kind has been given away, and lives on. A GC-owned one is unreachable, so needs no
+    // zombie.
     if ((header.flags & Flag.MANAGED) === 0 && (header.kind === undefined || header.flags & Flag.GC_OWNED)) return;
     this.#graves.set(header, { made, released: currentSite(this.destroyed) });
     makeZombie(header);
   }
 
-  /** What it keeps goes with it, and so is no leak of the program's. */
+  /** Whatever the disowned object keeps goes with it, and so is no leak of the program's. */
   disowned(header: Header): void {
     for (const each of reachableFrom([header])) if (this.live.get(each)?.origin.role !== "root") this.#remove(each);
   }
@@ -138,7 +139,7 @@ export class Tracker implements Observer {
     this.peak?.consider();
   }
 
-  /** Takes it out of the figures. */
+  /** Takes an object out of the figures. */
   #retire(header: Header, tracked: Tracked): void {
     if (tracked.bytes !== undefined) this.#change(tracked.origin, -1, -tracked.bytes);
     tracked.bytes = undefined;

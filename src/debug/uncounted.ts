@@ -12,7 +12,7 @@ export interface Uncounted {
 }
 
 interface Counter {
-  /** The types that it counts. Notes list the most general one last, and it names them all. */
+  /** The types that share this count. Notes list the most general one last, and its name stands for them all. */
   types: string[];
   alive: () => number;
 }
@@ -33,7 +33,7 @@ function countersOf({ kinds }: Tracker): Counter[] {
   return [...counters.values()];
 }
 
-/** Those that have appeared since `before` was taken. */
+/** The uncounted objects that have appeared since `before` was taken. */
 export function findUncounted(tracker: Tracker, before: readonly Uncounted[] = []): Uncounted[] {
   const kinds = [...tracker.live.keys()].filter(needsFreeing).flatMap(({ kind }) => kind ?? []);
   const possibleOwners = [...new Set(kinds.filter(({ alive, plain }) => !alive && !plain).map(({ name }) => name))];

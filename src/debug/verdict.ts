@@ -7,7 +7,7 @@ import type { Tracker } from "./tracker.ts";
 import { findUncounted, type Uncounted } from "./uncounted.ts";
 import { formatLeaks, formatUncounted, NOTHING_COMPILED } from "./words.ts";
 
-/** The state from which a check starts. What was alive then is not its business. */
+/** The state from which a check starts. The check ignores what was alive then. */
 export interface Start {
   serial: number;
   uncounted: Uncounted[];

@@ -27,7 +27,7 @@ function isMisuse(header: Header, key: string, trap: Function): boolean {
   } finally {
     questions = undefined;
   }
-  // It may also look at its own dead objects.
+  // A library may also look at its own dead objects.
   return !isInLibrary(runningSite(trap));
 }
 

@@ -33,7 +33,9 @@ export function writeEntries(entries: readonly [key: string, value: unknown][]):
   }
 }
 
-/** What every output depends on. A version number would miss a copy that was patched or built from a checkout. */
+/**
+ * The files that every output depends on. A version number would miss a copy that was patched or built from a checkout.
+ */
 export function compilerFiles(): string[] {
   const dist = join(packageRoot, "dist");
   return [

@@ -9,7 +9,10 @@ export class ForeignFiles {
   /** What foreign files import, without the parts of a path that an import may leave out. */
   readonly #imported = new Set<string>();
 
-  /** A bundler does not say who imports a module, but it asks for the importer first. */
+  /**
+   * Records what a foreign file imports. A bundler does not say who imports a module, but it asks for the importer
+   * first.
+   */
   add(file: string, text: string): undefined {
     for (const [, specifier] of text.matchAll(relativeImport))
       this.#imported.add(stemOf(resolve(dirname(file), specifier)));

@@ -24,7 +24,7 @@ export interface LiveOptions {
 }
 
 export class LiveProject {
-  /** From each file that cannot be parsed to the reason. The others are compiled against its last good text. */
+  /** The reason for each file that cannot be parsed. Other files are compiled against that file's last good text. */
   readonly syntaxErrors: Map<string, string> = new Map();
 
   readonly #options: (onRead: OnRead) => ProjectOptions;
@@ -50,7 +50,10 @@ export class LiveProject {
     return this.#inputs.list();
   }
 
-  /** A bundler's own graph lacks the files that are imported only for their types. The same array until it grows. */
+  /**
+   * The files to watch, including those imported only for their types, which a bundler's own graph lacks. This is the
+   * same array until it grows.
+   */
   get watchFiles(): string[] {
     return this.#inputs.files;
   }
@@ -66,27 +69,29 @@ export class LiveProject {
     return "project" in (this.#state ??= this.#open());
   }
 
-  /** Nothing, if `file` is no part of the project. */
+  /** Returns nothing if `file` is not part of the project. */
   sourceOf(file: string): SourceFile | undefined {
     this.open();
     return this.#sources.get(file);
   }
 
-  /** Nothing, if `file` is no part of the project. Throws its syntax error, if it has one. */
+  /** Returns nothing if `file` is not part of the project. Throws the file's syntax error, if it has one. */
   compile(file: string): Compiled | undefined {
     const [project, source] = [this.open(), this.sourceOf(file)];
     if (this.syntaxErrors.has(file)) throw new UsageError(this.syntaxErrors.get(file));
     return source && { program: project.program, file, source, compiled: project.compile(file) };
   }
 
-  /** Those of a file with a syntax error are left out: they are about a text that is gone. */
+  /** Leaves out the diagnostics of a file with a syntax error: they are about a text that is gone. */
   diagnostics(): Diagnostic[] {
     return this.open()
       .diagnostics()
       .filter(({ file }) => !this.syntaxErrors.has(resolve(file)));
   }
 
-  /** From the next `refresh`, `text` stands for the file, which need not exist. Without a text, the disk does again. */
+  /**
+   * From the next `refresh`, `text` stands for the file, which need not exist. With no text, the disk is read again.
+   */
   edit(file: string, text: string | undefined): void {
     if (this.#edits.get(file) === text) return;
     if (text === undefined) this.#edits.delete(file);
@@ -98,7 +103,7 @@ export class LiveProject {
     return this.#edits.get(file);
   }
 
-  /** Takes in edits and what changed on disk. `"all"`: the set of files or the settings changed, and it starts afresh. */
+  /** Takes in edits and what changed on disk. Returns `"all"` if the set of files or the settings changed. */
   refresh(): Changes | "all" {
     if (!this.#state) return "all";
     const changed = this.inputs.filter(hasChanged);

@@ -45,7 +45,7 @@ export class Modules {
   readonly #expected = new Set<string>();
   /** What each module was last compiled to, errors included. */
   readonly #served = new Map<string, string>();
-  /** The project as it was before a late module came that would have changed what is bundled. */
+  /** The outputs that are frozen, because a late module would have changed what is already bundled. */
   readonly #finished = new Map<string, Compiled>();
   /** Whether the host has been given the warnings of the project as it is now. */
   #hasWarned = false;
@@ -58,7 +58,7 @@ export class Modules {
     return this.#live.watchFiles;
   }
 
-  /** Nothing, before the first of the project's modules, or while the project does not open. */
+  /** Undefined before the first of the project's modules, and while the project does not open. */
   get packages(): BundledPackages | undefined {
     if (this.#entries.size === 0 || !this.#live.opens()) return undefined;
     return this.#packages.follow(this.#live.open());
@@ -69,13 +69,13 @@ export class Modules {
     for (const file of files) if (isProjectFile(file)) this.#expected.add(file);
   }
 
-  /** Nothing, if `file` is not the project's. `given` is the host's text of it. */
+  /** Returns nothing if `file` is not the project's. `given` is the host's text of the file. */
   compile(file: string, given: string): Module | undefined {
     if (!isProjectFile(file)) return this.#foreign.add(file, given);
     return this.#serve(file, this.#live.editOf(file) ?? given.replace(/^\uFEFF/, ""));
   }
 
-  /** From now on `text` is compiled in place of the file, or without it the file is again. */
+  /** From now on, `text` is compiled in place of the file. With no text, the file itself is compiled again. */
   edit(file: string, text: string | undefined): void {
     this.#live.edit(file, text);
   }
@@ -157,7 +157,7 @@ export class Modules {
     this.#components.close();
   }
 
-  /** The file is new to the project, or was saved before its watcher said so. */
+  /** Takes in a file that is new to the project, or that was saved before its watcher said so. */
   #takeIn(file: string, isKnown: boolean): void {
     this.#served.delete(file);
     if (isKnown) this.#live.refresh();

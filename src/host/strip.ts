@@ -48,7 +48,7 @@ export function withTypes({
   return { code: compiled.code, map: { ...frame(file, source.text), names, mappings } };
 }
 
-/** Nothing, if the file on disk will do as it is. */
+/** Returns nothing if the file on disk will do as it is. */
 export function toJavaScript(input: Compiled, options: StripOptions): Output | undefined {
   const { program, file, source } = input;
   const compiled = options.commonJs ? withRequire(source, input.compiled) : input.compiled;

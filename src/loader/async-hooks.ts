@@ -38,7 +38,10 @@ export const load: LoadHook = async (url, _context, next) => {
   return { format: "module", source: facade(file, built.exports), shortCircuit: true };
 };
 
-/** Given CommonJS source, Node would run it with a lesser `require`. Given none, it would seek exports in TypeScript. */
+/**
+ * An ES module that re-exports a CommonJS file. If the hook gave CommonJS source, Node would run it with an incomplete
+ * `require`. If it gave none, Node would look for the exports in the TypeScript.
+ */
 function facade(file: string, names: string[]): string {
   return [
     `import { createRequire } from "node:module";`,

@@ -17,7 +17,7 @@ export interface BuiltFile {
   /** JavaScript, with its source map inline. */
   code: string;
   format: Format;
-  /** Of the compiler's output, to tell whether two builds agree about the file. */
+  /** A hash of the compiler's output, to tell whether two builds agree about the file. */
   digest: string;
   /** From each specifier to the file that its types came from, where that is outside `node_modules`. */
   imports: Record<string, string>;

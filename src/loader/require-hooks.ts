@@ -26,7 +26,7 @@ export function installRequireHooks(session: Session): void {
     return file;
   };
 
-  // Node gives every extension that it does not know to this one.
+  // Node gives every extension that it does not know to the `.js` handler.
   const loadJavaScript = extensions[".js"];
   extensions[".js"] = (module, file) => {
     const built = session.load(file);

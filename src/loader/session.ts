@@ -53,7 +53,7 @@ export class Session {
     if (this.#build) this.#tell({ build: this.#build });
   }
 
-  /** The file if it is compiled already. */
+  /** The built file, if it is compiled already. */
   find(file: string): BuiltFile | undefined {
     this.#listen();
     return this.#build?.files[file];

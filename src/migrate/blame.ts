@@ -4,7 +4,9 @@ import * as ts from "typescript/ast";
 import type { Diagnostic } from "../compiler/types/type-errors.ts";
 import { contains, walk } from "../compiler/syntax.ts";
 
-/** Those of the nearest code around the error that has any. If some of them name what the error does, only those. */
+/**
+ * The removed frees in the nearest code around the error that has any, preferring those that name what the error does.
+ */
 export function blame(
   error: Diagnostic,
   { source, text, removed }: { source: ts.SourceFile; text: string; removed: ReadonlySet<ts.Node> },

@@ -40,7 +40,7 @@ export class Definitions {
     return binding.scope.isModule && !binding.unseen ? definitionOf(binding) : undefined;
   }
 
-  /** The same for a member of an imported module, and for a method of `this` that nothing can replace. */
+  /** As `constantOf`, for a member of an imported module, and for a method of `this` that nothing can replace. */
   constantAt(access: syntax.AccessNode): Node | undefined {
     const analysis = this.#analysis;
     const object = syntax.unwrap(access.expression);
@@ -58,13 +58,13 @@ export class Definitions {
     return isSealed && this.isOrdinary(method) ? method : undefined;
   }
 
-  /** Whether code in other files can name it. Scripts share all their names. */
+  /** Whether code in other files can name the variable. Scripts share all their names. */
   isShared({ exported, unseen, node }: Binding): boolean {
     const source = node.getSourceFile();
     return exported || unseen || !(source.externalModuleIndicator ?? source.commonJsModuleIndicator);
   }
 
-  /** Whether running it may reach code that counts what is alive. Any that is not known may. */
+  /** Whether running the definition may reach code that counts what is alive, as any unknown code may. */
   mayMeasure(definition: Node): boolean {
     if (!this.#mayMeasure.has(definition)) {
       const found = new Set([definition]);

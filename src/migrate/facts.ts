@@ -68,7 +68,7 @@ export class Facts {
     return this.sortOf(binding.node) === "primitive" && !this.#analysis.holds(binding);
   }
 
-  /** Whether a library's object can be in its value. */
+  /** Whether a library's object can be in the node's value. */
   isCounted(node: Node): boolean {
     return this.#analysis.isCounted(node);
   }
@@ -88,7 +88,7 @@ export class Facts {
     return (analysis.variableBits(binding) & NOT_PLAIN) !== 0 || this.measures(binding.scope.unit.node);
   }
 
-  /** Whether it may last so too, unless its value turns out to be plain memory itself. */
+  /** Whether the variable also lasts that long, unless its value turns out to be plain memory. */
   isUnsure(binding: Binding): boolean {
     return (this.#analysis.variableBits(binding) & UNSURE) !== 0;
   }
@@ -120,7 +120,7 @@ export class Facts {
     return sort === "primitive" && !this.fileOf(node).isTyped && this.isCounted(node) ? undefined : sort;
   }
 
-  /** Whether going through its value runs none of the program's code. */
+  /** Whether iterating the node's value runs none of the program's code. */
   isCollection(node: Node): boolean {
     const sort = this.sortOf(node);
     return sort === "list" || sort === "primitive" || ts.isLiteralExpression(node);
@@ -149,7 +149,7 @@ export class Facts {
     return isAccess(access) ? this.sortOf(access.expression) : undefined;
   }
 
-  /** Whether it is `keep`: a function that marks its argument, and neither counts nor stores it. */
+  /** Whether the call is like `tf.keep`: a function that marks its argument, and neither counts nor stores it. */
   exemptsFromScopes({ type, isOnObject }: Use): boolean {
     return !isOnObject && type !== undefined && this.shapes.handleOf(type)?.note.stored !== undefined;
   }
@@ -194,7 +194,7 @@ export class Facts {
     return isLoop && this.givesNothing(call);
   }
 
-  /** Whether its value is a collection of any values, and not a typed array, whose methods fill it with no note saying so. */
+  /** Whether the value is a collection other than a typed array, whose methods fill it with no note saying so. */
   isHolder(node: Node): boolean {
     const type = this.typeOf(node);
     return this.sortOf(node) === "list" && !this.#analysis.types.member(type!, "byteLength");

@@ -23,7 +23,7 @@ export class Judge {
     this.#facts = facts;
   }
 
-  /** Why the free has to stay. Nothing, if it is redundant. */
+  /** Why the free has to stay. Returns nothing if it is redundant. */
   reasonToKeep(site: Node): Reason | undefined {
     const verdict = this.#from(site, [this.#facts.codeAround(site)]);
     if (verdict === "idle") return { kind: "unreached" };
@@ -68,7 +68,7 @@ export class Judge {
     return verdict;
   }
 
-  /** All that can get hold of a function or a class. Nothing, if code outside the file can. */
+  /** All the code that can get hold of a function or a class. Returns nothing if code outside the file can. */
   #ownersOf(code: Node): Node[] | undefined {
     const facts = this.#facts;
     if (ts.isSourceFile(code) || (ts.isPropertyDeclaration(code) && isStatic(code))) return undefined;

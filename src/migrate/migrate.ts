@@ -28,7 +28,7 @@ export interface Migration {
   after: string;
   /** tsarc frees nothing in a manual file, so it is left alone. */
   isManual: boolean;
-  /** It uses `require` or `exports`, and no `import` or `export`. */
+  /** The file uses `require` or `exports`, and no `import` or `export`. */
   isCommonJs: boolean;
   removed: number;
   kept: Kept[];

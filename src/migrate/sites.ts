@@ -7,7 +7,7 @@ import type { TypeInfo } from "../compiler/types/table.ts";
 
 /** A call, or the declarations of a `using`. */
 export interface FreeSite {
-  /** What it frees. `elements`: those of its receiver, as `list.forEach(dispose)` does. */
+  /** What the site frees. `elements`: those of its receiver, as `list.forEach(dispose)` does. */
   kind: "receiver" | "arguments" | "elements" | "scope" | "using";
   /** The package whose notes say so. Without one, the receiver's type does not tell, and only its value can. */
   library?: string;

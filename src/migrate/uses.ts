@@ -11,9 +11,9 @@ import { shapeOf, type Value } from "./trace/heap.ts";
 
 /** A call or a read that a library's notes describe. */
 export interface Use extends Noted {
-  /** The type of what it gives. */
+  /** The type of what the use gives. */
   type: TypeInfo | undefined;
-  /** It is a member of a library's object, as opposed to a function of its namespace. */
+  /** The member is that of a library's object, as opposed to a function of its namespace. */
   isOnObject: boolean;
 }
 

@@ -93,12 +93,12 @@ export function makesHandles({ result, receiver, args = [], rest, via }: MemberN
   return result === "owned" || result === "dependent" || consumes || typeof via === "function";
 }
 
-/** Whether the runtime must read a new one, to learn what it refers to or how else it can be named. */
+/** Whether the runtime must read a new object of this type, to learn what it refers to or how else it can be named. */
 export function hasLinks({ owns, records, tree, identity, interior }: TypeNote): boolean {
   return (owns ?? records ?? tree ?? identity ?? interior) !== undefined;
 }
 
-/** Whether counting one takes no more than calling its `free` at the end. */
+/** Whether counting an object of this type takes no more than calling its `free` at the end. */
 export function isSimple(note: TypeNote): boolean {
   const { free, owner, parts, called, overrides, consumedByConversion } = note;
   return free !== undefined && !(owner || parts || called || overrides || consumedByConversion || hasLinks(note));

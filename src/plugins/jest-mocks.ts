@@ -34,7 +34,7 @@ export class MockHoister {
   }
 }
 
-/** Nothing, if no statement has to move. */
+/** Returns nothing if no statement has to move. */
 function hoistMocks({ statements, text }: ts.SourceFile): MagicString | undefined {
   if (!statements.some(isMockCall)) return undefined;
   const goesFirst = (statement: ts.Statement): boolean =>

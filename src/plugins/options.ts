@@ -6,7 +6,7 @@ export interface Options {
   tsconfig?: string;
   /** Notes to lay over the built-in ones and those of `tsarc.config.ts`. */
   notes?: Notes[];
-  /** On by default. Off, the output is naive and right. */
+  /** On by default. Without the optimiser the output is slower, but still correct. */
   optimise?: boolean;
 }
 

@@ -73,7 +73,10 @@ function createPlugin(options: Options | undefined, { framework }: UnpluginConte
     return reportErrors(context, framework, compiled, modules.cwd);
   }
 
-  /** Each input is given once in a build. The module that carries it is compiled again, and gives it again, when it changes. */
+  /**
+   * Gives the bundler each input to watch, once in a build. When the input changes, the module that gave it is compiled
+   * again, and gives it again.
+   */
   function watchInputs(context: UnpluginBuildContext): void {
     const { watchFiles } = modules;
     if (watchFiles === lastWatched) return;

@@ -34,7 +34,7 @@ export function throwErrors(compiled: CompiledFile, cwd: string): void {
   if (errors.length > 0) throw plainError(errors.map((error) => placed(error, cwd)).join("\n"));
 }
 
-/** They may be about any file of the project, so each names its own place. */
+/** The project's warnings. They may be about any file, so each names its own place. */
 export function warningTexts(modules: Modules): string[] {
   const { diagnostics, unread } = modules.takeWarnings();
   return [...diagnostics.map((warning) => placed(warning, modules.cwd)), ...unread];

@@ -30,7 +30,7 @@ export function viteHooks(
   options: ModuleOptions,
   another: () => Plugin,
 ): UnpluginOptions["vite"] & VitestHooks {
-  /** By the file whose change made them stale. Each environment asks for them in turn. */
+  /** The stale modules, by the file whose change made them stale. Each environment asks for them in turn. */
   const staleAfter = new Map<string, string[]>();
   let vitest: VitestProject | undefined;
   let expecting: Promise<void> | undefined;

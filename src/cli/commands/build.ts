@@ -35,7 +35,7 @@ async function buildOnce(builder: Builder, suffix: string): Promise<void> {
   console.log(summary + suffix);
 }
 
-/** One line that is written over, so it must not wrap. */
+/** Shows one line that is written over each time, so it must not wrap. */
 function showProgress(text: string): void {
   const { stderr } = process;
   if (!stderr.isTTY) return;

@@ -9,7 +9,7 @@ export interface Block {
   start: number;
   end: number;
   hasJsx: boolean;
-  /** Whether it runs once for each instance of the component, and not once for the module. */
+  /** Whether the script runs once for each instance of the component, and not once for the module. */
   isInstance: boolean;
 }
 

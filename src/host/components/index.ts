@@ -1,4 +1,5 @@
-// The Vue and Svelte files of a project. Each script of one is given to the compiler as a module that is not on disk.
+// The Vue and Svelte files of a project. Each of their scripts is given to the compiler as a module that is not on
+// disk.
 import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import MagicString from "magic-string";
@@ -15,7 +16,7 @@ interface Component {
   text: string;
   /** By the names of their modules. */
   scripts: Map<string, Script>;
-  /** Why its scripts could not be found. */
+  /** Why the component's scripts could not be found. */
   failure?: string;
 }
 
@@ -51,7 +52,7 @@ export class Components {
     );
   }
 
-  /** Takes `text` as the component's, or without it what is on disk. The project sees it at its next refresh. */
+  /** Takes `given`, or else what is on disk, as the component's text. The project sees it at its next refresh. */
   read(file: string, given?: string): void {
     const saved = existsSync(file) ? readFileSync(file, "utf8").replace(/^\uFEFF/, "") : undefined;
     const [old, text] = [this.#byFile.get(file), given ?? saved];

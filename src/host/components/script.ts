@@ -24,7 +24,7 @@ export class Script {
   readonly #block: Block;
   readonly #parse: Parse;
   readonly #places: Location[] = [];
-  /** Ends the names that are added to the script, which the framework may put beside those of the other script. */
+  /** The suffix for names that are added to the script. The framework may put them beside those of the other script. */
   readonly #suffix: string;
   /** A function that stands for the template. */
   readonly #foreign: string;
@@ -113,7 +113,7 @@ export class Script {
     const [open, close] = this.#wrapper(place);
     if (`${this.#foreign}(${code});` === open + source + close) return source;
     const call = place.usesThis ? `${code.replace(thisParameter, "")}.call(this)` : `${code}()`;
-    // Parentheses would join it to a statement with no semicolon, and Vue loses them after `export default`.
+    // Parentheses would join the call to a statement with no semicolon, and Vue loses them after `export default`.
     return `${this.#foreign}(${call})`;
   }
 }

@@ -39,7 +39,7 @@ export class BundledPackages {
     return this.#planOf(resolve(file)) !== undefined;
   }
 
-  /** Nothing, if the module stays as it is, or if another plugin has changed it. */
+  /** Returns nothing if the module stays as it is, or if another plugin has changed it. */
   compile(file: string, text: string): string | undefined {
     const path = resolve(file);
     const plan = this.#planOf(path);

@@ -11,16 +11,16 @@ import { outcomesOf } from "./store.ts";
 import type { Import, Resolver } from "./survey.ts";
 
 export interface PackageModule {
-  /** What was compiled. */
+  /** The module's original text. */
   text: string;
-  /** On the same lines. */
+  /** The compiled text, on the same lines. */
   code: string;
   format: Format;
 }
 
 export interface CompiledPackages {
   modules: Map<string, PackageModule>;
-  /** Why each of the others stays as it is. */
+  /** The reason for each module that failed to compile, and so stays as it is. */
   failures: Map<string, string>;
 }
 

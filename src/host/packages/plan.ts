@@ -10,9 +10,9 @@ import { type Import, type Resolver, survey, type Survey, type SurveyedModule } 
 
 export interface PackagePlan {
   name: string;
-  /** Why it is left as it is. */
+  /** Why the package is not compiled. */
   objection?: string;
-  /** Whether tsarc built it, so that it counts already. */
+  /** Whether tsarc built the package, so that it counts already. */
   isBuilt?: boolean;
   /** The modules to compile. */
   used: Map<string, Format>;

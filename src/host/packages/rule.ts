@@ -5,7 +5,7 @@ import { type Manifest, nearestManifest, type OnRead } from "../../config/packag
 import { hasNativeFile } from "../../config/unnoted.ts";
 import type { SurveyedModule } from "./survey.ts";
 
-/** Minified. It bounds both the time to compile a package and what that adds to a bundle. */
+/** The most of a package that may be in use, once minified. It bounds compile time and what is added to a bundle. */
 const MAX_KILOBYTES = 200;
 
 /** Node's modules for files, the network, processes and threads. */

@@ -10,7 +10,7 @@ const TIME_LIMIT_MS = 300_000;
 
 let compilerDigest: string | undefined;
 
-/** Compiles those that are not kept yet. */
+/** The outcome for each source, from the cache or else by compiling it. */
 export function outcomesOf(sources: readonly Source[], plainBodies: boolean): Outcome[] {
   const keys = sources.map((source) => `${plainBodies} ${keyOf(source)}`);
   const outcomes = new Map(keys.map((key) => [key, readEntry(key) as Outcome | undefined]));
@@ -27,7 +27,7 @@ export function outcomesOf(sources: readonly Source[], plainBodies: boolean): Ou
     for (const [key, outcome] of entries) outcomes.set(key, outcome);
     writeEntries(entries);
   }
-  // That may be the machine's fault, so it is not kept.
+  // A compiler that died may be the machine's fault, so that failure is not cached.
   return keys.map((key) => outcomes.get(key) ?? { failure: "the compiler ran out of time or memory" });
 }
 

@@ -12,7 +12,7 @@ export type Import = Omit<ForeignImport, "isReached">;
 export interface SurveyedModule {
   /** A script that neither imports nor exports has none. */
   format: Format | undefined;
-  /** The size of what is used of it, once minified. */
+  /** The size of what is used of the module, once minified. */
   bytes: number;
   /** The modules that it loads, by their paths, and those that were left out, by their specifiers. */
   imports: string[];
@@ -29,7 +29,7 @@ const resolution: Record<Resolver, BuildOptions> = {
   server: { platform: "node", mainFields: ["module", "main"] },
 };
 
-/** `imports` must resolve alike from each of their importers. Nothing, if any module cannot be found or parsed. */
+/** `imports` must resolve alike from each of their importers. Returns nothing if a module cannot be found or parsed. */
 export function survey(imports: readonly Import[], resolver: Resolver, external: string[]): Survey | undefined {
   const folder = dirname(imports[0].importer);
   try {

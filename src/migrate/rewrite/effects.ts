@@ -79,7 +79,7 @@ function isInert(source: ts.Node, facts: Facts): boolean {
   return facts.isCollection(source) || (ts.isCallExpression(node) && onlyReads(node, facts));
 }
 
-/** Whether it is a method of a collection that neither changes it nor calls back. */
+/** Whether the call is a method of a collection that neither changes it nor calls back. */
 function onlyReads(call: ts.CallExpression, facts: Facts): boolean {
   const callee = unwrap(call.expression);
   const note = facts.isPlatform(call) ? facts.notedAt(call)?.note : undefined;

@@ -14,7 +14,7 @@ const { SyntaxKind: Kind } = ts;
 export class Rewriter {
   readonly facts: Facts;
   readonly layout: Layout;
-  /** The frees that the new text lacks. One whose result is used cannot go. */
+  /** The frees that the new text lacks. A free whose result is used cannot go. */
   readonly dropped: Set<ts.Node> = new Set();
   readonly #redundant: ReadonlySet<ts.Node>;
   /** The redundant frees and all that is around them. Nothing else changes. */
@@ -105,7 +105,7 @@ export class Rewriter {
       : this.layout.block(code);
   }
 
-  /** What replaces a statement. Nothing, if it stays as it is. */
+  /** What replaces a statement. Returns nothing if it stays as it is. */
   #statement(statement: ts.Node): string[] | undefined {
     if (!this.#affected.has(statement)) return undefined;
     if (!this.#statements.has(statement)) {
@@ -146,7 +146,7 @@ export class Rewriter {
   #try(node: ts.TryStatement): string[] | undefined {
     const { tryBlock, catchClause, finallyBlock } = node;
     const isFinallyGone = finallyBlock !== undefined && this.#isEmptied(finallyBlock);
-    // It guarded frees alone.
+    // The `try` guarded nothing but frees.
     if (
       this.#isEmptied(tryBlock) &&
       (!finallyBlock || isFinallyGone) &&
@@ -170,7 +170,7 @@ export class Rewriter {
     const { text } = this.layout;
     const head = text.slice(node.getStart(), expression.getStart()) + this.text(expression);
     const shortened = head + text.slice(expression.end, thenStatement.getStart()) + this.text(thenStatement);
-    // Without its own `else`, it would take that of an enclosing `if`.
+    // Without its own `else`, this `if` would take that of an enclosing one.
     const outer = ts.findAncestor(
       node.parent,
       (above) => isStatementList(above) || (ts.isIfStatement(above) && above.end > node.end),
@@ -189,7 +189,7 @@ export class Rewriter {
     return (isIgnored || givesNothing) && this.#affected.has(last) ? this.#discarded(inner) : undefined;
   }
 
-  /** The statements, with no semicolons, for an expression whose value is unused. Nothing, if it stays an expression. */
+  /** The statements, with no semicolons, for an expression whose value is unused, unless it stays an expression. */
   #discarded(expression: ts.Node): string[] | undefined {
     const node = unwrap(expression);
     if (!this.#affected.has(node)) return undefined;

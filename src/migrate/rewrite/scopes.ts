@@ -32,7 +32,7 @@ export function unscopedValue(call: ts.CallExpression, rewriter: Rewriter): stri
   return `(${rewriter.text(callback)})()`;
 }
 
-/** The callback's own statements, for a statement that is the call or returns it. Nothing, if they cannot stand there. */
+/** The callback's own statements, for a statement that is the call or returns it, if they can stand there. */
 export function unscopedStatements(
   statement: ts.Node,
   call: ts.CallExpression,

@@ -72,7 +72,10 @@ function markFreed(trace: Trace, site: Node, thing: Thing): void {
   trace.heap.update(thing, { freedBy: unite(trace.heap.entry(thing).freedBy, [site]) });
 }
 
-/** It frees what was made inside it. That is redundant for whatever nothing holds by its end. */
+/**
+ * Traces a scope such as `tidy`, which frees what was made inside it. That is redundant for whatever nothing holds by
+ * its end.
+ */
 function traceScope(trace: Trace, site: Node, library: string, args: Arguments): Value {
   trace.reached.add(site);
   if (trace.facts.measures(trace.frame.code)) trace.keep([site], { kind: "measured" });

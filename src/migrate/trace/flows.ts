@@ -58,7 +58,7 @@ class FlowTrace {
   readonly #name: string;
   readonly #note: MemberNote;
   readonly #args: Arguments;
-  /** It holds the call's result. */
+  /** A variable of the model that holds the call's result. */
   readonly #result: Thing;
   readonly #pair: Thing;
   /** What the callback gave last. */

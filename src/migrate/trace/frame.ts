@@ -7,11 +7,11 @@ export class Activation {
   readonly code: Node;
   readonly caller: Activation | undefined;
   readonly call: Node | undefined;
-  /** Its fields are the variables in scope. */
+  /** The thing whose fields are the variables in scope. */
   readonly thing: Thing = { kind: "frame" };
   /** Whether `call` names this function itself, and is not a call of other code that calls it back. */
   isDirect = false;
-  /** The loop that takes what it yields. */
+  /** The loop that takes what this function yields. */
   consumer: Consumer | undefined;
   readonly #callees = new Map<Node, Map<Node, Activation>>();
   readonly #things = new Map<object, Map<unknown, Thing>>();

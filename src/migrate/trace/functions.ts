@@ -27,7 +27,7 @@ export interface Arguments {
   consumer?: Consumer;
 }
 
-/** Traces a function, a field's initialiser or a module, knowing nothing of who runs it. Nothing, if it is too complex. */
+/** Traces a function, a field's initialiser or a module, knowing nothing of its callers, unless it is too complex. */
 export function traceFromStart(facts: Facts, code: Node): Trace | undefined {
   const trace = new Trace(facts, code);
   const given = (kind: Reason["kind"]): Value => [{ kind: "unknown", reason: { kind } }];

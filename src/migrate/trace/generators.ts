@@ -20,13 +20,13 @@ function isRegular(generator: Node): boolean {
 
 /** A loop that may take its values from a generator. */
 export class Consumer {
-  /** Whether its source was such a generator, so that its passes have been traced. */
+  /** Whether the loop's source was such a generator, so that its passes have been traced. */
   hasRun = false;
   readonly #trace: Trace;
   readonly #loop: ts.ForOfStatement;
   readonly #pass: (element: Value) => void;
   readonly #exits = new Map<Target, Exit>();
-  /** It holds the latest value, as tsarc does until the generator resumes, or with `await` until the next one comes. */
+  /** Holds the latest value, as tsarc does until the generator resumes, or with `await` until the next one comes. */
   #latest: Thing | undefined;
 
   constructor(trace: Trace, loop: ts.ForOfStatement, pass: (element: Value) => void) {

@@ -9,11 +9,11 @@ import type { Reason } from "../reasons.ts";
 export type Category =
   /** A library object that the traced code made, and so tsarc counts. */
   | "handle"
-  /** What a library gives that is not ours to free. */
+  /** What a library gives, and tsarc does not free. */
   | "dependent"
-  /** Or a Set, or an iterator. */
+  /** An array, a Set or an iterator. */
   | "array"
-  /** Its keys and values are not told apart. */
+  /** A Map, whose keys and values are not told apart. */
   | "map"
   | "record"
   | "instance"
@@ -22,23 +22,23 @@ export type Category =
   | "variable"
   | "frame"
   | "primitive"
-  /** It was made outside the trace, so anything may refer to it. */
+  /** An object that was made outside the trace, so anything may refer to it. */
   | "unknown";
 
 /** Stands for one object, or with `isMany` for any number of them. */
 export interface Thing {
   readonly kind: Category;
-  /** The function or class that it is, or is an instance of. */
+  /** The function or class that the thing is, or is an instance of. */
   readonly definition?: Node;
   readonly handle?: HandleType;
   /** The type that the library declared for it, which says what its members are where the source does not. */
   readonly type?: TypeInfo;
   /** Which of the platform's collections a list is, if that is known. */
   readonly shape?: ShapeKind;
-  /** It is plain data that a library has just made, such as the numbers of a tensor. */
+  /** The thing is plain data that a library has just made, such as the numbers of a tensor. */
   readonly isData?: boolean;
   readonly isMany?: boolean;
-  /** Why a dependent or an unknown value is not ours to judge. */
+  /** Why the trace cannot judge a dependent or an unknown value. */
   readonly reason?: Reason;
 }
 
@@ -62,29 +62,29 @@ export type Key = string | symbol | Binding;
 
 export interface Entry {
   readonly fields: ReadonlyMap<Key, Value>;
-  /** The frees that may have freed it. */
+  /** The frees that may have freed the thing. */
   readonly freedBy: readonly Node[];
-  /** Those of them since which something has run that could tell. */
+  /** Those of `freedBy` since which something has run that could tell. */
   readonly overdue: readonly Node[];
-  /** Why code outside the trace may refer to it. */
+  /** Why code outside the trace may refer to the thing. */
   readonly escape?: Reason;
-  /** The calls since its last use that may count what is alive. */
+  /** The calls since the thing's last use that may count what is alive. */
   readonly watchers: readonly Node[];
-  /** On every path it is marked as exempt from scopes of frees. */
+  /** On every path, the thing is marked as exempt from scopes of frees. */
   readonly isExempt?: boolean;
-  /** On every path it is an array of this many elements, with no holes. */
+  /** On every path, the thing is an array of this many elements, with no holes. */
   readonly length?: number;
 }
 
 const EMPTY: Entry = { fields: new Map(), freedBy: [], overdue: [], watchers: [] };
 
-/** It gives `a` itself if `b` adds nothing. */
+/** The union of two lists. Returns `a` itself if `b` adds nothing. */
 export function unite<T>(a: readonly T[], b: readonly T[]): readonly T[] {
   const added = a === b ? [] : b.filter((each) => !a.includes(each));
   return added.length === 0 ? a : [...a, ...new Set(added)];
 }
 
-/** The same for values, in which one thing that stands for any unknown objects is as good as several. */
+/** As `unite`, for values. One thing that stands for any unknown objects is as good as several. */
 export function union(a: Value, b: Value): Value {
   const vague = a.find(isVague) ?? b.find(isVague);
   return unite(a, vague ? b.filter((thing) => thing === vague || !isVague(thing)) : b);
@@ -187,7 +187,7 @@ export class Heap {
   }
 }
 
-/** It gives `a` itself if `b` adds nothing. */
+/** Joins what two paths know of one thing. Returns `a` itself if `b` adds nothing. */
 function joinEntries(a: Entry, b: Entry): Entry {
   let changed: Map<Key, Value> | undefined;
   for (const key of a.fields === b.fields ? [] : new Set([...a.fields.keys(), ...b.fields.keys()])) {

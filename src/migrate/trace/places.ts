@@ -151,7 +151,7 @@ function propertyOf(trace: Trace, holder: Thing, name: string | undefined, at: N
           own.filter(({ kind }) => kind !== "primitive"),
         );
       if (holder.kind === "instance" && name !== undefined && name !== "constructor") return own;
-      // It may be any of the methods, a prototype or a static field.
+      // The property may be any of the methods, a prototype or a static field.
       const reason = { kind: "shared", at } as const;
       trace.escape([holder], reason);
       return trace.unknown(reason);
@@ -171,7 +171,7 @@ export function writeProperty(trace: Trace, holders: Value, name: string | undef
   store(trace, objects, name ?? ANY_KEY, value, at);
 }
 
-/** A value that is not ours to free, and that keeps `owners` alive. */
+/** A value that tsarc does not free, and that keeps `owners` alive. */
 export function dependentOf(trace: Trace, owners: Value, at: Node, role: unknown = "dependent", isData = false): Value {
   const type = trace.facts.typeOf(ts.isBindingElement(at) ? at.name! : at);
   const needs = type && trace.facts.shapes.isPlainArray(type) ? [] : owners;

@@ -36,7 +36,7 @@ export class Trace {
   depth = 0;
   /** The values of the expressions that are being evaluated. */
   readonly temporaries: Value[] = [];
-  /** Those of them that tsarc cannot tell to be plain memory. */
+  /** The temporaries that tsarc cannot tell to be plain memory. */
   readonly lasting: WeakSet<Value> = new WeakSet();
   readonly scopes: FreeingScope[] = [];
 
@@ -133,20 +133,23 @@ export class Trace {
     }
   }
 
-  /** Something runs that may allocate, throw or have an effect, so a free before it differs from one after it. */
+  /** Records that something runs which may allocate, throw or have an effect, so a free cannot move past it. */
   pass(): void {
     this.wait();
     if (this.handlers > 0) this.send("throw", this.heap.copy());
   }
 
-  /** The same, where nothing can throw. */
+  /** As `pass`, where nothing can throw. */
   wait(): void {
     for (const [thing, { freedBy, overdue }] of this.heap.entries) {
       if (freedBy.length > overdue.length) this.heap.update(thing, { overdue: unite(overdue, freedBy) });
     }
   }
 
-  /** Code runs that the trace cannot follow, and is given `values`. With `isKnown`, it is only the platform's and theirs. */
+  /**
+   * Records that code which the trace cannot follow runs, and is given `values`. With `isKnown`, only the platform's
+   * code and the functions among `values` run.
+   */
   runUnknown(values: Value, at: Node, isKnown = false): Value {
     const isBlind =
       isKnown &&
@@ -199,7 +202,7 @@ export class Trace {
     for (const thing of all) heap.entries.delete(thing);
   }
 
-  /** tsarc may not free `thing` when the trace is done with it. */
+  /** Records that tsarc may not have freed `thing` when the trace is done with it. */
   #outlives(thing: Thing, reason: Reason): void {
     this.keep(this.heap.entry(thing).freedBy, reason);
     for (const scope of this.scopes) if (this.isFreedBy(scope, thing)) this.keep([scope.site], reason);

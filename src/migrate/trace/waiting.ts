@@ -5,7 +5,7 @@ import { isAsync, rewrap } from "../../compiler/syntax.ts";
 import type { Facts } from "../facts.ts";
 import type { Activation } from "./frame.ts";
 
-/** Whether it is awaited on the spot, or returned to a caller that does so. */
+/** Whether the promise is awaited on the spot, or returned to a caller that does so. */
 export function isAwaited(facts: Facts, frame: Activation, promise: Node): boolean {
   if (ts.isAwaitExpression(rewrap(promise).parent)) return true;
   if (!isReturned(facts, frame, promise)) return false;
@@ -15,7 +15,7 @@ export function isAwaited(facts: Facts, frame: Activation, promise: Node): boole
   return isDirect && isAwaited(facts, caller!, call!);
 }
 
-/** The same, or it is one of the promises that an awaited `Promise.all` is given. */
+/** As `isAwaited`, but also true of a promise that an awaited `Promise.all` is given. */
 export function isWaitedFor(facts: Facts, frame: Activation, promise: Node): boolean {
   if (isAwaited(facts, frame, promise)) return true;
   const { parent } = rewrap(promise);
@@ -30,7 +30,7 @@ function isJoined(facts: Facts, frame: Activation, list: Node): boolean {
   return facts.notedAt(parent)?.name.startsWith("PromiseConstructor.all") === true && isAwaited(facts, frame, parent);
 }
 
-/** Whether it is the function's result, and no `finally` or `using` runs before it settles. */
+/** Whether the promise is the function's result, and no `finally` or `using` runs before it settles. */
 function isReturned(facts: Facts, { code }: Activation, promise: Node): boolean {
   const whole = rewrap(promise);
   if (ts.isArrowFunction(code) && code.body === whole) return true;

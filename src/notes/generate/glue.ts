@@ -5,13 +5,13 @@ import { nameOf, walk } from "./syntax.ts";
 /** What one function does with its operands. Arguments go by their positions. */
 export interface Uses {
   movesReceiver: boolean;
-  /** The arguments that it takes over. */
+  /** The arguments that the function takes over. */
   moved: Set<number>;
-  /** The objects of the package that it passes by their addresses. */
+  /** The objects of the package that the function passes by their addresses. */
   addressed: Set<number>;
-  /** The strings and arrays that it copies into Rust, taking over any objects of the package in them. */
+  /** The strings and arrays that the function copies into Rust, taking over any objects of the package in them. */
   copied: Set<number>;
-  /** It copies a result out of WebAssembly memory. */
+  /** The function copies a result out of WebAssembly memory. */
   copiesResult: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface Glue {
   classes: Set<string>;
   /** The classes that the package wrote itself, and that free those. */
   wrappers: string[];
-  /** By note key. One that the package replaces or wraps with JavaScript of its own is left out. */
+  /** By note key. A function that the package replaces or wraps with JavaScript of its own is left out. */
   functions: Map<string, Uses>;
 }
 

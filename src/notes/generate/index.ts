@@ -43,7 +43,7 @@ function rustDraft(typescript: TypeScript, installed: InstalledPackage, scripts:
 export function deriveNotes(typescript: TypeScript, installed: InstalledPackage): Notes | undefined {
   const draft = rustDraft(typescript, installed, filesIn(installed.folder, SCRIPTS).map(readFile));
   const isCovered = draft !== undefined && draft.types.length > 0 && draft.wrappers.length === 0;
-  // They fit whichever version is installed.
+  // Derived notes fit whichever version is installed, so they name no range.
   return isCovered ? evaluateNotes({ ...installed, version: undefined }, draft) : undefined;
 }
 

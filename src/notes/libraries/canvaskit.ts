@@ -31,10 +31,12 @@ const handle: TypeNote = {
   unique: true,
 };
 
-/** It has no stand-in: its address is a number that anyone can keep, and `Free` leaves no trace but on the block. */
+/**
+ * A block has no stand-in: its address is a number that anyone can keep, and `Free` leaves a trace only on the block.
+ */
 const block: TypeNote = {
   is: (value) => value._ck === true && "toTypedArray" in value,
-  // A block does not lead to the module that frees it, so `Malloc` leaves the way on it.
+  // A block does not refer to the module that frees it, so the note for `Malloc` records that on it.
   free: (value) => value["tsarc.module"]?.Free(value),
   freed: (value) => value.toTypedArray === null,
   bytes: (value) => value.toTypedArray?.().byteLength ?? 0,
@@ -135,7 +137,7 @@ const copiesPaint: MemberNote = {
   },
 };
 
-/** A canvas does not lead to its surface or recorder, so this leaves the way on it. */
+/** A canvas does not refer to its surface or recorder, so this records its owner on it. */
 const givesCanvas: MemberNote = {
   result: "dependent",
   via: (call) => {
@@ -232,7 +234,7 @@ export const canvasKit: Notes = defineNotes({
       is: (value) => typeof value.isAliasOf === "function" && typeof value.makeImageSnapshot === "function",
       frees: ["delete", "deleteLater", "dispose"],
     },
-    // Its `delete` works, and breaks the surface or recorder that it belongs to.
+    // A canvas's `delete` works, but breaks the surface or recorder that it belongs to.
     Canvas: {
       is: (value) => typeof value.isAliasOf === "function" && typeof value.drawPaint === "function",
       frees: ["delete", "deleteLater"],

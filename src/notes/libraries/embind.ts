@@ -9,7 +9,7 @@ function recordName(value: Handle): string | undefined {
 
 function doNothing(): void {}
 
-/** It shares the record, so a free of either shows on both. */
+/** The stand-in shares the record, so a free of either shows on both. */
 export function embindStandIn(value: Handle): Handle {
   const name = recordName(value);
   if (name === undefined) return { delete: doNothing, isDeleted: Boolean };

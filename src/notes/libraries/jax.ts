@@ -101,7 +101,7 @@ export const jax: Notes = defineNotes({
     resultType: borrows,
     blockUntilReady: { rest: "untilSettled", result: "borrowed" },
     devicePut: operation,
-    // With different shapes it consumes nothing.
+    // With different shapes, `allclose` consumes nothing.
     allclose: {
       via: (call) => {
         const operands = call.args.slice(0, 2).filter((each) => each?._trace !== undefined);
@@ -111,7 +111,7 @@ export const jax: Notes = defineNotes({
         return result;
       },
     },
-    // Without the vectors these leave their matrix, or the float32 copy that they make of it.
+    // Without the vectors, these two do not consume their matrix, or the float32 copy that they make of it.
     svdvals: {
       via: (call) => {
         const [matrix] = call.args;

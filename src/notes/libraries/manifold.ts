@@ -12,7 +12,7 @@ const handle: Omit<TypeNote, "is"> = {
   plain: true,
 };
 
-/** It sees numbers only, and runs before the call returns. */
+/** A callback that sees only numbers, and runs before the call returns. */
 const runsNow: Argument = { keep: "borrowed", callback: { result: "ignored" } };
 
 /** The defaults say the rest: every operation borrows its operands and gives a new handle. */

@@ -186,7 +186,7 @@ export const mupdf: Notes = defineNotes({
         const wasCached = page._annots?.includes(call.args[0]);
         call.invoke();
         if (!wasCached) return;
-        // It has left the cache, but is still the page's to free.
+        // The annotation has left the cache, but is still the page's to free.
         const deleted = Symbol.for("tsarc.deleted");
         if (!(deleted in page)) Object.defineProperty(page, deleted, { value: [] });
         page[deleted].push(call.args[0]);

@@ -20,7 +20,7 @@ function create(call: Call): unknown {
   return opening;
 }
 
-/** Uncompiled code may drop a session and go on using its outputs on the GPU, so such a session gets none. */
+/** Uncompiled code may drop a session and go on using its outputs on the GPU, so such a session gets no stand-in. */
 function sessionStandIn(session: Handle): Handle {
   if (leaveOutputs.has(session)) return undefined;
   const standIn = copyOf(session, Object.keys(session));
@@ -55,7 +55,7 @@ export const onnxRuntime: Notes = defineNotes({
     InferenceSession: {
       is: has("handler", "endProfiling", "release"),
       freeAsync: (session) => session.release(),
-      // Only a stand-in shows that it has been released. A second release may free another session.
+      // Only a stand-in shows that a session has been released. A second release may free another session.
       freed: (session) => session.handler === undefined,
       standIn: sessionStandIn,
       frees: ["release"],

@@ -155,7 +155,7 @@ export const opencv: Notes = defineNotes({
     "VideoCapture.read": noHandle,
     moments: noHandle,
 
-    // With too much data it throws after making its matrix, and would lose that.
+    // With too much data, this throws after making its matrix, and would leak that.
     matFromArray: {
       via: (call) => {
         const { receiver: cv, args } = call;

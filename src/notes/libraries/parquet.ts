@@ -26,7 +26,7 @@ export const parquet: Notes = defineNotes({
     RowGroupMetaData: { ...memory, is: has("__wbg_ptr", "totalByteSize", "columns") },
     Schema: { ...memory, is: has("__wbg_ptr", "withMetadata", "intoFFI") },
     Table: { ...columns, is: has("__wbg_ptr", "recordBatches", "intoFFI") },
-    // It has no members but its free method.
+    // This class has no members but its free method.
     WriterProperties: {
       ...memory,
       is: (value) =>

@@ -5,8 +5,8 @@ import { either, has } from "./recognise.ts";
 const immortal: MemberNote = { result: "immortal" };
 
 /**
- * Gives the guest a function of ours. The library ends its arguments when it returns, and frees the handle that it
- * returns or throws, whatever else refers to them. So each handle is duplicated as it crosses.
+ * Gives the guest a function of the program's. The library frees the function's arguments when it returns, and the
+ * handle that it returns or throws, whatever else refers to them. So each handle is duplicated as it crosses.
  */
 const exposing = (call: Call): unknown => {
   const runtime = call.receiver.runtime ?? call.receiver;
@@ -192,7 +192,7 @@ export const quickJs: Notes = defineNotes({
     "AbstractDisposableResult.success": { args: ["freedByResult"] },
     "AbstractDisposableResult.fail": { args: ["freedByResult", "keptByResult"] },
 
-    // It frees its argument if that is a promise.
+    // `dump` frees its argument if that is a promise.
     "QuickJSContext.dump": {
       via: (call) => {
         const [given] = call.args;

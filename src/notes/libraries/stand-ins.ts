@@ -71,7 +71,9 @@ export function leftToFinalizer(value: Handle, address: PropertyKey, free: strin
   return standIn;
 }
 
-/** Made apart, because closures share their variables: this one must not be beside the original. */
+/**
+ * A function of its own, because closures share their scope's variables, and the stand-in must not reach the original.
+ */
 function inert(address: PropertyKey, pointer: unknown, free: string, bytes: number | undefined): Handle {
   const standIn: Handle = { [address]: pointer, heldBytes: bytes, [free]: () => void (standIn[address] = 0) };
   return standIn;

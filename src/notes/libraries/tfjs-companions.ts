@@ -21,7 +21,7 @@ export const tfjsNode: Notes = defineNotes({
   members: { encodeJpeg: untilSettled, encodePng: untilSettled },
 });
 
-/** The tensor inside a mask or a depth map. One that holds an image has none, and makes a new tensor when it is asked. */
+/** The tensor inside a mask or a depth map. A map that holds an image has none, and makes a new tensor when asked. */
 function tensorIn(map: Handle): Handle {
   return map.getUnderlyingType() === "tensor" ? (map.mask ?? map.depthTensor) : undefined;
 }

@@ -2,7 +2,7 @@ import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } 
 import { either, has, orItsClass } from "./recognise.ts";
 import { after, copyOf, leftToFinalizer } from "./stand-ins.ts";
 
-/** Finalizers came in 0.27, along with `Language.loadSync`. One that names no language is taken to have one. */
+/** Finalizers came in 0.27, along with `Language.loadSync`. An object with no language is taken to have a finalizer. */
 function standIn(value: Handle): Handle {
   if (!value.language || "loadSync" in value.language.constructor) return leftToFinalizer(value, 0, "delete");
   const copy = copyOf(value, ["0", "1"]);

@@ -22,7 +22,7 @@ const reading = (call: Call): unknown => {
   return step;
 };
 
-/** The same for each step of an iterator, which the engine takes itself. */
+/** As `reading`, for each step of an iterator, which the engine takes itself. */
 const iterating = (call: Call): unknown => {
   const iterator = call.invoke();
   const advance = iterator.next.bind(iterator);

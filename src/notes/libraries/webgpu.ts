@@ -9,7 +9,9 @@ function tagged(name: string): Test {
   return (value) => value[Symbol.toStringTag] === name;
 }
 
-/** It has nothing to free. Saying so makes one that uncompiled code is given keep its resources for good. */
+/**
+ * A holder has nothing to free. With an empty `free`, one that uncompiled code is given keeps its resources for good.
+ */
 function holder(name: string): [string, TypeNote] {
   return [name, { is: tagged(name), free: () => {}, finalized: true }];
 }
@@ -91,7 +93,7 @@ const shared: Omit<Notes, "package"> = {
       finalized: true,
       bytes: (texture) => 4 * texture.width * texture.height * texture.depthOrArrayLayers * texture.sampleCount,
     },
-    // It is never freed. It is listed so that untyped code which is given one is counted.
+    // A device is never freed. It is listed so that untyped code which is given one is counted.
     GPUDevice: { is: tagged("GPUDevice") },
     ...Object.fromEntries(HOLDERS.split(" ").map(holder)),
   },

@@ -82,7 +82,7 @@ function isFreed(value: Handle): boolean {
   return isValue && (!handle.owner.alive || contextOf(handle) === undefined);
 }
 
-/** Handles that the library would have freed by now, had it not been given duplicates. Their context disposes of it. */
+/** Handles that the library would have freed by now, had it not been given duplicates. They go with their context. */
 class Spared {
   alive = true;
   #handles: Handle[] = [];
@@ -141,7 +141,10 @@ class Parts {
   }
 }
 
-/** An asynchronous runtime unregisters before it frees its host functions, which then throws. This does it afterwards. */
+/**
+ * An asynchronous runtime unregisters itself before it frees its host functions, which then throws. This unregisters
+ * last.
+ */
 function freeRuntime(runtime: Handle): void {
   const { callbacks, rt } = runtime;
   const address = rt.value;
@@ -178,7 +181,7 @@ export const types: Record<string, TypeNote> = {
     owner: (value) => value.runtime,
   },
   QuickJSRuntime: { is: isRuntime, free: freeRuntime, freed: (value) => !value.alive, frees },
-  // One that the program never disposes of only lets go of what it manages, which may be in use elsewhere.
+  // A scope that the program never disposes of only lets go of what it manages, which may be in use elsewhere.
   Scope: { is: isScope, free: () => {}, freed: (value) => !value.alive, frees },
   // Handles, results, deferred promises, iterators and host references.
   UsingDisposable: {

@@ -23,7 +23,7 @@ export const types: Record<string, TypeNote> = {
   Variable: {
     ...tensor,
     is: isVariable,
-    // One with a chosen name can be looked up at any time, so the engine goes on holding it.
+    // A variable with a chosen name can be looked up at any time, so the engine goes on holding it.
     standIn: (value) => (/^\d+$/.test(value.name) ? variableStandIn : tensorStandIn)(value),
   },
   Tensor: { ...tensor, plain: true, collectable: true },
@@ -106,7 +106,7 @@ const endScope: MemberNote = {
   },
 };
 
-/** It frees the buffer and leaves no mark on the tensor. */
+/** This frees the buffer and leaves no sign of that on the tensor. */
 const disposeTensor: MemberNote = {
   via: (call) => {
     call.disown(call.args[0]);
@@ -114,7 +114,7 @@ const disposeTensor: MemberNote = {
   },
 };
 
-/** A complex tensor is made of two others, which are lost. */
+/** A complex tensor is made of two others, which the library would leak. */
 const makesParts: MemberNote = { via: (call) => (call.args[1] === "complex64" ? tidied(call) : call.invoke()) };
 
 const keep: MemberNote = { result: "borrowed" };
@@ -125,7 +125,7 @@ const time: MemberNote = { args: [{ keep: "borrowed", callback: { result: "ignor
 /** The names that the program has given to variables, for `applyGradients`. */
 export const chosenNames = shared("tfjs.chosenNames", new Set<string>());
 
-/** Given another dtype, it loses the tensor that it casts to. */
+/** Given another dtype, `variable` would leak the tensor that it casts to. */
 const variable: MemberNote = {
   via: (call) => {
     const made = tidied(call);

@@ -70,7 +70,7 @@ const readsAhead: MemberNote = {
   },
 };
 
-/** It would clone the iterators of its two sources, and lose the tensors in them. */
+/** The library would clone the iterators of the two sources, and leak the tensors in them. */
 const concatenate: MemberNote = {
   ...stage,
   via: (call) => {

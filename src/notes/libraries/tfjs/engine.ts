@@ -20,7 +20,10 @@ export function isDisposed(tensor: Handle): boolean {
   return tensor.assign !== undefined && engine()?.state.registeredVariables[tensor.name]?.id !== tensor.id;
 }
 
-/** The library runs many callbacks in a hidden `tidy`, which frees all that is not kept. The mark of `keep` is true. */
+/**
+ * The value of `kept` on a stored tensor, where `tf.keep` sets `true`. It saves the tensor from the hidden `tidy` in
+ * which the library runs many callbacks.
+ */
 const OUR_MARK = 1;
 
 export function mark(tensor: Handle): void {

@@ -84,7 +84,7 @@ const customGrad: MemberNote = {
   },
 };
 
-/** Its gradient captures its input, where other operations save a clone. */
+/** The gradient of `logSigmoid` captures its input, where other operations save a clone. */
 const logSigmoid: MemberNote = {
   via: (call) => {
     const state = engine()?.state;
@@ -97,7 +97,7 @@ const logSigmoid: MemberNote = {
   },
 };
 
-/** It finds variables by name. One that has been freed cannot be read again, so a stand-in takes its update. */
+/** This finds variables by name. A freed variable cannot be read again, so a dummy of that name takes its update. */
 const applyGradients: MemberNote = {
   via: (call) => {
     const state = engine()?.state;

@@ -179,7 +179,9 @@ const applies = (call: Call): unknown => {
   return output;
 };
 
-/** A stateful layer frees its states, so it is given duplicates. It loses those that they replace. */
+/**
+ * A stateful layer frees its states, so it is given duplicates. The library would leak the states that they replace.
+ */
 const setsStates = (call: Call): unknown => {
   const { receiver: rnn, args } = call;
   if (rnn.stateful !== true || !Array.isArray(args[0])) {
@@ -218,7 +220,7 @@ const named = [
   "layerNormalization",
 ];
 
-/** Asked for a constant node, it gives the model's own weight. */
+/** Asked for a constant node, a graph model gives its own weight. */
 const execute: MemberNote = {
   via: (call) => {
     const sort = (outputs: Handle): void => {
