@@ -178,5 +178,7 @@ test("code that is just within each limit on nesting compiles and runs", async (
       }
       run(1 + 1);`,
   });
-  expect(await tsarc(["run", "main.ts"], { cwd })).toEqual({ status: 0, stdout: "true\n3\n", stderr: "" });
+  // The verifier takes minutes over thousands of values that are alive at once.
+  const env = { TSARC_VERIFY: "" };
+  expect(await tsarc(["run", "main.ts"], { cwd, env })).toEqual({ status: 0, stdout: "true\n3\n", stderr: "" });
 });

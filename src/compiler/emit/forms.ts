@@ -55,7 +55,7 @@ const WRITERS: Writers = {
   declarators: (_, declarator, after) => [declarator, ", {} = ", after],
   catchAs: (_, name, block) => [`(${name}) `, block],
   leave: (w, store) => ["{ ", store, `; break ${w.name("body")}; }`],
-  scope: (w, { slots, guards }, node, body, hands) =>
+  block: (w, { slots, guards }, node, body, hands) =>
     guarded(w, node, guardDirect(w, body, guards, hands), slots, guards),
   intercept: (w, node, parts, [block, cleanup], caught, rethrow) => {
     const handler = [` catch (${w.name("error")}) { throw `, caught, "; }"];

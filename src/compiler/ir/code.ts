@@ -71,7 +71,7 @@ export interface Forms {
   /** Sets the unit's pending result, and leaves its body through any `finally`. */
   leave: [store: Code];
   /** With `hands`, the unit may be leaving the scope with a result for its caller. */
-  scope: [scope: Block, node: Node, body: Code, hands: boolean];
+  block: [block: Block, node: Node, body: Code, hands: boolean];
   /** A `try` with a `catch` added in front of its `finally`, which evaluates `caught` and throws that. */
   intercept: [node: Node, parts: readonly Replacement[], cleanup: Replacement, caught: Code, rethrow: Code];
 

@@ -39,6 +39,13 @@ export interface Keeping {
   namesHolder?: boolean;
 }
 
+/** Where a region began: how many hidden variables, slots and steps the unit had. */
+interface Region {
+  stashes: number;
+  count: number;
+  first: number;
+}
+
 export class Builder {
   readonly file: FileLowering;
   readonly analysis: Analysis;
@@ -139,12 +146,13 @@ export class Builder {
     return slot;
   }
 
-  /** Runs `lower`, and ends the slots that it made. Returns those too. */
-  region<T>(lower: () => T): [T, Slot[]] {
-    const stashes = this.#stashes;
-    const count = this.graph.slots.length;
-    const first = this.graph.steps.length;
-    const result = lower();
+  /** Starts a region. It takes no callback, because each costs stack for every level of nested code. */
+  open(): Region {
+    return { stashes: this.#stashes, count: this.graph.slots.length, first: this.graph.steps.length };
+  }
+
+  /** Ends a region and the slots that were made in it, and returns those. */
+  close({ stashes, count, first }: Region): Slot[] {
     const slots = this.graph.slots.slice(count);
     for (const slot of slots) {
       if (slot.last !== Infinity) continue;
@@ -152,19 +160,22 @@ export class Builder {
       slot.last = this.graph.steps.length - 1;
     }
     this.#stashes = stashes;
-    return [result, slots];
+    return slots;
   }
 
-  /**
-   * A region with a `finally`. `lower` gives its code and the slots that need the `finally`, by default all of them.
-   */
-  scope(node: Node, lower: () => [Code, Slot[] | undefined]): [Code, Slot[]] {
-    const first = this.graph.steps.length;
-    const [[body, guards], slots] = this.region(lower);
-    if ((guards ?? slots).length === 0) return [body, slots];
-    const scope = { first, last: this.graph.steps.length - 1, slots, guards: guards ?? slots, catches: !guards };
-    this.graph.blocks.push(scope);
-    return [form("scope", scope, node, body, this.pendingResult !== undefined), slots];
+  /** Ends a region that has a `finally`. `guards` are the slots that need that, by default all of them. */
+  closeBlock(region: Region, node: Node, body: Code, guards?: Slot[]): Code {
+    const slots = this.close(region);
+    if ((guards ?? slots).length === 0) return body;
+    const block = {
+      first: region.first,
+      last: this.graph.steps.length - 1,
+      slots,
+      guards: guards ?? slots,
+      catches: !guards,
+    };
+    this.graph.blocks.push(block);
+    return form("block", block, node, body, this.pendingResult !== undefined);
   }
 
   /** A hidden variable for a value that is needed twice. It lasts to the end of the region. */
@@ -290,12 +301,12 @@ export class Builder {
 
   /** Lowers a full expression, and releases its temporaries. With `leaves`, the enclosing `finally` does that. */
   full(node: Node, lower: () => Code, leaves = false): Code {
-    const count = this.graph.slots.length;
-    return this.region(() => {
-      const code = lower();
-      const temporaries = this.temporariesSince(count);
-      if (leaves) for (const slot of temporaries) slot.kind = "variable";
-      return temporaries.length === 0 || leaves ? code : this.point(node, code, temporaries);
-    })[0];
+    const region = this.open();
+    const value = lower();
+    const temporaries = this.temporariesSince(region.count);
+    if (leaves) for (const slot of temporaries) slot.kind = "variable";
+    const code = temporaries.length === 0 || leaves ? value : this.point(node, value, temporaries);
+    this.close(region);
+    return code;
   }
 }

@@ -112,55 +112,52 @@ function lowerEach(
   const { initializer, expression, statement } = node;
   const awaits = ts.isForOfStatement(node) && node.awaitModifier !== undefined;
   const simple = !ts.isForOfStatement(node) || (!awaits && analysis.isArrayLike(expression));
-  const [code] = b.scope(node, () => {
-    const count = b.graph.slots.length;
-    let source = lower(b, expression);
-    if (!simple && analysis.bitsOf(expression) & COUNTED) {
-      const iterable = source;
-      const cursor = b.own(
-        expression,
-        LASTING,
-        [iterable],
-        awaits
-          ? owning("iterate", asyncSource(b, expression, iterable), "true")
-          : onlyUnpacks(initializer)
-            ? owning("iterate", iterable.code, "false", "true")
-            : owning("iterate", iterable.code),
-        "the iterator",
-      );
-      source = { code: cursor.code, keepers: [...iterable.keepers, ...cursor.keepers] };
-    }
-    const own = b.graph.slots.slice(count).filter((slot) => slot.last === Infinity);
-    for (const slot of own) {
-      slot.kind = "variable";
-      if (!simple && source.keepers.includes(slot)) keepToEnd(slot);
-    }
-    // Leaving the loop early closes the iterator, which may still need the source.
-    const closes = (): void => b.use([source], !simple, simple ? "inspects" : "any");
-    const element: Value = { code: "", keepers: source.keepers };
-    let head: Code | undefined;
-    const lowerPass = (): Code =>
-      lowerBody(b, statement, node, () => {
-        const [replacement, prologue] = bindElement(b, initializer, element, ts.isForOfStatement(node));
-        head = replacement;
-        return prologue;
-      });
-    const body = loop(
-      b,
-      labels,
-      () => (closes(), true),
-      simple ? lowerPass : () => b.jumps.inside("cleanup", undefined, lowerPass)[0],
-      () => false,
+  const region = b.open();
+  let source = lower(b, expression);
+  if (!simple && analysis.bitsOf(expression) & COUNTED) {
+    const iterable = source;
+    const cursor = b.own(
+      expression,
+      LASTING,
+      [iterable],
+      awaits
+        ? owning("iterate", asyncSource(b, expression, iterable), "true")
+        : onlyUnpacks(initializer)
+          ? owning("iterate", iterable.code, "false", "true")
+          : owning("iterate", iterable.code),
+      "the iterator",
     );
-    closes();
-    const lowered = whole([
-      ...(head === undefined ? [] : [[initializer, head] as Children[0]]),
-      [expression, source.code],
-      [statement, body],
-    ]);
-    return [lowered, own];
-  });
-  return code;
+    source = { code: cursor.code, keepers: [...iterable.keepers, ...cursor.keepers] };
+  }
+  const own = b.graph.slots.slice(region.count).filter((slot) => slot.last === Infinity);
+  for (const slot of own) {
+    slot.kind = "variable";
+    if (!simple && source.keepers.includes(slot)) keepToEnd(slot);
+  }
+  // Leaving the loop early closes the iterator, which may still need the source.
+  const closes = (): void => b.use([source], !simple, simple ? "inspects" : "any");
+  const element: Value = { code: "", keepers: source.keepers };
+  let head: Code | undefined;
+  const lowerPass = (): Code =>
+    lowerBody(b, statement, node, () => {
+      const [replacement, prologue] = bindElement(b, initializer, element, ts.isForOfStatement(node));
+      head = replacement;
+      return prologue;
+    });
+  const body = loop(
+    b,
+    labels,
+    () => (closes(), true),
+    simple ? lowerPass : () => b.jumps.inside("cleanup", undefined, lowerPass)[0],
+    () => false,
+  );
+  closes();
+  const lowered = whole([
+    ...(head === undefined ? [] : [[initializer, head] as Children[0]]),
+    [expression, source.code],
+    [statement, body],
+  ]);
+  return b.closeBlock(region, node, lowered, own);
 }
 
 /** Makes the loop's variables own their values. Returns new code for its head, if that has to move, and the pass's start. */

@@ -22,19 +22,18 @@ export function scoped(
   forced: boolean,
   lowerBody: (bindings: Binding[]) => Code,
 ): Code {
-  const [code, slots] = b.scope(nodes[0], () => {
-    const bindings = nodes.flatMap((node) => declareVariables(b, b.file.scopes.scopes.get(node)));
-    const variables = bindings.map((binding) => b.variables.get(binding)!);
-    const guards = forced ? undefined : variables;
-    const disposes = nodes.some((node) =>
-      [...(b.file.scopes.scopes.get(node)?.bindings.values() ?? [])].some(({ kind }) => kind === "using"),
-    );
-    // A `dealloc` or a dispose method can throw after a `return`.
-    if (!disposes && variables.every(({ plain }) => plain)) return [lowerBody(bindings), guards];
-    const [body] = b.jumps.inside("cleanup", undefined, () => lowerBody(bindings));
-    if (disposes) b.use([], true);
-    return [body, guards];
-  });
+  const region = b.open();
+  const bindings = nodes.flatMap((node) => declareVariables(b, b.file.scopes.scopes.get(node)));
+  const variables = bindings.map((binding) => b.variables.get(binding)!);
+  const disposes = nodes.some((node) =>
+    [...(b.file.scopes.scopes.get(node)?.bindings.values() ?? [])].some(({ kind }) => kind === "using"),
+  );
+  // A `dealloc` or a dispose method can throw after a `return`.
+  const isQuiet = !disposes && variables.every(({ plain }) => plain);
+  const body = isQuiet ? lowerBody(bindings) : b.jumps.inside("cleanup", undefined, () => lowerBody(bindings))[0];
+  if (disposes) b.use([], true);
+  const code = b.closeBlock(region, nodes[0], body, forced ? undefined : variables);
+  const slots = b.graph.slots.slice(region.count);
   if (slots.some((slot) => !slot.plain && slot.kind === "variable")) b.use([], true);
   return code;
 }
@@ -262,13 +261,11 @@ function lowerExpressionStatement(b: Builder, node: ts.ExpressionStatement): Cod
   if (!ts.isCallExpression(expression) || expression.expression.kind !== K.SuperKeyword)
     return splice(node, [[expression, lowerFull(b, expression)]]);
   // `super(…)` stays a statement of its own, where TypeScript expects it.
-  const [code] = b.region(() => {
-    const count = b.graph.slots.length;
-    const call = lower(b, expression).code;
-    const after = b.point(node, undefined, b.temporariesSince(count));
-    b.isPastSuper ||= node.parent.parent === b.unit.node;
-    const escapes = form("statements", b.file.afterSuper(b.unit.node));
-    return [splice(node, [[expression, call]]), form("separated", [after, b.afterSuper, escapes])];
-  });
-  return code;
+  const region = b.open();
+  const call = lower(b, expression).code;
+  const after = b.point(node, undefined, b.temporariesSince(region.count));
+  b.isPastSuper ||= node.parent.parent === b.unit.node;
+  const escapes = form("statements", b.file.afterSuper(b.unit.node));
+  b.close(region);
+  return [splice(node, [[expression, call]]), form("separated", [after, b.afterSuper, escapes])];
 }
