@@ -31,7 +31,7 @@ const TREE_LINKS = new Map<unknown, string>([
 function labelOf(key: unknown, keyed: boolean): string {
   if (typeof key === "string") {
     // The compiler adds a suffix to a subclass's private names, to keep them apart.
-    if (!keyed && /^#\S+ \(line \d+\)$/.test(key)) return `.${key.split(" ")[0]}`;
+    if (!keyed && /^#\S+ \([\da-f]{8}\)$/.test(key)) return `.${key.split(" ")[0]}`;
     return !keyed && /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
   }
   if (typeof key === "number" || typeof key === "bigint") return `[${key}]`;
