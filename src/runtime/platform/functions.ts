@@ -4,6 +4,7 @@ import { show } from "../core/edges.ts";
 import { type Frame, put, Reserved } from "../core/frame.ts";
 import { create, Flag, isObject } from "../core/header.ts";
 import { capture, closure } from "../core/holders.ts";
+import { hooks } from "../core/hooks.ts";
 import { type Apply, borrows, type Callable, isCompiled, mark, markOf } from "../core/marks.ts";
 import { dropAll } from "../core/release.ts";
 import { call, callDirectly, callForeign, callOther, got, handingOff, invoke, read } from "../protocols/calls.ts";
@@ -20,7 +21,8 @@ export function standingFor(original: Callable, body: Parameters<typeof handingO
 }
 
 export function functionBind(frame: Frame, slot: number, bind: Callable, fn: Callable, ...args: unknown[]): unknown {
-  const found = markOf(fn);
+  // A library's method has no mark until it has been looked up on one of its objects.
+  const found = markOf(fn) ?? hooks.method(fn, args[0], nameOf(fn));
   if (bind !== Function.prototype.bind || found === undefined) return callOther(frame, slot, bind, fn, args);
   const bound = bind.apply(fn, args) as Callable;
   const [receiver, ...first] = args;
