@@ -5,6 +5,7 @@ import type { Analysis } from "../compiler/classify/analysis.ts";
 import { NOT_PLAIN, UNSURE } from "../compiler/classify/flow/graph.ts";
 import type { Noted } from "../compiler/classify/members.ts";
 import type { Binding, FileScopes, Unit } from "../compiler/classify/scopes.ts";
+import { isHeldToType } from "../compiler/classify/silenced.ts";
 import {
   type AccessNode,
   argumentsOf,
@@ -117,7 +118,7 @@ export class Facts {
     const type = this.typeOf(node);
     const sort = type && this.shapes.sortOf(type);
     // JavaScript's types come from the first value that a place is given.
-    return sort === "primitive" && !this.fileOf(node).isTyped && this.isCounted(node) ? undefined : sort;
+    return sort === "primitive" && !isHeldToType(this.fileOf(node), node) && this.isCounted(node) ? undefined : sort;
   }
 
   /** Whether iterating the node's value runs none of the program's code. */

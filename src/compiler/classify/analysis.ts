@@ -16,6 +16,7 @@ import { type Members, nameOf, type Noted } from "./members.ts";
 import type { Notebook, Package } from "./notebook.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
+import { isHeldToType } from "./silenced.ts";
 import { alternativesOf, isPrimitive, type TypeFacts } from "./type-facts.ts";
 import type { Typing } from "./typing.ts";
 
@@ -97,6 +98,11 @@ export class Analysis {
     return this.places.fileOf(node);
   }
 
+  /** Whether the checker's type for the node can be believed where it says that the value is a primitive. */
+  isHeldToType(node: Node): boolean {
+    return isHeldToType(this.fileOf(node), node);
+  }
+
   bindingOf(node: Node): Binding | undefined {
     return this.scopes.get(node.getSourceFile())?.bindings.get(node);
   }
@@ -107,7 +113,7 @@ export class Analysis {
     // A variable has one place, and its uses may be narrowed.
     return bits & COUNTED &&
       isPrimitive(this.types.typeOf(syntax.unwrap(node))) &&
-      this.fileOf(node).isTyped &&
+      this.isHeldToType(node) &&
       !syntax.isTarget(node)
       ? 0
       : bits;
@@ -187,7 +193,7 @@ export class Analysis {
       const name = declared?.origin.package === "standard" ? declared.name : "";
       return shape === "primitive" || isTuple || /^((Readonly)?(Array|Set)|\w+\d+\w*Array)$/.test(name);
     });
-    return !this.isOpaque(node) || (parts.length > 0 && isDeclared && this.fileOf(node).isTyped);
+    return !this.isOpaque(node) || (parts.length > 0 && isDeclared && this.isHeldToType(node));
   }
 
   /** Whether reading the value's properties may run a compiled getter that gives something counted. */

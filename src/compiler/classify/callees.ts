@@ -87,7 +87,7 @@ export function isTrue(analysis: Analysis, noted: Noted, { expression }: syntax.
     new Set([...homes].map((home) => (home !== undefined && "notes" in home ? home.notes : home))).size > 1;
   if (isMixed) return false;
   const { flags = 0 } = places.of(expression) ?? {};
-  if (members.isLibrary(noted) || noted.notes.name !== "standard" || analysis.fileOf(expression).isTyped) return true;
+  if (members.isLibrary(noted) || noted.notes.name !== "standard" || analysis.isHeldToType(expression)) return true;
   // JavaScript's types come from the first value that a place is given.
   return (flags & (FOREIGN | LIBRARY)) === 0 || analysis.bindingOf(syntax.rootOf(expression))?.reassigned !== true;
 }

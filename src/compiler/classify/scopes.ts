@@ -19,6 +19,7 @@ import {
 import { FileMap } from "../types/node-map.ts";
 import { findAliases } from "./aliases.ts";
 import { findExported, findUnseen } from "./reach.ts";
+import { silencedIn } from "./silenced.ts";
 
 export interface Binding {
   name: string;
@@ -77,6 +78,8 @@ export interface FileScopes {
   source: ts.SourceFile;
   /** The file is TypeScript that is held to its types, so what they call a primitive is one. */
   isTyped: boolean;
+  /** The top-level statements whose types may be false all the same, because a comment silences an error about them. */
+  silenced: Node[];
   scopes: Map<Node, Scope>;
   units: Map<Node, Unit>;
   /** For each declared name, each reference and each `this`. */
@@ -173,6 +176,7 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
   const file: FileScopes = {
     source,
     isTyped: false,
+    silenced: [],
     scopes: new Map(),
     units: new Map(),
     bindings: new FileMap(source),
@@ -312,7 +316,8 @@ export function resolveScopes(source: ts.SourceFile): FileScopes {
     binding.captured = true;
     binding.capturedEarly ||= isEarly(binding, outermost.node);
   }
-  file.isTyped &&= /\.[cm]?tsx?$/.test(source.fileName) && !/@ts-(nocheck|ignore|expect-error)/.test(source.text);
+  file.isTyped &&= /\.[cm]?tsx?$/.test(source.fileName) && !source.text.includes("@ts-nocheck");
+  if (file.isTyped) file.silenced = silencedIn(file);
   findExported(file);
   findUnseen(file, unresolved);
   findAliases(file);

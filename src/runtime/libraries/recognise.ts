@@ -220,7 +220,13 @@ function isListOfHandles(list: object): boolean {
   return isObject(first) && collectableKindOf(first) !== undefined;
 }
 
+/** Whether no library has claimed the other instances of the value's class. */
+function isStranger(value: object): boolean {
+  return registry.strangers.has(Object.getPrototypeOf(value) as object);
+}
+
 function welcome(value: object): Header | undefined {
+  if (ArrayBuffer.isView(value) || passes(isStranger, value)) return undefined;
   // Both tests may throw if the value is a Proxy.
   if (passes(Array.isArray, value)) {
     for (const each of passes(isListOfHandles, value) ? (value as unknown[]) : [])

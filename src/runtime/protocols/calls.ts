@@ -66,6 +66,8 @@ export function welcomed<T>(frame: Frame, slot: number, value: T): T {
 
 /** Reads `holder[key]`, claiming what a compiled getter gives, and leaves a reference in `frame[slot]`. */
 export function read(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
+  // Looking for a getter is slow, and an element has none.
+  if (typeof key === "number" && Array.isArray(holder)) return got(frame, slot, holder[key] as unknown, holder, key);
   // The engine converts an object to a key once, and so must this.
   const name = isObject(key) ? propertyKey(key) : key;
   const value = (expectGetter(frame, holder, name) as Record<PropertyKey, unknown>)[name];

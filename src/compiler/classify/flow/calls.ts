@@ -5,6 +5,7 @@ import type { Argument, MemberNote } from "../../../notes/define.ts";
 import * as syntax from "../../syntax.ts";
 import type { Types } from "../../types/queries.ts";
 import type { Members, Noted } from "../members.ts";
+import { isHeldToType } from "../silenced.ts";
 import { isPrimitive, type TypeFacts } from "../type-facts.ts";
 import {
   COUNTED,
@@ -138,7 +139,7 @@ export class Calls {
     if (!isPrimitive(this.#types.typeOf(node))) return false;
     const type = this.#types.typeOf(from);
     return (
-      this.#places.fileOf(node).isTyped ||
+      isHeldToType(this.#places.fileOf(node), node) ||
       isPrimitive(type) ||
       (type?.declared ?? type?.parts.at(-1)?.declared)?.origin.kind === "outside"
     );

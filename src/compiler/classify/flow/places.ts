@@ -6,6 +6,7 @@ import { NodeMap } from "../../types/node-map.ts";
 import type { Types } from "../../types/queries.ts";
 import type { TypeInfo } from "../../types/table.ts";
 import type { Binding, FileScopes } from "../scopes.ts";
+import { isHeldToType } from "../silenced.ts";
 import { isPrimitive, type TypeFacts } from "../type-facts.ts";
 import { FOREIGN, type Place, type Shape, type Sieve } from "./graph.ts";
 import { Operations, type Value } from "./operations.ts";
@@ -66,7 +67,7 @@ export class Places {
   /** A place with the type of `node`. Only a file that is checked against its types can be trusted to hold a primitive. */
   #typed(node: Node): Value {
     const type = this.#types.typeOf(node);
-    if (isPrimitive(type) && this.fileOf(node).isTyped) return undefined;
+    if (isPrimitive(type) && isHeldToType(this.fileOf(node), node)) return undefined;
     const closed = this.#facts.sieveOf(type);
     if (closed === undefined) return this.graph.place();
     // `#opens` may have to ask the checker, so it runs only once a foreign value reaches the place.
