@@ -32,8 +32,9 @@ export function noteOfValue(analysis: Analysis, node: Node): Noted | undefined {
   const declared = types.typeOf(node)?.declared;
   if (declared?.isMethod !== true || (!syntax.isAccess(node) && node.kind !== K.Identifier)) return undefined;
   const notes = notebook.packageOf(declared);
-  if (notes === undefined || !hasDefaults(notes) || syntax.isCallee(node) || !isPassedOn(analysis, node))
-    return undefined;
+  // The runtime finds a method's note from its receiver, but a function that a pattern has taken out has none.
+  const isFound = syntax.isCallee(node) && !isUnpacked(analysis, node);
+  if (notes === undefined || !hasDefaults(notes) || isFound || !isPassedOn(analysis, node)) return undefined;
   // A variable of that type may hold anyone's function.
   const isOwn =
     members.declaredAt(node)?.origin.kind === "outside" || node.parent.kind === K.ShorthandPropertyAssignment;
