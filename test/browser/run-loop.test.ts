@@ -43,7 +43,7 @@ test("debug mode works in a page", async () => {
   const page = await browser.newPage();
   await page.addScriptTag({ content: bundle.text });
   expect(await page.evaluate("result")).toEqual([
-    [{ type: "Probe", site: "an unknown place", count: 1 }],
+    [{ type: "Probe", site: "an unknown place", count: 1, bytes: 0 }],
     "tsarc: Probe was used after it was deallocated: .size was read.",
   ]);
 });
