@@ -38,7 +38,9 @@ function resultKinds({ analysis }: Builder, node: Node, { note, notes }: Noted):
   }
   const named = [node, syntax.rewrap(node)].flatMap((each) => facts.handlesIn(types.typeOf(each)));
   const declared = node.kind === K.NewExpression ? named : named.flatMap(withWiderKinds);
-  const isOpen = declared.length === 0 || analysis.bitsOf(node) & UNSURE;
+  // In JavaScript, a receiver's type is that of the first value that it was given, and a later one may differ.
+  const isGuessed = node.kind !== K.NewExpression && !analysis.isHeldToType(node);
+  const isOpen = declared.length === 0 || isGuessed || analysis.bitsOf(node) & UNSURE;
   const others =
     !isOpen || !analysis.isCounted(node)
       ? []

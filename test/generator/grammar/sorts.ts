@@ -160,7 +160,7 @@ for (const [name, { type, base, observe, waits, weight = 1, when }] of Object.en
       "keep($T);",
       "const %a = $T; keep(%a); $S{%a=T} review(); $Next{%a=T}",
       `const %g = hold($T); $S ${seen("%g()")}`,
-      `const %g = hold($T); setTimeout(() => { const %a = %g(); $S{arrow:void %a=T} ${seen("%a")} }, 2);`,
+      `const %g = hold($T); setTimeout(() => { const %a = %g(); $S{arrow:void %a=T} ${seen("%a").replaceAll(/\$\w+/g, "$&{arrow:void}")} }, 2);`,
       "const %s = new Shelf($T); %s.value = $T; keep(%s); $Next{%s.value=T!}",
       "callLater(() => $T{arrow:T inert});",
     ]),
