@@ -1,5 +1,5 @@
 // Counts the coins in each frame of a made-up video. It frees by hand, and misses two things, as such code does.
-import { cv, liveHandles } from "../shared/opencv.js";
+import { cv, liveHandles } from "../common/opencv.js";
 
 function photograph(coins) {
   const image = new cv.Mat(120, 320, cv.CV_8UC3, new cv.Scalar(20, 60, 30));

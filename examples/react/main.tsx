@@ -1,8 +1,8 @@
 // Matrices in state and props, with no frees, casts or special hooks.
 import { StrictMode, useEffect, useRef, useState } from "react";
 import { createRoot } from "react-dom/client";
-import { capture, draw, type Frame, isIntact } from "../shared/camera.ts";
-import { heapMegabytes, liveHandles } from "../shared/opencv.js";
+import { capture, draw, type Frame, isIntact } from "../common/camera.ts";
+import { heapMegabytes, liveHandles } from "../common/opencv.js";
 
 function useCamera(): Frame {
   const [frame, setFrame] = useState(() => capture(0));

@@ -1,6 +1,6 @@
 // Animates a scene, filters it twice, and charts the handles that each side leaves alive.
 import { drawEdges as uncompiled } from "virtual:uncompiled-filter";
-import { cv, liveHandles } from "../shared/opencv.js";
+import { cv, liveHandles } from "../common/opencv.js";
 import { drawEdges as compiled } from "./filter.ts";
 
 /** By then the leak is about 200 MB. */

@@ -1,7 +1,7 @@
 // The React example's page, in Vue.
 import { createApp, defineComponent, h, type PropType, ref, shallowRef, watch, watchPostEffect } from "vue";
-import { capture, draw, type Frame, isIntact } from "../../../examples/shared/camera.ts";
-import { heapMegabytes, liveHandles } from "../../../examples/shared/opencv.js";
+import { capture, draw, type Frame, isIntact } from "../../../examples/common/camera.ts";
+import { heapMegabytes, liveHandles } from "../../../examples/common/opencv.js";
 
 const Screen = defineComponent({
   props: { frame: { type: Object as PropType<Frame>, required: true } },
