@@ -141,12 +141,14 @@ export function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Fra
   const mark = markOf(method) ?? hooks.method(method, source, isAsync ? Symbol.asyncIterator : Symbol.iterator);
   // What foreign code gives out of its own collection is GC-owned already.
   if (mark === undefined && headerOf(source) === undefined) return source;
-  // A promise among the values of a synchronous source is awaited, and may reject.
+  // A promise among the values of a synchronous source is awaited. If it rejects, it must outlast the loop.
   const hold: Sink =
     awaiting === undefined || isAsync
       ? sink
       : (value, reference, closing) => {
-          setAwaited(awaiting, value instanceof Promise ? retainValue(value) : undefined, closing);
+          // The engine awaits it at once, so attaching to it first changes nothing.
+          if (reference !== undefined && reference.flags & Flag.PROMISE)
+            void (value as Promise<unknown>).then(undefined, () => setAwaited(awaiting, retainValue(value), closing));
           sink(value, reference);
         };
   const start = (): Cursor => {
