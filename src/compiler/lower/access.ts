@@ -148,10 +148,6 @@ function mayBeGetter({ analysis }: Builder, node: syntax.AccessNode): boolean {
   if (declared?.isAccessor && declared.origin.kind === "outside")
     return analysis.notebook.packageOf(declared) === undefined;
   if (analysis.definedAccessors.has(name)) return true;
-  // TypeScript lets no getter override a field. If one stands in for it all the same, its result is GC-owned.
-  const isField = (each: Node): boolean => ts.isPropertyDeclaration(each) || ts.isParameterDeclaration(each);
-  if (declared?.origin.kind === "compiled" && analysis.isHeldToType(node) && declared.nodes().every(isField))
-    return false;
   const isNamed = analysis.accessorNames.has(name) || analysis.accessorNames.has("");
   return isNamed && (analysis.hasGetters(node.expression) || analysis.isOpaque(node.expression));
 }
