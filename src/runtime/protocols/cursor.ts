@@ -14,7 +14,11 @@ export type Outcome = IteratorResult<unknown, unknown>;
 export type Methods = Record<PropertyKey, Callable | undefined>;
 
 /** Given each value of a cursor with one reference to it, and whether it comes from `return`. */
-export type Sink = (value: unknown, reference: Header | undefined, closing?: boolean) => void;
+export interface Sink {
+  (value: unknown, reference: Header | undefined, closing?: boolean): void;
+  /** Runs before an awaiting cursor asks for a step. */
+  resumes?: () => void;
+}
 
 /** Keeps what the engine awaits for `frame`. A closing loop may be unwinding a rejection, so that is kept as well. */
 function setAwaited(frame: Frame, reference: Header | undefined, closing: boolean | undefined): void {
@@ -79,6 +83,7 @@ export class Cursor {
   }
 
   #forward(method: Callable, args: unknown[]): unknown {
+    this.#sink.resumes?.();
     const frame: Frame = [undefined, undefined];
     try {
       const step = callStep(frame, 1, method, this.#iterator, args);

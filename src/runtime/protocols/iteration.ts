@@ -32,7 +32,7 @@ function latestKeeper(): Header {
 }
 
 /**
- * The source of a `for…of` or, with `awaits`, a `for await`. Each value lasts until the next. With `unpacked`, the
+ * The source of a `for…of` or, with `awaits`, a `for await`. Each value lasts for its pass. With `unpacked`, the
  * loop keeps only the elements of each value.
  */
 export function iterate(frame: Frame, slot: number, source: unknown, awaits?: boolean, unpacked?: boolean): unknown {
@@ -46,7 +46,10 @@ export function iterate(frame: Frame, slot: number, source: unknown, awaits?: bo
     }
   }
   const keeper = (frame[slot] = latestKeeper());
-  return open(keeper, source, (_, reference) => setEdgeAt(keeper, 0, reference), awaits ? frame : undefined);
+  const sink: Sink = (_, reference) => setEdgeAt(keeper, 0, reference);
+  // The next value may be a long time coming, and the loop is done with this one.
+  if (awaits) sink.resumes = () => setEdgeAt(keeper, 0, undefined);
+  return open(keeper, source, sink, awaits ? frame : undefined);
 }
 
 /** The operand of `yield*`: each value goes the way of the generator's own yields. */
