@@ -1,5 +1,5 @@
 // Puts the loader into this thread.
-import { register } from "node:module";
+import { createRequire, register } from "node:module";
 import { MessageChannel } from "node:worker_threads";
 import { exitCodes } from "../host/output.ts";
 import { UsageError } from "../compiler/api.ts";
@@ -12,6 +12,8 @@ import { hasSyncHooks, installSyncHooks } from "./sync-hooks.ts";
 export function install(session: Session): void {
   process.setSourceMapsEnabled(true);
   if (hasSyncHooks) return installSyncHooks(session);
+  // Once the hooks are in place, each of the runtime's modules would cost two round trips to their thread.
+  if (session.usesRuntime && process.features.require_module) createRequire(import.meta.url)("../runtime/index.js");
   const { port1, port2 } = new MessageChannel();
   session.connect(port1);
   register("./async-hooks.js", import.meta.url, { data: port2, transferList: [port2] });

@@ -7,7 +7,7 @@ import { type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import { UsageError } from "../compiler/api.ts";
 import { typescriptName } from "../file-names.ts";
 import { hasColour } from "../host/output.ts";
-import { installedPath, isProjectFile } from "../project-files.ts";
+import { importsRuntime, installedPath, isProjectFile } from "../project-files.ts";
 import type { Build, BuildReply, BuildRequest, BuiltFile } from "./build.ts";
 import { readCache } from "./cache.ts";
 
@@ -51,6 +51,11 @@ export class Session {
   connect(peer: MessagePort): void {
     this.#peer = peer;
     if (this.#build) this.#tell({ build: this.#build });
+  }
+
+  /** Whether a file that is compiled already imports the runtime. */
+  get usesRuntime(): boolean {
+    return Object.values(this.#build?.files ?? {}).some(({ code }) => importsRuntime(code));
   }
 
   /** The built file, if it is compiled already. */
