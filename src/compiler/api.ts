@@ -2,6 +2,7 @@
 import type { SourceMap } from "magic-string";
 import type { Notes } from "../notes/define.ts";
 import type { Remark } from "./ir/operations.ts";
+import type { SharedTypeScript } from "./types/shared.ts";
 
 export type { Remark };
 
@@ -33,6 +34,8 @@ export interface ProjectOptions {
    * Called with each path before it is read, listed or looked for, so that a cache knows what the output depends on.
    */
   onRead?: (path: string, use: PathUse) => void;
+  /** For a caller that opens one project after another. It closes this when it is done. */
+  shared?: SharedTypeScript;
 }
 
 export type PathUse = "content" | "listing" | "presence" | "target";

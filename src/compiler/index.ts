@@ -2,3 +2,4 @@
 export * from "./api.ts";
 export { formatDiagnostic } from "./check/format.ts";
 export { Project } from "./project.ts";
+export { SharedTypeScript } from "./types/shared.ts";

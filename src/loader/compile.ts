@@ -6,6 +6,7 @@ import { init, parse } from "cjs-module-lexer";
 import * as ts from "typescript/ast";
 import { someNode } from "../compiler/syntax.ts";
 import { formatDiagnostic } from "../compiler/check/format.ts";
+import type { SharedTypeScript } from "../compiler/index.ts";
 import { compilerFiles } from "../host/cache.ts";
 import { chooseFormats, type Format } from "../host/format.ts";
 import { type Input, Inputs } from "../host/inputs.ts";
@@ -16,13 +17,24 @@ import { compilePlan, Packages } from "../host/packages/index.ts";
 import { type Compiled, toJavaScript } from "../host/strip.ts";
 import { installedPath } from "../project-files.ts";
 import type { Build, BuildRequest, BuiltFile } from "./build.ts";
+import { writeCache } from "./cache.ts";
 
-export async function compileBuild(request: BuildRequest): Promise<{ build: Build; inputs: Input[] }> {
+/** A build with errors is not kept. */
+export async function compileAndCache(request: BuildRequest, shared: SharedTypeScript): Promise<Build> {
+  const { build, inputs } = await compileBuild(request, shared);
+  if (Object.keys(build.errors).length === 0) writeCache(request, build, inputs);
+  return build;
+}
+
+async function compileBuild(
+  request: BuildRequest,
+  shared: SharedTypeScript,
+): Promise<{ build: Build; inputs: Input[] }> {
   const { entries, wide, open, colour } = request;
   const inputs = new Inputs();
   for (const file of compilerFiles()) inputs.record(file, "content");
   const finished = new Set(request.finished);
-  const options = { open, isFinished: (file: string): boolean => finished.has(file) };
+  const options = { open, shared, isFinished: (file: string): boolean => finished.has(file) };
   const live = new LiveProject(
     (onRead) => (wide ? withListed({ ...options, onRead }, entries) : { ...options, files: entries }),
     { followsPackages: true },

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import { isExpressionStatement } from "typescript/ast";
 import { expect, onTestFinished, test } from "vitest";
 import { openProgram } from "../../dist/compiler/types/program.js";
+import { SharedTypeScript } from "../../dist/compiler/types/shared.js";
 import { type Files, makeFolder, write } from "../support/index.ts";
 
 function open(files: Files, entries?: string[], packages?: string[]) {
@@ -138,4 +139,27 @@ test("under nodenext, a package that can only be imported has types in a .ts fil
     "main.ts": `import { value } from "only"; value;`,
   });
   expect(types()).toEqual(["bigint"]);
+});
+
+test("programs that share a process each read the disk afresh, and report all that they read", () => {
+  const cwd = makeFolder({ "main.ts": `import { n } from "./n.js"; n;`, "n.d.ts": "export const n: 1;" });
+  const shared = new SharedTypeScript();
+  onTestFinished(() => shared.close());
+  const look = (overlay?: Map<string, string>) => {
+    const read = new Set<string>();
+    const program = openProgram({ cwd, files: ["main.ts"], shared, overlay, onRead: (path) => read.add(path) });
+    const { checker } = program.project;
+    const use = program.sources.at(-1)!.statements.find(isExpressionStatement)!;
+    const type = checker.typeToString(checker.getTypeAtLocation(use.expression)!);
+    program.close();
+    return { type, read, typescript: program.typescript };
+  };
+  const first = look();
+  write(cwd, { "n.d.ts": "export const n: 2;" });
+  const second = look();
+  expect(second.typescript).toBe(first.typescript);
+  expect(second.read).toEqual(first.read);
+  const overlaid = look(new Map([[join(cwd, "n.d.ts"), "export const n: 3;"]]));
+  write(cwd, { "n.ts": "export const n = 4;" });
+  expect([first, second, overlaid, look()].map(({ type }) => type)).toEqual(["1", "2", "3", "4"]);
 });

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { SourceFile } from "typescript/ast";
-import { type FileSystemCallbacks, serverFS } from "typescript/fs";
 import type { Program, Project, Snapshot, SyntheticProjectId } from "typescript/sync";
 import { isProjectFile } from "../../project-files.ts";
-import type { PathUse, ProjectOptions } from "../api.ts";
+import type { ProjectOptions } from "../api.ts";
 import { Imports } from "./imports.ts";
-import { TypeScript } from "./process.ts";
+import type { TypeScript } from "./process.ts";
 import { checkReadable } from "./readable.ts";
 import { findRoots, type Roots } from "./roots.ts";
+import { borrowTypeScript } from "./shared.ts";
 import { ownerOf, type Tsconfig } from "./tsconfig.ts";
 
 /** Maps each source whose text changed to its previous version. */
@@ -49,7 +49,8 @@ interface State {
 
 export function openProgram(options: ProjectOptions): OpenProgram {
   const cwd = resolve(options.cwd ?? ".");
-  const typescript = new TypeScript({ cwd, fs: fileSystem(options) });
+  const loan = borrowTypeScript(options, cwd);
+  const { typescript } = loan;
   const { api } = typescript;
   /** Changes that no update has taken in yet. */
   const pending = new Set<string>();
@@ -88,7 +89,7 @@ export function openProgram(options: ProjectOptions): OpenProgram {
   try {
     state = load();
   } catch (error) {
-    api.close();
+    loan.end([]);
     throw error;
   }
   return {
@@ -119,7 +120,7 @@ export function openProgram(options: ProjectOptions): OpenProgram {
       }
       return edits;
     },
-    close: () => api.close(),
+    close: () => loan.end([state.snapshot, ...earlier.values()]),
   };
 }
 
@@ -163,25 +164,4 @@ function reachedFrom(entries: string[], sources: SourceFile[], imports: Imports)
     for (const file of imports.of(source).values()) if (byName.has(file)) reached.add(byName.get(file)!);
   }
   return sources.filter((source) => reached.has(source));
-}
-
-/** The real file system under the overlay, with each use reported. Returns nothing if neither is asked for. */
-function fileSystem({ onRead, overlay }: ProjectOptions): FileSystemCallbacks | undefined {
-  if (!onRead && !overlay) return undefined;
-  const observe =
-    <Answer = never>(use: PathUse, answer?: (path: string) => Answer | undefined) =>
-    (path: string): Answer | typeof serverFS.useOS => {
-      onRead?.(path, use);
-      return answer?.(path) ?? serverFS.useOS;
-    };
-  return {
-    readFile: observe("content", (path) => overlay?.get(path)?.replace(/^\uFEFF/, "")),
-    getAccessibleEntries: observe("listing"),
-    fileExists: observe("presence", (path) => overlay?.has(path) || undefined),
-    directoryExists: observe("presence"),
-    stat: observe("presence"),
-    realpath: observe("target"),
-    writeFile: serverFS.useOS,
-    removeFile: serverFS.useOS,
-  };
 }
