@@ -11,5 +11,7 @@ export default defineConfig({
     hookTimeout: 240_000,
     maxWorkers: "100%",
     maxConcurrency: 2,
+    // Through Vite, each use of an import is a call of a getter, which slows the compiler.
+    server: { deps: { external: [/\/dist\//] } },
   },
 });

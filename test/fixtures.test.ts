@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import { Project } from "../dist/compiler/index.js";
 import type { Notes } from "../dist/notes/define.js";
 import { node, root } from "./support/index.ts";
+import { shared } from "./support/precompiled.ts";
 import { Sandbox } from "./support/sandbox.ts";
 
 const folder = join(import.meta.dirname, "fixtures");
@@ -39,7 +40,7 @@ sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
 
 /** Each page is a project of its own, so that what one counts does not show in another. */
 function compile(name: string) {
-  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes] });
+  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes], shared });
   try {
     const file = sandbox.path(`${name}.ts`);
     const optimised = { ...project.compile(file), ir: project.ir(file) };

@@ -3,7 +3,8 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { describe, test } from "vitest";
-import { corpus, tsarc } from "../support/index.ts";
+import { corpus } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const sandbox = new Sandbox();
@@ -34,7 +35,7 @@ describe.concurrent.for(["programs", "language"])("%s", (folder) => {
   }
 
   test.for(files.flatMap((file) => /^(.*)\.out$/.exec(file)?.[1] ?? []))("%s", async (program, { expect }) => {
-    const { status, stdout, stderr } = await tsarc(["run", `${program}.js`], { cwd: sandbox.path(folder) });
+    const { status, stdout, stderr } = await runProgram(`${program}.js`, { cwd: sandbox.path(folder) });
     expect({ status, stdout }, stderr).toEqual({
       status: 0,
       stdout: readFileSync(join(corpus, folder, `${program}.out`), "utf8"),

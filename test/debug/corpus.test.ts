@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
-import { corpus, makeFolder, tsarc } from "../support/index.ts";
+import { corpus, makeFolder } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 
 const folder = join(corpus, "programs");
 const programs = readdirSync(folder).flatMap((file) => /^(.*)\.out$/.exec(file)?.[1] ?? []);
@@ -20,7 +21,7 @@ function readReport(page: string) {
 
 test.concurrent.for(programs)("%s", async (program, { expect }) => {
   const out = join(makeFolder(), "out.html");
-  const { status, stdout, stderr } = await tsarc(["run", "--leaks", "--report", out, `${program}.ts`], { cwd: folder });
+  const { status, stdout, stderr } = await runProgram(`${program}.ts`, { cwd: folder }, ["--leaks", "--report", out]);
   expect({ status, stdout }, stderr).toEqual({
     status: 0,
     stdout: readFileSync(join(folder, `${program}.out`), "utf8"),

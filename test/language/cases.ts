@@ -11,7 +11,7 @@
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { transformSync } from "esbuild";
-import { Project } from "../../dist/compiler/index.js";
+import { Project, type SharedTypeScript } from "../../dist/compiler/index.js";
 import type { Notes } from "../../dist/notes/define.js";
 import { makeFolder, node, root, write } from "../support/index.ts";
 
@@ -105,19 +105,25 @@ function faultsIn(trace: string, expected: string, kept: string, optimised: bool
   return faults;
 }
 
-/** Compiles the cases as one project, runs them, and gives the faults of each, or `undefined` if it was skipped. */
-export async function judge({ options, cases }, optimise = true) {
+export const modes = ["optimised", "not optimised"];
+
+/**
+ * Compiles the cases as one project and runs them. For each mode it gives the faults of each case, or `undefined` if
+ * that was skipped.
+ */
+export async function judge({ options, cases }, shared?: SharedTypeScript) {
   const files = cases.flatMap(({ id, files }) => files.map((file) => ({ ...file, id, name: `${id}/${file.name}` })));
   files.push({ name: "support.ts", source: SUPPORT });
   const sources = Object.fromEntries(files.map(({ name, source }) => [name, source]));
   const folder = makeProject({ ...sources, "runner.js": RUNNER }, options);
   const seen = files.filter(({ name, uncompiled }) => !uncompiled && !name.endsWith(".d.ts"));
-  const project = new Project({ files: seen.map(({ name }) => join(folder, name)), notes: [notes], optimise });
+  const project = new Project({ files: seen.map(({ name }) => join(folder, name)), notes: [notes], shared });
   const messages = project.diagnostics();
-  for (const file of files.filter(({ name }) => !name.endsWith(".d.ts"))) {
-    const compiled = seen.includes(file) ? project.compile(join(folder, file.name)).code : file.source;
-    for (const [variant, code] of Object.entries({ compiled, plain: file.source })) {
-      const stripped = transformSync(code, {
+  for (const variant of [...modes, "plain"]) {
+    project.setOptimise(variant === "optimised");
+    for (const file of files.filter(({ name }) => !name.endsWith(".d.ts"))) {
+      const isCompiled = variant !== "plain" && seen.includes(file);
+      const stripped = transformSync(isCompiled ? project.compile(join(folder, file.name)).code : file.source, {
         loader: file.name.endsWith("x") ? "tsx" : "ts",
         format: /\.c[jt]s$/.test(file.name) ? "cjs" : undefined,
         target: "node20",
@@ -136,12 +142,15 @@ export async function judge({ options, cases }, optimise = true) {
     const { stdout } = await node(["--expose-gc", "runner.js", JSON.stringify(list)], { cwd: folder });
     return stdout.split("\f\n");
   };
-  const [traces, expected] = await Promise.all([run("compiled"), run("plain")]);
-  const faults = cases.map((each) => {
+  const [expected, ...traces] = await Promise.all(["plain", ...modes].map(run));
+  const faultsOf = (each, trace, mode) => {
     const index = accepted.indexOf(each);
-    if (index >= 0)
-      return traces[index] === "skipped\n" ? undefined : faultsIn(traces[index], expected[index], each.kept, optimise);
-    return messagesOf(each).map(({ code, line, column, message }) => `${line}:${column} ${code}: ${message}`);
-  });
-  return { folder, faults };
+    if (index < 0)
+      return messagesOf(each).map(({ code, line, column, message }) => `${line}:${column} ${code}: ${message}`);
+    return trace[index] === "skipped\n"
+      ? undefined
+      : faultsIn(trace[index], expected[index], each.kept, mode === "optimised");
+  };
+  const faults = modes.map((mode, index) => [mode, cases.map((each) => faultsOf(each, traces[index], mode))]);
+  return { folder, faults: Object.fromEntries(faults) };
 }

@@ -2,19 +2,20 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { judge, readPage } from "./cases.ts";
+import { shared } from "../support/precompiled.ts";
+import { judge, modes, readPage } from "./cases.ts";
 
 const folder = join(import.meta.dirname, "pages");
 
-const runs = readdirSync(folder).flatMap((name) => ["optimised", "not optimised"].map((mode) => [name, mode]));
-
-describe.for(runs)("%s, %s", ([name, mode]) => {
+describe.for(readdirSync(folder))("%s", (name) => {
   const page = readPage(join(folder, name));
   let faults;
-  beforeAll(async () => ({ faults } = await judge(page, mode === "optimised")));
+  beforeAll(async () => ({ faults } = await judge(page, shared)));
 
-  test.for(page.cases.map(({ title }, index) => [title, index]))("%s", ([, index], { skip }) => {
-    if (faults[index] === undefined) skip();
-    expect(faults[index]).toEqual([]);
+  describe.for(modes)("%s", (mode) => {
+    test.for(page.cases.map(({ title }, index) => [title, index]))("%s", ([, index], { skip }) => {
+      if (faults[mode][index] === undefined) skip();
+      expect(faults[mode][index]).toEqual([]);
+    });
   });
 });

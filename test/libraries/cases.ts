@@ -1,7 +1,8 @@
 // Runs the trap programs in a sandbox, for tests that change their library or their source.
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { corpus, tsarc } from "../support/index.ts";
+import { corpus } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 
 const programs = join(import.meta.dirname, "programs");
@@ -25,7 +26,7 @@ function casesIn(output: string) {
 /** The cases of `file` that threw, leaked, or printed something other than the `.out` file of the program has. */
 export async function faultsOf(cwd: string, file: string, skipped: string[] = []) {
   const env = { SKIPPED_CASES: JSON.stringify(skipped) };
-  const { status, stdout, stderr } = await tsarc(["run", file], { cwd, env });
+  const { status, stdout, stderr } = await runProgram(file, { cwd, env });
   const out = join(programs, file.replace(/\.\w+$/, ".out"));
   const expected = existsSync(out) ? casesIn(readFileSync(out, "utf8")) : [];
   const cases = casesIn(stdout);

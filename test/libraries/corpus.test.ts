@@ -2,7 +2,8 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { test } from "vitest";
-import { corpus, root, tsarc } from "../support/index.ts";
+import { corpus, root } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const pinnedIn = (manifest) => Object.entries<string>(JSON.parse(readFileSync(manifest, "utf8")).devDependencies);
@@ -29,6 +30,6 @@ const outputOf = (program) => program.replace(/\.[cm]?[jt]s$/, ".out");
 const programs = files.filter((file) => outputOf(file) !== file && files.includes(outputOf(file)));
 
 test.concurrent.for(programs)("%s prints its expected output", async (program, { expect }) => {
-  const { status, stdout, stderr } = await tsarc(["run", basename(program)], { cwd: pathOf(dirname(program)) });
+  const { status, stdout, stderr } = await runProgram(basename(program), { cwd: pathOf(dirname(program)) });
   expect({ status, stdout }, stderr).toEqual({ status: 0, stdout: readFileSync(pathOf(outputOf(program)), "utf8") });
 });

@@ -4,7 +4,8 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { describe, test } from "vitest";
-import { corpus, tsarc } from "../support/index.ts";
+import { corpus } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const sandbox = new Sandbox();
@@ -26,7 +27,7 @@ for (const name of programs)
 
 describe.concurrent.for(["", "untyped-"])("nothing is freed early or left behind", (prefix) => {
   test.for(programs.map((name) => prefix + name))("%s", async (name, { expect }) => {
-    const { status, stdout, stderr } = await tsarc(["run", name], { cwd: sandbox.path(FOLDER) });
+    const { status, stdout, stderr } = await runProgram(name, { cwd: sandbox.path(FOLDER) });
     expect(status, stderr).toBe(0);
     const lines = stdout.split("\n");
     const results = lines.filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));

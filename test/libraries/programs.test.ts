@@ -3,13 +3,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tsarc } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 
 test.concurrent.for(["canvaskit", "mupdf", "parquet", "photon", "quickjs", "tree-sitter"])(
   "%s: nothing is freed early or left behind",
   async (name) => {
     const path = join(import.meta.dirname, "programs", name);
-    const { status, stdout, stderr } = await tsarc(["run", `${path}.ts`]);
+    const { status, stdout, stderr } = await runProgram(`${path}.ts`);
     expect(status, stderr).toBe(0);
     expect(stdout).toBe(readFileSync(`${path}.out`, "utf8"));
   },

@@ -1,7 +1,8 @@
 // Each program goes for the traps of one library, and checks its own results: an early free fails its case.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { corpus, tsarc } from "../support/index.ts";
+import { corpus } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 
 const programs = [
   { name: "opencv", cases: 12 },
@@ -12,7 +13,7 @@ const programs = [
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {
-  const { status, stdout, stderr } = await tsarc(["run", join(import.meta.dirname, "programs", `${name}.ts`)]);
+  const { status, stdout, stderr } = await runProgram(join(import.meta.dirname, "programs", `${name}.ts`));
   expect(status, stderr).toBe(0);
   const results = stdout
     .trim()
@@ -29,7 +30,7 @@ test.for(["tfjs-train-loop", "jax-train"])(
   "debug mode lets the library touch its own handles: %s",
   { timeout: 120_000 },
   async (name) => {
-    const { status, stderr } = await tsarc(["run", "--leaks", join(corpus, "programs", `${name}.ts`)]);
+    const { status, stderr } = await runProgram(join(corpus, "programs", `${name}.ts`), {}, ["--leaks"]);
     expect(stderr).toContain("no leaks");
     expect(status).toBe(0);
   },

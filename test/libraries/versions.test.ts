@@ -3,7 +3,8 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
-import { corpus, root, tsarc } from "../support/index.ts";
+import { corpus, root } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { copyPrograms, faultsOf } from "./cases.ts";
 
@@ -63,5 +64,5 @@ test.concurrent.for([
   cpSync(join(corpus, "libraries", folder), cwd, { recursive: true });
   cpSync(join(corpus, "probes"), sandbox.path(`${alias}/probes`), { recursive: true });
   const stdout = readFileSync(join(cwd, program.replace(".ts", ".out")), "utf8");
-  expect(await tsarc(["run", program], { cwd })).toEqual({ status: 0, stdout, stderr: "" });
+  expect(await runProgram(program, { cwd })).toEqual({ status: 0, stdout, stderr: "" });
 });

@@ -3,6 +3,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { corpus, tsarc } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const sandbox = new Sandbox();
@@ -31,7 +32,7 @@ describe("programs whose frees can be seen", () => {
   beforeAll(async () => expect(await migrate(namesIn("with-frees", /\.ts$/))).toBeGreaterThan(0));
 
   test.concurrent.for(namesIn("with-frees", /\.out$/))("%s is still printed", async (output, { expect }) => {
-    const { stdout, stderr } = await tsarc(["run", output.replace(/out$/, "ts")], { cwd });
+    const { stdout, stderr } = await runProgram(output.replace(/out$/, "ts"), { cwd });
     expect(stdout, stderr).toBe(read(output));
   });
 });
@@ -47,7 +48,7 @@ describe("the hand-freed twins", () => {
   test("lose most of their cleanup", () => expect(share).toBeGreaterThan(0.74));
 
   test.concurrent.for(twins)("%s prints its output", async (name, { expect }) => {
-    const { stdout, stderr } = await tsarc(["run", name], { cwd });
+    const { stdout, stderr } = await runProgram(name, { cwd });
     expect(stdout, stderr).toBe(read(name.replace(/\.\w+\.ts$/, ".out")));
   });
 });

@@ -103,6 +103,9 @@ test("its types check in a strict project", async () => {
 
 test("from a git URL, the command runs a program", async () => {
   const repository = copySources();
+  // npm installs all of these before it builds a clone, and the test libraries among them take most of a minute.
+  const devDependencies = { "@types/node": manifest.devDependencies["@types/node"] };
+  write(repository, { "package.json": { ...manifest, devDependencies } });
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
   for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Sources"]])
     await succeed("git", args, repository);

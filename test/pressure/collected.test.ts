@@ -2,12 +2,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
-import { corpus, tsarc } from "../support/index.ts";
+import { corpus } from "../support/index.ts";
+import { runProgram } from "../support/precompiled.ts";
 
 const folder = join(corpus, "collected");
 
 test.concurrent.for(readdirSync(folder).filter((file) => /\.tsx?$/.test(file)))("%s", async (file, { expect }) => {
-  const { status, stdout, stderr } = await tsarc(["run", file], { cwd: folder });
+  const { status, stdout, stderr } = await runProgram(file, { cwd: folder });
   const expected = readFileSync(join(folder, file.replace(/tsx?$/, "out")), "utf8");
   expect({ status, stdout }, stderr).toEqual({ status: 0, stdout: expected });
   expect(stderr).not.toContain("tsarc:");

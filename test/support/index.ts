@@ -31,8 +31,7 @@ export function exec(command: string, args: string[], { cwd = root, env, input }
   });
 }
 
-/** `TSARC_TEST_NODE` names another Node to test with. */
-export const nodePath = process.env.TSARC_TEST_NODE ?? process.execPath;
+export const nodePath = process.execPath;
 
 export const node = (args: string[], options?: RunOptions) => exec(nodePath, args, options);
 

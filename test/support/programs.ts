@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
-import { tsarc } from "./index.ts";
+import { runProgram } from "./precompiled.ts";
 
 /** Adds a test for each program in the folder that has an `.out` file beside it. */
 export function testPrograms(folder: string) {
@@ -11,7 +11,7 @@ export function testPrograms(folder: string) {
     const file = ["ts", "js", "cjs"]
       .map((extension) => `${program}.${extension}`)
       .find((each) => existsSync(join(folder, each)))!;
-    const { status, stdout, stderr } = await tsarc(["run", file], { cwd: folder });
+    const { status, stdout, stderr } = await runProgram(file, { cwd: folder });
     expect({ status, stdout }, stderr).toEqual({
       status: 0,
       stdout: readFileSync(join(folder, `${program}.out`), "utf8"),

@@ -10,6 +10,8 @@ export default function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tsarc-test-")));
   process.env.TSARC_TEST_DIR = scratch;
   process.env.TSARC_CACHE_DIR = join(scratch, "cache");
+  // From Node 22, a process then reuses the code that an earlier one compiled.
+  process.env.NODE_COMPILE_CACHE = join(scratch, "node");
   // Every compiler that a test starts runs the verifier after each pass.
   process.env.TSARC_VERIFY = "1";
   return () => rmSync(scratch, { recursive: true, force: true });
