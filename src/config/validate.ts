@@ -95,6 +95,8 @@ const member: Rule = shape<MemberNote>({
   observes: flag,
   refuse: text,
   via: kind("string", "function"),
+  spares: list(text),
+  exposes: list(text),
   flow: text,
   cancels: text,
   lingers: flag,

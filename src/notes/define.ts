@@ -239,6 +239,10 @@ export interface MemberNote {
    * names an entry point of the runtime.
    */
   via?: string | ((call: Call) => unknown);
+  /** For `tsarc migrate`, which takes it that `via` may keep any argument: the declared types that it never keeps. */
+  spares?: string[];
+  /** For `tsarc migrate`: the options in the first argument that `via` keeps as the receiver's own properties. */
+  exposes?: string[];
   /** For the platform's functions: where their operands go, in the notation that `classify/flow/platform.ts` reads. */
   flow?: string;
   /**

@@ -149,6 +149,7 @@ const givesCanvas: MemberNote = {
 
 /** A recorder keeps the effects and pictures that are drawn with. A surface keeps those of each open layer. */
 const draws: MemberNote = {
+  spares: ["Font", "Image", "Paint", "Path", "TextBlob", "Vertices"],
   via: (call) => {
     const result = call.invoke();
     const owner = call.receiver["tsarc.owner"] ?? call.receiver;

@@ -157,6 +157,7 @@ export const opencv: Notes = defineNotes({
 
     // With too much data, this throws after making its matrix, and would leak that.
     matFromArray: {
+      spares: ["Mat"],
       via: (call) => {
         const { receiver: cv, args } = call;
         const Mat = cv?.Mat;

@@ -52,7 +52,11 @@ const onTape = (call: Call): unknown => {
   }
 };
 
-const loss: MemberNote = { args: [{ keep: "borrowed", callback: { result: "consumed" } }], via: onTape };
+const loss: MemberNote = {
+  args: [{ keep: "borrowed", callback: { result: "consumed" } }],
+  via: onTape,
+  spares: ["Tensor", "Variable"],
+};
 const differentiated: Argument = { keep: "keptByResult", callback: { args: "duplicated", result: "consumed" } };
 const gradient: MemberNote = { args: [differentiated], returns: { result: "owned", via: onTape } };
 

@@ -294,6 +294,7 @@ export const members: Record<string, MemberNote> = {
 
   // The optimizer that it makes from a name is new. Compiling again lets go of the last one.
   "LayersModel.compile": {
+    exposes: ["optimizer"],
     via: (call) => {
       const { receiver: model, args } = call;
       const { optimizer, loss, metrics } = args[0] ?? {};
