@@ -11,6 +11,7 @@ export class Definitions {
   readonly #analysis: Analysis;
   readonly #facts: Facts;
   readonly #mayMeasure = new Map<Node, boolean>();
+  #freeing: Set<Node> | undefined;
 
   constructor(analysis: Analysis, facts: Facts) {
     this.#analysis = analysis;
@@ -62,6 +63,12 @@ export class Definitions {
   isShared({ exported, unseen, node }: Binding): boolean {
     const source = node.getSourceFile();
     return exported || unseen || !(source.externalModuleIndicator ?? source.commonJsModuleIndicator);
+  }
+
+  /** Whether a free is written in the function itself. */
+  frees(definition: Node): boolean {
+    this.#freeing ??= new Set([...this.#facts.sites.keys()].map((site) => this.#facts.codeAround(site)));
+    return this.#freeing.has(definition);
   }
 
   /** Whether running the definition may reach code that counts what is alive, as any unknown code may. */

@@ -45,7 +45,7 @@ describe("the hand-freed twins", () => {
     share = await migrate(twins);
   });
 
-  test("lose most of their cleanup", () => expect(share).toBeGreaterThan(0.74));
+  test("lose nearly all their cleanup", () => expect(share).toBeGreaterThan(0.9));
 
   test.concurrent.for(twins)("%s prints its output", async (name, { expect }) => {
     const { stdout, stderr } = await runProgram(name, { cwd });

@@ -11,7 +11,9 @@ import { PRIMITIVE, union, type Value } from "./heap.ts";
 import { callLibrary } from "./library.ts";
 import { either } from "./paths.ts";
 import { callPlatform } from "./platform.ts";
+import { traceCatch } from "./promises.ts";
 import type { Trace } from "./trace.ts";
+import { isAwaitedCatch } from "./waiting.ts";
 
 export type Call = ts.CallExpression | ts.NewExpression;
 
@@ -20,6 +22,10 @@ export function traceCall(trace: Trace, call: Call, consumer?: Consumer): Value 
   const { facts } = trace;
   const pending = trace.temporaries.length;
   const callee = unwrap(call.expression);
+  if (isAccess(callee) && isAwaitedCatch(facts, trace.frame, call)) {
+    const handler = (): Value => evaluate(trace, call.arguments![0]);
+    return traceCatch(trace, call, () => evaluate(trace, callee.expression), handler);
+  }
   const receiver = isAccess(callee) ? evaluate(trace, callee.expression) : PRIMITIVE;
   const onList = isAccess(callee) && ts.isCallExpression(call) ? facts.uses.onList(callee, receiver) : undefined;
   const noted = facts.notedAt(call) ?? onList;
@@ -49,7 +55,7 @@ export function traceCall(trace: Trace, call: Call, consumer?: Consumer): Value 
     if (ts.isNewExpression(call)) return construct(trace, callees, { ...args, receiver: [] }, call);
     for (const value of args.values) trace.mention(value);
     return trace.whileHeld([...callees, ...operandsOf(args)], () =>
-      callValue(trace, callees, { ...args, isDirect: true, consumer }, call),
+      callValue(trace, callees, { ...args, isDirect: true, consumer, pending }, call),
     );
   };
   return call.flags & ts.NodeFlags.OptionalChain ? either(trace, [invoke, () => PRIMITIVE]) : invoke();

@@ -3,9 +3,9 @@ import { isAwaitExpression, type Node } from "typescript/ast";
 import { contains, isCall } from "../../compiler/syntax.ts";
 import type { Reason } from "../reasons.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
-import { PARTS, PRIMITIVE, type Thing, unite, type Value } from "./heap.ts";
+import { originOf, PARTS, PRIMITIVE, type Thing, unite, type Value } from "./heap.ts";
 import { guarded } from "./paths.ts";
-import type { FreeingScope, Trace } from "./trace.ts";
+import { type FreeingScope, SEES_EFFECTS, type Trace } from "./trace.ts";
 
 /** The containers in which a library finds its objects. */
 const isSearched = (thing: Thing): boolean => thing.kind === "array" || thing.kind === "record";
@@ -41,6 +41,13 @@ export function free(trace: Trace, site: Node, value: Value): boolean {
   const { heap } = trace;
   const objects = value.filter(({ kind }) => kind !== "primitive");
   if (objects.length > 0) trace.reached.add(site);
+  trace.frees += objects.length;
+  // This free may stay, and an owner such as a context may insist that its objects go first.
+  for (const owner of objects.filter(SEES_EFFECTS)) {
+    const isOwned = ({ handle }: Thing): boolean =>
+      !handle!.note.plain && !!handle!.note.owner && handle !== owner.handle;
+    trace.wait(isOwned);
+  }
   // Freeing plain memory has no effect on what it keeps.
   const wholes = objects.filter(({ handle }) => !handle?.note.plain);
   const parts = [...heap.reach(wholes.flatMap((thing) => heap.field(thing, PARTS) ?? []))];
@@ -51,7 +58,8 @@ export function free(trace: Trace, site: Node, value: Value): boolean {
     else if (watchers.length > 0) trace.watchedFrees.push({ site, thing, watchers });
     // A second free may throw, and then both have an effect. A loop's free only seems to meet one object twice.
     const isSecond = freedBy.some((other) => other !== site || trace.handlers > 0);
-    if (isSecond && objects.length === 1 && !thing.isMany) trace.keep([site, ...freedBy], { kind: "used", at: site });
+    const isSame = !thing.isMany && objects.every((each) => originOf(each) === originOf(thing));
+    if (isSecond && isSame) trace.keep([site, ...freedBy], { kind: "used", at: site });
   }
   for (const part of parts) {
     const reason = part.kind === "function" ? undefined : trace.doubt(part);
@@ -69,7 +77,10 @@ function refusal(trace: Trace, site: Node, { handle }: Thing): Reason | undefine
 }
 
 function markFreed(trace: Trace, site: Node, thing: Thing): void {
-  trace.heap.update(thing, { freedBy: unite(trace.heap.entry(thing).freedBy, [site]) });
+  const { heap } = trace;
+  const { freedBy, older = new Set(heap.entries.keys()) } = heap.entry(thing);
+  heap.update(thing, { freedBy: unite(freedBy, [site]), older });
+  trace.change(thing);
 }
 
 /**

@@ -21,12 +21,15 @@ import {
 import { traceCall } from "./calls.ts";
 import { defineClass } from "./classes.ts";
 import { closureOf } from "./functions.ts";
+import { collect, isUnpacked } from "./generators.ts";
 import { ANY_KEY, CONTENT, isModelled, type Key, PRIMITIVE, union, type Value } from "./heap.ts";
 import { notedResult } from "./library.ts";
 import { either, step } from "./paths.ts";
 import { assign, iterate, runAccessor } from "./patterns.ts";
 import { cellsOf, constant, elementOf, load, ofType, readProperty, readVariable } from "./places.ts";
+import { together } from "./promises.ts";
 import type { Trace } from "./trace.ts";
+import { isJoined } from "./waiting.ts";
 
 const COMPARISONS = new Set([
   K.EqualsEqualsEqualsToken,
@@ -45,15 +48,19 @@ export function evaluate(trace: Trace, node: Node): Value {
   return value;
 }
 
-/** Takes in that `test` came out as `outcome`: `a !== b` says that `a` is not the one object that `b` is. */
+/** Takes in that `test` came out as `outcome`: a constant is set, or with `a !== b` it is not the object that `b` is. */
 export function assume(trace: Trace, test: Node, outcome: boolean): void {
   const node = unwrap(test);
+  const binding = trace.facts.bindingOf(node);
+  if (outcome && binding?.kind === "const")
+    for (const cell of cellsOf(trace, binding) ?? []) trace.heap.update(cell, { isSet: !cell.isMany });
   if (!ts.isBinaryExpression(node)) return;
   const operator = node.operatorToken.kind;
   if (operator !== (outcome ? K.ExclamationEqualsEqualsToken : K.EqualsEqualsEqualsToken)) return;
   const sides = [node.left, node.right].map((side) => cellsOf(trace, trace.facts.bindingOf(unwrap(side))) ?? []);
   for (const [[cell, ...more], other] of [sides, sides.toReversed()]) {
-    const [only, ...others] = load(trace, other, CONTENT);
+    const isChosen = other.every((each) => !each.isMany && trace.heap.entry(each).isChosen);
+    const [only, ...others] = load(trace, other, CONTENT).filter(({ kind }) => !isChosen || kind !== "primitive");
     if (!cell || cell.isMany || more.length + others.length > 0 || !only || only.isMany || only.kind === "primitive")
       continue;
     trace.heap.setField(
@@ -70,10 +77,14 @@ function valueOf(trace: Trace, node: Node): Value {
   if (ts.isIdentifier(node) || node.kind === K.ThisKeyword) return readVariable(trace, node);
   if (ts.isLiteralExpression(node) || KEYWORDS.has(node.kind)) return PRIMITIVE;
   if (isAccess(node)) return ofType(trace, readAccess(trace, node, evaluate(trace, node.expression)), node);
-  if (ts.isCallExpression(node) || ts.isNewExpression(node)) return ofType(trace, traceCall(trace, node), node);
+  if (ts.isCallExpression(node) || ts.isNewExpression(node))
+    return ofType(trace, isUnpacked(node) ? collect(trace, node) : traceCall(trace, node), node);
   if (isClosure(node)) return closureOf(trace, node);
   if (isClass(node)) return defineClass(trace, node);
-  if (ts.isArrayLiteralExpression(node)) return arrayOf(trace, node);
+  if (ts.isArrayLiteralExpression(node)) {
+    const build = (): Value => arrayOf(trace, node);
+    return isJoined(trace.facts, trace.frame, node) ? together(trace, node, build) : build();
+  }
   if (ts.isObjectLiteralExpression(node)) return recordOf(trace, node);
   if (ts.isBinaryExpression(node)) return binary(trace, node);
   if (ts.isConditionalExpression(node)) {
@@ -136,6 +147,11 @@ export function readAccess(trace: Trace, node: AccessNode, holders: Value): Valu
   if (noted) {
     trace.use(holders, node);
     if (noted.note.manual) trace.escape(holders, { kind: "counted", at: node });
+    // A path on which there is no object to read from has thrown.
+    const objects = noted.isOnObject ? holders.filter(({ kind }) => kind !== "primitive") : holders;
+    const exposed = objects.map((holder) => (trace.doubt(holder) ? undefined : trace.heap.field(holder, name!)));
+    if (exposed.every((value) => value?.every(({ kind }) => kind === "handle")))
+      return union(PRIMITIVE, exposed.flat() as Value);
     return notedResult(trace, node, noted, holders, []);
   }
   const value = readProperty(trace, holders, name, node);
@@ -160,6 +176,8 @@ function binary(trace: Trace, node: ts.BinaryExpression): Value {
   if (isLogicalAssignment(node))
     return either(trace, [() => first, () => assign(trace, left, () => evaluate(trace, right))]);
   if (isLogical(node)) {
+    const cells = cellsOf(trace, trace.facts.bindingOf(unwrap(left)));
+    if (operator !== K.AmpersandAmpersandToken && cells?.every((cell) => trace.heap.entry(cell).isSet)) return first;
     const early = operator === K.AmpersandAmpersandToken ? PRIMITIVE : first;
     return either(trace, [() => early, () => evaluate(trace, right)]);
   }
@@ -181,6 +199,9 @@ function arrayOf(trace: Trace, node: ts.ArrayLiteralExpression): Value {
   const array = trace.make(node, "literal", { kind: "array", shape: "array" }, fields);
   if (!fields.has(ANY_KEY) && !node.elements.some(ts.isOmittedExpression))
     trace.heap.update(array, { length: node.elements.length });
+  const objects = [...fields.values()].flat().filter(isModelled);
+  const isDistinct = new Set(objects).size === objects.length && !objects.some(({ isMany }) => isMany);
+  trace.heap.update(array, { isDistinct: isDistinct && !fields.has(ANY_KEY) });
   return [array];
 }
 

@@ -20,12 +20,15 @@ import {
   union,
   type Value,
 } from "./heap.ts";
+import { distinctList, lengthOf, startWalk, takeOut } from "./elements.ts";
 import { notedArguments } from "./library.ts";
 import { anyTimes, either, inTurn, withTemporaries } from "./paths.ts";
 import { iterate } from "./patterns.ts";
 import { elementOf, load, store } from "./places.ts";
+import { together } from "./promises.ts";
 import type { Trace } from "./trace.ts";
 import { visitsOf } from "./visits.ts";
+import { isJoined } from "./waiting.ts";
 
 const KINDS: Record<string, Category | undefined> = {
   array: "array",
@@ -45,7 +48,8 @@ export function canTraceFlow(text: string): boolean {
 }
 
 export function traceFlow(trace: Trace, call: Call, noted: Noted, args: Arguments): Value {
-  return new FlowTrace(trace, call, noted, args).run();
+  const run = (): Value => new FlowTrace(trace, call, noted, args).run();
+  return isJoined(trace.facts, trace.frame, call) ? together(trace, call, run) : run();
 }
 
 const isCalled = ({ suffixes }: Path): boolean => suffixes[0]?.startsWith("(");
@@ -67,6 +71,10 @@ class FlowTrace {
   readonly #made: Thing | undefined;
   /** Where the current pass of the callback reads an element, and where it writes its result. */
   #keys = ANY_KEYS;
+  /** The element of the current pass, if it is singled out. */
+  #element: Value | undefined;
+  /** How many elements the passes so far have put in the new array, if that is known. */
+  #count: number | undefined = 0;
 
   constructor(trace: Trace, call: Call, { name, note }: Noted, args: Arguments) {
     this.#trace = trace;
@@ -77,6 +85,7 @@ class FlowTrace {
     const shape = parseFlow(note.flow!).kind as ShapeKind | undefined;
     const kind = shape && KINDS[shape];
     this.#made = kind && trace.make(call, "made", { kind, shape });
+    if (this.#made) trace.heap.update(this.#made, { isDistinct: true });
     this.#result = trace.make(call, "result", { kind: "variable" }, [[CONTENT, this.#made ? [this.#made] : PRIMITIVE]]);
     this.#pair = trace.make(call, "pair", { kind: "array", isMany: true });
     trace.temporaries.push([this.#result, this.#pair]);
@@ -86,8 +95,16 @@ class FlowTrace {
     const trace = this.#trace;
     const steps = parseFlow(this.#note.flow!).steps.filter((step) => this.#applies(step));
     const moves = steps.filter(({ from, to }) => !isCalled(from) && !isCalled(to));
-    const move = (): void => moves.forEach(({ from, to }) => this.#write(to, this.#read(from)));
+    const { receiver, values, more } = this.#args;
+    const isOnce = this.#is("push", "unshift") && values.length === 1 && !more;
+    const move = (): void => {
+      const isCopy = this.#is("filter", "slice", "toSorted", "toReversed") && distinctList(trace, receiver);
+      for (const { from, to } of moves) this.#write(to, this.#read(from), isOnce);
+      if (isCopy) trace.heap.update(this.#made!, { isDistinct: true });
+    };
     if (this.#note.via) this.#forgetOrder();
+    const shortened = this.#is("pop", "shift") && distinctList(trace, receiver);
+    if (shortened) return union(takeOut(trace, shortened, this.#call), PRIMITIVE);
     move();
     const callback = steps.flatMap(({ from, to }) => [from, to]).find(isCalled)?.start;
     if (callback !== undefined) {
@@ -96,19 +113,34 @@ class FlowTrace {
         this.#keys = { from, to };
         withTemporaries(trace, this.#call, () => this.#callBack(callback, steps, isFold));
         this.#keys = ANY_KEYS;
+        this.#element = undefined;
         // The callback may have added to the collection.
         if (!isFold) move();
       };
       const { count, isExact } = visitsOf(trace, this.#call, this.#name, this.#args);
       inTurn(trace, this.#call, count, (index) => {
+        if (!isExact() && this.#is("flatMap")) this.#count = undefined;
         const visit = (): void => pass(String(index), String(index));
         either(trace, isExact() ? [visit] : [visit, () => {}]);
       });
-      if (!isExact()) anyTimes(trace, this.#call, () => pass(ANY_KEY, count > 0 ? REST : ANY_KEY));
-      else if (this.#made && moves.length === 0) trace.heap.update(this.#made, { length: count });
+      if (!isExact()) {
+        const meetsOnce = this.#is("map", "flatMap", "forEach", "reduce") && (!isFold || values.length > 1);
+        const walk = meetsOnce && count === 0 ? startWalk(trace, receiver, this.#call) : undefined;
+        this.#count = undefined;
+        anyTimes(trace, this.#call, () => {
+          this.#element = walk?.(this.#read({ start: "this", suffixes: ["[]"] }));
+          pass(ANY_KEY, count > 0 ? REST : ANY_KEY);
+        });
+      } else if (this.#made && moves.length === 0)
+        trace.heap.update(this.#made, { length: this.#is("flatMap") ? this.#count : count });
     }
     trace.hold(operandsOf(this.#args), this.#call);
     return load(trace, [this.#result], CONTENT);
+  }
+
+  /** Whether the call is one of these methods of an array or a Set. */
+  #is(...methods: string[]): boolean {
+    return methods.includes(/^(?:Readonly)?(?:Array|Set)\.(\w+)$/.exec(this.#name)?.[1] ?? "");
   }
 
   #applies({ guard, from, to }: FlowStep): boolean {
@@ -125,8 +157,13 @@ class FlowTrace {
   /** A call that needs the runtime may move an array's elements. */
   #forgetOrder(): void {
     const { heap } = this.#trace;
-    for (const list of this.#args.receiver.filter(isList))
-      heap.update(list, { fields: new Map([[ANY_KEY, load(this.#trace, [list], ANY_KEY)]]), length: undefined });
+    if (this.#note.via === "iteratorOf") return;
+    for (const list of this.#args.receiver.filter(isList)) {
+      const fields = new Map([[ANY_KEY, load(this.#trace, [list], ANY_KEY)]]);
+      const isDistinct = heap.entry(list).isDistinct && !this.#is("copyWithin");
+      heap.update(list, { fields, isDistinct, length: undefined, walk: undefined });
+      this.#trace.change(list);
+    }
   }
 
   #callBack(position: string, steps: FlowStep[], isFold: boolean): void {
@@ -148,7 +185,20 @@ class FlowTrace {
       this.#returned = trace.unknown({ kind: "opaqueResult", at: this.#call });
     } else this.#returned = callValue(trace, this.#start(position), args, this.#call);
     if (isFold) trace.heap.setField(this.#result, CONTENT, []);
-    for (const { from, to } of steps) if (isCalled(from) && !isCalled(to)) this.#write(to, this.#read(from));
+    if (this.#is("flatMap")) return this.#append();
+    for (const { from, to } of steps) if (isCalled(from) && !isCalled(to)) this.#write(to, this.#read(from), true);
+  }
+
+  /** Adds what the callback of `flatMap` gave, by position for as long as the positions are known. */
+  #append(): void {
+    const trace = this.#trace;
+    const length = lengthOf(trace, this.#returned);
+    if (this.#count === undefined || length === undefined) {
+      this.#count = undefined;
+      return store(trace, [this.#made!], ANY_KEY, [...trace.heap.reach(this.#returned, isList)], this.#call);
+    }
+    for (let index = 0; index < length; index++)
+      store(trace, [this.#made!], String(this.#count++), load(trace, this.#returned, String(index)), this.#call, true);
   }
 
   #start(start: string): Value {
@@ -176,12 +226,13 @@ class FlowTrace {
       if (suffix === "()") value = this.#returned;
       else if (suffix === "*") value = elementOf(trace, iterate(trace, value, this.#nodeOf(start)), this.#call);
       else if (suffix === "~") value = [...trace.heap.reach(value, isList)];
+      else if (start === "this" && this.#element) value = this.#element;
       else value = load(trace, objects, start === "this" ? this.#keys.from : ANY_KEY);
     }
     return value;
   }
 
-  #write({ start, suffixes }: Path, value: Value): void {
+  #write({ start, suffixes }: Path, value: Value, isOnce: boolean): void {
     const trace = this.#trace;
     if (suffixes.length === 0) {
       const old = trace.heap.field(this.#result, CONTENT) ?? [];
@@ -190,6 +241,6 @@ class FlowTrace {
     const holders = this.#read({ start, suffixes: suffixes.slice(0, -1) }).filter(({ kind }) => kind !== "primitive");
     // An array's entry has an index in its first place.
     const key = start === "pair" && this.#name.endsWith("Array.entries") ? "1" : this.#keys.to;
-    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : key, value, this.#call);
+    store(trace, holders, suffixes.at(-1) === "#" ? NEEDS : key, value, this.#call, isOnce);
   }
 }

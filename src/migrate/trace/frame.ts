@@ -13,6 +13,8 @@ export class Activation {
   isDirect = false;
   /** The loop that takes what this function yields. */
   consumer: Consumer | undefined;
+  /** The operands of the call. */
+  met: ReadonlySet<Thing> = new Set();
   readonly #callees = new Map<Node, Map<Node, Activation>>();
   readonly #things = new Map<object, Map<unknown, Thing>>();
 

@@ -4,17 +4,29 @@ import type { Node } from "typescript/ast";
 import { isAsync, isFunction, isGenerator, isParameterProperty, parametersOf } from "../../compiler/syntax.ts";
 import type { Facts } from "../facts.ts";
 import type { Consumer } from "./generators.ts";
-import { ANY_KEY, CONTENT, Heap, isModelled, type Key, PRIMITIVE, type Thing, union, type Value } from "./heap.ts";
+import {
+  ANY_KEY,
+  CONTENT,
+  Heap,
+  isModelled,
+  type Key,
+  originOf,
+  PRIMITIVE,
+  type Thing,
+  union,
+  type Value,
+} from "./heap.ts";
 import { catchJumps, either, guarded, TooComplex, withTemporaries } from "./paths.ts";
 import { assignWithDefault } from "./patterns.ts";
 import { cellsOf, constant, readVariable, store } from "./places.ts";
+import { runTask } from "./promises.ts";
 import type { Reason } from "../reasons.ts";
 import { execute, executeAll, finish, inScope } from "./statements.ts";
-import { Trace } from "./trace.ts";
-import { isAwaited } from "./waiting.ts";
+import { type Target, Trace } from "./trace.ts";
+import { isAwaited, isJoined, isWaitedFor } from "./waiting.ts";
 
-/** Past either of these, a call is no longer followed. */
-const LIMITS = { calls: 16, steps: 60_000 };
+/** Past any of these, a call is no longer followed. */
+const LIMITS = { calls: 16, rounds: 4, steps: 60_000 };
 
 export interface Arguments {
   receiver: Value;
@@ -25,6 +37,8 @@ export interface Arguments {
   isDirect?: boolean;
   /** The loop whose source the call is. */
   consumer?: Consumer;
+  /** How many temporaries there were before the call's operands. */
+  pending?: number;
 }
 
 /** Traces a function, a field's initialiser or a module, knowing nothing of its callers, unless it is too complex. */
@@ -78,7 +92,11 @@ export function callValue(trace: Trace, callees: Value, args: Arguments, at: Nod
     return PRIMITIVE;
   }
   const followed = callees.filter((callee) => canFollow(trace, callee, args, at) && matters(trace, callee, args, at));
-  const paths = followed.map((callee) => (): Value => follow(trace, callee, args, at));
+  const paths = followed.map((callee) => (): Value => {
+    const run = (): Value => follow(trace, callee, args, at);
+    const isTask = isAsync(callee.definition!) && !isAwaited(trace.facts, trace.frame, at);
+    return isTask ? runTask(trace, run) : run();
+  });
   const others = callees.filter((callee) => !followed.includes(callee) && callee.kind !== "primitive");
   // A method that the model lacks is inherited, and one that is missing may be skipped.
   if (others.length > 0 || paths.length === 0)
@@ -93,25 +111,32 @@ export function callValue(trace: Trace, callees: Value, args: Arguments, at: Nod
   return either(trace, paths);
 }
 
-/** A call that is given nothing of the model's, and gives nothing counted, is not worth the time. */
+/** A call that is given nothing of the model's, frees nothing and gives nothing counted is not worth the time. */
 function matters(trace: Trace, callee: Thing, args: Arguments, at: Node): boolean {
   const { facts, heap } = trace;
   if (trace.scopes.length > 0 || !args.isDirect || facts.isCounted(at)) return true;
+  if (facts.definitions.frees(callee.definition!)) return true;
   if (heap.entries.has(callee) || operandsOf(args).some(isModelled)) return true;
   return facts.definitions.mayMeasure(callee.definition!) && [...heap.entries.keys()].some(({ handle }) => handle);
 }
 
 function canFollow(trace: Trace, callee: Thing, args: Arguments, at: Node): boolean {
   if (!canEnter(trace, callee, args, at) || isGenerator(callee.definition!)) return false;
-  return !isAsync(callee.definition!) || (args.isDirect === true && isAwaited(trace.facts, trace.frame, at));
+  return !isAsync(callee.definition!) || (args.isDirect ? isWaitedFor : isJoined)(trace.facts, trace.frame, at);
 }
 
 function canEnter(trace: Trace, { kind, definition }: Thing, args: Arguments, at: Node): boolean {
   if (kind !== "function" || !definition || !trace.facts.definitions.isOrdinary(definition)) return false;
   const { stack } = trace.frame;
-  // A helper that runs a callback may be used again inside it. Anything else that comes round is recursion.
-  const isHelper = operandsOf(args).some((thing) => thing.kind === "function");
-  const isRecursive = stack.some(({ code, call }) => code === definition && (call === at || !isHelper));
+  // A helper that runs a callback may be used again inside it, and a function may go down a tree that the trace has
+  // seen built. Any other recursion has no end here.
+  const operands = operandsOf(args);
+  const isHelper = operands.some((thing) => thing.kind === "function");
+  const active = stack.filter(({ code }) => code === definition);
+  const isMet = (thing: Thing): boolean => active.some(({ met }) => met.has(thing));
+  const goesDown = operands.some((thing) => (thing.kind === "instance" || thing.kind === "record") && !isMet(thing));
+  const isRecursive =
+    !(goesDown && active.length < LIMITS.rounds) && active.some(({ call }) => call === at || !isHelper);
   return !isRecursive && stack.length <= LIMITS.calls && trace.steps <= LIMITS.steps;
 }
 
@@ -123,6 +148,7 @@ function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {
   frame.consumer = args.consumer;
   const operands = [callee, ...operandsOf(args)];
   let result: Value = [];
+  frame.met = new Set(operands);
   trace.temporaries.push(operands);
   trace.heap.add(frame.thing, trace.heap.entry(callee).fields);
   trace.frame = frame;
@@ -149,12 +175,28 @@ function run(trace: Trace, args: Arguments): void {
     trace.heap.setField(thing, self, [trace.make(self, "variable", { kind: "variable" }, [[CONTENT, args.receiver]])]);
   const jumps = catchJumps(trace, () => inScope(trace, code, () => runBody(trace, code, args)));
   const end = trace.heap;
+  const returns = new Map<Target, Heap>();
   for (const [target, heap] of jumps) {
     trace.heap = heap;
     // One path may free what another returns.
     trace.sweep();
     if (target === "throw" || (typeof target === "object" && "isExit" in target)) trace.send(target, heap);
-    else end.join(heap);
+    else returns.set(target, heap);
+  }
+  const waiting = trace.temporaries.slice(0, args.pending).flat();
+  const isFreedIn = (heap: Heap, each: Thing): boolean => heap.entry(each).freedBy.length > 0;
+  for (const [target, heap] of returns) {
+    // The caller may hold that object too, so it takes a name of its own where it is returned.
+    const spared = (heap.field(thing, CONTENT) ?? []).filter(
+      (each) =>
+        !each.isMany &&
+        !isFreedIn(heap, each) &&
+        !waiting.includes(each) &&
+        [...returns.values()].some((all) => isFreedIn(all, each)),
+    );
+    const nameOf = (each: Thing): Thing =>
+      trace.frame.thingAt(target as object, each, { ...each, origin: originOf(each) });
+    end.join(spared.length > 0 ? heap.renamed(new Map(spared.map((each) => [each, nameOf(each)]))) : heap);
   }
   trace.heap = end;
 }

@@ -1,9 +1,11 @@
-// Traces a generator that a `for…of` calls on the spot. The loop's body runs at each `yield`, as a callback would.
+// Traces a generator that is read where it is called. A loop's body runs at each `yield`, as a callback would.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { contains, isAsync } from "../../compiler/syntax.ts";
-import { CONTENT, type Heap, PRIMITIVE, type Thing, type Value } from "./heap.ts";
-import { catchJumps, guarded, inTurn } from "./paths.ts";
+import { type Call, traceCall } from "./calls.ts";
+import { ANY_KEY, CONTENT, type Heap, PRIMITIVE, type Thing, type Value } from "./heap.ts";
+import { arrive, catchJumps, guarded, inTurn } from "./paths.ts";
+import { store } from "./places.ts";
 import type { Exit, Target, Trace } from "./trace.ts";
 
 /** Whether the generator only stops for a value of its own, and always ends when it is closed. */
@@ -18,25 +20,50 @@ function isRegular(generator: Node): boolean {
   );
 }
 
+/** Whether the call's result is spread, or goes straight into names with no defaults. */
+export function isUnpacked({ parent, flags }: Call): boolean {
+  if (flags & ts.NodeFlags.OptionalChain) return false;
+  const pattern = ts.isVariableDeclaration(parent) ? parent.name : parent;
+  const isName = ({ name, initializer }: ts.BindingElement): boolean =>
+    !initializer && (!name || ts.isIdentifier(name));
+  return ts.isSpreadElement(parent) || (ts.isArrayBindingPattern(pattern) && pattern.elements.every(isName));
+}
+
+/** Traces such a call. If it is a generator's, this gives an array of what it yields. */
+export function collect(trace: Trace, call: Call): Value {
+  const list = [trace.make(call, "yields", { kind: "array" }, [[ANY_KEY, PRIMITIVE]])];
+  trace.temporaries.push(list);
+  const consumer = new Consumer(trace, call, (element) => {
+    store(trace, list, ANY_KEY, element, call);
+    // A pattern closes the generator once it has enough.
+    if (!ts.isSpreadElement(call.parent)) trace.send(call, trace.heap.copy());
+  });
+  const result = traceCall(trace, call, consumer);
+  arrive(trace, call);
+  return consumer.hasRun ? list : result;
+}
+
 /** A loop that may take its values from a generator. */
 export class Consumer {
   /** Whether the loop's source was such a generator, so that its passes have been traced. */
   hasRun = false;
+  readonly awaits: boolean;
   readonly #trace: Trace;
-  readonly #loop: ts.ForOfStatement;
+  readonly #loop: Node;
   readonly #pass: (element: Value) => void;
   readonly #exits = new Map<Target, Exit>();
-  /** Holds the latest value, as tsarc does until the generator resumes, or with `await` until the next one comes. */
+  /** Holds the latest value, as tsarc does until the generator resumes. */
   #latest: Thing | undefined;
 
-  constructor(trace: Trace, loop: ts.ForOfStatement, pass: (element: Value) => void) {
+  constructor(trace: Trace, loop: Node, pass: (element: Value) => void) {
     this.#trace = trace;
     this.#loop = loop;
+    this.awaits = ts.isForOfStatement(loop) && loop.awaitModifier !== undefined;
     this.#pass = pass;
   }
 
   accepts(generator: Node): boolean {
-    return isAsync(generator) === (this.#loop.awaitModifier !== undefined) && isRegular(generator);
+    return isAsync(generator) === this.awaits && isRegular(generator);
   }
 
   /** Traces the whole loop. `generate` runs the generator's body. */
@@ -54,6 +81,7 @@ export class Consumer {
   take(value: Value, at: Node): void {
     const trace = this.#trace;
     const generator = trace.frame;
+    if (this.awaits) trace.wait();
     this.#replaceLatest(value);
     const { length } = trace.temporaries;
     trace.temporaries.push([generator.thing]);
@@ -61,10 +89,21 @@ export class Consumer {
       trace.frame = generator.caller!;
       const jumps = catchJumps(trace, () => this.#pass(value));
       trace.frame = generator;
-      for (const [target, heap] of jumps) this.#close(target, heap);
+      const normal = trace.heap;
+      for (const [target, heap] of jumps) {
+        trace.heap = heap;
+        if (this.awaits) this.#resume();
+        this.#close(target, heap);
+      }
+      trace.heap = normal;
     });
     trace.temporaries.length = length;
-    if (!this.#loop.awaitModifier) this.#replaceLatest(PRIMITIVE);
+    this.#resume();
+  }
+
+  #resume(): void {
+    this.#replaceLatest(PRIMITIVE);
+    if (this.awaits) this.#trace.wait();
   }
 
   /** A path that leaves the loop goes through the generator's `finally` blocks first, and past its `catch` blocks. */
@@ -75,7 +114,6 @@ export class Consumer {
 
   #replaceLatest(value: Value): void {
     const trace = this.#trace;
-    if (this.#loop.awaitModifier) trace.wait();
     trace.hold(trace.heap.field(this.#latest!, CONTENT) ?? [], this.#loop);
     trace.heap.setField(this.#latest!, CONTENT, value);
   }

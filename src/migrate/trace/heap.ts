@@ -38,12 +38,18 @@ export interface Thing {
   /** The thing is plain data that a library has just made, such as the numbers of a tensor. */
   readonly isData?: boolean;
   readonly isMany?: boolean;
+  /** The thing that this one was singled out of, and the place that did it. */
+  readonly origin?: Thing;
+  readonly chooser?: Thing;
   /** Why the trace cannot judge a dependent or an unknown value. */
   readonly reason?: Reason;
 }
 
 /** The things that an expression may give. */
 export type Value = readonly Thing[];
+
+/** The most elements that are told apart by position, and the most objects that a removed free may add to the peak. */
+export const FEW = 8;
 
 export const PRIMITIVE: Value = [{ kind: "primitive" }];
 
@@ -66,6 +72,10 @@ export interface Entry {
   readonly freedBy: readonly Node[];
   /** Those of `freedBy` since which something has run that could tell. */
   readonly overdue: readonly Node[];
+  /** The library objects that were there when the thing was freed. */
+  readonly older?: ReadonlySet<Thing>;
+  /** More than a few library objects that came after the free have been alive at once. */
+  readonly isCrowded?: true;
   /** Why code outside the trace may refer to the thing. */
   readonly escape?: Reason;
   /** The calls since the thing's last use that may count what is alive. */
@@ -74,6 +84,14 @@ export interface Entry {
   readonly isExempt?: boolean;
   /** On every path, the thing is an array of this many elements, with no holes. */
   readonly length?: number;
+  /** On every path, a list has no object twice. Of many records: each has objects of its own, one in each field. */
+  readonly isDistinct?: boolean;
+  /** On every path, the list has not changed since this walk over it started. */
+  readonly walk?: object;
+  /** On every path, the variable's value is not `null` or `undefined`. */
+  readonly isSet?: boolean;
+  /** On every path, the variable's thing stands for an object only if the variable holds it. */
+  readonly isChosen?: boolean;
 }
 
 const EMPTY: Entry = { fields: new Map(), freedBy: [], overdue: [], watchers: [] };
@@ -93,6 +111,7 @@ export function union(a: Value, b: Value): Value {
 const isVague = ({ kind, isMany }: Thing): boolean => kind === "unknown" && isMany === true;
 
 export const isModelled = ({ kind }: Thing): boolean => kind !== "primitive" && kind !== "unknown";
+export const originOf = (thing: Thing): Thing => thing.origin ?? thing;
 export const isList = ({ kind }: Thing): boolean => kind === "array" || kind === "map";
 
 /** The one kind of collection that all the objects of `value` are. */
@@ -161,7 +180,7 @@ export class Heap {
   /** Takes in another path to the same point. Returns whether that added anything. */
   join(other: Heap): boolean {
     let hasGrown = false;
-    for (const [thing, entry] of other.entries) hasGrown = this.#merge(thing, entry) || hasGrown;
+    for (const [thing, entry] of other.entries) hasGrown = this.merge(thing, entry) || hasGrown;
     return hasGrown;
   }
 
@@ -174,17 +193,24 @@ export class Heap {
       const fields = isAffected
         ? new Map([...entry.fields].map(([key, value]) => [key, union([], value.map(rename))]))
         : undefined;
-      heap.#merge(rename(thing), fields ? { ...entry, fields } : entry);
+      heap.merge(rename(thing), fields ? { ...entry, fields } : entry);
     }
     return heap;
   }
 
-  #merge(thing: Thing, entry: Entry): boolean {
+  merge(thing: Thing, entry: Entry): boolean {
     const old = this.entries.get(thing);
     const merged = old && old !== entry ? joinEntries(old, entry) : entry;
     this.entries.set(thing, merged);
     return merged !== old;
   }
+}
+
+/** What both sets have, if there are two. Returns `a` itself if `b` takes nothing away. */
+function common<T>(a?: ReadonlySet<T>, b?: ReadonlySet<T>): ReadonlySet<T> | undefined {
+  if (!a || !b || a === b) return a ?? b;
+  const both = [...a].filter((each) => b.has(each));
+  return both.length === a.size ? a : new Set(both);
 }
 
 /** Joins what two paths know of one thing. Returns `a` itself if `b` adds nothing. */
@@ -200,10 +226,16 @@ function joinEntries(a: Entry, b: Entry): Entry {
     fields: changed ?? a.fields,
     freedBy: unite(a.freedBy, b.freedBy),
     overdue: unite(a.overdue, b.overdue),
+    older: common(a.older, b.older),
+    isCrowded: a.isCrowded ?? b.isCrowded,
     escape: a.escape ?? b.escape,
     watchers: unite(a.watchers, b.watchers),
     isExempt: a.isExempt && b.isExempt,
     length: a.length === b.length ? a.length : undefined,
+    isDistinct: a.isDistinct && b.isDistinct,
+    walk: a.walk === b.walk ? a.walk : undefined,
+    isSet: a.isSet && b.isSet,
+    isChosen: a.isChosen && b.isChosen,
   };
   return (Object.keys(joined) as (keyof Entry)[]).every((key) => joined[key] === a[key]) ? a : joined;
 }

@@ -7,8 +7,8 @@ import { type Arguments, callValue, operandsOf } from "./functions.ts";
 import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
 import { forgetUnused, onlyIn } from "./lifetimes.ts";
 import { anyTimes, withTemporaries } from "./paths.ts";
-import { dependentOf, store } from "./places.ts";
-import type { Trace } from "./trace.ts";
+import { dependentOf, load, store } from "./places.ts";
+import { SEES_EFFECTS, SEES_NOTHING, type Trace } from "./trace.ts";
 import { isWaitedFor } from "./waiting.ts";
 
 /** How deep a library's results are looked into. */
@@ -61,23 +61,42 @@ export function callLibrary(trace: Trace, call: Node, noted: Use, args: Argument
     else if (!isBrief || fields) trace.escape(value, { kind: "given", at: call });
     if (callback && keep !== undefined && isBrief && !callback.args) runCallback(trace, call, value, operands);
     else if (callback || (iterated && !value.every(isList))) trace.runUnknown(value, call);
-    else trace.escape(codeIn(trace, value), { kind: "given", at: call });
+    else {
+      const code = codeIn(trace, value);
+      // The functions in an object of options are done with when the object is.
+      const isDone =
+        keep !== undefined && isBrief && !fields && !note.via && !value.some(({ kind }) => kind !== "record");
+      if (isDone && code.every(({ kind }) => kind === "function")) runCallback(trace, call, code, operands, true);
+      else trace.escape(code, { kind: "given", at: call });
+    }
   }
   const tied = note.via ? tie(trace, call, noted, args) : [];
-  trace.pass();
+  trace.pass(onlyComputes(trace, noted, args) ? SEES_NOTHING : SEES_EFFECTS);
   return notedResult(trace, call, noted, args.receiver, operandsOf({ ...args, receiver: [] }), kept, tied);
+}
+
+/** Whether the call works on values that it is given, and on nothing that has a state or a name. */
+function onlyComputes({ facts, heap }: Trace, { note, type, isOnObject }: Use, args: Arguments): boolean {
+  const operands = operandsOf(isOnObject ? args : { ...args, receiver: [] });
+  const given = [...heap.reach(operands, isList)].filter((thing) => !isList(thing) && thing.kind !== "primitive");
+  const mayRegister = note.via !== undefined && type !== undefined && facts.shapes.sortOf(type) === "handle";
+  return given.length > 0 && !mayRegister && given.every(({ handle }) => handle?.note.plain ?? handle?.note.duplicate);
 }
 
 /**
  * A note that makes the call itself may make its receiver or its result keep any of its arguments. A call that computes
  * with plain values, which the library can duplicate, has no need to. Returns what the result may keep.
  */
-function tie(trace: Trace, call: Node, { type, isOnObject }: Use, args: Arguments): Value {
+function tie(trace: Trace, call: Node, { note, type, isOnObject }: Use, args: Arguments): Value {
   const { facts, heap } = trace;
   const computes = type !== undefined && facts.shapes.mayHoldHandle(type);
   const given = [...heap.reach(operandsOf({ ...args, receiver: [] }))];
-  const tied = given.filter(({ handle }) => handle && !(computes && handle.note.plain && handle.note.duplicate));
+  const tied = given
+    .filter(({ handle }) => handle && !(computes && handle.note.plain && handle.note.duplicate))
+    .filter((thing) => !note.spares?.includes(thing.type?.declared?.name ?? ""));
   if (tied.length > 0 && isOnObject) store(trace, args.receiver, PARTS, tied, call);
+  for (const name of note.exposes ?? [])
+    store(trace, args.receiver, name, load(trace, args.values[0] ?? [], name), call);
   return union(
     tied,
     args.receiver.flatMap((thing) => heap.field(thing, PARTS) ?? []),
@@ -94,8 +113,8 @@ export function codeIn(trace: Trace, value: Value): Value {
   return [...trace.heap.reach(value, ({ handle }) => !handle)].filter(({ definition }) => definition);
 }
 
-/** The library calls `callback` with objects of its own, or with its operands, and takes what that returns. */
-function runCallback(trace: Trace, call: Node, callback: Value, operands: Value): void {
+/** The library calls `callback` with objects of its own, or with its operands, and takes what that returns. With `mayKeep`, no note says for how long. */
+function runCallback(trace: Trace, call: Node, callback: Value, operands: Value, mayKeep = false): void {
   const callees = callback.filter(({ kind }) => kind !== "primitive");
   if (callees.length === 0) return;
   const results = [trace.make(call, "results", { kind: "array" })];
@@ -110,8 +129,9 @@ function runCallback(trace: Trace, call: Node, callback: Value, operands: Value)
     withTemporaries(trace, call, () =>
       store(trace, results, ANY_KEY, callValue(trace, callees, { receiver: PRIMITIVE, values: [], more }, call), call),
     );
-    trace.pass();
+    trace.pass(mayKeep ? undefined : SEES_EFFECTS);
     trace.use(results, call, true);
+    if (mayKeep) trace.escape(trace.heap.targets(results[0]), { kind: "given", at: call });
   });
   trace.use(operands, call, true);
 }
@@ -153,7 +173,10 @@ export function notedResult(
     const { owner, parts, plain, duplicate } = handle.note;
     const fields = new Map<Key, Value>();
     fields.set(PARTS, union(kept, parts ? union(args, tied) : plain && duplicate ? [] : tied));
-    if (owner) fields.set(NEEDS, operands);
+    // What finds its owner in the same way has the same owner, as a tree's cursor and its nodes do.
+    const ownersOf = (operand: Thing): Value =>
+      String(operand.handle?.note.owner) === String(owner) ? trace.heap.field(operand, NEEDS)! : [operand];
+    if (owner) fields.set(NEEDS, union([], operands.flatMap(ownersOf)));
     const thing = trace.make(
       node,
       `${path} ${handle.name}`,
@@ -185,8 +208,12 @@ export function notedResult(
       key ?? (parts.kind === "array" ? REST : ANY_KEY),
       build(part, `${path}.${key}`, isMany || key === undefined, depth + 1),
     ]);
-    return [trace.make(node, path, { kind: parts.kind, shape: parts.kind, isMany }, fields)];
+    const holder = trace.make(node, path, { kind: parts.kind, shape: parts.kind, isMany }, fields);
+    if (parts.kind === "array") trace.heap.update(holder, { isDistinct: true });
+    return [holder];
   };
   const corrected = resultType === undefined ? undefined : noted.notes.handles.get(resultType);
-  return corrected ? makeHandle(corrected, "", false) : build(type, noted.name, false, 0);
+  const made = corrected ? makeHandle(corrected, "", false) : build(type, noted.name, false, 0);
+  trace.allocate(made);
+  return made;
 }

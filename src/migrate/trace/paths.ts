@@ -93,7 +93,13 @@ function settle(trace: Trace, settled: Set<Thing>, rename: (thing: Thing) => Thi
   trace.sweep();
   const names = new Map<Thing, Thing>();
   for (const thing of trace.heap.entries.keys()) if (!settled.has(thing)) names.set(thing, rename(thing));
-  for (const older of names.values()) settled.add(older);
+  for (const [thing, older] of names) {
+    settled.add(older);
+    if (!older.isMany || (thing.kind !== "record" && thing.kind !== "instance")) continue;
+    const parts = trace.heap.targets(thing).filter((part) => trace.heap.entries.has(part));
+    const wasDistinct = thing.isMany ? trace.heap.entry(thing).isDistinct : !parts.some(({ isMany }) => isMany);
+    trace.heap.update(thing, { isDistinct: wasDistinct && parts.every((part) => names.has(part)) });
+  }
   if (names.size > 0) trace.heap = trace.heap.renamed(names);
 }
 

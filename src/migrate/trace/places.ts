@@ -4,7 +4,19 @@ import type { Node } from "typescript/ast";
 import { type Binding, definitionOf } from "../../compiler/classify/scopes.ts";
 import { isClass } from "../../compiler/syntax.ts";
 import { callAccessor, memberOf } from "./classes.ts";
-import { ANY_KEY, CONTENT, isList, type Key, NEEDS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
+import {
+  ANY_KEY,
+  CONTENT,
+  isList,
+  isModelled,
+  type Key,
+  NEEDS,
+  PRIMITIVE,
+  REST,
+  type Thing,
+  union,
+  type Value,
+} from "./heap.ts";
 import type { Trace } from "./trace.ts";
 
 /** The cells of a variable. It has none if it belongs to a module, or to a function outside the trace. */
@@ -89,15 +101,19 @@ export function load(trace: Trace, holders: Value, key: Key): Value {
   return value;
 }
 
-/** Replaces what was there only if it is sure which object and which key that is. */
-export function store(trace: Trace, holders: Value, key: Key, value: Value, at: Node): void {
+/** Replaces what was there only if it is sure which object and which key that is. `isOnce`: one object is added. */
+export function store(trace: Trace, holders: Value, key: Key, value: Value, at: Node, isOnce = false): void {
   const isSure = holders.length === 1 && !holders[0].isMany && (key === CONTENT || typeof key === "string");
   for (const holder of holders) {
     const isLost = holder.kind === "dependent" || !trace.heap.entries.has(holder) || isBeingRead(trace, holder);
     if (isLost || trace.doubt(holder)) trace.escape(value, { kind: "stored", at });
     const old = trace.heap.field(holder, key) ?? (typeof key === "string" ? load(trace, [holder], key) : []);
+    const isNew = (thing: Thing): boolean => !thing.isMany && !trace.heap.targets(holder).includes(thing);
+    const isDistinct =
+      isOnce && isList(holder) && trace.heap.entry(holder).isDistinct && value.filter(isModelled).every(isNew);
     trace.heap.setField(holder, key, isSure ? value : union(old, value));
-    trace.heap.forgetLength(holder);
+    trace.heap.update(holder, { isDistinct, length: undefined, walk: undefined });
+    trace.change(holder);
   }
 }
 
@@ -168,7 +184,7 @@ export function writeProperty(trace: Trace, holders: Value, name: string | undef
     else if (holder.kind === "instance" ? name === undefined : holder.kind !== "record" && !isList(holder))
       trace.escape(holder.definition ? [holder, ...value] : value, { kind: "stored", at });
   }
-  store(trace, objects, name ?? ANY_KEY, value, at);
+  store(trace, objects, name ?? ANY_KEY, value, at, true);
 }
 
 /** A value that tsarc does not free, and that keeps `owners` alive. */

@@ -8,7 +8,12 @@ import { type Arguments, operandsOf } from "./functions.ts";
 import { PRIMITIVE, shapeOf, type Value } from "./heap.ts";
 import { codeIn, notedArguments } from "./library.ts";
 import { dependentOf } from "./places.ts";
-import type { Trace } from "./trace.ts";
+import { outcomesOf } from "./promises.ts";
+import { SEES_NOTHING, type Trace } from "./trace.ts";
+import { isJoined } from "./waiting.ts";
+
+/** The platform's globals that neither take long nor look at the process. */
+const INERT = /^(console|Math|JSON|Object|Number|String|Boolean|\w*Array|\w*Error)$/;
 
 export function callPlatform(trace: Trace, call: Call, noted: Noted | undefined, given: Arguments): Value {
   const { facts } = trace;
@@ -22,6 +27,10 @@ export function callPlatform(trace: Trace, call: Call, noted: Noted | undefined,
   const isNamespace = isAccess(callee) && !onCollection && facts.isGlobal(callee.expression);
   const args = isNamespace ? { ...given, receiver: [] } : given;
   const operands = operandsOf(args);
+  const [first] = call.arguments ?? [];
+  const [list, ...others] = args.values[0] ?? [];
+  if (first && list?.kind === "array" && others.length === 0 && isJoined(facts, trace.frame, unwrap(first)))
+    return [noted!.name.endsWith("Settled") && !trace.doubt(list) ? outcomesOf(trace, list, call) : list];
   const isBrief = note && notedArguments(note, args).every(([, { keep = "borrowed" }]) => keep === "borrowed");
   // Timers, promises and generators run the program's code at times that no flow says.
   const isSimple = isBrief && !note.refuse && (!note.via || onCollection);
@@ -36,7 +45,8 @@ export function callPlatform(trace: Trace, call: Call, noted: Noted | undefined,
   trace.use(operands, call, true);
   // Printing or comparing an object of the project's can run its methods.
   trace.escape(!onlyLooks ? operands : onCollection ? [] : codeIn(trace, operands), { kind: "given", at: call });
-  if (!onlyLooks || !onCollection) trace.pass();
+  const isInert = onCollection || INERT.test((isAccess(callee) ? callee.expression : callee).getText());
+  if (!onlyLooks || !onCollection) trace.pass(isInert ? SEES_NOTHING : undefined);
   if (facts.sortOf(call) === "primitive") return PRIMITIVE;
   return isView ? dependentOf(trace, operands, call) : trace.unknown({ kind: "opaqueResult", at: call });
 }

@@ -6,15 +6,30 @@ import { isErased } from "../../compiler/syntax.ts";
 import { traceCall } from "./calls.ts";
 import { free } from "./cleanup.ts";
 import { defineClass } from "./classes.ts";
+import { isFew, lengthOf, singleOutConstant, startWalk } from "./elements.ts";
 import { assume, evaluate, traceUnknownSyntax } from "./expressions.ts";
 import { closureOf } from "./functions.ts";
 import { Consumer } from "./generators.ts";
-import { CONTENT, Heap, PRIMITIVE, type Value } from "./heap.ts";
+import { ANY_KEY, CONTENT, Heap, type Key, PRIMITIVE, type Value } from "./heap.ts";
 import { forgetUnused } from "./lifetimes.ts";
-import { arrive, catchJumps, either, guarded, jump, repeat, step, TooComplex, withTemporaries } from "./paths.ts";
+import {
+  arrive,
+  catchJumps,
+  either,
+  guarded,
+  inTurn,
+  jump,
+  repeat,
+  step,
+  TooComplex,
+  withTemporaries,
+} from "./paths.ts";
 import { assign, iterate } from "./patterns.ts";
 import { cellsOf, elementOf, load, ofType, release, writeVariable } from "./places.ts";
 import type { Trace } from "./trace.ts";
+
+/** The most statements, from an `if` to the end of its block, through which its paths stay apart. */
+const APART = 3;
 
 export function execute(trace: Trace, node: Node): void {
   if (trace.heap.isUnreached || isErased(node)) return;
@@ -23,11 +38,53 @@ export function execute(trace: Trace, node: Node): void {
 }
 
 export function executeAll(trace: Trace, statements: readonly Node[]): void {
+  hoist(trace, statements);
+  for (const each of statements) execute(trace, each);
+}
+
+function hoist(trace: Trace, statements: readonly Node[]): void {
   for (const each of statements) {
     if (ts.isFunctionDeclaration(each) && each.name && each.body)
       writeVariable(trace, each.name, closureOf(trace, each));
   }
-  for (const each of statements) execute(trace, each);
+}
+
+/**
+ * One branch may free what the other stores. So the paths of an `if` that frees near the end of its block stay apart,
+ * until the block's variables have gone.
+ */
+function block(trace: Trace, node: ts.Block): void {
+  const ends: Heap[] = [];
+  const runFrom = (start: number): void => {
+    for (let index = start; index < node.statements.length && !trace.heap.isUnreached; index++) {
+      const each = node.statements[index];
+      if (!ts.isIfStatement(each) || node.statements.length - index > APART) {
+        execute(trace, each);
+        continue;
+      }
+      const { frees } = trace;
+      const heaps = branch(trace, each);
+      if (trace.frees === frees) continue;
+      for (const heap of heaps) {
+        trace.heap = heap;
+        runFrom(index + 1);
+        ends.push(trace.heap);
+        jump(trace, trace.heap);
+      }
+    }
+  };
+  inScope(trace, node, () => {
+    hoist(trace, node.statements);
+    runFrom(0);
+  });
+  const all = trace.heap;
+  for (const end of ends) {
+    trace.heap = new Heap();
+    arrive(trace, end);
+    trace.sweep();
+    all.join(trace.heap);
+  }
+  trace.heap = all;
 }
 
 /** Runs `body` with the variables that `node` declares. */
@@ -71,6 +128,8 @@ function fullExpression(trace: Trace, node: Node | undefined): void {
   if (node && ts.isVariableDeclarationList(node)) {
     for (const { name, initializer } of node.declarations) {
       if (initializer) withTemporaries(trace, name, () => assign(trace, name, () => evaluate(trace, initializer)));
+      const names = ts.isIdentifier(name) ? [name] : name.elements.flatMap((element) => element.name ?? []);
+      for (const each of names) singleOutConstant(trace, trace.facts.bindingOf(each));
     }
   } else if (node) withTemporaries(trace, node, () => evaluate(trace, node));
 }
@@ -78,7 +137,7 @@ function fullExpression(trace: Trace, node: Node | undefined): void {
 function statement(trace: Trace, node: Node): void {
   if (ts.isExpressionStatement(node)) discard(trace, node);
   else if (ts.isVariableStatement(node)) fullExpression(trace, node.declarationList);
-  else if (ts.isBlock(node)) inScope(trace, node, () => executeAll(trace, node.statements));
+  else if (ts.isBlock(node)) block(trace, node);
   else if (ts.isIfStatement(node)) branch(trace, node);
   else if (ts.isForOfStatement(node) || ts.isForInStatement(node)) forEach(trace, node);
   else if (ts.isForStatement(node)) inScope(trace, node, () => loop(trace, node));
@@ -109,17 +168,22 @@ function discard(trace: Trace, node: ts.ExpressionStatement): void {
   });
 }
 
-function branch(trace: Trace, node: ts.IfStatement): void {
+/** Returns the heaps of the two paths. The trace's own is their join. */
+function branch(trace: Trace, node: ts.IfStatement): Heap[] {
+  const heaps: Heap[] = [];
   const { expression, thenStatement, elseStatement } = node;
   fullExpression(trace, expression);
   const path = (outcome: boolean, body: Node | undefined) => (): void => {
     assume(trace, expression, outcome);
-    if (!body) return;
-    execute(trace, body);
-    forgetUnused(trace, node);
-    trace.sweep();
+    if (body) {
+      execute(trace, body);
+      forgetUnused(trace, node);
+      trace.sweep();
+    }
+    heaps.push(trace.heap);
   };
   either(trace, [path(true, thenStatement), path(false, elseStatement)]);
+  return heaps;
 }
 
 /** A `continue` goes to the end of its loop's body. */
@@ -166,21 +230,30 @@ function forEach(trace: Trace, node: ts.ForOfStatement | ts.ForInStatement): voi
       : evaluate(trace, expression);
     if (consumer?.hasRun) return;
     trace.temporaries.push(source);
-    const pass = (): void => {
-      let element = PRIMITIVE;
-      if (ts.isForOfStatement(node)) {
-        if (node.awaitModifier) trace.pass();
-        element = elementOf(trace, iterate(trace, source, expression), node);
-      }
-      trace.send(node, trace.heap.copy());
-      body(element);
+    const elementAt = (key: Key): Value => {
+      if (!ts.isForOfStatement(node)) return PRIMITIVE;
+      if (node.awaitModifier) trace.pass();
+      return elementOf(trace, iterate(trace, source, expression), node, key);
+    };
+    const passes = (): void => {
+      const length = consumer && lengthOf(trace, source);
+      const count = isFew(trace, length) && !consumer!.awaits ? length : undefined;
+      // The body may change the array.
+      const isExact = (): boolean => count !== undefined && lengthOf(trace, source) === count;
+      inTurn(trace, node, count ?? 0, (index) => {
+        if (!isExact()) trace.send(node, trace.heap.copy());
+        body(elementAt(String(index)));
+      });
+      if (isExact() || trace.heap.isUnreached) return;
+      const walk = startWalk(trace, consumer ? source : [], node);
+      repeat(trace, node, () => {
+        const elements = elementAt(ANY_KEY);
+        trace.send(node, trace.heap.copy());
+        body(walk(elements));
+      });
     };
     // The loop holds its source to the end.
-    guarded(
-      trace,
-      () => repeat(trace, node, pass),
-      () => trace.hold(source, expression),
-    );
+    guarded(trace, passes, () => trace.hold(source, expression));
   });
 }
 

@@ -1,10 +1,24 @@
 // Follows one function, and the calls that it makes, on a model of its objects. A free is redundant in a trace if
-// the object is one that the trace saw made, and nothing holds it by the time that anything could tell.
+// the object is one that the trace saw made, and nothing holds it by the time that anything could tell. Until then,
+// it may add only a few objects to the peak.
 import type { Node } from "typescript/ast";
 import type { Facts } from "../facts.ts";
 import type { Reason } from "../reasons.ts";
 import { Activation } from "./frame.ts";
-import { Heap, isList, isModelled, type Key, NEEDS, type Thing, unite, type Value } from "./heap.ts";
+import {
+  CONTENT,
+  FEW,
+  Heap,
+  isList,
+  isModelled,
+  type Key,
+  NEEDS,
+  originOf,
+  type Thing,
+  unite,
+  type Value,
+} from "./heap.ts";
+import type { Tasks } from "./promises.ts";
 
 /** A `tidy` that is running. */
 export interface FreeingScope {
@@ -15,13 +29,21 @@ export interface FreeingScope {
   before: Heap;
 }
 
-/** Where a jump goes: to the end of a statement, or out of the function. A `return` goes by its operand, if it has one. */
-export type Target = Node | "return" | "throw" | Exit;
+/** Where a jump goes: to the end of a statement, or out of the function. A `return` goes by its operand, if it has one. A path that stays apart to the end of its block goes by its heap. */
+export type Target = Node | "return" | "throw" | Exit | Heap;
 
 /** Stands for a jump out of a loop, while the loop's generator is being closed. */
 export interface Exit {
   isExit: true;
 }
+
+/** Which freed objects some code could tell from live ones, without being given them. */
+export type Sight = (thing: Thing) => boolean;
+
+export const SEES_NOTHING: Sight = () => false;
+/** Freeing what is more than memory may give up a name, a lock or a place in its owner. */
+export const SEES_EFFECTS: Sight = ({ handle }) => !handle?.note.plain;
+const SEES_ALL: Sight = () => true;
 
 export class Trace {
   readonly facts: Facts;
@@ -39,6 +61,9 @@ export class Trace {
   /** The temporaries that tsarc cannot tell to be plain memory. */
   readonly lasting: WeakSet<Value> = new WeakSet();
   readonly scopes: FreeingScope[] = [];
+  tasks: Tasks | undefined;
+  /** How many times a free has met an object. */
+  frees = 0;
 
   /** The frees that ran. */
   readonly reached: Set<Node> = new Set();
@@ -78,7 +103,33 @@ export class Trace {
   /** Something owns `value` up to here, so tsarc has not freed what it leads to. */
   hold(value: Value, at: Node): void {
     if (!value.some(isModelled)) return;
-    for (const thing of this.heap.reach(value)) this.keep(this.heap.entry(thing).overdue, { kind: "held", at });
+    const { heap } = this;
+    const held = [...heap.reach(value)];
+    for (const thing of held) this.keep(heap.entry(thing).overdue, { kind: "held", at });
+    const crowded = held.filter((thing) => heap.entry(thing).isCrowded);
+    if (crowded.length === 0) return;
+    // A variable or a property holds one object, however many its thing stands for.
+    const fields = held.flatMap((thing) => [...heap.entry(thing).fields]);
+    const listed = heap.reach(fields.flatMap(([key, all]) => (typeof key === "symbol" && key !== CONTENT ? all : [])));
+    if (crowded.length > FEW || crowded.some((thing) => thing.isMany && listed.has(thing)))
+      for (const thing of crowded) this.keep(heap.entry(thing).freedBy, { kind: "crowded", at });
+  }
+
+  /** A library has made `value`. The peak rises by the freed objects that are still held, or by the new ones if fewer. */
+  allocate(value: Value): void {
+    const { heap } = this;
+    const freed = [...heap.entries].filter(([, { older, isCrowded }]) => older && !isCrowded);
+    if (freed.length === 0 || !value.some(isModelled)) return;
+    const alive = [...this.alive(), ...heap.reach(value)].filter(({ kind }) => kind === "handle");
+    for (const [thing, { older }] of freed) {
+      const newer = alive.filter((each) => !older!.has(each) && !older!.has(originOf(each)));
+      if (newer.length > FEW || newer.some(({ isMany }) => isMany)) heap.update(thing, { isCrowded: true });
+    }
+  }
+
+  /** The program changes or frees `thing`. */
+  change(thing: Thing): void {
+    for (let { tasks } = this; tasks; tasks = tasks.outer) tasks.changed.add(thing);
   }
 
   /** The program looks at `value` itself, or with `isDeep` at all that is in it. */
@@ -90,8 +141,8 @@ export class Trace {
       : [...value, ...heap.reach(value.flatMap((thing) => (isList(thing) ? [] : (heap.field(thing, NEEDS) ?? []))))];
     for (const thing of used) this.keep(heap.entry(thing).freedBy, { kind: "used", at });
     // A call that borrows an array may fill it with numbers.
-    if (isDeep) for (const thing of used) heap.forgetLength(thing);
-    else this.hold(value, at);
+    for (const thing of isDeep ? used : []) if (!heap.targets(thing).some(isModelled)) heap.forgetLength(thing);
+    if (!isDeep) this.hold(value, at);
     this.mention(value);
   }
 
@@ -133,17 +184,23 @@ export class Trace {
     }
   }
 
-  /** Records that something runs which may allocate, throw or have an effect, so a free cannot move past it. */
-  pass(): void {
-    this.wait();
+  /** Records that something runs which may throw. The frees of what it `sees` cannot move past it. */
+  pass(sees: Sight = SEES_ALL): void {
+    this.wait((thing) => sees(thing) || this.#mayAct(thing));
     if (this.handlers > 0) this.send("throw", this.heap.copy());
   }
 
   /** As `pass`, where nothing can throw. */
-  wait(): void {
+  wait(sees: Sight = SEES_ALL): void {
     for (const [thing, { freedBy, overdue }] of this.heap.entries) {
-      if (freedBy.length > overdue.length) this.heap.update(thing, { overdue: unite(overdue, freedBy) });
+      if (freedBy.length > overdue.length && sees(thing)) this.heap.update(thing, { overdue: unite(overdue, freedBy) });
     }
+  }
+
+  /** Whether freeing the thing may do anything at all, as closing a file or telling a listener does. */
+  #mayAct(thing: Thing): boolean {
+    const { plain, bytes } = thing.handle!.note;
+    return !plain && (!bytes || [...this.heap.reach([thing])].some(({ definition }) => definition));
   }
 
   /**

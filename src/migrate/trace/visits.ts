@@ -3,11 +3,10 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { keyOf, rewrap, unwrap } from "../../compiler/syntax.ts";
 import type { Call } from "./calls.ts";
+import { isFew, lengthOf } from "./elements.ts";
 import type { Arguments } from "./functions.ts";
+import { FEW } from "./heap.ts";
 import type { Trace } from "./trace.ts";
-
-/** The most passes that are told apart. */
-const FEW = 4;
 
 export interface Visits {
   /** How many of the first passes are traced one by one. */
@@ -18,15 +17,14 @@ export interface Visits {
 
 export function visitsOf(trace: Trace, call: Call, name: string, { receiver, values }: Arguments): Visits {
   const [, method] = /^(?:Readonly)?Array(?:Constructor)?\.(\w+)$/.exec(name) ?? [];
-  const [list, ...others] = receiver;
   const lengthNow = (): number | undefined => {
     if (method === "from") return writtenLength(call.arguments?.[0]);
     // Without a first value, `reduce` skips an element.
-    const visitsEach = method === "map" || method === "forEach" || (method === "reduce" && values.length > 1);
-    return visitsEach && list && others.length === 0 && !trace.doubt(list) ? trace.heap.entry(list).length : undefined;
+    const visitsEach = ["map", "flatMap", "forEach"].includes(method) || (method === "reduce" && values.length > 1);
+    return visitsEach ? lengthOf(trace, receiver) : undefined;
   };
   const length = lengthNow();
-  if (length !== undefined && length <= FEW) return { count: length, isExact: () => lengthNow() === length };
+  if (isFew(trace, length)) return { count: length, isExact: () => lengthNow() === length };
   const { parent } = rewrap(call);
   const names = ts.isVariableDeclaration(parent) && ts.isArrayBindingPattern(parent.name) ? parent.name.elements : [];
   return { count: method === "map" ? Math.min(names.length, FEW) : 0, isExact: () => false };

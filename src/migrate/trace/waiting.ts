@@ -1,13 +1,15 @@
 // Whether the traced code waits for a call's promise before it goes on.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { isAsync, rewrap } from "../../compiler/syntax.ts";
+import { isAsync, isClosure, rewrap } from "../../compiler/syntax.ts";
 import type { Facts } from "../facts.ts";
 import type { Activation } from "./frame.ts";
 
-/** Whether the promise is awaited on the spot, or returned to a caller that does so. */
+/** Whether the promise is awaited on the spot, with or without a `catch`, or returned to a caller that does so. */
 export function isAwaited(facts: Facts, frame: Activation, promise: Node): boolean {
-  if (ts.isAwaitExpression(rewrap(promise).parent)) return true;
+  const { parent } = rewrap(promise);
+  if (ts.isAwaitExpression(parent)) return true;
+  if (ts.isPropertyAccessExpression(parent) && isAwaitedCatch(facts, frame, parent.parent)) return true;
   if (!isReturned(facts, frame, promise)) return false;
   const { code, call, caller, isDirect } = frame;
   // A trace follows an async function only if it is waited for.
@@ -20,14 +22,23 @@ export function isWaitedFor(facts: Facts, frame: Activation, promise: Node): boo
   if (isAwaited(facts, frame, promise)) return true;
   const { parent } = rewrap(promise);
   if (ts.isArrayLiteralExpression(parent)) return isJoined(facts, frame, parent);
-  const { call, caller } = frame;
-  const isMapped = call !== undefined && /^(Readonly)?Array\.map$/.test(facts.notedAt(call)?.name ?? "");
-  return isMapped && isReturned(facts, frame, promise) && isJoined(facts, caller!, call);
+  const { call, caller, isDirect } = frame;
+  return call !== undefined && !isDirect && isReturned(facts, frame, promise) && isJoined(facts, caller!, call);
 }
 
-function isJoined(facts: Facts, frame: Activation, list: Node): boolean {
+/** Whether `list` is a new array of promises that goes straight to an awaited `Promise.all` or `allSettled`. */
+export function isJoined(facts: Facts, frame: Activation, list: Node): boolean {
   const { parent } = rewrap(list);
-  return facts.notedAt(parent)?.name.startsWith("PromiseConstructor.all") === true && isAwaited(facts, frame, parent);
+  const nameAt = (call: Node): string => (ts.isCallExpression(call) && facts.notedAt(call)?.name) || "";
+  const isNew = ts.isArrayLiteralExpression(list) || /^(Readonly)?Array\.map$/.test(nameAt(list));
+  return isNew && nameAt(parent).startsWith("PromiseConstructor.all") && isAwaited(facts, frame, parent);
+}
+
+/** Whether the call is `promise.catch(() => …)`, and is awaited. */
+export function isAwaitedCatch(facts: Facts, frame: Activation, call: Node): boolean {
+  if (!ts.isCallExpression(call) || call.arguments.length !== 1 || !isClosure(call.arguments[0])) return false;
+  const isCertain = !(call.flags & ts.NodeFlags.OptionalChain);
+  return isCertain && facts.notedAt(call)?.name === "Promise.catch" && isAwaited(facts, frame, call);
 }
 
 /** Whether the promise is the function's result, and no `finally` or `using` runs before it settles. */

@@ -17,6 +17,8 @@ const EXPRESSIONS: Record<Sort, string[]> = {
     "(coin() ? $cell : $cell)",
     "same($cell)",
     "step($cell)",
+    "stepMaybe($cell)",
+    "(#list.shift() ?? new Cell())",
     "tidy(() => $cell.next())",
     "keep($cell)",
     "keep(coin() ? #cell : new Cell())",
@@ -28,6 +30,10 @@ const EXPRESSIONS: Record<Sort, string[]> = {
     "[1, 2].map(() => $cell)",
     "Array.from({ length: 2 }, () => $cell)",
     "#list.map((each) => (coin() ? each : $cell))",
+    "some().map(() => $cell)",
+    "some().map(() => new Cell())",
+    "#list.flatMap((each) => [each.next(), $cell])",
+    "[...stream($cell)]",
     "[...#list, $cell]",
     "#list.filter(() => coin())",
     "[...#map.values()]",
@@ -48,6 +54,13 @@ const STATEMENTS = [
   "#owner.replace($cell);",
   "({ cell: =cell } = #box);",
   "#list.reverse();",
+  "for (const _ of some()) { #list.push($cell); if (coin()) #list.shift()?.free(); }",
+  "{ const [best] = #list.filter(() => coin()); for (const each of #list.slice()) if (each !== best) each.free(); best?.read(); {} }",
+  "{ const all = some().map(() => ({ cell: $cell })), best = all[1]; for (const each of all) if (each !== best) { each.cell.read(); each.cell.free(); } best?.cell.read(); {} }",
+  "{ const next = coin() ? $cell : undefined; if (next) #box.cell.free(); #box.cell = next ?? #box.cell; }",
+  "{ const next = $cell; if (coin()) { #box.cell.free(); #box.cell = next; } else next.free(); }",
+  "{ const [first] = stream($cell); first.read(); first.free(); }",
+  "{ const root = new Tree($cell, [new Tree($cell, [])]); root.read(); {} root.close(); }",
   "#list.forEach((each) => { each.read(); {} });",
   "{ const [first, second] = #list.map((each) => (coin() ? each.next() : #cell)); first?.free(); $cell.read(); second?.read(); }",
   "shared = $cell;",
@@ -68,21 +81,41 @@ const STATEMENTS = [
 /** These can only stand in the function itself, and not in a callback. */
 const WAITS = [
   "await forward($cell);",
+  "await pause();",
+  "await pause();",
+  "await failing($cell).catch(() => { {} });",
+  "await Promise.allSettled([later($cell), swap(#box), failing($cell), swap(#box)]);",
+  "await Promise.allSettled(#list.map(async (each) => { const own = each.next(); await pause(); {} own.free(); }));",
   "void forward($cell).catch(() => 0);",
   "for await (const each of feed()) { each.read(); {} if (coin()) break; }",
 ];
 const FREES: Record<Sort, string[]> = {
   cell: ["@.free();", "@.free();", "dispose(@);", "if (coin()) @.free();", "if (@ !== #cell) @.free();", "finish(@);"],
-  list: ["dispose(@);", "@.forEach((each) => each.free());", "for (const each of @) each.free();", "@[1]?.free();"],
+  list: [
+    "dispose(@);",
+    "@.forEach((each) => each.free());",
+    "for (const each of @) each.free();",
+    "@[1]?.free();",
+    "for (const each of @) { each.read(); each.free(); }",
+    "@.forEach((each) => { each.next(); each.free(); });",
+  ],
   box: ["dispose(@);", "@.cell.free();"],
   map: ["@.forEach((each) => each.free());", "for (const [, each] of @) each.free();"],
   reader: ["@().free();"],
   owner: ["@.close();"],
 };
-const PRELUDE = `import { Cell, coin, count, dispose, keep, mayThrow, tidy } from "cells";
+const PRELUDE = `import { Cell, coin, count, dispose, keep, mayThrow, pause, some, tidy } from "cells";
 let shared: Cell | undefined;
 const same = (cell: Cell) => cell;
 function step(cell: Cell) { const next = cell.next(); cell.free(); return next; }
+function stepMaybe(cell: Cell) { if (coin()) return cell; const next = cell.next(); cell.free(); return next; }
+async function failing(cell: Cell) { const own = cell.next(); await pause(); mayThrow(); own.free(); }
+async function swap(box: { cell: Cell }) { const old = box.cell, own = new Cell(); box.cell = own; await pause(); box.cell = old; own.free(); }
+class Tree {
+  constructor(public cell: Cell, public children: Tree[]) {}
+  read() { this.cell.read(); for (const child of this.children) child.read(); }
+  close() { this.cell.free(); for (const child of this.children) child.close(); }
+}
 function finish(cell: Cell) { cell.read(); cell.free(); }
 function* stream(first: Cell) {
   const second = first.next();

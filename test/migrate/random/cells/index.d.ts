@@ -12,3 +12,5 @@ export function count(): void;
 export function mayThrow(): void;
 export function coin(): boolean;
 export function record(seed: number, program: () => unknown): Promise<void>;
+export function some(): number[];
+export function pause(): Promise<void>;

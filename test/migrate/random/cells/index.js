@@ -1,4 +1,4 @@
-// A library that records which of its objects are alive whenever it makes one or is asked.
+// A library that records which of its objects are alive whenever it makes one, is asked or is waited for.
 let alive, events, made, state;
 const scopes = [];
 
@@ -54,6 +54,14 @@ export function count() {
 export function coin() {
   state = (state * 48271) % 2147483647;
   return state > 2 ** 30;
+}
+
+/** An array whose length migrate cannot know. */
+export const some = () => Array(coin() ? 3 : coin() ? 12 : 0).fill(0);
+
+export async function pause() {
+  await null;
+  events.push({ kind: "paused", alive: [...alive] });
 }
 
 export function mayThrow() {
