@@ -60,12 +60,15 @@ class Comparison {
   }
 
   /** Whether all of a file's own places have the same facts. */
-  isTheSame({ source, declared, nodes }: FileScopes): boolean {
+  isTheSame({ source, declared, nodes, bindings }: FileScopes): boolean {
     if (!this.#after.near.has(source)) return true;
     if (this.#before.isPublic(source) !== this.#after.isPublic(source)) return false;
     const [was, is] = [this.#before.places, this.#after.places];
     if (!declared.every((binding) => this.#places(was.ofBinding(binding), is.ofBinding(binding)))) return false;
     return nodes.keys().every((node) => {
+      // A variable's uses share its place, but each use of an import has its own.
+      const binding = bindings.get(node);
+      if (binding !== undefined && binding.kind !== "import") return true;
       if (!this.#places(was.of(node), is.of(node))) return false;
       if (!isDefinition(node)) return true;
       const [old, now] = [was.instances.get(node), is.instances.get(node)];

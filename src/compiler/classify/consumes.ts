@@ -1,6 +1,7 @@
 // Finds the operands that a call moves, and infers `@consumes` for the parameters that reach one.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import type { MemberNote } from "../../notes/define.ts";
 import {
   argumentsOf,
   type CallNode,
@@ -14,8 +15,13 @@ import {
 import type { Analysis } from "./analysis.ts";
 import type { Binding } from "./scopes.ts";
 
+const hasOperandNotes = ({ receiver, args, rest }: MemberNote): boolean => (receiver ?? args ?? rest) !== undefined;
+
 /** The operands that the call frees and that their library cannot duplicate. */
 export function movedOperands(analysis: Analysis, call: CallNode): Node[] {
+  // An edit asks this of every call in the project, and for most of them the note that types give settles it.
+  const typed = analysis.consumes.size === 0 ? analysis.members.noteOfNode(call) : undefined;
+  if (typed !== undefined && !hasOperandNotes(typed.note)) return [];
   const callee = analysis.calleeOf(call);
   if (callee.kind !== "noted") {
     const isOwn = callee.kind === "exact" || (callee.definitions.length > 0 && !analysis.isOpaque(calleeOf(call)));
@@ -23,8 +29,8 @@ export function movedOperands(analysis: Analysis, call: CallNode): Node[] {
     if (!isOwn || analysis.consumes.size === 0) return [];
     return argumentsOf(call).filter((_, index) => definitions.every((each) => analysis.consumes.get(each)?.has(index)));
   }
+  if (!hasOperandNotes(callee.note)) return [];
   const { receiver, args, rest } = callee.note;
-  if (receiver === undefined && args === undefined && rest === undefined) return [];
   const access = unwrap(calleeOf(call));
   const operands = argumentsOf(call).filter((_, index) => {
     const argument = args?.[index] ?? rest;
