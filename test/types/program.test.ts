@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isExpressionStatement } from "typescript/ast";
 import { expect, onTestFinished, test } from "vitest";
+import { overlap } from "../../dist/compiler/types/client.js";
 import { openProgram } from "../../dist/compiler/types/program.js";
 import { SharedTypeScript } from "../../dist/compiler/types/shared.js";
 import { type Files, makeFolder, write } from "../support/index.ts";
@@ -162,4 +163,17 @@ test("programs that share a process each read the disk afresh, and report all th
   const overlaid = look(new Map([[join(cwd, "n.d.ts"), "export const n: 3;"]]));
   write(cwd, { "n.ts": "export const n = 4;" });
   expect([first, second, overlaid, look()].map(({ type }) => type)).toEqual(["1", "2", "3", "4"]);
+});
+
+test("work that overlaps a question runs once, after the question is sent, and leaves the answers in order", () => {
+  const { program, types } = open({ "main.ts": "1n;" }, ["main.ts"]);
+  const order: string[] = [];
+  const work = () => order.push("work");
+  const { api } = program.typescript;
+  const ask = () => [types(), order.push("answered")][0];
+  expect(overlap(api, ask, work)).toEqual(["1n"]);
+  overlap(api, () => order.push("asked nothing"), work);
+  expect(order).toEqual(["work", "answered", "asked nothing", "work"]);
+  expect(() => overlap(api, types, () => expect.unreachable("failed"))).toThrow("failed");
+  expect(types()).toEqual(["1n"]);
 });

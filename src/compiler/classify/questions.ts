@@ -78,7 +78,7 @@ function askLinks(types: Types, links: Map<Node, Node>): void {
 
 /** Resolves each file's variables, and asks for the types of its nodes. */
 export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileScopes[] {
-  const files = sources.map(resolveScopes);
+  const files: FileScopes[] = [];
   const uses: Node[] = [];
   const used: Binding[] = [];
   const calls: ts.PropertyAccessExpression[] = [];
@@ -101,7 +101,13 @@ export function askTypes(types: Types, sources: readonly ts.SourceFile[]): FileS
     }
     return first;
   };
-  types.askTypes(files.flatMap(firstQuestions));
+  function* fileByFile(): Generator<Node> {
+    for (const source of sources) {
+      files.push(resolveScopes(source));
+      yield* firstQuestions(files.at(-1)!);
+    }
+  }
+  types.askTypes(fileByFile());
   askLinks(types, links);
   const narrowable: Node[] = [];
   uses.forEach((node, index) => {

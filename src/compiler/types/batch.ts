@@ -4,7 +4,9 @@ import type { AnyAPIRequestGenerator, API, APIRequestGeneratorYield } from "type
 export type Request<T> = Generator<APIRequestGeneratorYield, T, never>;
 
 /** Spread arguments live on the stack, and a small answer is garbage before the collector has to move it. */
-export function chunks<T>(items: readonly T[], size = 1000): T[][] {
+export const CHUNK = 1000;
+
+export function chunks<T>(items: readonly T[], size = CHUNK): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );

@@ -5,6 +5,7 @@ import type { SourceFile } from "typescript/ast";
 import type { Program, Project, Snapshot, SyntheticProjectId } from "typescript/sync";
 import { isProjectFile } from "../../project-files.ts";
 import type { ProjectOptions } from "../api.ts";
+import { keepTexts } from "./client.ts";
 import { Imports } from "./imports.ts";
 import type { TypeScript } from "./process.ts";
 import { checkReadable } from "./readable.ts";
@@ -69,6 +70,7 @@ export function openProgram(options: ProjectOptions): OpenProgram {
     const project = snapshot.getProject(previous?.project.id ?? snapshot.operation.createdPrograms![0].id)!;
     const fileNames = project.program.getSourceFileNames();
     const candidates = ownSources(project.program, fileNames, roots, options);
+    candidates.forEach(keepTexts);
     const imports = new Imports(api, project.program, candidates);
     const sources = roots.hasBystanders ? reachedFrom(roots.entries, candidates, imports) : candidates;
     try {

@@ -3,7 +3,8 @@ import * as ts from "typescript/ast";
 import type { Node, SourceFile } from "typescript/ast";
 import { type Checker, type Project, SymbolFlags, type Type } from "typescript/sync";
 import { type CallNode, type FunctionNode, isCallee } from "../syntax.ts";
-import { chunks } from "./batch.ts";
+import { CHUNK, chunks } from "./batch.ts";
+import { overlap } from "./client.ts";
 import { declaresGlobals, withImporters } from "./importers.ts";
 import { NodeMap } from "./node-map.ts";
 import type { Origins } from "./origins.ts";
@@ -86,14 +87,31 @@ export class Types {
     return groups;
   }
 
-  askTypes(all: Node[]): void {
-    for (const [table, nodes] of this.#byTable(all.filter((node) => !this.#ofNode.has(node)))) {
-      for (const some of chunks(nodes))
-        typesAt(table.project.checker, some).forEach((type, index) =>
-          this.#ofNode.set(some[index], table.intern(type)),
+  /** If a generator gives the nodes, it runs while the checker answers about earlier ones. It must ask nothing. */
+  askTypes(all: Iterable<Node>): void {
+    const tables = new Set<TypeTable>();
+    const waiting = all[Symbol.iterator]();
+    const take = (): Node[] => {
+      const nodes: Node[] = [];
+      for (let next; nodes.length < CHUNK && !(next = waiting.next()).done;)
+        if (!this.#ofNode.has(next.value)) nodes.push(next.value);
+      return nodes;
+    };
+    const ask = (some: Node[]): void => {
+      for (const [table, nodes] of this.#byTable(some)) {
+        tables.add(table);
+        typesAt(table.project.checker, nodes).forEach((type, index) =>
+          this.#ofNode.set(nodes[index], table.intern(type)),
         );
-      table.describeAll();
-    }
+      }
+    };
+    for (let next = take(); next.length > 0;)
+      overlap(
+        this.#latest.api,
+        () => ask(next),
+        () => (next = take()),
+      );
+    for (const table of tables) table.describeAll();
   }
 
   /** `all` are identifiers and property names. Imports are followed to what they name. */
