@@ -9,6 +9,7 @@ import type { PlainOptions } from "./options.ts";
 import { plainError, throwErrors, warningTexts, withPlainErrors } from "./report.ts";
 
 interface LoaderContext {
+  mode?: string;
   rootContext: string;
   resourcePath: string;
   getOptions(): PlainOptions;
@@ -31,7 +32,8 @@ export default function loader(this: LoaderContext, text: string): void {
 function transform(context: LoaderContext, text: string): Output | undefined {
   const modules = modulesFor(context.rootContext, context.getOptions());
   try {
-    modules.refresh();
+    // This looks at every file, so a production build, which follows no edits, does not repeat it for each module.
+    if (context.mode !== "production") modules.refresh();
     const module = withPlainErrors(() => modules.compile(context.resourcePath, text));
     if (!module) return undefined;
     for (const warning of warningTexts(modules)) context.emitWarning(plainError(warning));
