@@ -8,6 +8,8 @@ import type { Declared } from "../compiler/types/table.ts";
 import type { Facts } from "./facts.ts";
 
 export class Definitions {
+  /** The functions of which one call used up a trace's budget. Later traces do not try them again. */
+  readonly costly: Set<Node> = new Set();
   readonly #analysis: Analysis;
   readonly #facts: Facts;
   readonly #mayMeasure = new Map<Node, boolean>();

@@ -6,8 +6,7 @@ import { definitionOf } from "../compiler/classify/scopes.ts";
 import { hasModifier, isClass, isStatic, rewrap } from "../compiler/syntax.ts";
 import type { Facts } from "./facts.ts";
 import type { Reason } from "./reasons.ts";
-import { traceFromStart } from "./trace/functions.ts";
-import type { Trace } from "./trace/trace.ts";
+import { type Findings, traceFromStart } from "./trace/functions.ts";
 
 /** The most functions and classes between a free and the caller that shows it to be redundant. */
 const HEIGHT = 7;
@@ -17,7 +16,7 @@ type Verdict = Reason | "redundant" | "idle";
 
 export class Judge {
   readonly #facts: Facts;
-  readonly #traces = new Map<Node, Trace | undefined>();
+  readonly #traces = new Map<Node, Findings | undefined>();
 
   constructor(facts: Facts) {
     this.#facts = facts;

@@ -78,7 +78,7 @@ function refusal(trace: Trace, site: Node, { handle }: Thing): Reason | undefine
 
 function markFreed(trace: Trace, site: Node, thing: Thing): void {
   const { heap } = trace;
-  const { freedBy, older = new Set(heap.entries.keys()) } = heap.entry(thing);
+  const { freedBy, older = new Set([...heap.entries.keys()].filter(({ handle }) => handle)) } = heap.entry(thing);
   heap.update(thing, { freedBy: unite(freedBy, [site]), older });
   trace.change(thing);
 }

@@ -7,6 +7,8 @@ export class Activation {
   readonly code: Node;
   readonly caller: Activation | undefined;
   readonly call: Node | undefined;
+  /** This frame, then its caller, and so on. */
+  readonly stack: readonly Activation[];
   /** The thing whose fields are the variables in scope. */
   readonly thing: Thing = { kind: "frame" };
   /** Whether `call` names this function itself, and is not a call of other code that calls it back. */
@@ -22,11 +24,7 @@ export class Activation {
     this.call = call;
     this.code = code;
     this.caller = caller;
-  }
-
-  /** This frame, then its caller, and so on. */
-  get stack(): Activation[] {
-    return [this, ...(this.caller?.stack ?? [])];
+    this.stack = [this, ...(caller?.stack ?? [])];
   }
 
   callee(call: Node, code: Node): Activation {

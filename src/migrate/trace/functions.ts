@@ -41,8 +41,11 @@ export interface Arguments {
   pending?: number;
 }
 
+/** What is left of a trace once its model can go. */
+export type Findings = Pick<Trace, "reached" | "kept" | "lost">;
+
 /** Traces a function, a field's initialiser or a module, knowing nothing of its callers, unless it is too complex. */
-export function traceFromStart(facts: Facts, code: Node): Trace | undefined {
+export function traceFromStart(facts: Facts, code: Node): Findings | undefined {
   const trace = new Trace(facts, code);
   const given = (kind: Reason["kind"]): Value => [{ kind: "unknown", reason: { kind } }];
   const values = isFunction(code) ? code.parameters.map(() => given("argument")) : [];
@@ -57,7 +60,7 @@ export function traceFromStart(facts: Facts, code: Node): Trace | undefined {
   trace.heap.join(trace.jumps.get("throw") ?? new Heap());
   trace.sweep();
   trace.keepWatched();
-  return trace;
+  return { reached: trace.reached, kept: trace.kept, lost: trace.lost };
 }
 
 export function closureOf(trace: Trace, definition: Node): Value {
@@ -73,7 +76,7 @@ export function closureOf(trace: Trace, definition: Node): Value {
 }
 
 export function operandsOf({ receiver, values, more = [] }: Arguments): Value {
-  return union([], [...receiver, ...values.flat(), ...more]);
+  return union([], receiver.concat(...values, more));
 }
 
 /** Calls one of `callees`. The caller holds the operands until the call ends. */
@@ -116,7 +119,8 @@ function matters(trace: Trace, callee: Thing, args: Arguments, at: Node): boolea
   const { facts, heap } = trace;
   if (trace.scopes.length > 0 || !args.isDirect || facts.isCounted(at)) return true;
   if (facts.definitions.frees(callee.definition!)) return true;
-  if (heap.entries.has(callee) || operandsOf(args).some(isModelled)) return true;
+  const isSeen = (thing: Thing): boolean => isModelled(thing) && !trace.doubt(thing);
+  if ((heap.entries.has(callee) && isSeen(callee)) || operandsOf(args).some(isSeen)) return true;
   return facts.definitions.mayMeasure(callee.definition!) && [...heap.entries.keys()].some(({ handle }) => handle);
 }
 
@@ -127,6 +131,7 @@ function canFollow(trace: Trace, callee: Thing, args: Arguments, at: Node): bool
 
 function canEnter(trace: Trace, { kind, definition }: Thing, args: Arguments, at: Node): boolean {
   if (kind !== "function" || !definition || !trace.facts.definitions.isOrdinary(definition)) return false;
+  if (trace.facts.definitions.costly.has(definition)) return false;
   const { stack } = trace.frame;
   // A helper that runs a callback may be used again inside it, and a function may go down a tree that the trace has
   // seen built. Any other recursion has no end here.
@@ -142,7 +147,7 @@ function canEnter(trace: Trace, { kind, definition }: Thing, args: Arguments, at
 
 function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {
   if (trace.heap.isUnreached) return [];
-  const caller = trace.frame;
+  const { frame: caller, steps } = trace;
   const frame = caller.callee(at, callee.definition!);
   frame.isDirect = args.isDirect === true;
   frame.consumer = args.consumer;
@@ -162,6 +167,8 @@ function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {
     },
   );
   trace.frame = caller;
+  if (trace.steps > LIMITS.steps && trace.steps - steps > LIMITS.steps / 2)
+    trace.facts.definitions.costly.add(frame.code);
   trace.temporaries.push(result);
   trace.sweep();
   return trace.heap.isUnreached ? [] : result;
@@ -183,7 +190,8 @@ function run(trace: Trace, args: Arguments): void {
     if (target === "throw" || (typeof target === "object" && "isExit" in target)) trace.send(target, heap);
     else returns.set(target, heap);
   }
-  const waiting = trace.temporaries.slice(0, args.pending).flat();
+  const isPending = (each: Thing): boolean =>
+    trace.temporaries.slice(0, args.pending).some((all) => all.includes(each));
   const isFreedIn = (heap: Heap, each: Thing): boolean => heap.entry(each).freedBy.length > 0;
   for (const [target, heap] of returns) {
     // The caller may hold that object too, so it takes a name of its own where it is returned.
@@ -191,8 +199,8 @@ function run(trace: Trace, args: Arguments): void {
       (each) =>
         !each.isMany &&
         !isFreedIn(heap, each) &&
-        !waiting.includes(each) &&
-        [...returns.values()].some((all) => isFreedIn(all, each)),
+        [...returns.values()].some((all) => isFreedIn(all, each)) &&
+        !isPending(each),
     );
     const nameOf = (each: Thing): Thing =>
       trace.frame.thingAt(target as object, each, { ...each, origin: originOf(each) });

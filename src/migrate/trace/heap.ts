@@ -98,12 +98,15 @@ const EMPTY: Entry = { fields: new Map(), freedBy: [], overdue: [], watchers: []
 
 /** The union of two lists. Returns `a` itself if `b` adds nothing. */
 export function unite<T>(a: readonly T[], b: readonly T[]): readonly T[] {
-  const added = a === b ? [] : b.filter((each) => !a.includes(each));
-  return added.length === 0 ? a : [...a, ...new Set(added)];
+  if (a === b || b.length === 0) return a;
+  let all: T[] | undefined;
+  for (const each of b) if (!(all ?? a).includes(each)) (all ??= [...a]).push(each);
+  return all ?? a;
 }
 
 /** As `unite`, for values. One thing that stands for any unknown objects is as good as several. */
 export function union(a: Value, b: Value): Value {
+  if (a === b) return a;
   const vague = a.find(isVague) ?? b.find(isVague);
   return unite(a, vague ? b.filter((thing) => thing === vague || !isVague(thing)) : b);
 }
@@ -163,8 +166,10 @@ export class Heap {
   }
 
   /** All that `thing` refers to directly. */
-  targets(thing: Thing): Thing[] {
-    return [...this.entry(thing).fields.values()].flat();
+  targets(thing: Thing): Value {
+    const all: Thing[] = [];
+    for (const value of this.entry(thing).fields.values()) for (const target of value) all.push(target);
+    return all;
   }
 
   /** `roots` and all that they lead to, through the things that pass `isFollowed`. */
@@ -200,7 +205,8 @@ export class Heap {
 
   merge(thing: Thing, entry: Entry): boolean {
     const old = this.entries.get(thing);
-    const merged = old && old !== entry ? joinEntries(old, entry) : entry;
+    if (old === entry) return false;
+    const merged = old ? joinEntries(old, entry) : entry;
     this.entries.set(thing, merged);
     return merged !== old;
   }

@@ -7,6 +7,7 @@ import type { Reason } from "../reasons.ts";
 import { Activation } from "./frame.ts";
 import {
   CONTENT,
+  type Entry,
   FEW,
   Heap,
   isList,
@@ -76,6 +77,9 @@ export class Trace {
   /** The calls after which some path still needs each thing. */
   readonly #neededAt = new Map<Thing, readonly Node[]>();
 
+  /** Until a freed object is overdue or crowded, nothing that holds one matters. */
+  #isAnyLate = false;
+
   constructor(facts: Facts, code: Node) {
     this.facts = facts;
     this.frame = new Activation(code);
@@ -102,7 +106,7 @@ export class Trace {
 
   /** Something owns `value` up to here, so tsarc has not freed what it leads to. */
   hold(value: Value, at: Node): void {
-    if (!value.some(isModelled)) return;
+    if (!this.#isAnyLate || !value.some(isModelled)) return;
     const { heap } = this;
     const held = [...heap.reach(value)];
     for (const thing of held) this.keep(heap.entry(thing).overdue, { kind: "held", at });
@@ -118,12 +122,20 @@ export class Trace {
   /** A library has made `value`. The peak rises by the freed objects that are still held, or by the new ones if fewer. */
   allocate(value: Value): void {
     const { heap } = this;
-    const freed = [...heap.entries].filter(([, { older, isCrowded }]) => older && !isCrowded);
-    if (freed.length === 0 || !value.some(isModelled)) return;
-    const alive = [...this.alive(), ...heap.reach(value)].filter(({ kind }) => kind === "handle");
-    for (const [thing, { older }] of freed) {
-      const newer = alive.filter((each) => !older!.has(each) && !older!.has(originOf(each)));
-      if (newer.length > FEW || newer.some(({ isMany }) => isMany)) heap.update(thing, { isCrowded: true });
+    const newest = [...heap.reach(value)].filter(({ kind }) => kind === "handle");
+    if (newest.length === 0) return;
+    const freed: [Thing, ReadonlySet<Thing>][] = [];
+    for (const [thing, { older, isCrowded }] of heap.entries) if (older && !isCrowded) freed.push([thing, older]);
+    if (freed.length === 0) return;
+    const handles = [...heap.entries.keys()].filter(({ kind }) => kind === "handle");
+    const areMany = (things: Value): boolean => things.length > FEW || things.some(({ isMany }) => isMany);
+    let alive: Set<Thing> | undefined;
+    for (const [thing, older] of freed) {
+      const newer = handles.filter((each) => !older.has(each) && !older.has(originOf(each)));
+      if (!areMany(newer)) continue;
+      alive ??= this.alive();
+      if (areMany(newer.filter((each) => alive!.has(each) || newest.includes(each))))
+        this.#markLate(thing, { isCrowded: true });
     }
   }
 
@@ -193,8 +205,13 @@ export class Trace {
   /** As `pass`, where nothing can throw. */
   wait(sees: Sight = SEES_ALL): void {
     for (const [thing, { freedBy, overdue }] of this.heap.entries) {
-      if (freedBy.length > overdue.length && sees(thing)) this.heap.update(thing, { overdue: unite(overdue, freedBy) });
+      if (freedBy.length > overdue.length && sees(thing)) this.#markLate(thing, { overdue: unite(overdue, freedBy) });
     }
+  }
+
+  #markLate(thing: Thing, change: Partial<Entry>): void {
+    this.#isAnyLate = true;
+    this.heap.update(thing, change);
   }
 
   /** Whether freeing the thing may do anything at all, as closing a file or telling a listener does. */
@@ -237,8 +254,8 @@ export class Trace {
 
   /** What the frames and their temporaries lead to. */
   alive(): Set<Thing> {
-    const roots = new Set(this.frame.stack.map(({ thing }) => thing));
-    for (const value of this.temporaries) for (const thing of value) roots.add(thing);
+    const roots = this.frame.stack.map(({ thing }) => thing);
+    for (const value of this.temporaries) for (const thing of value) roots.push(thing);
     return this.heap.reach(roots);
   }
 
@@ -246,8 +263,8 @@ export class Trace {
   sweep(): void {
     const { heap } = this;
     const alive = this.alive();
-    let garbage = [...heap.entries.keys()].filter((thing) => !alive.has(thing));
-    const all = garbage;
+    const all = [...heap.entries.keys()].filter((thing) => !alive.has(thing));
+    let garbage = all;
     this.steps += alive.size / 8;
     // Counting frees what no other garbage refers to, round after round. Cycles hold the rest.
     for (let size = Infinity; garbage.length < size;) {
