@@ -103,6 +103,7 @@ const logSigmoid: MemberNote = {
 
 /** This finds variables by name. A freed variable cannot be read again, so a dummy of that name takes its update. */
 const applyGradients: MemberNote = {
+  spares: ["Tensor", "Variable"],
   via: (call) => {
     const state = engine()?.state;
     const [given] = call.args;
