@@ -6,10 +6,19 @@ import { type Binding, definitionOf } from "../compiler/classify/scopes.ts";
 import * as syntax from "../compiler/syntax.ts";
 import type { Declared } from "../compiler/types/table.ts";
 import type { Facts } from "./facts.ts";
+import type { Value } from "./trace/heap.ts";
+
+const privateNamesOf = ({ members }: syntax.ClassNode): string[] =>
+  members.flatMap((member) => {
+    const { name } = member as { name?: Node };
+    return name && ts.isPrivateIdentifier(name) ? [name.text] : [];
+  });
 
 export class Definitions {
   /** The functions of which one call used up a trace's budget. Later traces do not try them again. */
   readonly costly: Set<Node> = new Set();
+  /** What each recursive function gives, or nothing if it does more than read its arguments. */
+  readonly results: Map<Node, Value | undefined> = new Map();
   readonly #analysis: Analysis;
   readonly #facts: Facts;
   readonly #mayMeasure = new Map<Node, boolean>();
@@ -25,7 +34,14 @@ export class Definitions {
     const { units } = this.#facts.fileOf(definition);
     if (syntax.hasModifier(definition, K.Decorator)) return false;
     if (!syntax.isClass(definition)) return units.get(definition)!.args === undefined;
-    if (definition.heritageClauses?.some(({ token }) => token === K.ExtendsKeyword)) return false;
+    if (definition.heritageClauses?.some(({ token }) => token === K.ExtendsKeyword)) {
+      const base = this.baseOf(definition);
+      if (!base || !this.isOrdinary(base)) return false;
+      // Two private members of one name would be taken for one.
+      const own = privateNamesOf(definition);
+      for (let above: syntax.ClassNode | undefined = base; above; above = this.baseOf(above))
+        if (privateNamesOf(above).some((name) => own.includes(name))) return false;
+    }
     return definition.members.every((member) => {
       const unit = units.get(member);
       if (!unit) return true;
@@ -35,6 +51,23 @@ export class Definitions {
       const isDecorated = syntax.hasModifier(member, K.Decorator);
       return key !== undefined && key !== "then" && unit.captures.size === 0 && !leaksClass && !isDecorated;
     });
+  }
+
+  /** The class of the project's that a class extends by name. */
+  baseOf(definition: syntax.ClassNode): syntax.ClassNode | undefined {
+    const direct = ({ heritageClauses }: syntax.ClassNode): syntax.ClassNode | undefined => {
+      const [type] = heritageClauses?.find(({ token }) => token === K.ExtendsKeyword)?.types ?? [];
+      const binding =
+        type && ts.isExpressionWithTypeArguments(type) ? this.#facts.bindingOf(type.expression) : undefined;
+      const base = binding && this.constantOf(binding, (type as ts.ExpressionWithTypeArguments).expression);
+      return base && syntax.isClass(base) ? base : undefined;
+    };
+    const chain = new Set([definition]);
+    for (let base = direct(definition); base; base = direct(base)) {
+      if (chain.has(base)) return undefined;
+      chain.add(base);
+    }
+    return [...chain].at(1);
   }
 
   /** The function or class that a module's variable, or an import of one, names for good. */

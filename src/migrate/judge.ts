@@ -84,6 +84,12 @@ export class Judge {
       isClass(code) &&
       outside.length < binding.references.length &&
       code.members.some((member) => ts.isPropertyDeclaration(member) && isStatic(member));
-    return statics ? undefined : [...new Set(outside.map((reference) => facts.codeAround(reference)))];
+    // Whoever has a subclass has this class too.
+    const ownerOf = (reference: Node): Node => {
+      const above = reference.parent.parent?.parent;
+      const isBase = ts.isHeritageClause(reference.parent.parent ?? reference) && isClass(above);
+      return isBase && facts.definitions.isOrdinary(above) ? above : facts.codeAround(reference);
+    };
+    return statics ? undefined : [...new Set(outside.map(ownerOf))];
   }
 }

@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import { SyntaxKind as K } from "typescript/ast";
 import { isAccess, unwrap } from "../../compiler/syntax.ts";
-import { construct } from "./classes.ts";
+import { construct, superCallOf } from "./classes.ts";
 import { traceCleanup } from "./cleanup.ts";
 import { evaluate, readAccess, spread } from "./expressions.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
@@ -26,6 +26,8 @@ export function traceCall(trace: Trace, call: Call, consumer?: Consumer): Value 
     const handler = (): Value => evaluate(trace, call.arguments![0]);
     return traceCatch(trace, call, () => evaluate(trace, callee.expression), handler);
   }
+  const callSuper = superCallOf(trace, callee, call);
+  if (callSuper) return callSuper(argumentsOf(trace, call, []));
   const receiver = isAccess(callee) ? evaluate(trace, callee.expression) : PRIMITIVE;
   const onList = isAccess(callee) && ts.isCallExpression(call) ? facts.uses.onList(callee, receiver) : undefined;
   const noted = facts.notedAt(call) ?? onList;

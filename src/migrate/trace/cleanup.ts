@@ -52,6 +52,7 @@ export function free(trace: Trace, site: Node, value: Value): boolean {
   const wholes = objects.filter(({ handle }) => !handle?.note.plain);
   const parts = [...heap.reach(wholes.flatMap((thing) => heap.field(thing, PARTS) ?? []))];
   for (const thing of objects) {
+    trace.change(thing);
     const { watchers, freedBy } = heap.entry(thing);
     const reason = thing.reason ?? trace.doubt(thing) ?? refusal(trace, site, thing);
     if (reason) trace.keep([site], reason);

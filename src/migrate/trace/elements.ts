@@ -2,7 +2,20 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Binding } from "../../compiler/classify/scopes.ts";
-import { ANY_KEY, CONTENT, FEW, Heap, isList, isModelled, originOf, type Thing, union, type Value } from "./heap.ts";
+import { isAccess, isTarget, memberName } from "../../compiler/syntax.ts";
+import {
+  ANY_KEY,
+  CONTENT,
+  FEW,
+  Heap,
+  isList,
+  isModelled,
+  NEEDS,
+  originOf,
+  type Thing,
+  union,
+  type Value,
+} from "./heap.ts";
 import { cellsOf, load } from "./places.ts";
 import type { Trace } from "./trace.ts";
 
@@ -26,8 +39,81 @@ export function isFew(trace: Trace, length: number | undefined): length is numbe
 
 /** The one collection that `lists` is, if no object is in it twice. */
 export function distinctList(trace: Trace, lists: Value): Thing | undefined {
-  const list = onlyList(trace, lists);
-  return list && !list.isMany && (list.shape === "set" || trace.heap.entry(list).isDistinct) ? list : undefined;
+  const list = oneList(trace, lists);
+  return list && (list.shape === "set" || trace.heap.entry(list).isDistinct) ? list : undefined;
+}
+
+/** The one collection that `lists` is sure to be. */
+function oneList(trace: Trace, [list, ...others]: Value): Thing | undefined {
+  return list && isList(list) && others.length === 0 && !list.isMany && !trace.doubt(list) ? list : undefined;
+}
+
+/** The elements of `lists` may have moved. With `mayRepeat`, some may have been copied too. */
+export function forgetOrder(trace: Trace, lists: Value, mayRepeat = false): void {
+  const { heap } = trace;
+  for (const list of lists) {
+    trace.change(list);
+    if (!isList(list)) continue;
+    const fields = new Map([[ANY_KEY, load(trace, [list], ANY_KEY)]]);
+    const isDistinct = heap.entry(list).isDistinct && !mayRepeat;
+    heap.update(list, { fields, isDistinct, length: undefined, walk: undefined });
+  }
+}
+
+/** Empties the collection, if it is sure which one that is. */
+export function empty(trace: Trace, lists: Value): void {
+  const list = oneList(trace, lists);
+  if (list) trace.heap.update(list, { fields: new Map(), isDistinct: true, length: undefined, walk: undefined });
+}
+
+/** Stands for a Map's entry whose key is `name`, if that is a constant by which some entry is removed. */
+function entryAt(trace: Trace, map: Thing, name: Node | undefined): Thing | undefined {
+  const binding = name && trace.facts.bindingOf(name);
+  const isLocal = binding?.scope.unit.node === trace.frame.code && ["const", "parameter"].includes(binding.kind);
+  const removes = ({ parent }: Node): boolean =>
+    ts.isCallExpression(parent) &&
+    isAccess(parent.expression) &&
+    ["delete", "set"].includes(memberName(parent.expression)!);
+  return isLocal && binding.references.some(removes) && !binding.references.some(isTarget)
+    ? trace.frame.thingAt(binding, map, { kind: "frame" })
+    : undefined;
+}
+
+/** Singles out, of `values`, the one that `map` has under the key `name`. */
+export function findByKey(trace: Trace, map: Thing, values: Value, name: Node | undefined, at: Node): Value {
+  const key = entryAt(trace, map, name);
+  if (!key) return values;
+  const found = singleOut(trace, values, at, () => true);
+  for (const thing of found) if (!values.includes(thing)) trace.heap.update(thing, { key });
+  return found;
+}
+
+/** The Map that `lists` is an entry of, if it has just been read from there. */
+export function mapOfEntry(trace: Trace, lists: Value): Thing | undefined {
+  const { heap } = trace;
+  const [entry, ...others] = lists.filter(({ kind }) => kind !== "primitive");
+  if (!entry?.isEntry || others.length > 0) return undefined;
+  const pending = trace.temporaries.flat();
+  const isFresh = [...heap.entries.keys()].every(
+    (holder) =>
+      !heap.targets(holder).includes(entry) ||
+      (holder.kind !== "variable" && holder.shape !== "array" && pending.includes(holder)),
+  );
+  return isFresh ? distinctList(trace, heap.field(entry, NEEDS) ?? []) : undefined;
+}
+
+/** Takes out of `map` what was found there under the key `name`. */
+export function removeByKey(trace: Trace, map: Thing, name: Node | undefined): void {
+  const { heap } = trace;
+  const key = entryAt(trace, map, name);
+  if (!key) return;
+  const gone = heap.targets(map).filter((thing) => !thing.isMany && heap.entry(thing).key === key);
+  heap.setField(
+    map,
+    ANY_KEY,
+    heap.targets(map).filter((thing) => !gone.includes(thing)),
+  );
+  for (const thing of gone) heap.update(thing, { key: undefined });
 }
 
 /**
@@ -36,7 +122,7 @@ export function distinctList(trace: Trace, lists: Value): Thing | undefined {
  */
 export function startWalk(trace: Trace, lists: Value, at: Node): (elements: Value) => Value {
   const list = distinctList(trace, lists);
-  if (!list) return (elements) => elements;
+  if (list?.kind !== "array") return (elements) => elements;
   const [walk, chooser] = [{}, chooserAt(trace, at)];
   const first = load(trace, [list], ANY_KEY);
   trace.heap.update(list, { walk });

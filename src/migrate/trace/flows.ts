@@ -11,6 +11,7 @@ import {
   ANY_KEY,
   CONTENT,
   isList,
+  isModelled,
   type Key,
   type Category,
   NEEDS,
@@ -20,7 +21,7 @@ import {
   union,
   type Value,
 } from "./heap.ts";
-import { distinctList, lengthOf, startWalk, takeOut } from "./elements.ts";
+import { distinctList, empty, findByKey, forgetOrder, lengthOf, removeByKey, startWalk, takeOut } from "./elements.ts";
 import { notedArguments } from "./library.ts";
 import { anyTimes, either, inTurn, withTemporaries } from "./paths.ts";
 import { iterate } from "./patterns.ts";
@@ -87,7 +88,13 @@ class FlowTrace {
     this.#made = kind && trace.make(call, "made", { kind, shape });
     if (this.#made) trace.heap.update(this.#made, { isDistinct: true });
     this.#result = trace.make(call, "result", { kind: "variable" }, [[CONTENT, this.#made ? [this.#made] : PRIMITIVE]]);
-    this.#pair = trace.make(call, "pair", { kind: "array", isMany: true });
+    const isEntry = name.endsWith("Map.entries");
+    this.#pair = trace.make(
+      call,
+      "pair",
+      { kind: "array", isMany: true, isEntry },
+      isEntry ? [[NEEDS, args.receiver]] : [],
+    );
     trace.temporaries.push([this.#result, this.#pair]);
   }
 
@@ -96,15 +103,23 @@ class FlowTrace {
     const steps = parseFlow(this.#note.flow!).steps.filter((step) => this.#applies(step));
     const moves = steps.filter(({ from, to }) => !isCalled(from) && !isCalled(to));
     const { receiver, values, more } = this.#args;
-    const isOnce = this.#is("push", "unshift") && values.length === 1 && !more;
+    const isOnce =
+      !more && (this.#is("push", "unshift") ? values.length === 1 : this.#is("set") && !values[0]?.some(isModelled));
     const move = (): void => {
-      const isCopy = this.#is("filter", "slice", "toSorted", "toReversed") && distinctList(trace, receiver);
+      const isCopy = this.#is("filter", "slice", "toSorted", "toReversed", "values") && distinctList(trace, receiver);
       for (const { from, to } of moves) this.#write(to, this.#read(from), isOnce);
       if (isCopy) trace.heap.update(this.#made!, { isDistinct: true });
     };
-    if (this.#note.via) this.#forgetOrder();
+    // A call that needs the runtime may move an array's elements.
+    if (this.#note.via && this.#note.via !== "iteratorOf") forgetOrder(trace, receiver, this.#is("copyWithin"));
     const shortened = this.#is("pop", "shift") && distinctList(trace, receiver);
     if (shortened) return union(takeOut(trace, shortened, this.#call), PRIMITIVE);
+    const map = this.#name.includes("Map.") ? distinctList(trace, receiver) : undefined;
+    const key = this.#call.arguments?.[0];
+    if (map && this.#is("get"))
+      return union(findByKey(trace, map, load(trace, [map], ANY_KEY), key, this.#call), PRIMITIVE);
+    if (map && this.#is("set", "delete")) removeByKey(trace, map, key);
+    if (this.#is("clear")) empty(trace, receiver);
     move();
     const callback = steps.flatMap(({ from, to }) => [from, to]).find(isCalled)?.start;
     if (callback !== undefined) {
@@ -138,9 +153,9 @@ class FlowTrace {
     return load(trace, [this.#result], CONTENT);
   }
 
-  /** Whether the call is one of these methods of an array or a Set. */
+  /** Whether the call is one of these methods of an array, a Set or a Map. */
   #is(...methods: string[]): boolean {
-    return methods.includes(/^(?:Readonly)?(?:Array|Set)\.(\w+)$/.exec(this.#name)?.[1] ?? "");
+    return methods.includes(/^(?:Readonly)?(?:Array|Set|Map)\.(\w+)$/.exec(this.#name)?.[1] ?? "");
   }
 
   #applies({ guard, from, to }: FlowStep): boolean {
@@ -152,18 +167,6 @@ class FlowTrace {
     if (word === "given") return mayBeGiven(position);
     const value = values.at(position);
     return !value || (word === "unless callback" && value.some(({ kind }) => kind !== "function"));
-  }
-
-  /** A call that needs the runtime may move an array's elements. */
-  #forgetOrder(): void {
-    const { heap } = this.#trace;
-    if (this.#note.via === "iteratorOf") return;
-    for (const list of this.#args.receiver.filter(isList)) {
-      const fields = new Map([[ANY_KEY, load(this.#trace, [list], ANY_KEY)]]);
-      const isDistinct = heap.entry(list).isDistinct && !this.#is("copyWithin");
-      heap.update(list, { fields, isDistinct, length: undefined, walk: undefined });
-      this.#trace.change(list);
-    }
   }
 
   #callBack(position: string, steps: FlowStep[], isFold: boolean): void {

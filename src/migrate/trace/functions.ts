@@ -21,6 +21,7 @@ import { assignWithDefault } from "./patterns.ts";
 import { cellsOf, constant, readVariable, store } from "./places.ts";
 import { runTask } from "./promises.ts";
 import type { Reason } from "../reasons.ts";
+import { callRecursive } from "./recursion.ts";
 import { execute, executeAll, finish, inScope } from "./statements.ts";
 import { type Target, Trace } from "./trace.ts";
 import { isAwaited, isJoined, isWaitedFor } from "./waiting.ts";
@@ -94,6 +95,11 @@ export function callValue(trace: Trace, callees: Value, args: Arguments, at: Nod
     consumer.run(() => follow(trace, callees[0], args, at));
     return PRIMITIVE;
   }
+  const isActive = callees.length === 1 && args.isDirect && trace.frame.stack.some(({ code }) => code === definition);
+  const isClosed = isActive && !trace.heap.entries.has(callees[0]) && !canEnter(trace, callees[0], args, at);
+  const summarised =
+    isClosed && trace.facts.definitions.isOrdinary(definition!) && callRecursive(trace, definition!, args, at);
+  if (summarised) return summarised;
   const followed = callees.filter((callee) => canFollow(trace, callee, args, at) && matters(trace, callee, args, at));
   const paths = followed.map((callee) => (): Value => {
     const run = (): Value => follow(trace, callee, args, at);
@@ -175,7 +181,7 @@ function follow(trace: Trace, callee: Thing, args: Arguments, at: Node): Value {
 }
 
 /** Runs the code of the current frame, and leaves its result there. */
-function run(trace: Trace, args: Arguments): void {
+export function run(trace: Trace, args: Arguments): void {
   const { code, thing } = trace.frame;
   const self = trace.facts.selfOf(code);
   if (self)

@@ -38,6 +38,8 @@ export interface Thing {
   /** The thing is plain data that a library has just made, such as the numbers of a tensor. */
   readonly isData?: boolean;
   readonly isMany?: boolean;
+  /** The thing is an entry of the Map that it `NEEDS`. */
+  readonly isEntry?: boolean;
   /** The thing that this one was singled out of, and the place that did it. */
   readonly origin?: Thing;
   readonly chooser?: Thing;
@@ -88,6 +90,8 @@ export interface Entry {
   readonly isDistinct?: boolean;
   /** On every path, the list has not changed since this walk over it started. */
   readonly walk?: object;
+  /** On every path, a Map had the thing under one constant's key. This stands for the two of them. */
+  readonly key?: Thing;
   /** On every path, the variable's value is not `null` or `undefined`. */
   readonly isSet?: boolean;
   /** On every path, the variable's thing stands for an object only if the variable holds it. */
@@ -114,6 +118,8 @@ export function union(a: Value, b: Value): Value {
 const isVague = ({ kind, isMany }: Thing): boolean => kind === "unknown" && isMany === true;
 
 export const isModelled = ({ kind }: Thing): boolean => kind !== "primitive" && kind !== "unknown";
+/** Whether the thing may be any object at all: an unknown one, or what a recursive function is given. */
+export const isForeign = ({ kind, reason }: Thing): boolean => kind === "unknown" || reason?.kind === "argument";
 export const originOf = (thing: Thing): Thing => thing.origin ?? thing;
 export const isList = ({ kind }: Thing): boolean => kind === "array" || kind === "map";
 
@@ -240,6 +246,7 @@ function joinEntries(a: Entry, b: Entry): Entry {
     length: a.length === b.length ? a.length : undefined,
     isDistinct: a.isDistinct && b.isDistinct,
     walk: a.walk === b.walk ? a.walk : undefined,
+    key: a.key === b.key ? a.key : undefined,
     isSet: a.isSet && b.isSet,
     isChosen: a.isChosen && b.isChosen,
   };

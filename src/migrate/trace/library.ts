@@ -3,8 +3,21 @@ import type { Node } from "typescript/ast";
 import type { TypeInfo } from "../../compiler/types/table.ts";
 import type { Argument, ArgumentNote, MemberNote } from "../../notes/define.ts";
 import type { Use } from "../uses.ts";
+import { forgetOrder } from "./elements.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
-import { ANY_KEY, isList, type Key, NEEDS, PARTS, PRIMITIVE, REST, type Thing, union, type Value } from "./heap.ts";
+import {
+  ANY_KEY,
+  isForeign,
+  isList,
+  type Key,
+  NEEDS,
+  PARTS,
+  PRIMITIVE,
+  REST,
+  type Thing,
+  union,
+  type Value,
+} from "./heap.ts";
 import { forgetUnused, onlyIn } from "./lifetimes.ts";
 import { anyTimes, withTemporaries } from "./paths.ts";
 import { dependentOf, load, store } from "./places.ts";
@@ -39,6 +52,12 @@ export function callLibrary(trace: Trace, call: Node, noted: Use, args: Argument
       trace.heap.update(thing, { isExempt: true });
     return value;
   }
+  // A call that borrows an array and gives nothing may be there to shuffle it.
+  if (trace.facts.givesNothing(call))
+    forgetOrder(
+      trace,
+      operands.filter(({ shape }) => shape === "array"),
+    );
   if (note.manual) trace.escape(operands, { kind: "counted", at: call });
   const isChanging =
     note.receiver === "changed" || notedArguments(note, args).some(([, { keep }]) => keep === "changed");
@@ -105,7 +124,7 @@ function tie(trace: Trace, call: Node, { note, type, isOnObject }: Use, args: Ar
 
 /** A model or a context that the trace did not see made may be a test's stub or a subclass, whose code is not compiled. */
 function mayBeStub({ facts }: Trace, call: Node, { receiver }: Arguments): boolean {
-  return facts.receiverSortOf(call) === "handle" && receiver.some(({ kind }) => kind === "unknown");
+  return facts.receiverSortOf(call) === "handle" && receiver.some(isForeign);
 }
 
 /** The functions and instances in `value`, which the library may call at any time. */
@@ -117,6 +136,7 @@ export function codeIn(trace: Trace, value: Value): Value {
 function runCallback(trace: Trace, call: Node, callback: Value, operands: Value, mayKeep = false): void {
   const callees = callback.filter(({ kind }) => kind !== "primitive");
   if (callees.length === 0) return;
+  trace.startTask();
   const results = [trace.make(call, "results", { kind: "array" })];
   const more = dependentOf(
     trace,
@@ -127,7 +147,13 @@ function runCallback(trace: Trace, call: Node, callback: Value, operands: Value,
   trace.temporaries.push(results, more);
   anyTimes(trace, call, () => {
     withTemporaries(trace, call, () =>
-      store(trace, results, ANY_KEY, callValue(trace, callees, { receiver: PRIMITIVE, values: [], more }, call), call),
+      store(
+        trace,
+        results,
+        ANY_KEY,
+        callValue(trace, callees, { receiver: mayKeep ? more : PRIMITIVE, values: [], more }, call),
+        call,
+      ),
     );
     trace.pass(mayKeep ? undefined : SEES_EFFECTS);
     trace.use(results, call, true);

@@ -95,6 +95,8 @@ function settle(trace: Trace, settled: Set<Thing>, rename: (thing: Thing) => Thi
   for (const thing of trace.heap.entries.keys()) if (!settled.has(thing)) names.set(thing, rename(thing));
   for (const [thing, older] of names) {
     settled.add(older);
+    // The next pass has constants of its own.
+    if (trace.heap.entry(thing).key) trace.heap.update(thing, { key: undefined });
     if (!older.isMany || (thing.kind !== "record" && thing.kind !== "instance")) continue;
     const parts = trace.heap.targets(thing).filter((part) => trace.heap.entries.has(part));
     const wasDistinct = thing.isMany ? trace.heap.entry(thing).isDistinct : !parts.some(({ isMany }) => isMany);

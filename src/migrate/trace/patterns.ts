@@ -1,9 +1,10 @@
 // Assigns to names, properties and patterns.
 import * as ts from "typescript/ast";
-import type { Node } from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
 import { isAccess, isAssignment, keyOf, memberName, unwrap } from "../../compiler/syntax.ts";
+import { empty, findByKey, mapOfEntry } from "./elements.ts";
 import { evaluate } from "./expressions.ts";
-import { ANY_KEY, isList, type Thing, type Value } from "./heap.ts";
+import { ANY_KEY, isForeign, isList, isModelled, PRIMITIVE, shapeOf, type Thing, union, type Value } from "./heap.ts";
 import { either } from "./paths.ts";
 import { elementOf, ofType, readProperty, writeProperty, writeVariable } from "./places.ts";
 import type { Trace } from "./trace.ts";
@@ -16,6 +17,10 @@ export function assign(trace: Trace, place: Node, give: () => Value): Value {
     if (ts.isElementAccessExpression(target)) evaluate(trace, target.argumentExpression);
     const value = give();
     writeProperty(trace, holders, memberName(target), value, target);
+    const { parent } = place;
+    const isZeroed =
+      isAssignment(parent) && parent.operatorToken.kind === K.EqualsToken && parent.right.getText() === "0";
+    if (isZeroed && memberName(target) === "length" && shapeOf(holders) === "array") empty(trace, holders);
     runAccessor(trace, holders, memberName(target), target);
     return value;
   }
@@ -54,7 +59,7 @@ export function iterate(trace: Trace, value: Value, source: Node): Value {
 
 /** An object from outside the trace may have a getter or a setter of the project's. */
 export function runAccessor(trace: Trace, holders: Value, name: string | undefined, at: Node): void {
-  if (holders.some(({ kind }) => kind === "unknown") && trace.facts.mayBeAccessor(name, at)) trace.runUnknown([], at);
+  if (holders.some(isForeign) && trace.facts.mayBeAccessor(name, at)) trace.runUnknown([], at);
 }
 
 function assignElements(trace: Trace, pattern: ts.ArrayBindingPattern | ts.ArrayLiteralExpression, value: Value): void {
@@ -62,7 +67,15 @@ function assignElements(trace: Trace, pattern: ts.ArrayBindingPattern | ts.Array
   pattern.elements.forEach((element: Node, index) => {
     const { target, fallback, isRest } = partsOf(element);
     if (!target) return;
-    const item = elementOf(trace, lists, element, isRest ? ANY_KEY : String(index));
+    let item = elementOf(trace, lists, element, isRest ? ANY_KEY : String(index));
+    // Only a Map whose keys are none of the model's objects is known to have no object twice.
+    const map = isRest ? undefined : mapOfEntry(trace, lists);
+    if (map && index === 0)
+      item = union(
+        PRIMITIVE,
+        item.filter((thing) => !isModelled(thing)),
+      );
+    if (map && index === 1) item = findByKey(trace, map, item, partsOf(pattern.elements[0]).target, element);
     const given = isRest ? [trace.make(element, "rest", { kind: "array" }, [[ANY_KEY, item]])] : item;
     assignWithDefault(trace, target, given, fallback);
   });

@@ -7,6 +7,7 @@ import { callAccessor, memberOf } from "./classes.ts";
 import {
   ANY_KEY,
   CONTENT,
+  isForeign,
   isList,
   isModelled,
   type Key,
@@ -120,7 +121,10 @@ export function store(trace: Trace, holders: Value, key: Key, value: Value, at: 
 /** An iterator gives what is added to its collection later, in ways that the model does not follow. */
 function isBeingRead({ heap }: Trace, list: Thing): boolean {
   return (
-    isList(list) && [...heap.entries].some(([thing, { fields }]) => isList(thing) && fields.get(NEEDS)?.includes(list))
+    isList(list) &&
+    [...heap.entries].some(
+      ([thing, { fields }]) => isList(thing) && !thing.isEntry && fields.get(NEEDS)?.includes(list),
+    )
   );
 }
 
@@ -133,7 +137,11 @@ export function elementOf(trace: Trace, lists: Value, at: Node, key: Key = ANY_K
     key,
   );
   if (maps.length === 0) return value;
-  return [...value, trace.make(at, "entry", { kind: "array", isMany: true }, [[ANY_KEY, load(trace, maps, ANY_KEY)]])];
+  const entry = trace.make(at, "entry", { kind: "array", isMany: true, isEntry: true }, [
+    [ANY_KEY, load(trace, maps, ANY_KEY)],
+    [NEEDS, maps],
+  ]);
+  return [...value, entry];
 }
 
 export function readProperty(trace: Trace, holders: Value, name: string | undefined, at: Node): Value {
@@ -158,7 +166,7 @@ function propertyOf(trace: Trace, holder: Thing, name: string | undefined, at: N
     case "unknown":
       return load(trace, [holder], key);
     default: {
-      const member = memberOf(holder, name, "get");
+      const member = memberOf(trace, holder, name, "get");
       if (member && ts.isGetAccessorDeclaration(member)) return callAccessor(trace, member, holder, [], at, isOnly);
       const own = holder.kind === "instance" ? load(trace, [holder], key) : [];
       if (member)
@@ -179,7 +187,7 @@ export function writeProperty(trace: Trace, holders: Value, name: string | undef
   trace.use(holders, at);
   const objects = holders.filter(({ kind }) => kind !== "primitive");
   for (const holder of objects) {
-    const setter = holder.kind === "instance" ? memberOf(holder, name, "set") : undefined;
+    const setter = holder.kind === "instance" ? memberOf(trace, holder, name, "set") : undefined;
     if (setter) callAccessor(trace, setter, holder, [value], at, objects.length === 1);
     else if (holder.kind === "instance" ? name === undefined : holder.kind !== "record" && !isList(holder))
       trace.escape(holder.definition ? [holder, ...value] : value, { kind: "stored", at });
@@ -191,9 +199,7 @@ export function writeProperty(trace: Trace, holders: Value, name: string | undef
 export function dependentOf(trace: Trace, owners: Value, at: Node, role: unknown = "dependent", isData = false): Value {
   const type = trace.facts.typeOf(ts.isBindingElement(at) ? at.name! : at);
   const needs = type && trace.facts.shapes.isPlainArray(type) ? [] : owners;
-  return [
-    trace.make(at, role, { kind: "dependent", isMany: true, isData, reason: { kind: "dependent", at } }, [
-      [NEEDS, needs],
-    ]),
-  ];
+  const reason = owners.find((owner) => owner.kind === "dependent" && isForeign(owner))?.reason;
+  const description: Thing = { kind: "dependent", isMany: true, isData, reason: reason ?? { kind: "dependent", at } };
+  return [trace.make(at, role, description, [[NEEDS, needs]])];
 }

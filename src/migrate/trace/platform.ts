@@ -5,9 +5,9 @@ import { isAccess, unwrap } from "../../compiler/syntax.ts";
 import type { Call } from "./calls.ts";
 import { canTraceFlow, traceFlow } from "./flows.ts";
 import { type Arguments, operandsOf } from "./functions.ts";
-import { PRIMITIVE, shapeOf, type Value } from "./heap.ts";
+import { PRIMITIVE, shapeOf, union, type Value } from "./heap.ts";
 import { codeIn, notedArguments } from "./library.ts";
-import { dependentOf } from "./places.ts";
+import { dependentOf, elementOf } from "./places.ts";
 import { outcomesOf } from "./promises.ts";
 import { SEES_NOTHING, type Trace } from "./trace.ts";
 import { isJoined } from "./waiting.ts";
@@ -31,6 +31,12 @@ export function callPlatform(trace: Trace, call: Call, noted: Noted | undefined,
   const [list, ...others] = args.values[0] ?? [];
   if (first && list?.kind === "array" && others.length === 0 && isJoined(facts, trace.frame, unwrap(first)))
     return [noted!.name.endsWith("Settled") && !trace.doubt(list) ? outcomesOf(trace, list, call) : list];
+  const isIterator = args.receiver.length > 0 && args.receiver.every(({ shape }) => shape === "iterator");
+  if (isIterator && noted?.name.endsWith(".next")) {
+    trace.use(args.receiver, call);
+    const value = union(elementOf(trace, args.receiver, call), PRIMITIVE);
+    return [trace.make(call, "step", { kind: "record" }, [["value", value]])];
+  }
   const isBrief = note && notedArguments(note, args).every(([, { keep = "borrowed" }]) => keep === "borrowed");
   // Timers, promises and generators run the program's code at times that no flow says.
   const isSimple = isBrief && !note.refuse && (!note.via || onCollection);

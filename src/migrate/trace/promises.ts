@@ -34,14 +34,19 @@ export function together(trace: Trace, at: Node, start: () => Value): Value {
 
 /** Runs one task. The others go on if it fails. */
 export function runTask(trace: Trace, run: () => Value): Value {
-  for (let tasks = trace.tasks; tasks; tasks = tasks.outer) tasks.hasStarted = true;
+  trace.startTask();
   return recovering(trace, run, () => PRIMITIVE);
 }
 
 /** Traces `promise.catch(handler)`. */
 export function traceCatch(trace: Trace, at: Node, promise: () => Value, handler: () => Value): Value {
   const values = [trace.unknown({ kind: "opaqueResult", at })];
-  return recovering(trace, promise, () => callValue(trace, handler(), { receiver: PRIMITIVE, values }, at));
+  const settle = (): Value => {
+    const value = promise();
+    trace.pass();
+    return value;
+  };
+  return recovering(trace, settle, () => callValue(trace, handler(), { receiver: PRIMITIVE, values }, at));
 }
 
 /** What `Promise.allSettled` gives for a list. */

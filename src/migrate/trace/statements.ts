@@ -34,6 +34,8 @@ const APART = 3;
 export function execute(trace: Trace, node: Node): void {
   if (trace.heap.isUnreached || isErased(node)) return;
   step(trace, () => statement(trace, node));
+  // This path may have freed and dropped what a path that jumped still holds.
+  if (trace.jumps.has(node) && !trace.heap.isUnreached) trace.sweep();
   arrive(trace, node);
 }
 

@@ -63,6 +63,8 @@ export class Trace {
   readonly lasting: WeakSet<Value> = new WeakSet();
   readonly scopes: FreeingScope[] = [];
   tasks: Tasks | undefined;
+  /** Code outside the trace has run, or has got hold of one of its objects. */
+  isOpen = false;
   /** How many times a free has met an object. */
   frees = 0;
 
@@ -139,6 +141,11 @@ export class Trace {
     }
   }
 
+  /** The program's code starts, and may not be done when its call returns. */
+  startTask(): void {
+    for (let { tasks } = this; tasks; tasks = tasks.outer) tasks.hasStarted = true;
+  }
+
   /** The program changes or frees `thing`. */
   change(thing: Thing): void {
     for (let { tasks } = this; tasks; tasks = tasks.outer) tasks.changed.add(thing);
@@ -191,6 +198,7 @@ export class Trace {
   escape(value: Value, reason: Reason): void {
     for (const thing of this.heap.reach(value.filter(isModelled))) {
       if (thing.definition && !this.lost.has(thing.definition)) this.lost.set(thing.definition, reason.at!);
+      this.isOpen ||= isModelled(thing) && this.heap.entries.has(thing);
       this.#outlives(thing, reason);
       if (!this.heap.entry(thing).escape) this.heap.update(thing, { escape: reason });
     }
@@ -230,6 +238,7 @@ export class Trace {
       [...this.heap.reach(values)].every(
         ({ definition }) => !definition || !this.facts.definitions.mayMeasure(definition),
       );
+    this.isOpen = true;
     this.escape(values, { kind: "given", at });
     for (const { site } of this.scopes) this.keep([site], { kind: "leftovers", at });
     for (const [thing, { watchers }] of isBlind ? [] : this.heap.entries) {

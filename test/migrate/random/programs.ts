@@ -17,6 +17,9 @@ const EXPRESSIONS: Record<Sort, string[]> = {
     "(coin() ? $cell : $cell)",
     "same($cell)",
     "step($cell)",
+    "power($cell, 2)",
+    "dig($cell, 2)",
+    "new Wrapper($cell).open()",
     "stepMaybe($cell)",
     "(#list.shift() ?? new Cell())",
     "tidy(() => $cell.next())",
@@ -40,9 +43,9 @@ const EXPRESSIONS: Record<Sort, string[]> = {
     "Object.values(#box)",
   ],
   box: ["{ cell: $cell }", "{ ...#box }", "#box", "tidy(() => ({ cell: $cell }))"],
-  map: ["new Map([[1, $cell]])", "new Map(#list.entries())"],
+  map: ["new Map()", "new Map()", "new Map([[1, $cell]])", "new Map(#list.entries())"],
   reader: ["() => $cell"],
-  owner: ["new Owner($cell)"],
+  owner: ["new Owner($cell)", "new Wrapper($cell)"],
 };
 const STATEMENTS = [
   ...Array(4).fill("#cell.read();"),
@@ -54,6 +57,12 @@ const STATEMENTS = [
   "#owner.replace($cell);",
   "({ cell: =cell } = #box);",
   "#list.reverse();",
+  "{ const key = coin() ? 1 : 2, old = #map.get(key); old?.free(); {} #map.delete(coin() ? key : 1); }",
+  "{ const key = coin() ? 1 : 2; #map.get(key)?.free(); #map.set(key, $cell); }",
+  "{ const key = coin() ? 1 : 2, old = #map.get(key); #map.delete(key); if (old) #map.set(3, old); #map.delete(key); old?.free(); }",
+  "{ const map = new Map(); for (const i of some().keys()) { map.set(i % 3, $cell); for (const [key, each] of map) if (coin()) { each.free(); {} map.delete(key); } } }",
+  "{ #map.forEach((each) => each.free()); #map.clear(); }",
+  "{ dispose(#list); #list.length = 0; }",
   "for (const _ of some()) { #list.push($cell); if (coin()) #list.shift()?.free(); }",
   "{ const [best] = #list.filter(() => coin()); for (const each of #list.slice()) if (each !== best) each.free(); best?.read(); {} }",
   "{ const all = some().map(() => ({ cell: $cell })), best = all[1]; for (const each of all) if (each !== best) { each.cell.read(); each.cell.free(); } best?.cell.read(); {} }",
@@ -130,6 +139,14 @@ class Owner {
   replace(cell: Cell) { this.cell.free(); this.cell = cell; }
   close() { this.cell.free(); }
 }
+class Wrapper extends Owner {
+  extra = new Cell();
+  constructor(cell: Cell) { super(coin() ? cell : cell.next()); }
+  open() { return coin() ? this.extra : this.cell; }
+  close() { this.extra.free(); super.close(); }
+}
+function power(cell: Cell, n: number): Cell { if (n === 0) return cell.next(); const rest = power(cell, n - 1), next = rest.next(); rest.free(); return next; }
+function dig(cell: Cell, n: number): Cell { if (n === 0) return cell; const rest = dig(cell, n - 1), next = rest.next(); if (coin()) rest.free(); return next; }
 `;
 
 export function program(seed: number): string {
