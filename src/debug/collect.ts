@@ -1,6 +1,7 @@
 // Whether a GC-owned value is still held is known only after the JavaScript collector has run.
 import { setImmediate } from "node:timers/promises";
 import { exposedCollector } from "../runtime/core/collector.ts";
+import { measureRecent } from "../runtime/core/pressure.ts";
 import { findLeaks, settle } from "./leaks.ts";
 import type { Tracker } from "./tracker.ts";
 import { findUncounted } from "./uncounted.ts";
@@ -15,6 +16,7 @@ export async function collectGarbage(tracker: Tracker, { serial, uncounted }: St
     before = live.size;
     // A WeakRef keeps its target to the end of the task that read it.
     await setImmediate();
+    measureRecent();
     exposedCollector()();
     // Finalizers run as a task of their own, which may come after the first immediate.
     await setImmediate();

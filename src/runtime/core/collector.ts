@@ -1,11 +1,10 @@
 // Makes the JavaScript collector run when GC-owned values may be piling up. It cannot see native memory by itself.
 import type { Slots } from "./header.ts";
 import { checkPile, forgetPile } from "./pile.ts";
-import { isDue, measureRecent, MEGABYTE, pressure, repay } from "./pressure.ts";
+import { COLLECTOR_ALLOWANCE, isDue, measureRecent, MEGABYTE, pressure, repay } from "./pressure.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
 
-const LEAST_ALLOWANCE = 64 * MEGABYTE;
 /** About what a program's code and libraries take, before it has any data. */
 const SMALL_HEAP = 48 * MEGABYTE;
 /** The most ballast buffers to hold while waiting for a browser's collector to run. */
@@ -52,7 +51,7 @@ function directCollector(): (() => void) | undefined {
     return () => {
       gc();
       const heap = process.getBuiltinModule("node:v8").getHeapStatistics().used_heap_size;
-      repay(pressure.collector, LEAST_ALLOWANCE, 2 * (heap - SMALL_HEAP));
+      repay(pressure.collector, COLLECTOR_ALLOWANCE, 2 * (heap - SMALL_HEAP));
     };
   } catch {
     return undefined;
@@ -62,7 +61,7 @@ function directCollector(): (() => void) | undefined {
 /** Fires when a browser's collector has run. */
 const witness = /* @__PURE__ */ new FinalizationRegistry<void>(() => {
   state.ballast = [];
-  repay(pressure.collector, LEAST_ALLOWANCE, 0);
+  repay(pressure.collector, COLLECTOR_ALLOWANCE, 0);
 });
 
 /** Provokes a browser's collector with a large buffer. An untouched buffer takes address space, but no memory. */
@@ -71,7 +70,7 @@ function addBallast(): void {
   if (ballast.length === 0) witness.register({});
   if (ballast.length === MOST_BALLAST) ballast.pop();
   try {
-    ballast.push(new ArrayBuffer((ballast.length + 1) * LEAST_ALLOWANCE));
+    ballast.push(new ArrayBuffer((ballast.length + 1) * COLLECTOR_ALLOWANCE));
   } catch {
     // An engine collects all that it can before it refuses.
   }

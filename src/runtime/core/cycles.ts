@@ -1,6 +1,6 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
 import { deallocation, debug, Flag, type Header, type Slots } from "./header.ts";
-import { isDue, MEGABYTE, pressure, repay } from "./pressure.ts";
+import { FIRST_CYCLE_ALLOWANCE, isDue, MEGABYTE, pressure, repay } from "./pressure.ts";
 import { bury, dropAll, free, markDead, misuse } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
@@ -13,9 +13,11 @@ const REST = 10;
 /** Dead suspects are dropped from the list at this length. Kept longer, they would make the JavaScript heap grow. */
 const FEW_SUSPECTS = 32;
 
-const LEAST_ALLOWANCE = 32 * MEGABYTE;
-/** Scanning one live header is worth this much pressure. */
-const BYTES_PER_HEADER = 256;
+/** Each early scan that finds no garbage lets this much more build up before the next, as far as the limit. */
+const BACK_OFF = 1.1;
+const BACK_OFF_LIMIT = 32 * MEGABYTE;
+/** Scanning one live header is worth this much pressure: below the limit, and above it. */
+const BYTES_PER_HEADER = { below: 4096, above: 256 };
 
 const state = shared("cycles", {
   suspects: [] as Header[],
@@ -25,6 +27,8 @@ const state = shared("cycles", {
   lastScanMs: 0,
   /** How many headers the last scan found alive. */
   lastAlive: 0,
+  /** How much may build up before the next early scan, going by what the last ones found. */
+  patience: FIRST_CYCLE_ALLOWANCE,
   isFreeing: false,
   /** References to the garbage that an early scan left for the task's end, and what its frees threw. */
   spared: [] as Slots,
@@ -47,12 +51,16 @@ export function suspect(header: Header): void {
 /** Collects in the middle of a task. A release is a safe place for that, because any release may run any code. */
 function collectEarly(): void {
   if (state.isFreeing || deallocation.nesting > 0) return;
+  const before = pressure.bytes;
   try {
     scan(takeAllSuspects(), 0, true);
   } catch (error) {
     state.errors.push(error);
   }
-  repay(pressure.cycles, LEAST_ALLOWANCE, state.lastAlive * BYTES_PER_HEADER);
+  state.patience =
+    pressure.bytes < before ? FIRST_CYCLE_ALLOWANCE : Math.min(state.patience * BACK_OFF, BACK_OFF_LIMIT);
+  const least = Math.min(Math.max(state.patience, state.lastAlive * BYTES_PER_HEADER.below), BACK_OFF_LIMIT);
+  repay(pressure.cycles, least, state.lastAlive * BYTES_PER_HEADER.above);
   if (state.spared.length + state.errors.length > 0) atTaskEnd("spared", releaseSpared);
 }
 

@@ -98,6 +98,8 @@ export const enum Flag {
   WELCOMED = 8388608,
   /** A library keeps the value, and may give it out again after this header has gone. */
   INTERIOR = 16777216,
+  /** This library object has been stored, so it adds to the memory pressure once it is measured. */
+  WEIGHED = 33554432,
 }
 
 /** A list in which each element is empty or holds one reference. */
@@ -110,6 +112,8 @@ export function emptySlots(length: number): Slots {
   if (length === 0) return [];
   if (length === 1) return [undefined];
   if (length === 2) return [undefined, undefined];
+  if (length === 3) return [undefined, undefined, undefined];
+  if (length === 4) return [undefined, undefined, undefined, undefined];
   const slots = EMPTY.slice(0, length);
   while (slots.length < length) slots.push(undefined);
   return slots;
@@ -171,9 +175,8 @@ class Extra {
   spares = 0;
   /** How many steps a generator has in progress. */
   pending = 0;
-  /** What a stored library object adds to the memory pressure, and its index in `pressure.recent`. */
-  weight: number | undefined;
-  place = 0;
+  /** What a library object added to the memory pressure when it was last measured. */
+  weight = 0;
 }
 
 /** Debug mode's view of the graph. Release builds never set one. */

@@ -5,6 +5,10 @@ import { shared } from "./shared.ts";
 
 export const MEGABYTE: number = 2 ** 20;
 
+/** How far the weight may rise, at the least, before each collector runs. */
+export const FIRST_CYCLE_ALLOWANCE: number = MEGABYTE / 8;
+export const COLLECTOR_ALLOWANCE: number = 96 * MEGABYTE;
+
 /** The least that an object weighs, so that handles add up even if they hold no bytes. */
 const LEAST = 1024;
 /** An object that is lighter than this may be one that was made empty, to be filled later. */
@@ -30,11 +34,11 @@ export const pressure = shared("pressure", {
   watching: false,
   bytes: 0,
   handles: 0,
-  cycles: { bytes: 0, allowance: 32 * MEGABYTE } as Debt,
-  collector: { bytes: 0, allowance: 64 * MEGABYTE } as Debt,
+  cycles: { bytes: 0, allowance: FIRST_CYCLE_ALLOWANCE } as Debt,
+  collector: { bytes: 0, allowance: COLLECTOR_ALLOWANCE } as Debt,
   /** Runs when the weight grows while the JavaScript collector is due. */
   onCollectorDue: undefined as (() => void) | undefined,
-  /** The objects that were stored last, in a ring. */
+  /** The objects that were stored last, in a ring. Most are dead, which is cheaper than taking each one out. */
   recent: undefined as Slots | undefined,
   next: 0,
   /** How many tiny objects have been measured since the last one that was not. */
@@ -56,34 +60,43 @@ export function repay(debt: Debt, least: number, cost: number): void {
 
 /** Adds a library object that is being stored to the weight, unless it has been added already. */
 export function weigh(header: Header): void {
-  if (header.extra?.weight !== undefined || header.flags & (Flag.FREED | Flag.PINNED)) return;
+  if (header.flags & (Flag.WEIGHED | Flag.FREED | Flag.PINNED)) return;
+  header.flags |= Flag.WEIGHED;
   const recent = (pressure.recent ??= emptySlots(RECENT));
   const place = (pressure.next = (pressure.next + 1) % RECENT);
-  const extra = extraOf(header);
-  extra.weight = 0;
-  extra.place = place;
   recent[place] = header;
-  pressure.handles++;
   for (let index = pressure.streak < STREAK || place % SAMPLE === 0 ? 0 : OLD; index < AGES.length; index++) {
     const older = recent[(place + RECENT - AGES[index]) % RECENT];
-    if (older !== undefined && older.extra!.weight! < LIGHT) measure(older);
+    if (isWeighed(older) && (older.extra?.weight ?? 0) < LIGHT) measure(older);
   }
   if (isDue(pressure.collector)) pressure.onCollectorDue?.();
 }
 
-/** Takes an object out of the weight, because it has been freed or tsarc will no longer free it. */
-export function unweigh(header: Header): void {
-  const { extra } = header;
-  if (extra?.weight === undefined) return;
-  change(-extra.weight);
-  extra.weight = undefined;
-  pressure.handles--;
-  if (pressure.recent![extra.place] === header) pressure.recent![extra.place] = undefined;
+function isWeighed(header: Header | undefined): header is Header {
+  return header !== undefined && (header.flags & (Flag.WEIGHED | Flag.DEAD)) === Flag.WEIGHED && header.count > 0;
 }
 
-/** Catches up with what has been resized, or freed by other code. */
+/** Takes an object out of the weight, because it has been freed or tsarc will no longer free it. */
+export function unweigh(header: Header): void {
+  // The object lives on in other hands, so the ring must not keep it.
+  if (header.flags & Flag.WEIGHED && header.flags & (Flag.PINNED | Flag.HANDED_OVER)) {
+    const place = pressure.recent!.indexOf(header);
+    if (place >= 0) pressure.recent![place] = undefined;
+  }
+  header.flags &= ~Flag.WEIGHED;
+  const { extra } = header;
+  if (extra === undefined || extra.weight === 0) return;
+  change(-extra.weight);
+  extra.weight = 0;
+  pressure.handles--;
+}
+
+/** Catches up with what has been resized, or freed by other code, and lets go of the dead. */
 export function measureRecent(): void {
-  for (const header of pressure.recent ?? []) if (header !== undefined) measure(header);
+  pressure.recent?.forEach((header, place, recent) => {
+    if (isWeighed(header)) measure(header);
+    else recent[place] = undefined;
+  });
 }
 
 /** The bytes that a library object holds, if its note can tell. A note never makes the program throw. */
@@ -106,8 +119,10 @@ function measure(header: Header): void {
   // Objects of unknown size bring a collection on each time that their number grows by a thousand, or doubles.
   const weight = Math.max(LEAST, bytesOf(header) ?? Math.floor((64 * MEGABYTE) / (1024 + pressure.handles)));
   pressure.streak = weight > TINY ? 0 : Math.min(pressure.streak + 1, STREAK);
-  change(weight - header.extra!.weight!);
-  header.extra!.weight = weight;
+  const extra = extraOf(header);
+  if (extra.weight === 0) pressure.handles++;
+  change(weight - extra.weight);
+  extra.weight = weight;
 }
 
 function change(bytes: number): void {
