@@ -72,7 +72,7 @@ export interface TypeNote {
    * frees it.
    */
   standIn?: (value: Handle) => Handle;
-  /** An unreachable object of this type is always safe to free, even if uncompiled code made it. Needs `standIn`. */
+  /** An unreachable instance of this class is always safe to free, even if uncompiled code made it. Needs `standIn`. */
   collectable?: boolean;
   /** The library or the engine frees the object once it is collected, so leaving it alone is no leak. */
   finalized?: boolean;

@@ -6,7 +6,7 @@ export { escape } from "./core/escape.ts";
 export { accept, assign, ease, leave, move, offer, release, retain } from "./core/frame.ts";
 export { emptySlots as frame } from "./core/header.ts";
 export { assignBox, box, closure, list, moduleBox, object, rebox, record, retainBox, rooted } from "./core/holders.ts";
-export { borrows, forwards, gives, markDecorated, markMembers } from "./core/marks.ts";
+export { borrows, forwards, gives, markDecorated, markMembers, markMethods } from "./core/marks.ts";
 export { hoisted, siteOf } from "./core/sites.ts";
 export { freeing, spared } from "./libraries/frees.ts";
 export { storeHandler } from "./libraries/handlers.ts";
@@ -24,25 +24,23 @@ export {
   enter,
   exit,
   expect,
-  expectGetter,
-  got,
   invoke,
   invokeAwaited,
   invokePlain,
   invokeRetained,
   isUnannounced,
   tagged,
-  welcomed,
-  read,
 } from "./protocols/calls.ts";
 export { born, construct, forBase, isBornCounted, substitute } from "./protocols/construction.ts";
 export { park, parked, unpark } from "./protocols/defaults.ts";
 export { destructure, fresh, target } from "./protocols/destructure.ts";
 export { caught, rethrown, thrown } from "./protocols/exceptions.ts";
+export { borrowing, borrowingMethod, giving, givingMethod } from "./protocols/expected.ts";
 export { bridged, forManual } from "./protocols/foreign.ts";
 export { failed, finished, generator, pause, resumed, returned, yielded } from "./protocols/generators.ts";
 export { delegate, iterate, spread } from "./protocols/iteration.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./protocols/managed.ts";
 export { arePlain, isPlain, isPlainCapture, isUncounted } from "./protocols/plain.ts";
 export { awaiting, begin, end, resume, suspend } from "./protocols/promises.ts";
+export { got, read, welcomed } from "./protocols/reads.ts";
 export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./protocols/weak.ts";

@@ -14,6 +14,7 @@ import { Places } from "./flow/places.ts";
 import { findLibraries, packageNameOf } from "./libraries.ts";
 import { type Members, nameOf, type Noted } from "./members.ts";
 import type { Notebook, Package } from "./notebook.ts";
+import { Overwrites } from "./overwrites.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
 import { isHeldToType } from "./silenced.ts";
@@ -55,6 +56,7 @@ export class Analysis {
   readonly #askedEntryPoints = new Set<string>();
   #publicFiles: Set<ts.SourceFile> | undefined;
   #used: Set<unknown> | undefined;
+  #overwrites: Overwrites | undefined;
 
   constructor(program: OpenProgram, typing: Typing, options: ProjectOptions) {
     const { sources } = program;
@@ -72,7 +74,10 @@ export class Analysis {
     this.qualifiers = new Qualifiers(types, notebook, this.usesQualifiers ? sources : []);
     this.resolve = resolverOf(program, this);
     [this.libraries, this.near] = findLibraries(typing, this.resolve, files, options);
-    this.places = new Places(types, this.facts, this.scopes, options.open === true);
+    this.places = new Places(types, this.facts, this.scopes, {
+      isOpen: options.open === true,
+      countsBytes: options.open === true || this.libraries.some(givesViews) || sources.some(extendsBytes),
+    });
     this.modules = new Modules(this.places, notebook, this.resolve);
     for (const node of files.flatMap(({ units }) => [...units.keys()]))
       if (ts.isAccessorDeclaration(node)) this.accessorNames.add(syntax.keyOf(node.name) ?? "");
@@ -194,6 +199,16 @@ export class Analysis {
       return shape === "primitive" || isTuple || /^((Readonly)?(Array|Set)|\w+\d+\w*Array)$/.test(name);
     });
     return !this.isOpaque(node) || (parts.length > 0 && isDeclared && this.isHeldToType(node));
+  }
+
+  /** Whether what is read from `holder[key]`, or with no key from any element, lives as long as the holder. */
+  isSteady(holder: Node, key: string | undefined): boolean {
+    return (this.#overwrites ??= new Overwrites(this)).isSteady(holder, key);
+  }
+
+  /** Whether the project stores to a property of this name in an object that the graph cannot tell. */
+  isReplaced(name: string): boolean {
+    return (this.#overwrites ??= new Overwrites(this)).anywhere.has(name);
   }
 
   /** Whether reading the value's properties may run a compiled getter that gives something counted. */
@@ -324,6 +339,16 @@ export class Analysis {
     });
   }
 }
+
+/** The platform's own notes only make views of other views. */
+function givesViews({ name, members, defaults }: Package): boolean {
+  return [...members.values(), ...Object.values(defaults)].some(
+    ({ result }) => result === "view" && name !== "standard",
+  );
+}
+
+const extendsBytes = ({ text }: ts.SourceFile): boolean =>
+  /\bextends\s+[\w.]*(\d\w*Array|DataView|Buffer)\s*[{<i]/.test(text);
 
 function accessorDefinedBy(call: syntax.CallNode): string[] {
   const [, name, descriptor] = syntax.argumentsOf(call);

@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Declared } from "../types/table.ts";
 import type { Analysis } from "./analysis.ts";
-import { FOREIGN, LIBRARY, OPAQUE } from "./flow/graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE } from "./flow/graph.ts";
 import { nameOf, type Noted } from "./members.ts";
 import { definitionOf } from "./scopes.ts";
 import { alternativesOf } from "./type-facts.ts";
@@ -39,6 +39,39 @@ export function resolveCallee(analysis: Analysis, call: syntax.CallNode): Callee
           : ([] as Node[]).concat(...[...shapes].map((each) => each.definitions)),
     }
   );
+}
+
+/** With more possible callees than this, the declared one is the better guess. */
+const MAX_GUESSED = 8;
+
+/** The project's functions that a call is likely to reach. There are none if it may well reach something else. */
+function likelyCallees(analysis: Analysis, call: syntax.CallNode): syntax.FunctionNode[] {
+  const callee = analysis.calleeOf(call);
+  if (callee.kind !== "dynamic" || call.kind !== K.CallExpression) return [];
+  const { definitions, declared } = callee;
+  const valueOf = (node: Node): Node => (ts.isVariableDeclaration(node) && node.initializer) || node;
+  const isCompiled = (node: Node): node is syntax.FunctionNode =>
+    analysis.files.has(node.getSourceFile()) && analysis.places.results.has(node);
+  if (definitions.length <= MAX_GUESSED) return definitions.every(isCompiled) ? definitions : [];
+  return declared?.origin.kind === "compiled" ? declared.nodes().map(valueOf).filter(isCompiled) : [];
+}
+
+/** The mark that the callee is expected to have. The call tests for it, so a wrong guess costs only time. */
+export function expectedMarkOf(analysis: Analysis, call: syntax.CallNode): "gives" | "borrows" | undefined {
+  const [mark, ...others] = likelyCallees(analysis, call).map((each) => analysis.markOf(each));
+  const fits = mark === (analysis.isCounted(call) ? "gives" : "borrows");
+  return fits && others.every((each) => each === mark) ? mark : undefined;
+}
+
+/** Whether the callee is expected to be a class's method. That is no closure, so the caller need not keep it alive. */
+export function callsMethod(analysis: Analysis, call: syntax.CallNode): boolean {
+  const target = syntax.unwrap(syntax.calleeOf(call));
+  if (!ts.isPropertyAccessExpression(target) || analysis.hasConventions || analysis.isReplaced(target.name.text))
+    return false;
+  const isMethod = (node: Node): boolean =>
+    ts.isMethodDeclaration(node) && syntax.isClass(node.parent) && !syntax.hasModifier(node, K.Decorator);
+  const isClosure = (analysis.places.of(target)?.held ?? 0) & COUNTED;
+  return !isClosure && expectedMarkOf(analysis, call) !== undefined && likelyCallees(analysis, call).every(isMethod);
 }
 
 function exactOf(analysis: Analysis, target: Node): syntax.FunctionNode | undefined {

@@ -1,12 +1,14 @@
 // Compares the analyses from before and after an edit, to find the files that the later passes would treat the same.
 // It must cover all that those passes read. The update tests compare the outcome with that of a cold build.
 import type { Node, SourceFile } from "typescript/ast";
-import { isClass, isFunction, isManualFile } from "../syntax.ts";
+import { isAccess, isCall, isClass, isFunction, isManualFile } from "../syntax.ts";
 import { withImporters } from "../types/importers.ts";
 import { counterpartOf, haveSameOutline } from "../types/outline.ts";
 import type { Edits, OpenProgram } from "../types/program.ts";
 import type { Analysis } from "./analysis.ts";
 import { returnsRetained, taggedConsumes } from "./annotations.ts";
+import { callsMethod, expectedMarkOf } from "./callees.ts";
+import { accessKey } from "./flow/calls.ts";
 import type { Place, Shape } from "./flow/graph.ts";
 import type { FileScopes } from "./scopes.ts";
 
@@ -70,7 +72,7 @@ class Comparison {
       const binding = bindings.get(node);
       if (binding !== undefined && binding.kind !== "import") return true;
       if (!this.#places(was.of(node), is.of(node))) return false;
-      if (!isDefinition(node)) return true;
+      if (!isDefinition(node)) return this.#agreeOnOthers(node);
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (
         this.#places(old, now) &&
@@ -78,6 +80,16 @@ class Comparison {
         this.#fields(was.shapes.get(node)?.root, is.shapes.get(node)?.root)
       );
     });
+  }
+
+  /** Whether the facts that other files' code decides are the same for the node. */
+  #agreeOnOthers(node: Node): boolean {
+    const [before, after] = [this.#before, this.#after];
+    if (isCall(node) && [expectedMarkOf, callsMethod].some((fact) => fact(before, node) !== fact(after, node)))
+      return false;
+    if (!after.isCounted(node)) return true;
+    const agree = (holder: Node, key?: string): boolean => before.isSteady(holder, key) === after.isSteady(holder, key);
+    return agree(node) && (!isAccess(node) || agree(node.expression, accessKey(node)));
   }
 
   #places(old: Place | undefined, now: Place | undefined): boolean {

@@ -19,6 +19,14 @@ export function isPrimitive(type: TypeInfo | undefined): boolean {
   return parts.length > 0 && parts.every((part) => part.shape === "primitive" && part.primitiveName !== "void");
 }
 
+/** A typed array, a `DataView` or a buffer. */
+export function isBytes(type: TypeInfo | undefined): boolean {
+  const parts = alternativesOf(type);
+  const isOne = ({ declared }: TypeInfo): boolean =>
+    declared?.origin.package === "standard" && /^(\w+\d\w*Array|DataView|(Shared|Array)*Buffer)$/.test(declared.name);
+  return parts.length > 0 && parts.every(isOne);
+}
+
 /** Whether only the platform declares the type and its parts. An object that a package declares may make handles. */
 function isOfPlatform(type: TypeInfo): boolean {
   const seen = new Set([type]);

@@ -22,7 +22,7 @@ export function needsScope(w: Writer, unit: Graph): boolean {
 function newFrame(w: Writer, unit: Graph): Text {
   const size = w.layout.sizeOf(unit);
   // Holes would be shorter, but the engine copies such an array at its first store.
-  return size <= 6 ? `[${Array(size).fill("void 0").join(", ")}]` : w.runtime("frame", String(size));
+  return size <= 16 ? `[${Array(size).fill("void 0").join(", ")}]` : w.runtime("frame", String(size));
 }
 
 function declarations(w: Writer, unit: Graph, constants: Text[], variables: string[] = []): Text {

@@ -63,6 +63,8 @@ export interface Call extends Base<"call"> {
 export interface Load extends Fills<"load"> {
   value: Code;
   fragile: boolean;
+  /** The value is in a field or an element of `uses` that nothing overwrites, so it need not be fragile. */
+  steady: boolean;
   /** The slot that holds exactly this value, if one does. */
   from: Slot | undefined;
 }
@@ -127,9 +129,11 @@ export interface Visit extends Base<"visit"> {
   array: Slot | undefined;
   /** The callback, if it is written in place. */
   callback: Node | undefined;
+  /** Nothing takes an element out of the receiver. */
+  steady: boolean;
   /** Each element is released once the callback has had it. */
   drains: boolean;
-  /** The callback borrows its arguments, because it can release nothing. */
+  /** The callback borrows its arguments, because nothing can release them while it runs. */
   borrows: boolean;
 }
 

@@ -89,7 +89,7 @@ class Paths {
     for (const slot of operation.uses) {
       if ((state.get(slot) ?? 0) & May.BE_GONE) throw new Fault(`${slot.name} is used after its value may have gone`);
     }
-    if (operation.kind === "visit" && operation.borrows && this.#loud(operation.callback))
+    if (operation.kind === "visit" && operation.borrows && !operation.steady && this.#loud(operation.callback))
       throw new Fault("a callback that may release its arguments only borrows them");
     // These may keep the reference after all, so a release must still follow.
     const mayKeep = operation.kind === "offer" || operation.kind === "visit";

@@ -2,11 +2,15 @@
 import { createHash } from "node:crypto";
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { callsMethod } from "../classify/callees.ts";
+import { accessKey } from "../classify/flow/calls.ts";
 import { COUNTED, NOT_PLAIN } from "../classify/flow/graph.ts";
+import { alternativesOf } from "../classify/type-facts.ts";
 import { type Code, constant, form, NOTHING, sequence, span, splice, stashed } from "../ir/code.ts";
 import type { Step } from "../ir/graph.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
+import type { TypeInfo } from "../types/table.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, twice } from "./expressions.ts";
 import { noteOfValue } from "./lent.ts";
@@ -106,9 +110,8 @@ export function mayRunCode(b: Builder, node: syntax.AccessNode): boolean {
   const { accessorNames } = b.analysis;
   if (accessorNames.size === 0) return false;
   const name = syntax.memberName(node);
-  return name !== undefined
-    ? accessorNames.has(name)
-    : b.analysis.shapesOf(node.expression).some(({ kind }) => kind === "record");
+  if (name !== undefined) return accessorNames.has(name);
+  return b.analysis.shapesOf(node.expression).some(({ kind }) => kind === "record");
 }
 
 export function lowerAccess(b: Builder, node: syntax.AccessNode, chain: Chain | undefined): Value {
@@ -124,15 +127,27 @@ export function mayHaveNotes({ analysis }: Builder, node: Node, keys: (string | 
   if (analysis.isArrayLike(node)) return keys.includes("buffer");
   const type = analysis.types.typeOf(node);
   const instance = type?.isThis ? type.parts[0] : type;
-  const { declared, bases } = instance?.target ?? instance ?? {};
-  return !(declared?.origin.kind === "compiled" && bases!.length === 0 && declared.nodes().some(syntax.isClass));
+  const parts = alternativesOf(instance);
+  return parts.length === 0 || !parts.every(isOwnClass);
+}
+
+/** Whether the type is one of the project's classes, and so is each class above it. */
+function isOwnClass(type: TypeInfo): boolean {
+  const { declared, bases } = type.target ?? type;
+  const nodes = declared?.origin.kind === "compiled" ? declared.nodes().filter(syntax.isClass) : [];
+  // A base that is `any` is not among the type's bases.
+  const isKnown = (node: syntax.ClassNode): boolean => syntax.baseOf(node) === undefined || bases.length > 0;
+  return nodes.length > 0 && nodes.every(isKnown) && bases.every(isOwnClass);
 }
 
 /** Whether the method that is being called may be a closure, which must last for the call. */
 export function isCountedCallee({ analysis }: Builder, node: syntax.AccessNode): boolean {
-  const callee = analysis.calleeOf(syntax.rewrap(node).parent as syntax.CallNode);
+  const call = syntax.rewrap(node).parent as syntax.CallNode;
+  const callee = analysis.calleeOf(call);
   return (
-    analysis.isCounted(node) && (callee.kind === "dynamic" || (callee.kind === "noted" && callee.indirect === true))
+    analysis.isCounted(node) &&
+    !callsMethod(analysis, call) &&
+    (callee.kind === "dynamic" || (callee.kind === "noted" && callee.indirect === true))
   );
 }
 
@@ -207,21 +222,22 @@ export function readMember(
     const read = again();
     return b.after(node, b.own(node, bits, operands, owning("got", ...read), "whatever it turns out to be"));
   }
-  const value = b.load(node, bits, { code: plain(), keepers: object.keepers }, true, "reads");
+  const isSteady = analysis.isSteady(node.expression, accessKey(node));
+  const value = b.load(node, bits, { code: plain(), keepers: object.keepers, isSteady }, true, "reads");
   if (isIndexed) return { code: value.code, keepers: [...object.keepers, ...value.keepers] };
   return object.keepers.length > 0 && !isCallee ? b.after(node, value) : value;
 }
 
-/** Whether the access is the `mat.data` of an untyped `mat.data[i]`. If that is a view, it is used on the spot. */
+/** Whether the access is the `mat.data` of an untyped `mat.data[i]` or `mat.data.fill(0);`. A view there is used on the spot. */
 function isIndexedView({ analysis }: Builder, node: syntax.AccessNode): boolean {
   const outer = syntax.rewrap(node);
   const { parent } = outer;
-  if (!ts.isElementAccessExpression(parent) || parent.expression !== outer || syntax.isCallee(parent)) return false;
-  return (
-    syntax.memberName(parent) !== "buffer" &&
-    analysis.isOpaque(node.expression) &&
-    analysis.notebook.views.has(syntax.memberName(node) ?? "")
-  );
+  if (!syntax.isAccess(parent) || parent.expression !== outer) return false;
+  const name = syntax.memberName(parent);
+  const isDone = syntax.isCallee(parent)
+    ? (name === "fill" || name === "set") && syntax.isDiscarded(syntax.rewrap(parent).parent)
+    : name === "length" || (ts.isElementAccessExpression(parent) && name !== "buffer");
+  return isDone && analysis.isOpaque(node.expression) && analysis.notebook.views.has(syntax.memberName(node) ?? "");
 }
 
 function readUncounted(b: Builder, node: syntax.AccessNode, operands: Value[], code: Code): Value {

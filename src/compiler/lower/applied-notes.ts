@@ -98,6 +98,7 @@ export function callApart(
     operands,
     array: seesOnlyElements(site, noted.note) ? site.receiver?.slot : undefined,
     callback,
+    steady: position === 0 && site.receiver !== undefined && b.analysis.isSteady(site.receiver.node, undefined),
     drains: false,
     borrows: false,
   });

@@ -20,6 +20,8 @@ export interface Value {
   slot?: Slot;
   /** The value is a view with no header, and its keepers are its owner's. */
   isView?: boolean;
+  /** The value is read from a steady place in its keepers. */
+  isSteady?: boolean;
 }
 
 export const uncounted = (code: Code): Value => ({ code, keepers: [] });
@@ -270,9 +272,9 @@ export class Builder {
   /** Retains a value that its keepers keep alive, or if it is `fragile`, keep alive only until other code runs. */
   load(node: Node, into: Slot | number, source: Value, fragile: boolean, access: Access = "any"): Value {
     const slot = typeof into === "number" ? this.slot("temporary", "a temporary", into) : into;
-    const { keepers: uses, code: value, slot: from } = source;
+    const { keepers: uses, code: value, slot: from, isSteady: steady = false } = source;
     return {
-      code: this.step(node, { kind: "load", into: slot, uses, access, value, fragile, from }),
+      code: this.step(node, { kind: "load", into: slot, uses, access, value, fragile, steady, from }),
       keepers: [slot],
       slot,
     };

@@ -2,9 +2,10 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
+import { callsMethod, expectedMarkOf } from "../classify/callees.ts";
 import { isRequire } from "../classify/flow/calls.ts";
 import { COUNTED, LIBRARY } from "../classify/flow/graph.ts";
-import { type Code, form, span } from "../ir/code.ts";
+import { type Code, flag, form, span } from "../ir/code.ts";
 import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Chain } from "./access.ts";
@@ -158,6 +159,8 @@ function callDynamic(site: CallSite): Value {
       : isHandledAtOnce(node)
         ? "invokeAwaited"
         : "invoke";
+  const isUsual = retaining.length === 0 || !analysis.hasConventions;
+  if (isUsual && expectedMarkOf(analysis, node) !== undefined) return writeBack(callExpected(site, bits));
   if ((bits & COUNTED) === 0 && !syntax.isDiscarded(node))
     return writeBack(site.plain(whole(through(runtime("invokePlain", ...operands)))));
   // Only a tag, or the conventions of a manual file, can say that foreign code gives up a library object.
@@ -169,10 +172,31 @@ function callDynamic(site: CallSite): Value {
     const given = owned(owning("invokeRetained", ...operands));
     return writeBack(b.own(node, bits, [given], owning("own", form("types", kinds), given.code), "taken over"));
   }
-  const isNeeded = !syntax.isDiscarded(node) || analysis.isMeasured(b.unit.node, syntax.rewrap(node).parent);
-  if (bits & COUNTED && (isNeeded || analysis.usesQualifiers))
+  if (bits & COUNTED && isResultNeeded(site))
     return writeBack(owned(owning(entry, ...operands), "the result, handed over"));
   return writeBack(site.plain(whole(b.discard(node, through(owning(entry, ...operands))))));
+}
+
+function isResultNeeded({ b: { analysis, unit }, node }: CallSite): boolean {
+  return (
+    analysis.usesQualifiers || !syntax.isDiscarded(node) || analysis.isMeasured(unit.node, syntax.rewrap(node).parent)
+  );
+}
+
+/** An ordinary call of what is expected to be the project's function. The runtime swaps any other for one that acts so. */
+function callExpected(site: CallSite, bits: number): Value {
+  const { b, node, fn, name } = site;
+  const gives = (bits & COUNTED) !== 0;
+  const awaited = flag(isHandledAtOnce(node));
+  const [giving, borrowing] = callsMethod(b.analysis, node)
+    ? (["givingMethod", "borrowingMethod"] as const)
+    : (["giving", "borrowing"] as const);
+  const tested = gives ? runtime(giving, fn.code, name, awaited) : runtime(borrowing, fn.code, name);
+  site.fn = { ...fn, code: tested };
+  if (!gives) return site.plain();
+  const claim = owning("claim", announced(site, true));
+  if (!isResultNeeded(site)) return site.plain(b.discard(node, claim));
+  return b.after(node, b.own(node, bits, [], claim, "the result, handed over"));
 }
 
 function isTagged(declaration: Node): boolean {

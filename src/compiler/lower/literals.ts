@@ -133,7 +133,7 @@ export function lowerObject(b: Builder, node: ts.ObjectLiteralExpression): Value
       children.at(-1)![1] = runtime("escape", value.code);
   }
   let code: Code = splice(node, children);
-  code = members.on(code) ?? code;
+  code = members.on(code, "markMembers") ?? code;
   const keys = new Set(node.properties.map((each) => (ts.isSpreadAssignment(each) ? "" : syntax.keyOf(each.name))));
   if (!regular || methods.length > 0 || keys.size < node.properties.length || keys.has("__proto__")) {
     return holder(b, node, parts, code, [], owning("object", code, ...methods), false);

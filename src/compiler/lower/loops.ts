@@ -136,7 +136,11 @@ function lowerEach(
   }
   // Leaving the loop early closes the iterator, which may still need the source.
   const closes = (): void => b.use([source], !simple, simple ? "inspects" : "any");
-  const element: Value = { code: "", keepers: source.keepers };
+  const element: Value = {
+    code: "",
+    keepers: source.keepers,
+    isSteady: simple && analysis.isSteady(expression, undefined),
+  };
   let head: Code | undefined;
   const lowerPass = (): Code =>
     lowerBody(b, statement, node, () => {
@@ -164,7 +168,7 @@ function lowerEach(
 function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [Code | undefined, Code] {
   const given = b.name("p0");
   const moved = form("declare", "const", given);
-  const value = { ...element, code: given };
+  const value = { code: given, keepers: element.keepers };
   if (!ts.isVariableDeclarationList(head)) {
     if (syntax.isLiteralHolder(head) && mentionsCounted(b, head))
       return [

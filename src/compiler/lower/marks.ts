@@ -14,10 +14,10 @@ export class Marks {
     if (mark === "gives" || (mark === "borrows" && member.kind !== K.GetAccessor)) this.#keys[mark].push(key);
   }
 
-  /** The call that marks them on `owner` and gives that back, if any needs it. */
-  on(owner: Code): Code | undefined {
+  /** The call that marks them on `owner`, if any needs it. For a literal, the call gives that back. */
+  on(owner: Code, entry: "markMembers" | "markMethods" = "markMethods"): Code | undefined {
     const { gives, borrows } = this.#keys;
     if (gives.length + borrows.length === 0) return undefined;
-    return runtime("markMembers", owner, form("array", gives), borrows.length > 0 ? form("array", borrows) : undefined);
+    return runtime(entry, owner, form("array", gives), borrows.length > 0 ? form("array", borrows) : undefined);
   }
 }

@@ -214,6 +214,7 @@ export function bindNames(b: Builder, name: Node, source: Value): Code[] {
       const call = owning("got", binding.name, source.code, constant(property));
       value = b.own(node, bits, [source], call, "whatever it turns out to be");
     } else if (isInitialised(binding) && b.variables.has(binding) && !analysis.isBoxed(binding)) {
+      value.isSteady = node === name && source.isSteady;
       return [b.load(node, b.variables.get(binding)!, value, true, fallbacks === 0 ? "reads" : "any").code];
     }
     return [writeVariable(b, node, binding, value, value.code, isInitialised(binding) && value.slot !== undefined)];

@@ -30,6 +30,10 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
   const liveness = livenessOf(graph, needs);
   const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean =>
     source.kind === "variable" && steps.every((step) => liveness(source).has(step));
+  const isRead = (source: Slot): boolean => {
+    const { writers } = needs.of(source);
+    return writers.length === 1 && writers[0].operation.kind === "load" && writers[0].operation.steady;
+  };
   // Go backwards, so that a value's source has gained its borrowers' readers before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const { operation } = step;
@@ -39,9 +43,18 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
     if (moved.has(slot) || considers?.(operation) === false) continue;
     if (writers.length > 1 || (readers.at(-1)?.id ?? 0) - step.id > MAX_RANGE) continue;
     const sources = needs.at(step);
-    const fragile = operation.fragile || operation.uses.some((each) => needs.isBorrowed(each));
+    // Keeping a holder for longer keeps all else that it owns.
+    const lastsAnyway = (source: Slot): boolean =>
+      source.kind === "parameter" ||
+      !(source.plain || source.unsure) ||
+      isNeededAnyway(source, readers) ||
+      isRead(source);
+    const steady = operation.kind === "load" && operation.steady && sources.every(lastsAnyway);
+    const fragile = (operation.fragile && !steady) || operation.uses.some((each) => needs.isBorrowed(each));
     const costsNothing = (source: Slot): boolean => outlasts(source, fragile) || isNeededAnyway(source, readers);
-    if (slot.kind === "variable" && !(slot.plain && sources.every(costsNothing))) continue;
+    // A variable that is not plain memory lasts to the end of its scope, as only what the caller lends is sure to.
+    const isLent = !fragile && sources.every(({ kind }) => kind === "parameter");
+    if (slot.kind === "variable" && !(slot.plain ? sources.every(costsNothing) : isLent)) continue;
     // A temporary that is not plain memory lasts to the end of its expression, however soon it was last needed.
     if (!slot.plain && fragile) {
       if (slot.last - step.id > MAX_RANGE) continue;
@@ -54,7 +67,7 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
         sources.some((source) => filledBy(other) === source || takenBy(other).includes(source)) ||
         consumes(other));
     if ([...liveRange(slot, readers)].some(endangers)) continue;
-    step.operation = borrowing(operation);
+    step.operation = { ...borrowing(operation), fragile: operation.fragile && !steady };
     borrowed.add(slot);
     for (const source of sources) for (const reader of readers) needs.of(source).readers.push(reader);
   }

@@ -5,8 +5,21 @@ import { Needs } from "../ir/needs.ts";
 import { filledBy, takenBy } from "../ir/operations.ts";
 import { dropReleases } from "./rewrites.ts";
 
-function releases(step: Step | undefined, slot: Slot): boolean {
-  return step?.operation.kind === "release" && step.operation.slots.includes(slot);
+/** The operations that take little time, and allocate nothing of a library's. */
+const BRIEF = /^(join|borrow|evaluate|load|store|move|keep|literal|wrap|use|release)$/;
+const MAX_BRIEF = 24;
+
+/** Whether anything that could use the memory runs between `from` and the slot's usual release. */
+function isWorthAsking(from: Step, slot: Slot): boolean {
+  const reached = new Set([from]);
+  for (const step of reached) {
+    const { operation, next, handler } = step;
+    if (operation.kind === "release" && operation.slots.includes(slot)) continue;
+    const isBrief = BRIEF.test(operation.kind) && !("effect" in operation && operation.effect);
+    if (!isBrief || reached.size > MAX_BRIEF) return true;
+    for (const each of next) if (each !== handler && within(slot, each)) reached.add(each);
+  }
+  return false;
 }
 
 export function releaseAfterLastUse(graph: Graph): void {
@@ -36,7 +49,7 @@ export function releaseAfterLastUse(graph: Graph): void {
       if (operation.kind !== "release") {
         if (filledBy(operation) !== slot) reach(step);
       } else if (slot.plain) operation.slots.push(slot);
-      else if (!releases(step, slot) && !releases(step.next[0], slot)) operation.ifPlain.push(slot);
+      else if (isWorthAsking(step, slot)) operation.ifPlain.push(slot);
     }
   }
   for (const scope of graph.blocks)

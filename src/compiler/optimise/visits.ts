@@ -3,11 +3,11 @@ import type { Graph } from "../ir/graph.ts";
 import type { Summaries } from "../summarise/index.ts";
 import { lastUses } from "./moves.ts";
 
-/** A callback that can release nothing needs no references to its arguments. */
+/** A callback needs no references to its arguments if it can release nothing, or if the array keeps them anyway. */
 export function borrowInVisits(graphs: readonly Graph[], summaries: Summaries): void {
   for (const { steps } of graphs)
     for (const { operation } of steps)
-      if (operation.kind === "visit") operation.borrows = summaries.isQuiet(operation.callback);
+      if (operation.kind === "visit") operation.borrows = operation.steady || summaries.isQuiet(operation.callback);
 }
 
 /** An array of plain memory that is not needed again lets each element go in turn, so a pipeline holds one stage. */

@@ -53,11 +53,37 @@ class Marked extends Target {
 
   /** The first mark stays. Newer engines refuse one on a frozen function, which is then foreign. */
   static write(this: void, fn: unknown, mark: Mark): void {
-    if (typeof fn === "function" && !(#mark in fn) && Object.isExtensible(fn)) new Marked(fn, mark);
+    if (typeof fn !== "function" || #mark in fn) return;
+    try {
+      new Marked(fn, mark);
+    } catch {
+      // Asking first would cost more than the mark, for each closure that is made.
+    }
   }
 }
 
 export const { read: markOf, write: mark } = shared("mark", Marked);
+
+/** A second mark, on the methods of classes alone. They have few hidden classes, so it is quicker to read. */
+class Method extends Target {
+  #mark: Compiled;
+
+  constructor(fn: object, mark: Compiled) {
+    super(fn);
+    this.#mark = mark;
+  }
+
+  static read(this: void, fn: unknown): Compiled | undefined {
+    return typeof fn === "function" && #mark in fn ? fn.#mark : undefined;
+  }
+
+  static write(this: void, fn: unknown): void {
+    const found = markOf(fn);
+    if (typeof fn === "function" && typeof found === "number" && !(#mark in fn)) new Method(fn, found);
+  }
+}
+
+export const { read: methodMarkOf, write: markMethod } = shared("method", Method);
 
 export function isCompiled(fn: unknown): boolean {
   return typeof markOf(fn) === "number";
@@ -91,6 +117,12 @@ export function markMembers<T extends object>(owner: T, giving: PropertyKey[], b
   for (const { get, value } of giving.map(memberAt)) gives(get ?? value);
   for (const { set, value } of borrowing.map(memberAt)) borrows(set ?? value);
   return owner;
+}
+
+/** As `markMembers`, for a class or its prototype. The instances own what these methods capture. */
+export function markMethods(owner: object, giving: PropertyKey[], borrowing: PropertyKey[] = []): void {
+  markMembers(owner, giving, borrowing);
+  for (const key of [...giving, ...borrowing]) markMethod(Object.getOwnPropertyDescriptor(owner, key)?.value);
 }
 
 /** The innermost decorator of a decorated method or getter, in either of the two forms that decorators have. */

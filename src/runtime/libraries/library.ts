@@ -25,7 +25,11 @@ import { takeOverInstance } from "./subclass.ts";
 import { ownerHeaderOf, sharedHeaderOf } from "./wrappers.ts";
 
 export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
-  for (let index = 0; index < kinds.length; index++) if (kinds[index].is(value)) return kinds[index];
+  for (let index = 0; index < kinds.length; index++) {
+    const { is } = kinds[index];
+    // Neighbours often share one test.
+    if ((index === 0 || is !== kinds[index - 1].is) && is(value)) return kinds[index];
+  }
   return undefined;
 }
 
@@ -45,10 +49,10 @@ function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: num
   for (let index = 0; index < lent.length; index++) {
     const each = lent[index];
     if (each === value) return true;
-    if (depth > 0 && isObject(each) && !kind.is(each) && isContainer(each)) {
-      const inner = Array.isArray(each) ? (each as unknown[]) : Object.values(each);
-      if (isObject(inner[0]) || !Array.isArray(each)) if (isAmong(value, kind, inner, depth - 1)) return true;
-    }
+    if (depth === 0 || !isObject(each)) continue;
+    // A long list of numbers is common.
+    const inner = Array.isArray(each) ? isObject(each[0]) && each : isRecord(each) && Object.values(each);
+    if (inner && !kind.is(each) && isAmong(value, kind, inner, depth - 1)) return true;
   }
   return false;
 }
@@ -60,17 +64,13 @@ function retainOwner(owner: unknown): Header | undefined {
 }
 
 function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number, stale: boolean): Header {
-  const header = (stale ? recreate : create)(
-    value,
-    flags & Flag.LIBRARY ? flags : flags | Flag.PART,
-    flags & Flag.LIBRARY ? kind : undefined,
-  );
+  const isFreed = (flags & Flag.LIBRARY) !== 0;
+  const header = create(value, isFreed ? flags : flags | Flag.PART, isFreed ? kind : undefined, stale);
   if (kind.owner !== undefined) addEdge(header, retainOwner(kind.owner(value)));
-  if (kind.parts !== undefined && flags & Flag.LIBRARY)
-    for (const part of kind.parts(value)) addEdge(header, retainValue(part));
+  if (kind.parts !== undefined && isFreed) for (const part of kind.parts(value)) addEdge(header, retainValue(part));
   if (kind.keptByOwner) header.flags |= Flag.INTERIOR;
   kind.prepare?.(value, kind, kinds);
-  if (flags & Flag.LIBRARY) kind.link?.(value, header, kinds);
+  if (isFreed) kind.link?.(value, header, kinds);
   return header;
 }
 
@@ -84,19 +84,30 @@ function countResult(
 ): Header | undefined {
   if (!isObject(value)) return undefined;
   const kind = kindOf(value, kinds);
-  if (kind !== undefined) return count(value, kind);
+  return kind === undefined ? countContainer(value, kinds, lent, count, depth) : count(value, kind);
+}
+
+function countContainer(
+  value: object,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  count: (handle: object, kind: Kind) => Header | undefined,
+  depth = 0,
+): Header | undefined {
   const known = anyHeaderOf(value);
   const isSettled = known !== undefined && (known.count > 0 || known.flags & Flag.EXPOSED);
   if (depth > MAX_DEPTH || isSettled || !isContainer(value) || lent.includes(value)) return retainValue(value);
   if (Array.isArray(value)) {
     // A long list of numbers is common.
-    if (value.length > 0 && !value.some(isObject)) return undefined;
-    const edges = emptySlots(value.length);
-    for (let index = 0; index < edges.length; index++)
-      edges[index] = countResult(value[index], kinds, lent, count, depth + 1);
-    return (depth === 0 && edges.length === 0) || edges.some(Boolean)
-      ? adoptArray(create(value, Flag.COLLECTION, undefined, known !== undefined), edges)
-      : undefined;
+    if (value.length > 0 && !isObject(value[0]) && !value.some(isObject)) return undefined;
+    if (value.length === 0)
+      return depth === 0 ? create(value, Flag.COLLECTION, undefined, known !== undefined) : undefined;
+    let edges: Slots | undefined;
+    for (let index = 0; index < value.length; index++) {
+      const edge = countResult(value[index], kinds, lent, count, depth + 1);
+      if (edge !== undefined) (edges ??= emptySlots(value.length))[index] = edge;
+    }
+    return edges && adoptArray(create(value, Flag.COLLECTION, undefined, known !== undefined), edges);
   }
   // A record may lead back to itself, and to all of a library's state.
   if (searching.includes(value)) return undefined;
@@ -154,7 +165,7 @@ export function ownResult(
   if (!isObject(value)) return undefined;
   const kind = kindOf(value, kinds);
   if (kind !== undefined) return ownHandle(value, kind, kinds, lent, consuming);
-  return countResult(value, kinds, lent, (handle, each) => ownHandle(handle, each, kinds, lent, consuming));
+  return countContainer(value, kinds, lent, (handle, each) => ownHandle(handle, each, kinds, lent, consuming));
 }
 
 /** `bridgeTransfer`: takes over the reference that comes with `value`. */
@@ -198,17 +209,19 @@ export function viewResult(value: unknown, owner: unknown): Header | undefined {
   if (!isObject(value)) return undefined;
   const known = retainValue(value);
   // The buffer of a WebAssembly module is shared by all of its objects' views.
-  if (value === owner || (known !== undefined && !isBuffer(value))) return known;
+  const isView = ArrayBuffer.isView(value);
+  const isShared = !isView && isBuffer(value);
+  if (value === owner || (known !== undefined && !isShared)) return known;
   const edge = ownerHeaderOf(owner);
   if (edge === undefined || edge.kind?.isView?.(value) === false) return known;
   edge.count++;
   const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART | (Array.isArray(value) ? Flag.INTERIOR : 0));
-  if (isBuffer(value)) {
+  if (isShared) {
     if (ArrayBuffer.isView(owner)) extents.set(edge, extentOf(owner));
     setEdge(header, edge, edge);
     return header;
   }
-  const sources = ArrayBuffer.isView(value) && isBuffer(owner as object) ? viewsUnder(value, edge) : [];
+  const sources = isView && !(edge.flags & Flag.LIBRARY) && isBuffer(owner as object) ? viewsUnder(value, edge) : [];
   for (const source of sources) addEdge(header, (source.count++, source));
   if (sources.length > 0) drop(edge);
   else addEdge(header, edge);

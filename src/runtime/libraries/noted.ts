@@ -323,9 +323,14 @@ function finish(current: NotedCall, slot: number, result: unknown, awaited: bool
 }
 
 /** Whether the note says nothing about the operands of a call, and so they are all borrowed. */
-function onlyBorrows({ note, constructs }: NotedSite): boolean {
+function onlyBorrows({ note }: NotedSite): boolean {
   const { receiver, args, rest, manual, holds, viewOf, returns } = note;
-  return !constructs && (receiver ?? args ?? rest ?? manual ?? holds ?? viewOf ?? returns) === undefined;
+  return (receiver ?? args ?? rest ?? manual ?? holds ?? viewOf ?? returns) === undefined;
+}
+
+function hasFunction(args: readonly unknown[]): boolean {
+  for (let index = 0; index < args.length; index++) if (typeof args[index] === "function") return true;
+  return false;
 }
 
 /** How to make a call as `site` says. A call that borrows everything has a fast path, unless it is given a function. */
@@ -334,17 +339,27 @@ export function applierOf(site: NotedSite): Apply {
     run(frame, slot, site, receiver, fn, args, awaited);
   if (!onlyBorrows(site)) return general;
   const { result: word, via } = site.note;
+  if (site.constructs) {
+    if (word !== "owned" || via !== undefined) return general;
+    return (frame, slot, fn, receiver, args) => {
+      if (hasFunction(args)) return general(frame, slot, fn, receiver, args);
+      const result = new (fn as unknown as new (...args: unknown[]) => object)(...args);
+      put(frame, slot, ownResult(result, site.kinds, args));
+      return result;
+    };
+  }
   return (frame, slot, fn, receiver, args, awaited) => {
     // The receiver may be a handle that is itself a function.
     if (typeof receiver === "function" && (via !== undefined || word !== "owned"))
       return general(frame, slot, fn, receiver, args, awaited);
-    for (let index = 0; index < args.length; index++)
-      if (typeof args[index] === "function") return general(frame, slot, fn, receiver, args, awaited);
+    if (hasFunction(args)) return general(frame, slot, fn, receiver, args, awaited);
     // A `via` may change its arguments, so it has a copy.
     let current = typeof via === "function" ? new NotedCall(frame, site, receiver, fn, args.slice()) : undefined;
     try {
       const result: unknown = typeof via === "function" ? via(current!) : Reflect.apply(fn, receiver, args);
       if (!isObject(result)) return result;
+      if (word === "view" && ArrayBuffer.isView(result))
+        return (put(frame, slot, viewResult(result, receiver)), result);
       if (current === undefined && word === "owned" && !(result instanceof Promise)) {
         put(frame, slot, result === receiver ? retainValue(result) : ownResult(result, site.kinds, args));
         return result;

@@ -2,7 +2,7 @@
 import type { MemberNote } from "../../notes/define.ts";
 import { findEntry, noteOfMember } from "../../notes/lookup.ts";
 import { collectedHeaderOf, collectLibraryObject } from "../core/gc-owned.ts";
-import { Flag, Header, headerOf, isObject, Kind, recreate } from "../core/header.ts";
+import { anyHeaderOf, Flag, type Header, headerOf, isObject, Kind, recreate } from "../core/header.ts";
 import { isRecord } from "../core/holders.ts";
 import { hooks } from "../core/hooks.ts";
 import { isCompiled, type Mark, mark, markOf } from "../core/marks.ts";
@@ -176,30 +176,53 @@ function made(instance: object, Class: unknown): Header | undefined {
   return ownResult(instance, library.kinds, []);
 }
 
-/** The notes for reading the members of each prototype's objects. */
-const reads = new WeakMap<object, Map<unknown, [MemberNote | undefined, Kind[]]>>();
+/** The note for reading a member of the objects of one prototype. */
+interface Reading {
+  note: MemberNote | undefined;
+  kinds: Kind[];
+}
+
+const readings = new WeakMap<object, Map<unknown, Reading>>();
+/** The readings that were used last. Code that walks a library's objects reads one kind over and over. */
+const latest = { prototype: {}, readings: undefined as Map<unknown, Reading> | undefined };
+
+function readingsOf(prototype: object): Map<unknown, Reading> {
+  if (latest.prototype !== prototype) {
+    if (!readings.has(prototype)) readings.set(prototype, new Map());
+    latest.prototype = prototype;
+    latest.readings = readings.get(prototype);
+  }
+  return latest.readings!;
+}
 
 function read(value: object, holder: unknown, key: unknown): Header | undefined {
   if (!isObject(holder)) return undefined;
-  const flags = headerOf(holder)?.flags;
-  if (flags !== undefined && (flags & (Flag.LIBRARY | Flag.PART)) === 0) return undefined;
+  const header = anyHeaderOf(holder);
+  const isNoted = header !== undefined && (header.flags & (Flag.LIBRARY | Flag.PART)) !== 0;
+  // Compiled code made this holder. If its count has ended, foreign code may have filled it since.
+  if (header !== undefined && !isNoted && (header.count > 0 || typeof value !== "function"))
+    return header.count > 0 ? undefined : welcome(value);
   if (ArrayBuffer.isView(holder)) return key === "buffer" ? viewResult(value, holder) : undefined;
   if (typeof value === "function") return readFunction(value, holder, key);
-  // A library's constants, such as the values of its enums, are read often and have no notes.
-  if (flags === undefined && registry.parts.has(holder) && !isRecord(value)) return undefined;
-  const prototype = flags === undefined || isRecord(holder) ? undefined : (Object.getPrototypeOf(holder) as object);
-  let known = prototype && reads.get(prototype)?.get(key);
-  if (known === undefined) {
-    const owner = registry.parts.has(value) ? undefined : notedOwnerOf(holder);
-    if (owner === undefined) return registry.parts.has(value) ? undefined : welcome(value);
-    if (owner.isPart) {
-      addPart(owner.library, value, memberName(key), owner);
-      return undefined;
-    }
-    known = [noteOn(owner, "read", memberName(key)), owner.library.kinds];
-    if (prototype !== undefined) reads.set(prototype, (reads.get(prototype) ?? new Map()).set(key, known));
+  const prototype = Object.getPrototypeOf(holder) as object | null;
+  const isData = prototype === Object.prototype || prototype === null;
+  const isCounted = isNoted && header.count > 0;
+  if (!isCounted) {
+    if (prototype === Array.prototype || (isData && ArrayBuffer.isView(value))) return welcome(value);
+    // A library's constants, such as the values of its enums, are read often and have no notes.
+    if (registry.parts.has(holder) && !isRecord(value)) return undefined;
   }
-  const [note, kinds] = known;
+  const cache = isCounted && !isData ? readingsOf(prototype) : undefined;
+  let known = cache?.get(key);
+  if (known === undefined) {
+    if (registry.parts.has(value)) return undefined;
+    const owner = notedOwnerOf(holder);
+    if (owner === undefined) return welcome(value);
+    if (owner.isPart) return void addPart(owner.library, value, memberName(key), owner);
+    known = { note: noteOn(owner, "read", memberName(key)), kinds: owner.library.kinds };
+    cache?.set(key, known);
+  }
+  const { note, kinds } = known;
   if (value === holder && note?.manual === "returnsReceiver") spared(value);
   if (value === holder) return undefined;
   if (note?.result === "view") return viewResult(value, holder);
@@ -217,18 +240,22 @@ function readFunction(fn: object, holder: object, key: unknown): Header | undefi
 /** Tests only the first element, because a long list of plain data is common. */
 function isListOfHandles(list: object): boolean {
   const first = (list as unknown[])[0];
-  return isObject(first) && collectableKindOf(first) !== undefined;
+  return isObject(first) && !isStranger(first) && collectableKindOf(first) !== undefined;
 }
 
-/** Whether no library has claimed the other instances of the value's class. */
+/** Whether the value is a record, or no library has claimed the other instances of its class. A Proxy may throw. */
 function isStranger(value: object): boolean {
-  return registry.strangers.has(Object.getPrototypeOf(value) as object);
+  try {
+    const prototype = Object.getPrototypeOf(value) as object | null;
+    return prototype === Object.prototype || prototype === null || registry.strangers.has(prototype);
+  } catch {
+    return true;
+  }
 }
 
 function welcome(value: object): Header | undefined {
-  if (ArrayBuffer.isView(value) || passes(isStranger, value)) return undefined;
-  // Both tests may throw if the value is a Proxy.
-  if (passes(Array.isArray, value)) {
+  if (ArrayBuffer.isView(value) || isStranger(value)) return undefined;
+  if (Array.isArray(value)) {
     for (const each of passes(isListOfHandles, value) ? (value as unknown[]) : [])
       if (isObject(each) && !passes(Array.isArray, each) && !headerOf(each)) drop(welcome(each));
     return undefined;

@@ -55,8 +55,12 @@ function convertCopy(value: object, convert: Callable, args: unknown[], kind: Ki
 
 /** What compiled code converts to a primitive in place of `value`, which it may only have been lent. */
 export function convertible(kinds: Hoisted<Kind[]>, value: unknown): unknown {
+  return isObject(value) ? convertibleObject(kinds, value) : value;
+}
+
+function convertibleObject(kinds: Hoisted<Kind[]>, value: object): unknown {
   if (Array.isArray(value)) return value.map((each) => convertible(kinds, each));
-  if (!isObject(value) || headerOf(value) !== undefined) return value;
+  if (headerOf(value) !== undefined) return value;
   const kind = kindOf(value, hoisted(kinds));
   const convert = (value as Record<symbol, Callable | undefined>)[Symbol.toPrimitive];
   if (kind === undefined || convert === undefined) return value;

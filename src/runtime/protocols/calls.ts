@@ -1,8 +1,6 @@
 // The return hand-off. A compiled caller announces itself just before it calls a function known to be compiled, and
 // the callee takes the announcement as its first act. So the callee knows who gets its result, even through wrappers.
-import { escape } from "../core/escape.ts";
-import { propertyKey } from "../core/edges.ts";
-import { escapeUnlessManaged } from "../core/escape.ts";
+import { escape, escapeUnlessManaged } from "../core/escape.ts";
 import { type Frame, move, put, Reserved, take } from "../core/frame.ts";
 import { handOver } from "../core/hand-over.ts";
 import { attach, Flag, type Header, headerOf, isObject } from "../core/header.ts";
@@ -13,7 +11,14 @@ import { drop, dropRange, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { withEscapes } from "./foreign.ts";
 
-const state = shared("calls", { caller: undefined as Frame | undefined, poolFloor: 0 });
+const state = shared("calls", {
+  caller: undefined as Frame | undefined,
+  poolFloor: 0,
+  /** The frame that is reading `holder[key]`, which is the caller if that property has a compiled getter. */
+  reader: undefined as Frame | undefined,
+  holder: undefined as unknown,
+  key: "" as PropertyKey,
+});
 
 /** Announces a call to a function known to be compiled. It wraps the last operand, so that nothing runs in between. */
 export function expect<T>(frame: Frame | undefined, operand?: T): T | undefined {
@@ -28,52 +33,30 @@ export function expectOf<T>(frame: Frame, fn: unknown, operand?: T): T | undefin
   return operand;
 }
 
-/** Announces a read of `holder[key]`, if that runs a compiled getter. */
-export function expectGetter<T>(frame: Frame, holder: T, key: PropertyKey): T {
-  expectOf(frame, (Object.prototype as Getters).__lookupGetter__.call(holder ?? {}, key));
-  return holder;
+/** Reads `holder[key]` as an announced call. Looking for a getter is slow, so that waits until a compiled function runs. */
+export function readAnnounced(frame: Frame, holder: object, key: PropertyKey): unknown {
+  state.poolFloor = poolHeight();
+  state.reader = frame;
+  state.holder = holder;
+  state.key = key;
+  try {
+    return (holder as Record<PropertyKey, unknown>)[key];
+  } finally {
+    state.reader = state.holder = undefined;
+  }
 }
 
 interface Getters {
   __lookupGetter__(key: PropertyKey): unknown;
 }
 
-/** Leaves in `frame[slot]` a reference to `value`, which has just been read from `holder[key]`, whatever that is. */
-export function got<T>(frame: Frame, slot: number, value: T, holder: unknown, key: unknown): T {
-  if (!isObject(value) || isNotedClass(value)) return value;
-  // A property that gives its own object may raise the library's count of it.
-  if (value === holder) hooks.read(value, holder, key);
-  put(frame, slot, bufferRead(value, holder, key) ?? retainValue(value) ?? hooks.read(value, holder, key));
-  return value;
-}
-
-/** A library's class needs no owner, and untyped code reads one for each `new`. */
-function isNotedClass(value: object): boolean {
-  const mark = markOf(value);
-  return typeof mark === "object" && mark.construct !== undefined;
-}
-
-/** Many views share a buffer, so one that is counted already must still be told of this view. */
-function bufferRead(value: object, holder: unknown, key: unknown): Header | undefined {
-  return key === "buffer" && ArrayBuffer.isView(holder) ? hooks.read(value, holder, key) : undefined;
-}
-
-/** As `got`, for a value that foreign code has given. */
-export function welcomed<T>(frame: Frame, slot: number, value: T): T {
-  if (isObject(value)) put(frame, slot, retainValue(value) ?? hooks.welcome(value));
-  return value;
-}
-
-/** Reads `holder[key]`, claiming what a compiled getter gives, and leaves a reference in `frame[slot]`. */
-export function read(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
-  // Looking for a getter is slow, and an element has none.
-  if (typeof key === "number" && Array.isArray(holder)) return got(frame, slot, holder[key] as unknown, holder, key);
-  // The engine converts an object to a key once, and so must this.
-  const name = isObject(key) ? propertyKey(key) : key;
-  const value = (expectGetter(frame, holder, name) as Record<PropertyKey, unknown>)[name];
-  if (isObject(value))
-    put(frame, slot, bufferRead(value, holder, name) ?? claimed(frame, value) ?? hooks.read(value, holder, name));
-  return value;
+/** A foreign getter may call compiled code too, and keep what that gives. */
+function takeReader(): Frame | undefined {
+  const { reader, holder, key } = state;
+  state.reader = undefined;
+  return markOf((Object.prototype as Getters).__lookupGetter__.call(holder, key)) === Compiled.GIVES
+    ? reader
+    : undefined;
 }
 
 /** Takes the result of an announced call. */
@@ -82,7 +65,7 @@ export function claim<T>(frame: Frame, slot: number, value: T): T {
   return value;
 }
 
-function claimed(frame: Frame, value: unknown): Header | undefined {
+export function claimed(frame: Frame, value: unknown): Header | undefined {
   const given = take(frame, Reserved.RESULT);
   if (given === undefined) return claimedFromOther(value);
   if (given.flags & Flag.UNATTACHED) attach(value as object, given);
@@ -165,7 +148,7 @@ export function callStep(frame: Frame, slot: number, fn: unknown, receiver: unkn
   return call(frame, slot, fn, receiver, args, true, mark);
 }
 
-function invokeWith(
+export function invokeWith(
   frame: Frame,
   slot: number,
   key: unknown,
@@ -241,12 +224,12 @@ export function invokeRetained(
 export function enter(): Frame | undefined {
   const { caller } = state;
   state.caller = undefined;
-  return caller;
+  return caller === undefined && state.reader !== undefined ? takeReader() : caller;
 }
 
 /** Whether no compiled caller is waiting for the result of the function that has just been called. */
 export function isUnannounced(): boolean {
-  return state.caller === undefined;
+  return state.caller === undefined && state.reader === undefined;
 }
 
 /** The last act of a function that called `enter`: releases its slots, then passes on the result. */

@@ -120,6 +120,12 @@ export function isBornCounted(instance: object): boolean {
 
 /** The first field initialiser of each counted class. `fields` are its counted fields, as declared. */
 export function born(instance: object, fields: PropertyKey[], ...captures: unknown[]): void {
+  // With nothing to own, an instance that no compiled code waits for is cheaper as plain data than as GC-owned.
+  if (fields.length + captures.length > 0 || isAwaited(instance) || Array.isArray(instance))
+    count(instance, fields, captures);
+}
+
+function count(instance: object, fields: PropertyKey[], captures: unknown[]): void {
   let header = headerOf(instance);
   if (header === undefined) {
     header = create(instance, Flag.OPAQUE);
@@ -144,7 +150,7 @@ export function born(instance: object, fields: PropertyKey[], ...captures: unkno
 /** Runs before `born` in a class whose base is not the project's, unless that base is a library's counted type. */
 export function bornOverBase(instance: object): void {
   const isNew = headerOf(instance) === undefined;
-  born(instance, []);
+  count(instance, [], []);
   if (hasForeignRoot((Object.getPrototypeOf(instance) as object).constructor))
     return void escapeUnlessManaged(instance);
   if (!isNew) return;

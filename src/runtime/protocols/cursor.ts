@@ -6,7 +6,8 @@ import { adopt } from "../core/holders.ts";
 import { hooks } from "../core/hooks.ts";
 import { type Callable, markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
-import { callStep, read } from "./calls.ts";
+import { callStep } from "./calls.ts";
+import { read } from "./reads.ts";
 import { catchValue } from "./exceptions.ts";
 import { countPending, stepTaken } from "./generators.ts";
 

@@ -1,10 +1,10 @@
 // Patterns whose source runs code as it is read, or whose defaults could change it.
-import { read } from "./calls.ts";
 import { addEdge } from "../core/edges.ts";
 import type { Frame } from "../core/frame.ts";
 import { createBare, Flag, type Header, isObject } from "../core/header.ts";
 import { adopt } from "../core/holders.ts";
 import { each, isSimple } from "./iteration.ts";
+import { read } from "./reads.ts";
 
 /** An array or object pattern, followed by the nested pattern, if any, for each thing that it reads in turn. */
 export type Pattern = ["array" | "object", ...(Pattern | 0)[]];

@@ -28,11 +28,18 @@ export const UNKNOWN = OPAQUE | COUNTED | UNSURE;
 
 export type ShapeKind = "record" | "function" | "array" | "map" | "weakMap" | "set" | "promise" | "iterator" | "module";
 
-/** A place that would have more shapes of one kind than this merges them, so that solving stays near linear. */
+/**
+ * Merging shapes makes all of them counted if one is. So a place merges only if it has more of one kind than this,
+ * and the graph has used up the work that it may spend on longer lists. That keeps solving near linear.
+ */
 const MAX_SHAPES = 12;
+const SPARE_WORK = 15_000_000;
 
 /** What a place's type adds to, or takes from, the flags that reach it. */
 export type Sieve = (flags: number) => number;
+
+/** The sieve of a place whose type is the platform's and holds nothing, so that none of the project's objects is in it. */
+export const withoutHolders: Sieve = (flags) => flags & ~HELD;
 
 export class Place {
   /** The flags of the values in this place, which flow on with them. */
@@ -81,20 +88,24 @@ export class Place {
   }
 
   addShape(given: Shape): void {
+    if (this.sieve === withoutHolders) return;
     const shape = given.root;
     const { shapes = [] } = this;
     if (shapes.includes(shape)) return;
-    let first: Shape | undefined;
-    let count = 0;
-    for (let index = 0; index < shapes.length; index++) {
-      const each = shapes[index];
-      if (each.kind !== shape.kind) continue;
-      // Store the root, so that the `includes` above finds it next time.
-      if (each.root === shape) return void (shapes[index] = shape);
-      first ??= each;
-      count++;
+    if (shapes.length >= MAX_SHAPES) this.graph.spareWork -= 1 + (shapes.length >> 5);
+    if (this.graph.spareWork < 0) {
+      let first: Shape | undefined;
+      let count = 0;
+      for (let index = 0; index < shapes.length; index++) {
+        const each = shapes[index];
+        if (each.kind !== shape.kind) continue;
+        // Store the root, so that the `includes` above finds it next time.
+        if (each.root === shape) return void (shapes[index] = shape);
+        first ??= each;
+        count++;
+      }
+      if (count >= MAX_SHAPES && shape.kind !== "module") return first!.root.merge(shape);
     }
-    if (count >= MAX_SHAPES && shape.kind !== "module") return first!.root.merge(shape);
     this.shapes = appended(shapes, shape);
     shape.addHolder(this);
     this.#queue();
@@ -117,6 +128,7 @@ export class Place {
 
   /** Whether the shape at `index` has been merged with an earlier one, which then stands for both. */
   #repeats(index: number): boolean {
+    if (this.graph.spareWork >= 0) return false;
     const { root } = this.shapes![index];
     for (let earlier = 0; earlier < index; earlier++) if (this.shapes![earlier].root === root) return true;
     return false;
@@ -357,6 +369,8 @@ export function isEnumerable(name: string): boolean {
 
 export class FlowGraph {
   readonly pending: Place[] = [];
+  /** Once this is below zero, places merge their shapes. */
+  spareWork = SPARE_WORK;
   #tasks: (() => void)[] = [];
   /** Told of each new place of a shape, so that the language's rules for it can be added. */
   onField: (shape: Shape, name: string, place: Place) => void = () => {};

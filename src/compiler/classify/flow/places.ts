@@ -7,8 +7,8 @@ import type { Types } from "../../types/queries.ts";
 import type { TypeInfo } from "../../types/table.ts";
 import type { Binding, FileScopes } from "../scopes.ts";
 import { isHeldToType } from "../silenced.ts";
-import { isPrimitive, type TypeFacts } from "../type-facts.ts";
-import { FOREIGN, type Place, type Shape, type Sieve } from "./graph.ts";
+import { isBytes, isPrimitive, type TypeFacts } from "../type-facts.ts";
+import { FOREIGN, type Place, type Shape, type Sieve, withoutHolders } from "./graph.ts";
 import { Operations, type Value } from "./operations.ts";
 
 const OBJECTS = new Set([
@@ -39,6 +39,14 @@ const OBJECTS = new Set([
 /** Where these stand, the checker gives the type of something other than their own value. */
 const MISTYPED = new Set([K.ClassDeclaration, K.ClassExpression, K.FunctionDeclaration, K.MethodDeclaration]);
 
+/** What is known of the code around the project. */
+export interface World {
+  /** The project is a package, which any program may use. */
+  isOpen: boolean;
+  /** A typed array may be a view of a library object's memory, or an instance of the project's own subclass. */
+  countsBytes: boolean;
+}
+
 export class Places {
   readonly graph = new Operations();
   /** The shape of each function and class, and of the instances of each that can be constructed. */
@@ -49,12 +57,12 @@ export class Places {
   readonly #types: Types;
   readonly #facts: TypeFacts;
   readonly #files: ReadonlyMap<ts.SourceFile, FileScopes>;
-  readonly #isOpen: boolean;
+  readonly #world: World;
   readonly #ofNode = new NodeMap<Place | null>();
   readonly #ofBinding = new NodeMap<Place | null>();
 
-  constructor(types: Types, facts: TypeFacts, files: ReadonlyMap<ts.SourceFile, FileScopes>, isOpen: boolean) {
-    this.#isOpen = isOpen;
+  constructor(types: Types, facts: TypeFacts, files: ReadonlyMap<ts.SourceFile, FileScopes>, world: World) {
+    this.#world = world;
     this.#types = types;
     this.#facts = facts;
     this.#files = files;
@@ -68,6 +76,8 @@ export class Places {
   #typed(node: Node): Value {
     const type = this.#types.typeOf(node);
     if (isPrimitive(type) && isHeldToType(this.fileOf(node), node)) return undefined;
+    if (!this.#world.countsBytes && isBytes(type) && isHeldToType(this.fileOf(node), node))
+      return this.graph.place(withoutHolders);
     const closed = this.#facts.sieveOf(type);
     if (closed === undefined) return this.graph.place();
     // `#opens` may have to ask the checker, so it runs only once a foreign value reaches the place.
@@ -84,7 +94,7 @@ export class Places {
       return held !== undefined && this.#facts.mayHideHandle(held);
     };
     // The users of a package may be compiled, and then expect it to count what they give it.
-    if (this.#isOpen) return true;
+    if (this.#world.isOpen) return true;
     if (isAccess(node)) return hides(node.expression);
     if (ts.isBindingElement(node.parent) && node.parent.name === node) return hides(node.parent.parent);
     if (!isCall(node)) return node.kind === K.AwaitExpression && type?.shape !== "parameter";
