@@ -3,7 +3,7 @@ export * from "../notes/libraries/index.ts";
 export { standard as standardNotes } from "../notes/standard/index.ts";
 export { published, store, storeOrSet, storePrivate } from "./core/edges.ts";
 export { escape } from "./core/escape.ts";
-export { accept, assign, ease, leave, move, offer, release, retain } from "./core/frame.ts";
+export { accept, assign, ease, leave, move, offer, offerIfPlain, release, retain } from "./core/frame.ts";
 export { emptySlots as frame } from "./core/header.ts";
 export { assignBox, box, closure, list, moduleBox, object, rebox, record, retainBox, rooted } from "./core/holders.ts";
 export { borrows, forwards, gives, markDecorated, markMembers, markMethods } from "./core/marks.ts";
@@ -21,6 +21,7 @@ export * from "./platform/index.ts";
 export { sloppy } from "./platform/sloppy.ts";
 export {
   claim,
+  claimAwaited,
   enter,
   exit,
   expect,

@@ -20,6 +20,12 @@ const fewReaders = (count) => () =>
     const { readers, writers } = this.slots.get(slot);
     return { readers: readers.length > count ? readers.slice(0, count) : readers, writers };
   });
+const onlyLastReader = () =>
+  vi.spyOn(Needs.prototype, "of").mockImplementation(function (slot) {
+    const accesses = this.slots.get(slot);
+    accesses.readers.splice(0, accesses.readers.length - 1);
+    return accesses;
+  });
 
 const REPLACED = `const box = { image: new Image("a") };
   function replace() { box.image = new Image("b"); }
@@ -109,6 +115,22 @@ const faults = [
     plant: neverNeededAgain,
     body: `let image = new Image("a"); blend(image, Math.random() > 2 ? (image = new Image("b")) : kept[0]); console.log(image.name);`,
     found: /`image` is used after/,
+  },
+  {
+    name: "borrows forgets that a caller goes on at an await",
+    pass: "borrows",
+    plant: fewReaders(0),
+    body: `async function show(image: Image) { await null; console.log(image.name); } void show(kept[0]);`,
+    found: /`image` is used after/,
+  },
+  {
+    name: "awaited ignores another use of the promise",
+    pass: "awaited",
+    plant: onlyLastReader,
+    body: `async function load() { return new Image("a"); }
+      async function show() { let loading; await (loading = load()); return loading; }
+      void show();`,
+    found: /has no stamp/,
   },
   {
     name: "last use ignores later uses",

@@ -225,6 +225,12 @@ export class Analysis {
     );
   }
 
+  /** Whether a base class may return an object that exists already, as a singleton's does, for the class to fill again. */
+  mayConstructAgain(node: syntax.ClassNode): boolean {
+    const shapes = this.places.of(syntax.baseOf(node))?.shapes ?? [];
+    return shapes.some((shape) => shape.bitsOf("result") & COUNTED);
+  }
+
   /** Whether a function takes part in the return hand-off. */
   returnsCounted(node: syntax.FunctionNode): boolean {
     if (node.kind === K.Constructor || node.kind === K.SetAccessor) return false;

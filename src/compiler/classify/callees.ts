@@ -66,8 +66,7 @@ export function expectedMarkOf(analysis: Analysis, call: syntax.CallNode): "give
 /** Whether the callee is expected to be a class's method. That is no closure, so the caller need not keep it alive. */
 export function callsMethod(analysis: Analysis, call: syntax.CallNode): boolean {
   const target = syntax.unwrap(syntax.calleeOf(call));
-  if (!ts.isPropertyAccessExpression(target) || analysis.hasConventions || analysis.isReplaced(target.name.text))
-    return false;
+  if (!ts.isPropertyAccessExpression(target) || analysis.isReplaced(target.name.text)) return false;
   const isMethod = (node: Node): boolean =>
     ts.isMethodDeclaration(node) && syntax.isClass(node.parent) && !syntax.hasModifier(node, K.Decorator);
   const isClosure = (analysis.places.of(target)?.held ?? 0) & COUNTED;

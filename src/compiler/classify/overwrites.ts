@@ -18,26 +18,33 @@ export class Overwrites {
   readonly #stores = new Map<Shape, Map<Key, number>>();
   /** The names that are stored to in objects which the graph cannot tell. */
   readonly anywhere = new Set<Key>();
-  /** Some call changes an object that it does not name. */
-  #isBlind = false;
 
   constructor(analysis: Analysis) {
     this.#analysis = analysis;
+    const { places } = analysis;
     for (const source of analysis.near) {
-      const { nodes, units } = analysis.scopes.get(source)!;
-      for (const node of nodes.keys()) this.#visit(node);
-      for (const { args } of units.values())
-        if (args !== undefined) this.#store(analysis.places.ofBinding(args), undefined);
+      const { nodes, declared } = analysis.scopes.get(source)!;
+      const isManual = syntax.isManualFile(source);
+      for (const node of nodes.keys()) {
+        this.#visit(node);
+        // What manual code makes or fills need not own its values.
+        if (isManual) for (const place of [places.of(node), places.instances.get(node)]) this.#store(place, undefined);
+      }
+      for (const binding of declared) {
+        // A store to a parameter may change `arguments`, and a variable that owns nothing keeps no holder alive.
+        if (binding.kind === "arguments" || (analysis.holds(binding) && !analysis.owns(binding)))
+          this.#store(places.ofBinding(binding), undefined);
+      }
     }
   }
 
   /** Whether `holder[key]` is steady. With no key, that is asked of all its elements. */
   isSteady(holder: Node, key: Key): boolean {
-    const { places, accessorNames, usesQualifiers } = this.#analysis;
+    const { places, accessorNames, qualifiers } = this.#analysis;
     const { flags = OPAQUE, shapes = [] } = places.of(holder) ?? {};
-    // A qualified field need not own its value.
-    if (usesQualifiers || this.#isBlind || flags & OPAQUE || shapes.length === 0) return false;
-    if (key !== undefined && (this.anywhere.has(key) || accessorNames.has(key) || accessorNames.has(""))) return false;
+    if (flags & OPAQUE || shapes.length === 0) return false;
+    const isAccessor = key !== undefined && (accessorNames.has(key) || accessorNames.has(""));
+    if (key !== undefined && (this.anywhere.has(key) || isAccessor || qualifiers.namesField(key))) return false;
     return shapes.every(({ root }) => {
       const stores = this.#stores.get(root);
       if (root.kind !== (key === undefined ? "array" : "record") || root.bitsOf("escaped") !== 0) return false;
@@ -56,7 +63,8 @@ export class Overwrites {
   #visit(node: Node): void {
     const { places } = this.#analysis;
     if (syntax.isAccess(node)) {
-      if (syntax.isTarget(node) || syntax.rewrap(node).parent.kind === K.DeleteExpression)
+      const { parent } = syntax.rewrap(node);
+      if (syntax.isTarget(node) || parent.kind === K.DeleteExpression || this.#analysis.isCallOf("out", parent))
         this.#store(places.of(node.expression), accessKey(node), this.#timesOf(node));
     } else if (syntax.isCall(node)) this.#call(node);
     else if (syntax.isClass(node)) {
@@ -70,16 +78,14 @@ export class Overwrites {
 
   /** A statement of a constructor's own body runs once for each object. */
   #timesOf(target: syntax.AccessNode): number {
-    const statement = target.parent.parent;
+    const statement = syntax.isAssignment(target.parent) ? target.parent.parent : target;
     const owner = ts.isExpressionStatement(statement) ? statement.parent.parent : undefined;
     const isOnce = owner?.kind === K.Constructor && target.expression.kind === K.ThisKeyword;
     return isOnce ? this.#constructions(owner.parent as syntax.ClassNode) : Infinity;
   }
 
-  /** A base class that returns an object can have that one constructed again. */
   #constructions(node: syntax.ClassNode): number {
-    const base = this.#analysis.places.of(syntax.baseOf(node));
-    return base?.shapes?.some((shape) => shape.bitsOf("result") !== 0) ? Infinity : 1;
+    return this.#analysis.mayConstructAgain(node) ? Infinity : 1;
   }
 
   #call(call: syntax.CallNode): void {
@@ -87,8 +93,9 @@ export class Overwrites {
     const target = syntax.unwrap(syntax.calleeOf(call));
     if (members.noteOfNode(call)?.note.via === "changeProperties") {
       const first = syntax.argumentsOf(call).at(0);
-      this.#isBlind ||= first !== undefined && ts.isSpreadElement(first);
-      this.#store(places.of(first), undefined);
+      const spread = first !== undefined && ts.isSpreadElement(first) ? places.of(first.expression) : undefined;
+      for (const changed of spread?.shapes?.map((shape) => shape.at("items")) ?? [places.of(first)])
+        this.#store(changed, undefined);
     }
     const receiver = syntax.isAccess(target) ? places.of(target.expression) : undefined;
     if (!receiver?.shapes?.some(({ kind }) => kind === "array")) return;

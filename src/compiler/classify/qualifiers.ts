@@ -83,12 +83,17 @@ export class Qualifiers {
     return this.in((declaration as { type?: Node }).type).at(0);
   }
 
-  /** The qualifier that a literal's field has in the type that the literal is made for. */
-  inLiteral(literal: Node, key: string | undefined): Qualifier | undefined {
+  /** Whether any field of this name has a qualifier. */
+  namesField(key: string): boolean {
     this.#names ??= new Set(
       [...this.references.values()].flat().flatMap((each) => (this.in(each).length > 0 ? [fieldAround(each)] : [])),
     );
-    if (key === undefined || !this.#names.has(key)) return undefined;
+    return this.#names.has(key);
+  }
+
+  /** The qualifier that a literal's field has in the type that the literal is made for. */
+  inLiteral(literal: Node, key: string | undefined): Qualifier | undefined {
+    if (key === undefined || !this.namesField(key)) return undefined;
     const type = this.#types.contextOf(literal);
     return type && this.ofDeclared(this.#types.member(type, key)?.declared);
   }

@@ -34,7 +34,12 @@ export function writeStep(w: Writer, { operation, node }: Step): Text {
     case "call":
       return operation.passes!.last;
     case "offer":
-      return w.runtime("offer", w.frame, w.indexOf(operation.from), operation.passes!.last);
+      return w.runtime(
+        operation.from.plain ? "offer" : "offerIfPlain",
+        w.frame,
+        w.indexOf(operation.from),
+        operation.passes!.last,
+      );
     case "accept": {
       const text = w.runtime("accept", ...destination(w, operation.into), operation.value);
       return remark("move", "from a caller that is done with it", text);
@@ -96,8 +101,17 @@ function writeMake(w: Writer, { into, value, source, operands, header, ...operat
     : w.runtime(header === "stamped" ? "made" : "madeUnshared", ...slot, types, value);
 }
 
-function writeVisit(w: Writer, { into, site, operands: [fn, receiver, ...args], drains, borrows }: Visit): Text {
-  const facts = { ...site.facts, drains: drains || undefined, quiet: borrows || undefined };
+function writeVisit(
+  w: Writer,
+  { into, site, operands: [fn, receiver, ...args], array, drains, offers, borrows }: Visit,
+): Text {
+  const facts = {
+    ...site.facts,
+    drains: drains || undefined,
+    unsure: (drains && array!.unsure) || undefined,
+    offers: offers || undefined,
+    quiet: borrows || undefined,
+  };
   return w.runtime("visit", ...destination(w, into), w.notes.site({ ...site, facts }), fn, receiver, ...args);
 }
 

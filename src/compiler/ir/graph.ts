@@ -66,6 +66,11 @@ export function keepToEnd(slot: Slot): void {
   slot.plain = slot.unsure = false;
 }
 
+/** Whether the slot holds plain memory, or may turn out to. */
+export function mayBePlain({ plain, unsure }: Slot): boolean {
+  return plain || unsure;
+}
+
 export function within(range: Slot | Block, step: Step): boolean {
   return step.id >= range.first && step.id <= range.last;
 }

@@ -16,5 +16,10 @@ export interface SiteReference {
   member: { notes: Library; note: MemberNote; key?: string };
   types: readonly CountedType[];
   receiver?: CountedType;
-  facts: Partial<Record<"constructs" | "awaited" | "drains" | "quiet" | "marks" | "at" | "hosted", true | number>>;
+  facts: Partial<
+    Record<
+      "constructs" | "awaited" | "drains" | "unsure" | "offers" | "quiet" | "marks" | "at" | "hosted",
+      true | number
+    >
+  >;
 }

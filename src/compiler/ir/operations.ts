@@ -46,6 +46,8 @@ export interface Parameter extends Base<"parameter"> {
 /** The source's own code runs. With `effect`, it may run other code, which may release anything. */
 export interface Use extends Base<"use"> {
   effect: boolean;
+  /** The unit awaits here, so its caller goes on. */
+  awaits?: boolean;
 }
 
 /** A call runs. An operation after it takes its result, if that is counted. */
@@ -65,6 +67,8 @@ export interface Load extends Fills<"load"> {
   fragile: boolean;
   /** The value is in a field or an element of `uses` that nothing overwrites, so it need not be fragile. */
   steady: boolean;
+  /** The value is an async function's argument, which its caller keeps alive only until it first awaits. */
+  lent: boolean;
   /** The slot that holds exactly this value, if one does. */
   from: Slot | undefined;
 }
@@ -133,6 +137,8 @@ export interface Visit extends Base<"visit"> {
   steady: boolean;
   /** Each element is released once the callback has had it. */
   drains: boolean;
+  /** The callback may take over the reference to each element that is drained. */
+  offers: boolean;
   /** The callback borrows its arguments, because nothing can release them while it runs. */
   borrows: boolean;
 }
@@ -168,6 +174,8 @@ export interface Release extends Base<"release"> {
 export interface Borrow extends Fills<"borrow"> {
   value: Code;
   fragile: boolean;
+  /** The value is valid only until the unit awaits. */
+  lent: boolean;
   /** The value is a literal that has been given no header. */
   isBare: boolean;
 }
@@ -209,4 +217,9 @@ const NONE: readonly Slot[] = [];
 export function takenBy(operation: Operation): readonly Slot[] {
   if (operation.kind === "literal") return operation.takes;
   return operation.kind === "move" || (operation.kind === "keep" && operation.takes) ? [operation.from!] : NONE;
+}
+
+/** Whether the operation is an `await` that takes over the slot's reference, and so never looks for its header. */
+export function awaitsOnly(operation: Operation, slot: Slot): boolean {
+  return operation.kind === "keep" && operation.call.entry === "awaiting" && takenBy(operation).includes(slot);
 }

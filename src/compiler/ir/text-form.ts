@@ -20,9 +20,9 @@ function detailsOf(operation: Operation, name: Namer): (string | false)[] {
     case "wrap":
       return [operation.call.entry];
     case "load":
-      return [operation.fragile && "fragile"];
+      return [operation.steady ? "steady" : operation.fragile && "fragile", operation.lent && "lent"];
     case "borrow":
-      return [operation.fragile && "fragile", operation.isBare && "bare"];
+      return [operation.fragile && "fragile", operation.lent && "lent", operation.isBare && "bare"];
     case "literal":
       return operation.takes.map((slot) => `takes ${name(slot)}`);
     case "keep":
@@ -30,7 +30,7 @@ function detailsOf(operation: Operation, name: Namer): (string | false)[] {
     case "make":
       return [operation.types.map((type) => type.name).join("|"), operation.header !== "stamped" && operation.header];
     case "visit":
-      return [operation.drains && "drains", operation.borrows && "borrows"];
+      return [operation.drains && "drains", operation.offers && "offers", operation.borrows && "borrows"];
     case "rethrow":
       return [name(operation.from)];
     case "release":

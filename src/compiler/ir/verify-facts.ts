@@ -1,7 +1,7 @@
 // The facts that the verifier works out for itself, from nothing but the operations.
 import type { Node } from "typescript/ast";
 import type { Graph, Slot } from "./graph.ts";
-import type { Borrow, Operation } from "./operations.ts";
+import { awaitsOnly, type Borrow, type Operation } from "./operations.ts";
 
 /** Whether the operation gives a slot a reference. */
 export function isOwner(operation: Operation): operation is Operation & { into: Slot } {
@@ -47,8 +47,9 @@ export class Lenders {
     return this.#chainOf(slot).has(owner);
   }
 
-  isFragile(slot: Slot): boolean {
-    for (const each of this.#chainOf(slot)) if (this.#borrows.get(each)?.some(({ fragile }) => fragile)) return true;
+  /** Whether the slot, or one that it is borrowed from, is borrowed on these terms. */
+  isBorrowedAs(terms: "fragile" | "lent", slot: Slot): boolean {
+    for (const each of this.#chainOf(slot)) if (this.#borrows.get(each)?.some((borrow) => borrow[terms])) return true;
     return false;
   }
 }
@@ -57,6 +58,8 @@ export class Lenders {
 export function loudUnits(graphs: readonly Graph[]): (unit: Node | undefined) => boolean {
   const quiet = new Set<Node | undefined>(graphs.map(({ node }) => node));
   const isLoud = (operation: Operation): boolean => {
+    // Only plain memory is ever offered.
+    if (operation.kind === "accept") return false;
     if (isOwner(operation) && !operation.into.plain && !/^(result|pending)$/.test(operation.into.kind)) return true;
     return "effect" in operation && operation.effect && !("callee" in operation && quiet.has(operation.callee));
   };
@@ -68,10 +71,15 @@ export function loudUnits(graphs: readonly Graph[]): (unit: Node | undefined) =>
   return (unit) => !quiet.has(unit);
 }
 
+const lookedUp = ({ name }: Slot): string => `${name} has no stamp, but is looked up`;
+
 /** A value whose header cannot be found from it must reach only operations that do not look for one. */
-export function verifyHeaders(graph: Graph): string | undefined {
-  const lenders = new Lenders(graph);
+export function verifyHeaders(graph: Graph, lenders: Lenders): string | undefined {
   for (const { operation: maker } of graph.steps) {
+    if (maker.kind === "own" && maker.call.entry === "claimAwaited") {
+      const users = graph.steps.filter(({ operation }) => operation.uses.includes(maker.into));
+      if (!users.every(({ operation }) => awaitsOnly(operation, maker.into))) return lookedUp(maker.into);
+    }
     const isBare = maker.kind === "borrow" && maker.isBare;
     if (!isBare && (maker.kind !== "make" || maker.header === "stamped")) continue;
     const allowed = isBare
@@ -83,7 +91,7 @@ export function verifyHeaders(graph: Graph): string | undefined {
       const reaches = operation.uses.some((slot) =>
         isBare ? slot === maker.into : lenders.dependsOn(slot, maker.into),
       );
-      if (reaches && !allowed.includes(operation.access)) return `${maker.into.name} has no stamp, but is looked up`;
+      if (reaches && !allowed.includes(operation.access)) return lookedUp(maker.into);
     }
   }
   return undefined;

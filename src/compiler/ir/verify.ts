@@ -26,11 +26,11 @@ class Paths {
   readonly #indices: Indices | undefined;
   readonly #lenders: Lenders;
 
-  constructor(graph: Graph, loud: (unit: Node | undefined) => boolean, indices: Indices | undefined) {
+  constructor(graph: Graph, lenders: Lenders, loud: (unit: Node | undefined) => boolean, indices: Indices | undefined) {
     this.#graph = graph;
     this.#loud = loud;
     this.#indices = indices;
-    this.#lenders = new Lenders(graph);
+    this.#lenders = lenders;
   }
 
   follow(): void {
@@ -77,11 +77,13 @@ class Paths {
         ? operation.effect && this.#loud(operation.callee)
         : "effect" in operation && operation.effect;
     if (runsOtherCode) this.#disturb(state);
+    if (operation.kind === "use" && operation.awaits) this.#disturb(state, "lent");
     // The callee may release an offered argument at once, so nothing else in the call may depend on it.
     const givenUp = givenUpBy(operation);
     for (const slot of givenUp) {
       if (operation.kind === "release") continue;
-      if (!this.#lenders.isCounted(slot) || slot.startsLent)
+      // An offer of nothing is harmless.
+      if (!this.#lenders.isCounted(slot) || (slot.startsLent && operation.kind !== "offer"))
         throw new Fault(`${slot.name} may have no reference to give`);
       if (operation.kind !== "move" && operation.uses.filter((each) => this.#lenders.dependsOn(each, slot)).length > 1)
         throw new Fault(`${slot.name} is given away while another operand needs it`);
@@ -133,10 +135,10 @@ class Paths {
         state.set(slot, may | May.BE_GONE);
   }
 
-  /** Other code runs, which may overwrite the fields that fragile values were read from. */
-  #disturb(state: State): void {
+  /** Other code runs, which may overwrite the fields that fragile values were read from, or let go of what it lent. */
+  #disturb(state: State, terms: "fragile" | "lent" = "fragile"): void {
     for (const [slot, may] of state)
-      if (may & May.BORROW && this.#lenders.isFragile(slot)) state.set(slot, may | May.BE_GONE);
+      if (may & May.BORROW && this.#lenders.isBorrowedAs(terms, slot)) state.set(slot, may | May.BE_GONE);
   }
 }
 
@@ -162,13 +164,14 @@ function givenUpBy(operation: Operation): readonly Slot[] {
 export function verify(graphs: readonly Graph[], indices?: Indices): [Graph, string] | undefined {
   const loud = loudUnits(graphs);
   for (const graph of graphs) {
+    const lenders = new Lenders(graph);
     try {
-      new Paths(graph, loud, indices).follow();
+      new Paths(graph, lenders, loud, indices).follow();
     } catch (error) {
       if (error instanceof Fault) return [graph, error.message];
       throw error;
     }
-    const fault = verifyHeaders(graph);
+    const fault = verifyHeaders(graph, lenders);
     if (fault !== undefined) return [graph, fault];
   }
   return undefined;

@@ -100,6 +100,7 @@ export function callApart(
     callback,
     steady: position === 0 && site.receiver !== undefined && b.analysis.isSteady(site.receiver.node, undefined),
     drains: false,
+    offers: false,
     borrows: false,
   });
   b.graph.isAnnounced = true;

@@ -22,6 +22,8 @@ export interface Value {
   isView?: boolean;
   /** The value is read from a steady place in its keepers. */
   isSteady?: boolean;
+  /** The caller keeps the value alive until this unit first awaits. */
+  isLent?: boolean;
 }
 
 export const uncounted = (code: Code): Value => ({ code, keepers: [] });
@@ -191,6 +193,11 @@ export class Builder {
     if (uses.length > 0 || effect) this.step(undefined, { kind: "use", uses, access, effect });
   }
 
+  /** Records that the unit awaits here, with the values alive. */
+  awaits(values: readonly Value[]): void {
+    this.step(undefined, { kind: "use", uses: keepersOfAll(values), access: "any", effect: true, awaits: true });
+  }
+
   /** `call` makes something own `value`, which is among its operands. */
   keep(node: Node, call: Invocation, value: Value, { others = [], effect = false, namesHolder }: Keeping = {}): Code {
     const { parent } = rewrap(node);
@@ -272,9 +279,9 @@ export class Builder {
   /** Retains a value that its keepers keep alive, or if it is `fragile`, keep alive only until other code runs. */
   load(node: Node, into: Slot | number, source: Value, fragile: boolean, access: Access = "any"): Value {
     const slot = typeof into === "number" ? this.slot("temporary", "a temporary", into) : into;
-    const { keepers: uses, code: value, slot: from, isSteady: steady = false } = source;
+    const { keepers: uses, code: value, slot: from, isSteady: steady = false, isLent: lent = false } = source;
     return {
-      code: this.step(node, { kind: "load", into: slot, uses, access, value, fragile, steady, from }),
+      code: this.step(node, { kind: "load", into: slot, uses, access, value, fragile, steady, lent, from }),
       keepers: [slot],
       slot,
     };

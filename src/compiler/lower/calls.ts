@@ -139,9 +139,13 @@ function callDynamic(site: CallSite): Value {
   site.lowerArguments();
   const writeBack = passArguments(site);
   site.run(true);
+  const retaining = declarationsOf(site).filter((each) => returnsRetained(each) === true);
+  const isUsual = retaining.length === 0 || !analysis.hasConventions;
+  if (isUsual && expectedMarkOf(analysis, node) !== undefined) return writeBack(callExpected(site, bits));
   const isTemplate = ts.isTaggedTemplateExpression(node);
   const operands = [
-    site.fn.code,
+    // Nothing keeps a method alive, so a closure that has taken its place must be GC-owned.
+    callsMethod(analysis, node) ? runtime("escape", site.fn.code) : site.fn.code,
     site.self!,
     site.name,
     ...(isTemplate ? [] : site.args.map(({ code }) => code)),
@@ -152,15 +156,12 @@ function callDynamic(site: CallSite): Value {
     const value = b.own(node, bits, site.lasting, through(call), reason);
     return b.after(node, { ...value, code: whole(value.code) });
   };
-  const retaining = declarationsOf(site).filter((each) => returnsRetained(each) === true);
   const entry =
     retaining.length > 0 && analysis.usesQualifiers
       ? "invokeRetained"
       : isHandledAtOnce(node)
         ? "invokeAwaited"
         : "invoke";
-  const isUsual = retaining.length === 0 || !analysis.hasConventions;
-  if (isUsual && expectedMarkOf(analysis, node) !== undefined) return writeBack(callExpected(site, bits));
   if ((bits & COUNTED) === 0 && !syntax.isDiscarded(node))
     return writeBack(site.plain(whole(through(runtime("invokePlain", ...operands)))));
   // Only a tag, or the conventions of a manual file, can say that foreign code gives up a library object.

@@ -219,7 +219,9 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const isManaged = base !== undefined && analysis.facts.isManaged(analysis.types.typeOf(base.parent));
   let born: Code = "";
   // A base class's constructor may pass `this` on before the subclass has started.
-  if (shape.bitsOf("self") & COUNTED && (!isManaged || fields.length > 0 || captures.length > 0)) {
+  const needsCount = shape.bitsOf("self") & COUNTED && (!isManaged || fields.length > 0 || captures.length > 0);
+  // An object cannot be given the hidden field twice. The base has started its count.
+  if (needsCount && (captures.length > 0 || !analysis.mayConstructAgain(node))) {
     born = runtime("born", "this", form("array", fields), ...captureCode);
     if (base !== undefined && !isManaged && analysis.isOpaque(base))
       born = sequence([runtime("bornOver", "this")], born);

@@ -106,6 +106,12 @@ function isInert(node: Node): boolean {
   return !syntax.contains(node, (each) => syntax.isCall(each) || syntax.isAccess(each) || syntax.isClosure(each));
 }
 
+/** Whether the node suspends its function other than by an `await` expression. */
+function awaitsUnseen(node: Node): boolean {
+  if (ts.isForOfStatement(node)) return node.awaitModifier !== undefined;
+  return ts.isVariableDeclarationList(node) && (node.flags & ts.NodeFlags.AwaitUsing) === ts.NodeFlags.AwaitUsing;
+}
+
 /** The entry points that make a slot own an argument or a capture. */
 type Holding = "retain" | "retainBox" | "fresh" | "unpark" | "consumed";
 
@@ -123,8 +129,12 @@ export function lowerParameters(b: Builder, node: syntax.FunctionNode, announced
     b.unit.args === undefined;
   const firstMoved = firstToMove(b, node);
 
+  const onlyAwaits = syntax.isAsync(node) && !syntax.isGenerator(node) && !syntax.contains(node.body!, awaitsUnseen);
   const hold = (name: Code, slot: Slot, entryPoint: Holding, place: Node): void => {
-    const code = b.fill(slot, owning(entryPoint, name), place);
+    const code =
+      entryPoint === "retain" && onlyAwaits
+        ? b.load(place, slot, { code: name, keepers: [], isLent: true }, false).code
+        : b.fill(slot, owning(entryPoint, name), place);
     // Defaults are parked in order, so they are taken back in reverse.
     if (entryPoint === "unpark") defaulted.unshift(code);
     else entry.push(code);

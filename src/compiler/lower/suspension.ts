@@ -11,7 +11,7 @@ export function lowerAwait(b: Builder, node: ts.AwaitExpression): Value {
   const { expression } = node;
   const operand = lower(b, expression);
   if (!b.analysis.isCounted(expression)) {
-    b.use([operand], true);
+    b.awaits([operand]);
     const watched = b.unit.parent === undefined ? operand.code : form("pause", b.graph, "suspend", operand.code);
     const code = splice(node, [[expression, watched]]);
     if (!b.analysis.isCounted(node)) return uncounted(code);
@@ -20,7 +20,7 @@ export function lowerAwait(b: Builder, node: ts.AwaitExpression): Value {
   const suspends = b.keep(expression, runtime("awaiting", b.job(), operand.code), operand);
   // The frame now owns the promise, so what made it can go before the wait.
   const code = splice(node, [[expression, b.point(expression, suspends)]]);
-  b.use([], true);
+  b.awaits([]);
   const bits = b.analysis.bitsOf(node);
   if ((bits & COUNTED) === 0) return uncounted(b.discard(node, owning("resume", code)));
   return b.own(node, bits, [], owning("resume", code), "the promise's result");

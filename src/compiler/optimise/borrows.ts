@@ -2,9 +2,11 @@
 import type { Graph, Slot, Step } from "../ir/graph.ts";
 import { livenessOf, liveRange } from "../ir/liveness.ts";
 import { Needs } from "../ir/needs.ts";
-import { filledBy, type Load, takenBy, type Wrap } from "../ir/operations.ts";
+import { filledBy, type Load, type Operation, takenBy, type Wrap } from "../ir/operations.ts";
 import type { Summaries } from "../summarise/index.ts";
 import { borrowing, consumes, dropReleases, MAX_RANGE, mayRelease, runsOtherCode } from "./rewrites.ts";
+
+const awaits = (operation: Operation): boolean => operation.kind === "use" && operation.awaits === true;
 
 /** Whether keeping `source` for as long as a variable is needed costs no memory. */
 function outlasts(source: Slot, fragile: boolean): boolean {
@@ -27,6 +29,7 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
   const needs = new Needs(graph);
   const moved = new Set(graph.steps.flatMap(({ operation }) => takenBy(operation)));
   const borrowed = new Set<Slot>();
+  const everAwaits = graph.steps.some(({ operation }) => awaits(operation));
   const liveness = livenessOf(graph, needs);
   const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean =>
     source.kind === "variable" && steps.every((step) => liveness(source).has(step));
@@ -53,7 +56,8 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
     const fragile = (operation.fragile && !steady) || operation.uses.some((each) => needs.isBorrowed(each));
     const costsNothing = (source: Slot): boolean => outlasts(source, fragile) || isNeededAnyway(source, readers);
     // A variable that is not plain memory lasts to the end of its scope, as only what the caller lends is sure to.
-    const isLent = !fragile && sources.every(({ kind }) => kind === "parameter");
+    const lent = operation.kind === "load" && operation.lent;
+    const isLent = !fragile && !(lent && everAwaits) && sources.every(({ kind }) => kind === "parameter");
     if (slot.kind === "variable" && !(slot.plain ? sources.every(costsNothing) : isLent)) continue;
     // A temporary that is not plain memory lasts to the end of its expression, however soon it was last needed.
     if (!slot.plain && fragile) {
@@ -64,6 +68,7 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
     const endangers = ({ id, operation: other }: Step): boolean =>
       (id > step.id || slot.kind === "variable") &&
       ((fragile && mayRelease(other, summaries, borrowed)) ||
+        (lent && awaits(other)) ||
         sources.some((source) => filledBy(other) === source || takenBy(other).includes(source)) ||
         consumes(other));
     if ([...liveRange(slot, readers)].some(endangers)) continue;

@@ -1,6 +1,7 @@
 // The optimise pass: a list of rewrites of the IR. Each is right on its own, so the verifier can run after each.
 import { counts, type Graph } from "../ir/graph.ts";
 import type { Summaries } from "../summarise/index.ts";
+import { findAwaited } from "./awaited.ts";
 import { borrowLocals, borrowRetains } from "./borrows.ts";
 import { borrowCursors } from "./cursors.ts";
 import { releaseAfterLastUse } from "./last-use.ts";
@@ -34,5 +35,6 @@ export const OPTIMISED: Record<string, Pass> = {
   drains: eachUnit(drainLastVisits),
   offers: offerLastArguments,
   unshared: eachUnit(findUnshared),
+  awaited: eachUnit(findAwaited),
   "last use": eachUnit(releaseAfterLastUse),
 };

@@ -1,20 +1,23 @@
 // A value that is not needed again passes its reference on, in place of a retain and a release.
-import type { Graph, Slot, Step } from "../ir/graph.ts";
+import { type Graph, mayBePlain, type Slot, type Step } from "../ir/graph.ts";
 import { livenessOf } from "../ir/liveness.ts";
 import { Needs } from "../ir/needs.ts";
 import { filledBy, type Load, type Move, type Own, type Store, takenBy } from "../ir/operations.ts";
 import { dropReleases } from "./rewrites.ts";
 
-/** Gives a test of whether a step may give a slot's reference away: no other operand, and no later step, needs it. */
-export function lastUses(graph: Graph, known?: Needs): (step: Step, slot: Slot) => boolean {
+/**
+ * Gives a test of whether a step may give a slot's reference away: no other operand, and no later step, needs it.
+ * With `isOptional`, the runtime does that only if the slot turns out to own plain memory.
+ */
+export function lastUses(graph: Graph, known?: Needs, isOptional = false): (step: Step, slot: Slot) => boolean {
   let liveness: ReturnType<typeof livenessOf> | undefined;
   return (step, slot) => {
     const needs = (known ??= new Needs(graph));
     const filled = filledBy(step.operation);
-    if (needs.of(slot).writers.length === 0 || slot.startsLent || slot === filled) return false;
+    if (needs.of(slot).writers.length === 0 || (slot.startsLent && !isOptional) || slot === filled) return false;
     // Something that must last to the end of its scope can only move to a place that outlasts the scope.
-    if (slot.kind === "variable" && !slot.plain && filled?.kind !== "result" && filled?.kind !== "pending")
-      return false;
+    const isPlain = isOptional ? mayBePlain(slot) : slot.plain;
+    if (slot.kind === "variable" && !isPlain && filled?.kind !== "result" && filled?.kind !== "pending") return false;
     if (needs.at(step).indexOf(slot) !== needs.at(step).lastIndexOf(slot)) return false;
     return !(liveness ??= livenessOf(graph, needs))(slot).after(step);
   };

@@ -25,7 +25,8 @@ export function consumes(operation: Operation): boolean {
 /** The operation that gives the same value, and no reference. */
 export function borrowing(operation: Load | Store | Wrap | Literal, isBare = false): Borrow {
   const { into, uses, access, value } = operation;
-  return { kind: "borrow", into, uses, access, value, fragile: "fragile" in operation && operation.fragile, isBare };
+  const [fragile, lent] = ["fragile" in operation && operation.fragile, "lent" in operation && operation.lent];
+  return { kind: "borrow", into, uses, access, value, fragile, lent, isBare };
 }
 
 /** Drops the releases of slots that no longer need them. */

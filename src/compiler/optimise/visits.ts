@@ -1,5 +1,5 @@
 // Calls of `map`, `forEach`, `reduce` and their like.
-import type { Graph } from "../ir/graph.ts";
+import { type Graph, mayBePlain } from "../ir/graph.ts";
 import type { Summaries } from "../summarise/index.ts";
 import { lastUses } from "./moves.ts";
 
@@ -12,9 +12,10 @@ export function borrowInVisits(graphs: readonly Graph[], summaries: Summaries): 
 
 /** An array of plain memory that is not needed again lets each element go in turn, so a pipeline holds one stage. */
 export function drainLastVisits(graph: Graph): void {
-  const isLast = lastUses(graph);
+  const isLast = lastUses(graph, undefined, true);
   for (const step of graph.steps) {
     const { operation } = step;
-    if (operation.kind === "visit" && operation.array?.plain) operation.drains = isLast(step, operation.array);
+    if (operation.kind === "visit" && operation.array !== undefined && mayBePlain(operation.array))
+      operation.drains = !operation.array.startsLent && isLast(step, operation.array);
   }
 }

@@ -3,10 +3,11 @@ import type { Handle } from "../define.ts";
 
 export type Test = (value: Handle) => boolean;
 
-/** Passes an object that has all these members. It reads none, so it runs no getter of an object that it is shown. */
+/** Passes an object, other than an array, that has all these members. It reads none, so it runs no getter. */
 export function has(...names: PropertyKey[]): Test {
   return (value) => {
-    for (const name of names) if (!(name in value)) return false;
+    if (Array.isArray(value)) return false;
+    for (let index = 0; index < names.length; index++) if (!(names[index] in value)) return false;
     return true;
   };
 }

@@ -49,6 +49,8 @@ export const treeSitter: Notes = defineNotes({
     Query: orItsClass(has("captures", "predicatesForPattern", "delete")),
   },
   types: {
+    // The types are tested in order, and nearly every result is a node.
+    Node: node,
     Parser: { ...addressed, is: has("setLanguage", "delete", 0) },
     Tree: { ...addressed, is: has("getChangedRanges", "delete", 0) },
     Query: { ...addressed, is: has("captures", "delete", 0) },
@@ -61,7 +63,6 @@ export const treeSitter: Notes = defineNotes({
       plain: true,
       owner: (value) => value.tree,
     },
-    Node: node,
     // Their names up to 0.24.
     LookaheadIterable: lookahead,
     SyntaxNode: node,

@@ -63,8 +63,14 @@ export function addEdge(owner: Header, edge: Header | undefined): void {
 export function show(owner: Header, value: unknown): void {
   const edge = readable(owner, value, retainValue(value));
   if (edge === undefined) return;
-  (extraOf(owner).shows ??= []).push(value);
+  addShown(owner, value);
   addEdge(owner, edge);
+}
+
+export function addShown(owner: Header, value: unknown): void {
+  const extra = extraOf(owner);
+  if (extra.shows === undefined) extra.shows = [value];
+  else extra.shows.push(value);
 }
 
 /** Gives a slot one more reference. If it has one already, a box takes both. */

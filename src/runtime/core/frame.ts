@@ -64,9 +64,13 @@ export function release<T>(frame: Frame, slot: number, value?: T): T | undefined
 
 /** The last use of a value whose type does not say whether it is plain memory: releases it now if it is. */
 export function ease<T>(frame: Frame, slot: number, value?: T): T | undefined {
-  const header = frame[slot];
-  if (header === undefined || header.flags & (Flag.MANAGED | Flag.MAY_CYCLE)) return value;
-  return header.kind === undefined || header.kind.plain ? release(frame, slot, value) : value;
+  return isPlainMemory(frame[slot]) ? release(frame, slot, value) : value;
+}
+
+/** Whether nothing but memory can tell when the value, and what it owns, is released. */
+export function isPlainMemory(header: Header | undefined): header is Header {
+  if (header === undefined || header.flags & (Flag.MANAGED | Flag.MAY_CYCLE)) return false;
+  return header.kind === undefined || header.kind.plain === true;
 }
 
 const offered = shared<{ frame?: Frame; slot: number; header?: Header }>("offered", {
@@ -81,6 +85,11 @@ export function offer<T>(frame: Frame, slot: number, operand: T): T {
   offered.slot = slot;
   offered.header = frame[slot];
   return operand;
+}
+
+/** As `offer`, for a value whose type does not say whether it is plain memory. */
+export function offerIfPlain<T>(frame: Frame, slot: number, operand: T): T {
+  return isPlainMemory(frame[slot]) ? offer(frame, slot, operand) : operand;
 }
 
 /** Takes the caller's reference to an argument, if that is on offer. Otherwise the argument stays borrowed. */

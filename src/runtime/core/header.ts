@@ -100,6 +100,8 @@ export const enum Flag {
   INTERIOR = 16777216,
   /** This library object has been stored, so it adds to the memory pressure once it is measured. */
   WEIGHED = 33554432,
+  /** A promise that only the `await` of its caller has, so that nothing can look it up or read its result out of it. */
+  AWAITED = 67108864,
 }
 
 /** A list in which each element is empty or holds one reference. */

@@ -16,7 +16,7 @@ const LIGHT = 64 * 1024;
 /** A light object is measured when this many others have been stored. Most are gone before the first. */
 const AGES = [1, 4, 16, 64, 255];
 const RECENT = 256;
-/** Measuring costs more than making a tiny object. After this many tiny ones in a row, young objects are sampled. */
+/** Measuring costs more than making a tiny object. After this many in a row with few bytes or none, young ones are sampled. */
 const STREAK = 256;
 const SAMPLE = 16;
 const TINY = 4 * 1024;
@@ -116,9 +116,10 @@ export function isFreed({ flags, kind, value }: Header): boolean {
 
 function measure(header: Header): void {
   if (header.kind === undefined || isFreed(header)) return unweigh(header);
+  const bytes = bytesOf(header);
   // Objects of unknown size bring a collection on each time that their number grows by a thousand, or doubles.
-  const weight = Math.max(LEAST, bytesOf(header) ?? Math.floor((64 * MEGABYTE) / (1024 + pressure.handles)));
-  pressure.streak = weight > TINY ? 0 : Math.min(pressure.streak + 1, STREAK);
+  const weight = Math.max(LEAST, bytes ?? Math.floor(COLLECTOR_ALLOWANCE / (1024 + pressure.handles)));
+  pressure.streak = (bytes ?? 0) > TINY ? 0 : Math.min(pressure.streak + 1, STREAK);
   const extra = extraOf(header);
   if (extra.weight === 0) pressure.handles++;
   change(weight - extra.weight);

@@ -28,7 +28,11 @@ export interface NotedSite {
   awaited?: boolean;
   /** Nothing needs the receiver, an array, after the call. */
   drains?: boolean;
-  /** The callback is written in place, and can release nothing. */
+  /** Only the array's header can say whether it is plain memory, and so may be drained. */
+  unsure?: boolean;
+  /** The callback may take over the reference to each element that is drained. */
+  offers?: boolean;
+  /** Nothing can release the callback's arguments while it runs. */
   quiet?: boolean;
   /** The mark to give the callback, which is written in place and has none yet. */
   marks?: Compiled;

@@ -353,8 +353,11 @@ export function applierOf(site: NotedSite): Apply {
     if (typeof receiver === "function" && (via !== undefined || word !== "owned"))
       return general(frame, slot, fn, receiver, args, awaited);
     if (hasFunction(args)) return general(frame, slot, fn, receiver, args, awaited);
-    // A `via` may change its arguments, so it has a copy.
-    let current = typeof via === "function" ? new NotedCall(frame, site, receiver, fn, args.slice()) : undefined;
+    // A `via` may change its arguments, and those that were lent must be known when its result is counted.
+    let current =
+      typeof via === "function"
+        ? new NotedCall(frame, site, receiver, fn, word === "owned" ? args.slice() : args)
+        : undefined;
     try {
       const result: unknown = typeof via === "function" ? via(current!) : Reflect.apply(fn, receiver, args);
       if (!isObject(result)) return result;

@@ -1,50 +1,50 @@
 // `map`, `reduce`, `forEach` and the other calls of the standard library that only run a callback.
 import type { ArgumentNote, CallbackNote } from "../../notes/define.ts";
 import { isEdgeOf, markStored } from "../core/edges.ts";
-import { type Frame, put, replace, take } from "../core/frame.ts";
+import { type Frame, isPlainMemory, offer, put, replace, take } from "../core/frame.ts";
 import { createFresh, Flag, type Header, headerOf, type Slots } from "../core/header.ts";
 import { adopt, adoptArray } from "../core/holders.ts";
 import { type Callable, Compiled, isCompiled, type Mark, mark, markOf } from "../core/marks.ts";
-import { drop, dropAll, retainValue } from "../core/release.ts";
+import { dropAll, retainValue } from "../core/release.ts";
 import { type Hoisted, hoisted, type NotedSite } from "../core/sites.ts";
 import { call, callOther, claim, expect } from "../protocols/calls.ts";
 
 /** The edges of an array that has only one owner, so that each element can go once the callback has had it. */
-function drainable(array: unknown): Slots | undefined {
+function drainable(array: unknown, unsure: boolean | undefined): Slots | undefined {
   const header = headerOf(array);
-  return header?.count === 1 && header.flags & Flag.COLLECTION ? header.edges : undefined;
+  return header?.count === 1 && header.flags & Flag.COLLECTION && (!unsure || isPlainMemory(header))
+    ? header.edges
+    : undefined;
 }
+
+/** The slots of a visitor's frame that own the callback's arguments. */
+const [FIRST, SECOND] = [2, 3];
 
 /**
  * Wraps the callback. Only its first two arguments can be counted: the others are indices and the receiver. `held`
  * gets what lasts until the call returns: for `reduce` the latest result, and for `map` each result in turn.
  */
 function visitor(
-  { quiet }: NotedSite,
+  { quiet, offers }: NotedSite,
   known: Mark | undefined,
   note: CallbackNote,
   callback: Callable,
   held: Slots,
   drained?: Slots,
 ): Callable {
-  const { args: lasts, result: kept, indexAt } = note;
+  const { args: lasts, result: kept, indexAt = 0 } = note;
   return function (...args) {
-    const frame: Frame = [undefined, undefined];
-    let first: Header | undefined;
-    let second: Header | undefined;
-    if (drained !== undefined) {
-      if (indexAt === 1) first = drain(drained, args[1] as number, args[0]);
-      else second = drain(drained, args[2] as number, args[1]);
-    }
+    const frame: Frame = [undefined, undefined, undefined, undefined];
+    // The element is the argument before the index.
+    if (drained !== undefined) frame[FIRST + indexAt - 1] = drain(drained, args[indexAt] as number, args[indexAt - 1]);
+    if (offers && frame[FIRST + indexAt - 1] !== undefined) offer(frame, FIRST + indexAt - 1, undefined);
     // The callback may remove its arguments from whatever holds them.
     if (!quiet) {
-      first ??= retainValue(args[0]);
-      second ??= retainValue(args[1]);
+      frame[FIRST] ??= retainValue(args[0]);
+      frame[SECOND] ??= retainValue(args[1]);
     }
-    if (lasts === "held" && (first ?? second) !== undefined) {
-      held.push(first, second);
-      first = second = undefined;
-    }
+    if (lasts === "held" && (frame[FIRST] ?? frame[SECOND]) !== undefined)
+      held.push(take(frame, FIRST), take(frame, SECOND));
     try {
       if (known === Compiled.GIVES) expect(frame);
       const result =
@@ -58,8 +58,7 @@ function visitor(
       return result;
     } finally {
       expect(undefined);
-      if (frame[1] === undefined && (first === undefined || second === undefined)) drop(first ?? second);
-      else dropAll([frame[1], first, second]);
+      if ((frame[1] ?? frame[FIRST] ?? frame[SECOND]) !== undefined) dropAll(frame);
     }
   };
 }
@@ -85,7 +84,7 @@ export function visit(
     return callOther(frame, slot, fn, receiver, args);
   }
   const note = (site.note.args![at] as ArgumentNote).callback!;
-  const drained = site.drains ? drainable(receiver) : undefined;
+  const drained = site.drains ? drainable(receiver, site.unsure) : undefined;
   let held: Slots | undefined;
   const known = site.marks ?? markOf(given);
   // A callback that counts nothing may be given the elements of an array that owns nothing as they are.

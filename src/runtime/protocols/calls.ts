@@ -3,7 +3,7 @@
 import { escape, escapeUnlessManaged } from "../core/escape.ts";
 import { type Frame, move, put, Reserved, take } from "../core/frame.ts";
 import { handOver } from "../core/hand-over.ts";
-import { attach, Flag, type Header, headerOf, isObject } from "../core/header.ts";
+import { attach, debug, Flag, type Header, headerOf, isObject } from "../core/header.ts";
 import { hooks } from "../core/hooks.ts";
 import { type Callable, Compiled, gives, isCompiled, markOf } from "../core/marks.ts";
 import { poolHeight, takeFromPool } from "../core/pool.ts";
@@ -62,6 +62,16 @@ function takeReader(): Frame | undefined {
 /** Takes the result of an announced call. */
 export function claim<T>(frame: Frame, slot: number, value: T): T {
   put(frame, slot, claimed(frame, value));
+  return value;
+}
+
+/** As `claim`, for a result that is awaited at once. An async function's own promise then needs no stamp. */
+export function claimAwaited<T>(frame: Frame, slot: number, value: T): T {
+  const given = frame[Reserved.RESULT];
+  const isOwn = given !== undefined && given.flags & Flag.PROMISE && given.flags & Flag.UNATTACHED;
+  if (!isOwn || debug.observer !== undefined) return claim(frame, slot, value);
+  given.flags |= Flag.AWAITED;
+  frame[slot] = take(frame, Reserved.RESULT);
   return value;
 }
 

@@ -1,10 +1,10 @@
 // Promises. A promise owns its outcome. Nothing here attaches to one in a way that hides a rejection or reorders jobs.
-import { addEdge } from "../core/edges.ts";
+import { addEdge, addShown } from "../core/edges.ts";
 import { escape } from "../core/escape.ts";
 import { type Frame, given, persist, put, replace, Reserved, take } from "../core/frame.ts";
 import { type Job, watchJob } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
-import { attach, createBare, extraOf, Flag, type Header, isObject, type Slots } from "../core/header.ts";
+import { attach, createBare, Flag, type Header, isObject, type Slots } from "../core/header.ts";
 import { hooks } from "../core/hooks.ts";
 import { borrows, type Callable } from "../core/marks.ts";
 import { drop, dropAll, dropRange, retainValue } from "../core/release.ts";
@@ -28,7 +28,7 @@ export function settle(promise: Header, value: unknown, reference: Header | unde
   if (promise.flags & Flag.EXPOSED) handOver(value, reference);
   else if (promise.count === 0) drop(reference);
   else {
-    (extraOf(promise).shows ??= []).push(value);
+    if ((promise.flags & Flag.AWAITED) === 0) addShown(promise, value);
     addEdge(promise, reference);
   }
 }
