@@ -4,24 +4,34 @@ import type { Node } from "typescript/ast";
 import type { ArgumentNote } from "../../notes/define.ts";
 import { type Graph, mayBePlain, type Step } from "../ir/graph.ts";
 import { Needs } from "../ir/needs.ts";
-import type { Operation, Parameter, Visit } from "../ir/operations.ts";
+import type { Operation, Visit } from "../ir/operations.ts";
 import { lastUses } from "./moves.ts";
 
 const ALLOCATES = new Set<Operation["kind"]>(["own", "wrap", "literal", "make", "visit"]);
 
-/** The parameters that a function is done with while it still allocates, by position. */
-function takersOf(graph: Graph): Map<number, Step<Parameter>> {
+/** A parameter that could take its argument over. */
+interface Candidate {
+  step: Step;
+  /** The function is done with it while it still allocates. */
+  endsEarly: boolean;
+  /** The function and the position that it is passed on to, if that is its last use. */
+  next?: [Node | undefined, number];
+}
+
+function candidatesOf(graph: Graph): Map<number, Candidate> {
   const needs = new Needs(graph);
   const lastAllocation = graph.steps.findLast(({ operation }) => ALLOCATES.has(operation.kind))?.id ?? 0;
-  const takers = new Map<number, Step<Parameter>>();
+  const candidates = new Map<number, Candidate>();
   for (const step of graph.steps) {
     const { operation } = step;
     if (operation.kind !== "parameter" || !mayBePlain(operation.slot) || needs.isBorrowed(operation.slot)) continue;
     const { readers, writers } = needs.of(operation.slot);
-    const doneAt = writers.at(0)?.id ?? readers.at(-1)?.id ?? 0;
-    if (doneAt < lastAllocation) takers.set(operation.position, step as Step<Parameter>);
+    const last = writers.at(0) ?? readers.at(-1);
+    const call = last?.operation.kind === "call" ? last.operation : undefined;
+    const next: Candidate["next"] = call?.passes && [call.callee, call.passes.slots.indexOf(operation.slot)];
+    candidates.set(operation.position, { step, endsEarly: (last?.id ?? 0) < lastAllocation, next });
   }
-  return takers;
+  return candidates;
 }
 
 /** The position at which a visit's callback is given each element. */
@@ -31,21 +41,26 @@ function elementAt({ site }: Visit): number {
 
 export function offerLastArguments(graphs: readonly Graph[]): void {
   const units = new Map<Node | undefined, Graph>(graphs.map((graph) => [graph.node, graph]));
-  const takers = new Map<Graph, Map<number, Step<Parameter>>>();
+  const candidates = new Map<Graph, Map<number, Candidate>>();
+  const candidateAt = (callee: Node | undefined, position: number): Candidate | undefined => {
+    const unit = units.get(callee);
+    if (unit !== undefined && !candidates.has(unit)) candidates.set(unit, candidatesOf(unit));
+    return unit && candidates.get(unit)!.get(position);
+  };
   // A function that takes an argument can offer it in its turn, so it joins the queue again.
   const waiting = new Set(graphs);
   const takes = (callee: Node | undefined, position: number): boolean => {
-    const unit = units.get(callee);
-    if (unit === undefined) return false;
-    if (!takers.has(unit)) takers.set(unit, takersOf(unit));
-    const step = takers.get(unit)!.get(position) as Step | undefined;
-    if (step?.operation.kind === "parameter") {
-      const { slot, value } = step.operation;
-      Object.assign(slot, { kind: "variable", startsLent: true });
-      step.operation = { kind: "accept", into: slot, uses: [], access: "any", value };
-      waiting.add(unit);
-    }
-    return step !== undefined;
+    const candidate = candidateAt(callee, position);
+    const chain = new Set([candidate]);
+    for (const each of chain) if (each?.next !== undefined && !each.endsEarly) chain.add(candidateAt(...each.next));
+    if (candidate === undefined || ![...chain].some((each) => each?.endsEarly)) return false;
+    const { step } = candidate;
+    if (step.operation.kind !== "parameter") return true;
+    const { slot, value } = step.operation;
+    Object.assign(slot, { kind: "variable", startsLent: true });
+    step.operation = { kind: "accept", into: slot, uses: [], access: "any", value };
+    waiting.add(units.get(callee)!);
+    return true;
   };
   for (const graph of waiting) {
     waiting.delete(graph);
