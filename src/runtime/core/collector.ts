@@ -5,6 +5,8 @@ import { COLLECTOR_ALLOWANCE, isDue, measureRecent, MEGABYTE, pressure, repay } 
 import { atTaskEnd } from "./run-loop.ts";
 import { shared } from "./shared.ts";
 
+/** A collector that can be called comes on time, so more may build up before it. */
+const DIRECT_ALLOWANCE = 96 * MEGABYTE;
 /** About what a program's code and libraries take, before it has any data. */
 const SMALL_HEAP = 48 * MEGABYTE;
 /** The most ballast buffers to hold while waiting for a browser's collector to run. */
@@ -51,7 +53,7 @@ function directCollector(): (() => void) | undefined {
     return () => {
       gc();
       const heap = process.getBuiltinModule("node:v8").getHeapStatistics().used_heap_size;
-      repay(pressure.collector, COLLECTOR_ALLOWANCE, 2 * (heap - SMALL_HEAP));
+      repay(pressure.collector, DIRECT_ALLOWANCE, 2 * (heap - SMALL_HEAP));
     };
   } catch {
     return undefined;

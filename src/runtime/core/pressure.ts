@@ -7,7 +7,7 @@ export const MEGABYTE: number = 2 ** 20;
 
 /** How far the weight may rise, at the least, before each collector runs. */
 export const FIRST_CYCLE_ALLOWANCE: number = MEGABYTE / 8;
-export const COLLECTOR_ALLOWANCE: number = 96 * MEGABYTE;
+export const COLLECTOR_ALLOWANCE: number = 64 * MEGABYTE;
 
 /** The least that an object weighs, so that handles add up even if they hold no bytes. */
 const LEAST = 1024;

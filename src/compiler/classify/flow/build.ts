@@ -74,6 +74,7 @@ export class Builder {
     else if (ts.isYieldExpression(node)) this.#definitions.connectYield(node, unit());
     else if (ts.isBinaryExpression(node) || ts.isConditionalExpression(node)) this.#choice(node);
     else if (ts.isModuleDeclaration(node)) this.#namespace(node, file);
+    else if (ts.isAsExpression(node) || ts.isTypeAssertion(node)) places.cast(node);
     else if (ts.isDecorator(node)) this.#decorator(node);
     else if (ts.isMetaProperty(node)) this.#metaProperty(node);
     else if (ts.isJsxExpression(node) || ts.isJsxSpreadAttribute(node))

@@ -17,6 +17,8 @@ export const LIBRARY = 16;
 export const FOREIGN = 32;
 /** The value may be a function that reads `this`. Shapes say so too, but less exactly once they have been merged. */
 export const READS_THIS = 64;
+/** The value may have come straight from `any` or a cast, so the type of the next place may be false. */
+export const UNCHECKED = 128;
 
 /** The flags of a value that the compiler makes for its own use, and keeps to the end of its scope or expression. */
 export const LASTING = COUNTED | NOT_PLAIN;
@@ -38,8 +40,8 @@ const SPARE_WORK = 15_000_000;
 /** What a place's type adds to, or takes from, the flags that reach it. */
 export type Sieve = (flags: number) => number;
 
-/** The sieve of a place whose type is the platform's and holds nothing, so that none of the project's objects is in it. */
-export const withoutHolders: Sieve = (flags) => flags & ~HELD;
+/** The sieve of a typed array's place. Nothing counted is in it, unless its type may be false. */
+export const onlyBytes: Sieve = (flags) => (flags & UNCHECKED ? flags : flags & ~HELD);
 
 export class Place {
   /** The flags of the values in this place, which flow on with them. */
@@ -81,6 +83,12 @@ export class Place {
     this.#queue();
   }
 
+  /** Adds flags whatever the place's type says. */
+  force(flags: number): void {
+    this.flags |= flags;
+    this.#queue();
+  }
+
   hold(bits: number): void {
     if ((bits & ~this.held) === 0) return;
     this.held |= bits;
@@ -88,7 +96,8 @@ export class Place {
   }
 
   addShape(given: Shape): void {
-    if (this.sieve === withoutHolders) return;
+    // The place that sends the shape sends it again if that type turns out to be unchecked.
+    if (this.sieve === onlyBytes && !(this.flags & UNCHECKED)) return;
     const shape = given.root;
     const { shapes = [] } = this;
     if (shapes.includes(shape)) return;
@@ -116,6 +125,10 @@ export class Place {
     if (target === undefined || target === this || this.#targets?.at(-1) === target) return;
     this.#targets = appended(this.#targets, target);
     if (this.#sentFlags !== 0) target.add(this.#sentFlags);
+    this.#sendShapes(target);
+  }
+
+  #sendShapes(target: Place): void {
     for (let index = 0; index < this.#sentShapes; index++) target.addShape(this.shapes![index]);
   }
 
@@ -155,8 +168,12 @@ export class Place {
     this.#isQueued = false;
     const { flags, bits } = this;
     if (flags !== this.#sentFlags) {
+      const turnsUnchecked = flags & ~this.#sentFlags & UNCHECKED;
       this.#sentFlags = flags;
-      for (const target of this.#targets ?? NONE) target.add(flags);
+      for (const target of this.#targets ?? NONE) {
+        target.add(flags);
+        if (turnsUnchecked && target.sieve === onlyBytes) this.#sendShapes(target);
+      }
     }
     if (bits !== this.#sentBits) {
       this.#sentBits = bits;
@@ -290,7 +307,7 @@ export class Shape {
   /** Whether the project puts anything in the field. */
   has(name: string): boolean {
     const place = this.root.#fields?.get(name);
-    return place !== undefined && (place.shapes !== undefined || place.flags !== 0);
+    return place !== undefined && (place.shapes !== undefined || (place.flags & ~UNCHECKED) !== 0);
   }
 
   /** The bits of a field, without making its place. */

@@ -7,8 +7,8 @@ import type { Types } from "../../types/queries.ts";
 import type { TypeInfo } from "../../types/table.ts";
 import type { Binding, FileScopes } from "../scopes.ts";
 import { isHeldToType } from "../silenced.ts";
-import { isBytes, isPrimitive, type TypeFacts } from "../type-facts.ts";
-import { FOREIGN, type Place, type Shape, type Sieve, withoutHolders } from "./graph.ts";
+import { alternativesOf, isBytes, isPrimitive, type TypeFacts } from "../type-facts.ts";
+import { FOREIGN, type Place, type Shape, type Sieve, onlyBytes, UNCHECKED } from "./graph.ts";
 import { Operations, type Value } from "./operations.ts";
 
 const OBJECTS = new Set([
@@ -76,15 +76,28 @@ export class Places {
   #typed(node: Node): Value {
     const type = this.#types.typeOf(node);
     if (isPrimitive(type) && isHeldToType(this.fileOf(node), node)) return undefined;
-    if (!this.#world.countsBytes && isBytes(type) && isHeldToType(this.fileOf(node), node))
-      return this.graph.place(withoutHolders);
+    const sieve = this.#sieveOf(node, type);
+    if (this.#world.countsBytes) return this.graph.place(sieve);
+    const isChecked = type !== undefined && type.shape !== "any" && isHeldToType(this.fileOf(node), node);
+    if (isChecked && isBytes(type)) return this.graph.place(onlyBytes);
+    const [set, cleared] = isChecked ? [0, type.shape === "parameter" ? 0 : UNCHECKED] : [UNCHECKED, 0];
+    return this.graph.place((flags) => ((sieve?.(flags) ?? flags) | set) & ~cleared);
+  }
+
+  #sieveOf(node: Node, type: TypeInfo | undefined): Sieve | undefined {
     const closed = this.#facts.sieveOf(type);
-    if (closed === undefined) return this.graph.place();
+    if (closed === undefined) return undefined;
     // `#opens` may have to ask the checker, so it runs only once a foreign value reaches the place.
     let foreign: Sieve | undefined;
-    return this.graph.place((flags) =>
-      (flags & FOREIGN ? (foreign ??= this.#facts.sieveOf(type, this.#opens(node, type))!) : closed)(flags),
-    );
+    return (flags) =>
+      (flags & FOREIGN ? (foreign ??= this.#facts.sieveOf(type, this.#opens(node, type))!) : closed)(flags);
+  }
+
+  /** Records a cast, which may pass anything off as a typed array. */
+  cast({ expression, type }: ts.AsExpression | ts.TypeAssertion): void {
+    const mayLie = !this.#world.countsBytes && type.getText() !== "const";
+    const isNarrowing = alternativesOf(this.#types.typeOf(unwrap(expression))).some(isBytes);
+    if (mayLie && !isNarrowing) this.of(expression)?.force(UNCHECKED);
   }
 
   /** Whether the node may give what a library has just made, if it is reached from foreign code. */
