@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../compiler/classify/analysis.ts";
-import { NOT_PLAIN, UNSURE } from "../compiler/classify/flow/graph.ts";
+import { NOT_PLAIN, UNSURE } from "../compiler/classify/flow/flags.ts";
 import type { Noted } from "../compiler/classify/members.ts";
 import type { Binding, FileScopes, Unit } from "../compiler/classify/scopes.ts";
 import { isHeldToType } from "../compiler/classify/silenced.ts";

@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Declared } from "../types/table.ts";
 import type { Analysis } from "./analysis.ts";
-import { COUNTED, FOREIGN, LIBRARY, OPAQUE } from "./flow/graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE } from "./flow/flags.ts";
 import { nameOf, type Noted } from "./members.ts";
 import { definitionOf } from "./scopes.ts";
 import { alternativesOf } from "./type-facts.ts";

@@ -7,7 +7,7 @@ import type { OpenProgram } from "../types/program.ts";
 import { Analysis } from "./analysis.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Builder } from "./flow/build.ts";
-import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/graph.ts";
+import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/flags.ts";
 import { shareStaticVariables } from "./plain-bodies.ts";
 import { countHoldersOfPackages } from "./reached.ts";
 import type { FileScopes } from "./scopes.ts";

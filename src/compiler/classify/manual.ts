@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import { LIBRARY, UNSURE } from "./flow/graph.ts";
+import { LIBRARY, UNSURE } from "./flow/flags.ts";
 import type { Binding } from "./scopes.ts";
 
 /** Whether the function is sure to be done with its argument at `position` when it returns. */

@@ -3,7 +3,8 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import { COUNTED, FOREIGN, LIBRARY, type Place, UNKNOWN, UNSURE } from "./flow/graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, UNKNOWN, UNSURE } from "./flow/flags.ts";
+import type { Place } from "./flow/graph.ts";
 
 export interface ForeignImport {
   importer: string;

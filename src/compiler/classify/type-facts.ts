@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import type { Types } from "../types/queries.ts";
 import type { TypeInfo } from "../types/table.ts";
-import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN, type Sieve, UNSURE } from "./flow/graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN, type Sieve, UNSURE } from "./flow/flags.ts";
 import type { HandleType, Notebook } from "./notebook.ts";
 
 export const isAny = ({ shape }: TypeInfo): boolean => shape === "any" || shape === "unknown";

@@ -4,7 +4,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { callsMethod } from "../classify/callees.ts";
 import { accessKey } from "../classify/flow/calls.ts";
-import { COUNTED, NOT_PLAIN } from "../classify/flow/graph.ts";
+import { COUNTED, NOT_PLAIN } from "../classify/flow/flags.ts";
 import { alternativesOf } from "../classify/type-facts.ts";
 import { type Code, constant, form, NOTHING, sequence, span, splice, stashed } from "../ir/code.ts";
 import type { Step } from "../ir/graph.ts";

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { ArgumentNote, MemberNote } from "../../notes/define.ts";
 import { visitorAt } from "../../notes/lookup.ts";
-import { COUNTED } from "../classify/flow/graph.ts";
+import { COUNTED } from "../classify/flow/flags.ts";
 import type { Noted } from "../classify/members.ts";
 import type { HandleType } from "../classify/notebook.ts";
 import { form } from "../ir/code.ts";

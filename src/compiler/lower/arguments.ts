@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { taggedConsumes } from "../classify/annotations.ts";
-import { LASTING } from "../classify/flow/graph.ts";
+import { LASTING } from "../classify/flow/flags.ts";
 import { onlyBorrows } from "../classify/manual.ts";
 import { assign, form, ZERO } from "../ir/code.ts";
 import { owning, runtime } from "../ir/runtime.ts";

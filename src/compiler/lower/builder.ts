@@ -1,7 +1,7 @@
 // Builds one unit's graph. Each method adds a step, and gives the code that stands for it.
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
-import { NOT_PLAIN, UNSURE } from "../classify/flow/graph.ts";
+import { NOT_PLAIN, UNSURE } from "../classify/flow/flags.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
 import { type Code, form, type Span } from "../ir/code.ts";
 import { counts, type Graph, type Slot, type Step } from "../ir/graph.ts";

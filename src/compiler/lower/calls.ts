@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
 import { callsMethod, expectedMarkOf } from "../classify/callees.ts";
 import { isRequire } from "../classify/flow/calls.ts";
-import { COUNTED, LIBRARY } from "../classify/flow/graph.ts";
+import { COUNTED, LIBRARY } from "../classify/flow/flags.ts";
 import { type Code, flag, form, span } from "../ir/code.ts";
 import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";

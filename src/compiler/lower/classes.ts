@@ -1,7 +1,7 @@
 // Classes. An instance is counted from its first field on; a class that captures variables is also a closure.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import {
   assign,
   at,

@@ -1,7 +1,7 @@
 // `try`, `catch` and `finally`.
 import * as ts from "typescript/ast";
 import { type Node } from "typescript/ast";
-import { LASTING } from "../classify/flow/graph.ts";
+import { LASTING } from "../classify/flow/flags.ts";
 import { assign, type Code, flag, form, splice, statements } from "../ir/code.ts";
 import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";

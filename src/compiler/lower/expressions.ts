@@ -1,7 +1,7 @@
 // Expressions: each gives a value, and says what keeps that value alive.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED } from "../classify/flow/graph.ts";
+import { COUNTED } from "../classify/flow/flags.ts";
 import { assign, type Code, form, sequence, span, splice, stashed } from "../ir/code.ts";
 import * as syntax from "../syntax.ts";
 import { type Chain, lowerAccess, lowerChain } from "./access.ts";

@@ -2,7 +2,7 @@
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
-import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import type { Unit } from "../classify/scopes.ts";
 import { isOnlyText } from "../classify/source-text.ts";
 import { assign, at, type Code, constant, form, type Replacement, span, type Span, splice } from "../ir/code.ts";

@@ -1,7 +1,7 @@
 // New holders: arrays, records and closures.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, FOREIGN } from "../classify/flow/graph.ts";
+import { COUNTED, FOREIGN } from "../classify/flow/flags.ts";
 import { assign, type Code, constant, form, splice } from "../ir/code.ts";
 import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";

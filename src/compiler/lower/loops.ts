@@ -1,7 +1,7 @@
 // Loops.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
-import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import { assign, at, type Code, form, type Span, splice, statements, ZERO } from "../ir/code.ts";
 import { keepToEnd } from "../ir/graph.ts";
 import { owning, runtime } from "../ir/runtime.ts";

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Argument, MemberNote } from "../../notes/define.ts";
 import { makesHandles } from "../../notes/lookup.ts";
-import { COUNTED, FOREIGN, NOT_PLAIN, UNSURE } from "../classify/flow/graph.ts";
+import { COUNTED, FOREIGN, NOT_PLAIN, UNSURE } from "../classify/flow/flags.ts";
 import type { Noted } from "../classify/members.ts";
 import type { HandleType } from "../classify/notebook.ts";
 import { alternativesOf } from "../classify/type-facts.ts";

@@ -1,6 +1,6 @@
 // The owned results of a library's constructors and calls.
 import * as ts from "typescript/ast";
-import { COUNTED } from "../classify/flow/graph.ts";
+import { COUNTED } from "../classify/flow/flags.ts";
 import type { HandleType } from "../classify/notebook.ts";
 import { type Code, form, stashed } from "../ir/code.ts";
 import type { Access, Make } from "../ir/operations.ts";

@@ -1,7 +1,7 @@
 // Destructuring. The engine does it; compiled code keeps what it reads alive, and then makes each name own its value.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import { assign, type Code, constant, flag, form, sequence, span, splice, statements, ZERO } from "../ir/code.ts";
 import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";

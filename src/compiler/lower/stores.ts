@@ -1,7 +1,7 @@
 // Stores: to variables, fields and elements, and `delete`.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
 import { assign, type Code, constant, form, NOTHING, sequence, span, splice } from "../ir/code.ts";
 import { type Invocation, owning, runtime } from "../ir/runtime.ts";

@@ -1,6 +1,6 @@
 // `await` and `yield`.
 import type * as ts from "typescript/ast";
-import { COUNTED, LASTING } from "../classify/flow/graph.ts";
+import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import { type Code, flag, form, splice } from "../ir/code.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import { isAsync } from "../syntax.ts";

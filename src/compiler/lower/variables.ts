@@ -1,7 +1,7 @@
 // Variables: where each keeps its reference, and how it is read and written.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
-import { COUNTED, NOT_PLAIN } from "../classify/flow/graph.ts";
+import { COUNTED, NOT_PLAIN } from "../classify/flow/flags.ts";
 import { type Binding, definitionOf, namespaceOf, type Scope } from "../classify/scopes.ts";
 import { assign, type Code, constant, form, NOTHING, span } from "../ir/code.ts";
 import type { Slot } from "../ir/graph.ts";

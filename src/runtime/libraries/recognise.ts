@@ -218,7 +218,10 @@ function read(value: object, holder: unknown, key: unknown): Header | undefined 
     if (registry.parts.has(value)) return undefined;
     const owner = notedOwnerOf(holder);
     if (owner === undefined) return welcome(value);
-    if (owner.isPart) return void addPart(owner.library, value, memberName(key), owner);
+    if (owner.isPart) {
+      addPart(owner.library, value, memberName(key), owner);
+      return undefined;
+    }
     known = { note: noteOn(owner, "read", memberName(key)), kinds: owner.library.kinds };
     cache?.set(key, known);
   }

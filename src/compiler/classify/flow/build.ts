@@ -8,7 +8,7 @@ import type { FileScopes, Unit } from "../scopes.ts";
 import type { TypeFacts } from "../type-facts.ts";
 import { accessKey, Calls } from "./calls.ts";
 import { Definitions, memberKey } from "./definitions.ts";
-import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN } from "./graph.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN } from "./flags.ts";
 import type { Modules } from "./modules.ts";
 import type { Value } from "./operations.ts";
 import type { Places } from "./places.ts";

@@ -7,18 +7,8 @@ import type { Types } from "../../types/queries.ts";
 import type { Members, Noted } from "../members.ts";
 import { isHeldToType } from "../silenced.ts";
 import { isPrimitive, type TypeFacts } from "../type-facts.ts";
-import {
-  COUNTED,
-  FOREIGN,
-  HELD,
-  LIBRARY,
-  OPAQUE,
-  type Place,
-  NOT_PLAIN,
-  READS_THIS,
-  type ShapeKind,
-  UNKNOWN,
-} from "./graph.ts";
+import { COUNTED, FOREIGN, HELD, LIBRARY, OPAQUE, NOT_PLAIN, READS_THIS, UNKNOWN } from "./flags.ts";
+import type { Place, ShapeKind } from "./graph.ts";
 import type { Modules } from "./modules.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";

@@ -3,7 +3,8 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../../syntax.ts";
 import type { Unit } from "../scopes.ts";
-import { type Place, READS_THIS, type Shape } from "./graph.ts";
+import { READS_THIS } from "./flags.ts";
+import type { Place, Shape } from "./graph.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
 

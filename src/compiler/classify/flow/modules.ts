@@ -8,7 +8,8 @@ import { isAsset } from "../../types/imports.ts";
 import { GLOBAL_OBJECTS } from "../members.ts";
 import type { Notebook, Package } from "../notebook.ts";
 import { type FileScopes, specifierOf } from "../scopes.ts";
-import { FOREIGN, LIBRARY, OPAQUE, type Place, type Shape } from "./graph.ts";
+import { FOREIGN, LIBRARY, OPAQUE } from "./flags.ts";
+import type { Place, Shape } from "./graph.ts";
 import type { Value } from "./operations.ts";
 import type { Places } from "./places.ts";
 

@@ -1,19 +1,7 @@
 // What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
 // those of opaque code, which the graph does not show.
-import {
-  COUNTED,
-  FOREIGN,
-  FlowGraph,
-  HELD,
-  isEnumerable,
-  LIBRARY,
-  OPAQUE,
-  type Place,
-  type Role,
-  type Shape,
-  SOURCES,
-  UNKNOWN,
-} from "./graph.ts";
+import { COUNTED, FOREIGN, HELD, LIBRARY, OPAQUE, SOURCES, UNKNOWN } from "./flags.ts";
+import { FlowGraph, isEnumerable, type Place, type Role, type Shape } from "./graph.ts";
 import { appended } from "./lists.ts";
 
 /** A value's place. There is none for a primitive. */

@@ -8,7 +8,8 @@ import type { TypeInfo } from "../../types/table.ts";
 import type { Binding, FileScopes } from "../scopes.ts";
 import { isHeldToType } from "../silenced.ts";
 import { alternativesOf, isBytes, isPrimitive, type TypeFacts } from "../type-facts.ts";
-import { FOREIGN, type Place, type Shape, type Sieve, onlyBytes, UNCHECKED } from "./graph.ts";
+import { FOREIGN, type Sieve, onlyBytes, UNCHECKED } from "./flags.ts";
+import type { Place, Shape } from "./graph.ts";
 import { Operations, type Value } from "./operations.ts";
 
 const OBJECTS = new Set([
