@@ -60,7 +60,7 @@ export function coin() {
 export const some = () => Array(coin() ? 3 : coin() ? 12 : 0).fill(0);
 
 export async function pause() {
-  await null;
+  await Promise.resolve();
   events.push({ kind: "paused", alive: [...alive] });
 }
 
