@@ -29,6 +29,9 @@ const notes: Notes = {
   },
   members: { "Image.pixels": { result: "view" } },
 };
+/** Where a type names its owner, no constructor's result is sure to be unshared. So only one page has such a type. */
+const Corner = { is: (value) => value.constructor?.name === "Corner", plain: true, owner: (value) => value.image };
+const notesFor = (name) => (name === "dependents" ? { ...notes, types: { ...notes.types, Corner } } : notes);
 
 const sandbox = new Sandbox();
 cpSync(join(folder, "library"), sandbox.path("node_modules/pictures"), { recursive: true });
@@ -40,7 +43,7 @@ sandbox.write("tsconfig.json", JSON.stringify({ compilerOptions }));
 
 /** Each page is a project of its own, so that what one counts does not show in another. */
 function compile(name: string) {
-  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notes], shared });
+  const project = new Project({ files: [sandbox.path(`${name}.ts`)], notes: [notesFor(name)], shared });
   try {
     const file = sandbox.path(`${name}.ts`);
     const optimised = { ...project.compile(file), ir: project.ir(file) };

@@ -124,6 +124,20 @@ const faults = [
     found: /`image` is used after/,
   },
   {
+    name: "parameters ignores that the callee keeps its argument",
+    pass: "parameters",
+    plant: fewReaders(0),
+    body: `function keep(image: Image) { kept.push(image); } const image = new Image("a"); keep(image); console.log(image.name);`,
+    found: /`image` has no stamp/,
+  },
+  {
+    name: "dependents ignores its readers",
+    pass: "dependents",
+    plant: fewReaders(0),
+    body: `const corners = kept[0].corners(); const [first] = corners; console.log(first.name);`,
+    found: /`corners` has no stamp/,
+  },
+  {
     name: "awaited ignores another use of the promise",
     pass: "awaited",
     plant: onlyLastReader,
@@ -150,7 +164,12 @@ const sources = Object.fromEntries(
     main();`,
   ]),
 );
-const project = new Project({ cwd: makeProject(sources), files: Object.keys(sources), notes: [notes] });
+const Corner = { is: (value) => value.constructor?.name === "Corner", plain: true, owner: (value) => value.image };
+const project = new Project({
+  cwd: makeProject(sources),
+  files: Object.keys(sources),
+  notes: [{ ...notes, types: { ...notes.types, Corner } }],
+});
 afterAll(() => project.close());
 afterEach(() => vi.restoreAllMocks());
 

@@ -41,3 +41,10 @@ export const notes: Notes = {
     ),
   },
 };
+
+/** Where a type names its owner, every object has a header. So only the programs that need these notes get them. */
+export const twigNotes: Notes = {
+  package: "handles",
+  types: { Twig: { is: (value) => value.constructor?.name === "Twig", plain: true, owner: (value) => value.owner } },
+  members: { "Twig.children": { result: "owned" } },
+};

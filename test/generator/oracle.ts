@@ -3,7 +3,7 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../../dist/compiler/index.js";
 import { type Build, execute, type Run } from "./execute.ts";
-import { notes } from "./notes.ts";
+import { notes, twigNotes } from "./notes.ts";
 import type { Expected, Program } from "./program.ts";
 import { runnable, runnablePath } from "./styles.ts";
 import { createWorkspace, programAt, write, type Workspace } from "./workspace.ts";
@@ -41,7 +41,8 @@ function compile(
 ): Map<string, string> {
   const { root, sources } = workspace;
   const broken = new Map<string, string>();
-  const project = new Project({ cwd: root, tsconfig: "tsconfig.json", notes: [notes] });
+  const all = workspace.texts.some((text) => text.includes(".twigs(")) ? [notes, twigNotes] : [notes];
+  const project = new Project({ cwd: root, tsconfig: "tsconfig.json", notes: all });
   const blame = (path: string, offset: number, verdict: Verdict): void => {
     const index = programAt(sources.get(path)!, offset);
     if (index === undefined) broken.set(path, verdict.detail);

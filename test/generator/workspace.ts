@@ -64,7 +64,7 @@ export function isForeign(text: string): boolean {
 }
 
 const LANGUAGE_IMPORTS = `import { EventEmitter } from "node:events";
-import { cue, dispose, flip, see, tick, tidy, type Part } from "handles";\n`;
+import { cue, dispose, flip, see, tick, tidy, type Part, type Twig } from "handles";\n`;
 const FOREIGN_IMPORTS = `import * as foreign from "../foreign.js";
 import { ${FOREIGN_NAMES.join(", ")} } from "../foreign.js";\n`;
 const MODEL_IMPORTS = `import { autoreleasepool, bridge, bridgeRetained, bridgeTransfer, out } from "tsarc";

@@ -57,8 +57,8 @@ test("only compiler/types talks to TypeScript, and the rest only reads its trees
   expect(strays).toEqual([]);
 });
 
-test.for(["verify.ts", "verify-facts.ts"])("%s shares no analysis with the optimiser", (name) => {
+test.for(["verify.ts", "verify-facts.ts", "verify-headers.ts"])("%s shares no analysis with the optimiser", (name) => {
   const text = readFileSync(join(root, "src/compiler/ir", name), "utf8");
   const imports = [...text.matchAll(/^import (?!type)[^;]*?from "([^"]+)";/gm)].map(([, each]) => each);
-  expect(["./graph.ts", "./verify-facts.ts"]).toEqual(expect.arrayContaining(imports));
+  expect(["./graph.ts", "./verify-facts.ts", "./verify-headers.ts"]).toEqual(expect.arrayContaining(imports));
 });

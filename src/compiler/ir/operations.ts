@@ -9,6 +9,8 @@ import type { Invocation } from "./runtime.ts";
 export type Access =
   /** The operation reads their data, and nothing that it gives can lead back to them. */
   | "inspects"
+  /** As `inspects`, but it may give dependents that name their own owner, and that owner is looked up. */
+  | "derives"
   /** The operation is a library's call that also compares its result with them, but never looks for their headers. */
   | "compares"
   /** The operation reads what they hold, and does not give out the holders themselves. */
@@ -217,9 +219,4 @@ const NONE: readonly Slot[] = [];
 export function takenBy(operation: Operation): readonly Slot[] {
   if (operation.kind === "literal") return operation.takes;
   return operation.kind === "move" || (operation.kind === "keep" && operation.takes) ? [operation.from!] : NONE;
-}
-
-/** Whether the operation is an `await` that takes over the slot's reference, and so never looks for its header. */
-export function awaitsOnly(operation: Operation, slot: Slot): boolean {
-  return operation.kind === "keep" && operation.call.entry === "awaiting" && takenBy(operation).includes(slot);
 }

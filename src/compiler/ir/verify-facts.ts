@@ -1,7 +1,7 @@
 // The facts that the verifier works out for itself, from nothing but the operations.
 import type { Node } from "typescript/ast";
 import type { Graph, Slot } from "./graph.ts";
-import { awaitsOnly, type Borrow, type Operation } from "./operations.ts";
+import type { Borrow, Operation } from "./operations.ts";
 
 /** Whether the operation gives a slot a reference. */
 export function isOwner(operation: Operation): operation is Operation & { into: Slot } {
@@ -69,30 +69,4 @@ export function loudUnits(graphs: readonly Graph[]): (unit: Node | undefined) =>
       if (quiet.has(node) && steps.some(({ operation }) => isLoud(operation))) quiet.delete(node);
   }
   return (unit) => !quiet.has(unit);
-}
-
-const lookedUp = ({ name }: Slot): string => `${name} has no stamp, but is looked up`;
-
-/** A value whose header cannot be found from it must reach only operations that do not look for one. */
-export function verifyHeaders(graph: Graph, lenders: Lenders): string | undefined {
-  for (const { operation: maker } of graph.steps) {
-    if (maker.kind === "own" && maker.call.entry === "claimAwaited") {
-      const users = graph.steps.filter(({ operation }) => operation.uses.includes(maker.into));
-      if (!users.every(({ operation }) => awaitsOnly(operation, maker.into))) return lookedUp(maker.into);
-    }
-    const isBare = maker.kind === "borrow" && maker.isBare;
-    if (!isBare && (maker.kind !== "make" || maker.header === "stamped")) continue;
-    const allowed = isBare
-      ? ["inspects", "reads"]
-      : ["inspects", ...(lenders.hasNoHeader(maker.into) ? [] : ["compares"])];
-    for (const { operation } of graph.steps) {
-      // A borrowed name for a bare literal is marked as bare itself, so its uses are checked in their turn.
-      if (operation.kind === "borrow" && (!isBare || operation.isBare)) continue;
-      const reaches = operation.uses.some((slot) =>
-        isBare ? slot === maker.into : lenders.dependsOn(slot, maker.into),
-      );
-      if (reaches && !allowed.includes(operation.access)) return lookedUp(maker.into);
-    }
-  }
-  return undefined;
 }

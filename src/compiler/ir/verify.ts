@@ -3,7 +3,8 @@
 import type { Node } from "typescript/ast";
 import { type Graph, type Slot, type Step, within } from "./graph.ts";
 import type { Operation } from "./operations.ts";
-import { isOwner, Lenders, loudUnits, verifyHeaders } from "./verify-facts.ts";
+import { isOwner, Lenders, loudUnits } from "./verify-facts.ts";
+import { promisesOfCalls, verifyHeaders } from "./verify-headers.ts";
 
 /** What a slot may be on the paths that reach a step. One that is empty on all of them is not in the state. */
 const enum May {
@@ -163,6 +164,7 @@ function givenUpBy(operation: Operation): readonly Slot[] {
 /** Returns the first unit that is wrong and what is wrong with it, which would be a fault in the compiler. */
 export function verify(graphs: readonly Graph[], indices?: Indices): [Graph, string] | undefined {
   const loud = loudUnits(graphs);
+  const promises = promisesOfCalls(graphs);
   for (const graph of graphs) {
     const lenders = new Lenders(graph);
     try {
@@ -171,7 +173,7 @@ export function verify(graphs: readonly Graph[], indices?: Indices): [Graph, str
       if (error instanceof Fault) return [graph, error.message];
       throw error;
     }
-    const fault = verifyHeaders(graph, lenders);
+    const fault = verifyHeaders(graph, lenders, promises.get(graph.node) ?? []);
     if (fault !== undefined) return [graph, fault];
   }
   return undefined;

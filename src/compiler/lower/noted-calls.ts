@@ -17,7 +17,7 @@ import { callApart, callbackInPlace } from "./applied-notes.ts";
 import { vouchedFor } from "./arguments.ts";
 import { type Builder, keepersOfAll, type Value } from "./builder.ts";
 import { type CallSite, isHarmless } from "./call-site.ts";
-import { accessOfMaker, again, ownNew, ownResult } from "./owned-results.ts";
+import { accessOfMaker, again, onlyNameOwners, ownNew, ownResult } from "./owned-results.ts";
 import { readEachProperty } from "./patterns.ts";
 import { qualifiedHolder } from "./unnamed-stores.ts";
 import { callForView } from "./views.ts";
@@ -225,8 +225,18 @@ export function readNoted(b: Builder, node: Node, noted: Noted, value: Value, ow
   if (result === "immortal" || manual === "returnsReceiver") b.use([value]);
   if (result === "immortal") return { code: value.code, keepers: [] };
   if (manual === "returnsReceiver") return { ...value, code: runtime("spared", value.code) };
-  const kinds = form("types", resultKinds(b, node, noted));
+  const types = resultKinds(b, node, noted);
+  const kinds = form("types", types);
   const bits = b.analysis.bitsOf(node);
+  if (result === "owned" && onlyNameOwners(types))
+    return b.own(
+      node,
+      bits,
+      [value],
+      owning("own", kinds, value.code),
+      "a dependent, which keeps its owner",
+      "derives",
+    );
   if (result === "owned")
     return b.own(node, bits, [value], owning("ownRead", kinds, value.code, owner, key), "a new handle");
   return b.own(node, bits, [value], owning("depend", kinds, value.code, owner), "a dependent, which keeps its owner");

@@ -44,9 +44,23 @@ function areSimple({ b: { analysis } }: CallSite, candidates: Operand[]): boolea
   return candidates.length <= 2 && candidates.every(isHandle);
 }
 
+/**
+ * Whether the types are one kind of dependent that needs nothing but the owner that it names. It must be its package's
+ * only such kind, so that its owner is never a dependent of another kind that has no header.
+ */
+export function onlyNameOwners(types: readonly HandleType[]): boolean {
+  const note = types.at(0)?.note;
+  if (note?.owner === undefined || !Object.keys(note).every((word) => /^(is|plain|owner)$/.test(word))) return false;
+  const isOnlyKind = [...types[0].notes.handles.values()].every(
+    (each) => each.note === note || each.note.free !== undefined || each.note.owner === undefined,
+  );
+  return isOnlyKind && types.every((each) => each.note === note);
+}
+
 /** What a call that gives an owned result does with operands of plain memory. */
 export function accessOfMaker(site: CallSite, types: HandleType[]): Access {
   const { analysis } = site.b;
+  if (onlyNameOwners(types)) return "derives";
   const candidates = candidatesOf(site);
   // An operand's keepers may also be those of a view, or of the holder that it was read from.
   const compares =
@@ -59,6 +73,9 @@ export function accessOfMaker(site: CallSite, types: HandleType[]): Access {
 }
 
 export function ownResult(site: CallSite, types: HandleType[], bits: number, access: Access): Value {
+  // Nothing frees such a result, so it does not matter whether it is one of the operands.
+  if (access === "derives")
+    return site.owned(bits, owning("own", form("types", types), site.code()), undefined, access);
   const candidates = candidatesOf(site);
   const operands = candidates.map((operand) => again(site, operand));
   if (areSimple(site, candidates)) return made(site, bits, { types, source: "call", operands, access });

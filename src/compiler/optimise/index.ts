@@ -6,6 +6,7 @@ import { borrowLocals, borrowRetains } from "./borrows.ts";
 import { borrowCursors } from "./cursors.ts";
 import { releaseAfterLastUse } from "./last-use.ts";
 import { dropLocalHolders } from "./local-holders.ts";
+import { dropDependents, narrowCalls } from "./looks.ts";
 import { moveLastReads, moveLastUses } from "./moves.ts";
 import { offerLastArguments } from "./offers.ts";
 import { findUnshared } from "./unshared.ts";
@@ -34,6 +35,8 @@ export const OPTIMISED: Record<string, Pass> = {
   "last reads": eachUnit(moveLastReads),
   drains: eachUnit(drainLastVisits),
   offers: offerLastArguments,
+  parameters: narrowCalls,
+  dependents: eachUnit(dropDependents),
   unshared: eachUnit(findUnshared),
   awaited: eachUnit(findAwaited),
   "last use": eachUnit(releaseAfterLastUse),

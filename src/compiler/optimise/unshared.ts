@@ -24,7 +24,9 @@ function isUsedAtOnce({ steps }: Graph, summaries: Summaries, writer: Step, read
     step = steps[step.id + 1];
     const { operation } = step;
     if (operation.kind === "release" && step.id > last) return true;
-    const countsAnother = filledBy(operation) !== undefined && !(operation.kind === "make" && step.id === last);
+    const callsOwn = operation.kind === "call" && operation.callee !== undefined;
+    const countsAnother =
+      callsOwn || (filledBy(operation) !== undefined && !(operation.kind === "make" && step.id === last));
     if (countsAnother || operation.kind === "join" || mayRelease(operation, summaries)) return false;
   }
   return false;
@@ -40,7 +42,8 @@ export function findUnshared(graph: Graph, summaries: Summaries): void {
     // The readers include the steps that use a borrowed name for the object.
     const readers = needs.of(into).readers.filter(({ operation }) => operation.kind !== "borrow");
     const accesses = new Set(readers.map(({ operation }) => operation.access));
-    if (!into.plain || needs.of(into).writers.length > 1 || accesses.has("reads") || accesses.has("any")) continue;
+    const isLookedUp = [...accesses].some((access) => access !== "inspects" && access !== "compares");
+    if (!into.plain || needs.of(into).writers.length > 1 || isLookedUp) continue;
     if (source !== "unique" && !isUsedAtOnce(graph, summaries, maker, readers)) continue;
     const isFreedAlone = source !== "call" && types.length === 1 && isSimple(types[0].note);
     const isDirect = isFreedAlone && !graph.suspends && !accesses.has("compares") && direct++ < MAX_DIRECT;

@@ -22,7 +22,7 @@ import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
 import { takeSpare } from "./frees.ts";
 import { takeOverInstance } from "./subclass.ts";
-import { ownerHeaderOf, sharedHeaderOf } from "./wrappers.ts";
+import { namedOwnerOf, ownerHeaderOf, sharedHeaderOf } from "./wrappers.ts";
 
 export function kindOf(value: object, kinds: readonly Kind[]): Kind | undefined {
   for (let index = 0; index < kinds.length; index++) {
@@ -57,8 +57,7 @@ function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: num
   return false;
 }
 
-function retainOwner(owner: unknown): Header | undefined {
-  const header = ownerHeaderOf(owner);
+function retained(header: Header | undefined): Header | undefined {
   if (header !== undefined) header.count++;
   return header;
 }
@@ -66,7 +65,7 @@ function retainOwner(owner: unknown): Header | undefined {
 function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number, stale: boolean): Header {
   const isFreed = (flags & Flag.LIBRARY) !== 0;
   const header = create(value, isFreed ? flags : flags | Flag.PART, isFreed ? kind : undefined, stale);
-  if (kind.owner !== undefined) addEdge(header, retainOwner(kind.owner(value)));
+  if (kind.owner !== undefined) addEdge(header, retained(namedOwnerOf(value, kind)));
   if (kind.parts !== undefined && isFreed) for (const part of kind.parts(value)) addEdge(header, retainValue(part));
   if (kind.keptByOwner) header.flags |= Flag.INTERIOR;
   kind.prepare?.(value, kind, kinds);
@@ -184,7 +183,7 @@ export function dependResult(value: unknown, kinds: readonly Kind[], owner: unkn
     const known = retainValue(handle);
     if (known !== undefined || handle === owner) return known;
     const header = start(handle, kind, kinds, Flag.OPAQUE, true);
-    addEdge(header, retainOwner(owner));
+    addEdge(header, retained(ownerHeaderOf(owner)));
     return header;
   });
 }

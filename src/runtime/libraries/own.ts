@@ -7,10 +7,25 @@ import { type Hoisted, hoisted } from "../core/sites.ts";
 import { attemptStamp, readStamp } from "../core/stamp.ts";
 import { dropQuietly } from "../protocols/calls.ts";
 import { dependResult, kindOf, ownHandle, ownResult } from "./library.ts";
+import { namedOwnerOf } from "./wrappers.ts";
 
 /** The owned result of a call that borrowed `lent`. */
 export function own<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T, ...lent: unknown[]): T {
   put(frame, slot, ownResult(value, hoisted(kinds), lent));
+  return value;
+}
+
+/** As `own`, for a dependent or an array of them that nothing will look up. If they have one owner, the slot keeps that. */
+export function ownOwner<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, value: T): T {
+  const [kind] = hoisted(kinds);
+  const all: readonly unknown[] = Array.isArray(value) ? value : [value];
+  let first: object | undefined;
+  for (const each of all) {
+    if (!isObject(each)) continue;
+    if (!kind.is(each) || kind.owner!(each) !== kind.owner!((first ??= each))) return own(frame, slot, kinds, value);
+  }
+  const owner = (frame[slot] = first && namedOwnerOf(first, kind));
+  if (owner !== undefined) owner.count++;
   return value;
 }
 

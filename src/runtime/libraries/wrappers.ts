@@ -36,3 +36,12 @@ export function ownerHeaderOf(owner: unknown): Header | undefined {
   if (!isObject(owner)) return undefined;
   return headerOf(owner) ?? headerOf(state.containers.get(owner)) ?? collectedHeaderOf(owner);
 }
+
+/** The owner that a dependent names, past any others of its kind that have no header. */
+export function namedOwnerOf(dependent: object, kind: Kind): Header | undefined {
+  const owner = kind.owner!(dependent);
+  const header = ownerHeaderOf(owner);
+  const isDependent =
+    header === undefined && kind.free === undefined && isObject(owner) && owner !== dependent && kind.is(owner);
+  return isDependent ? namedOwnerOf(owner, kind) : header;
+}

@@ -30,3 +30,19 @@ statements(
   ],
   { weight: 0.5 },
 );
+
+define("Twig", ["$H.twigs()[0]", "$H.twigs($H)[1]", "$Twig.next()", "$Twig.self()", "$Twig.children[1]"], {
+  when: "library !loose",
+});
+statements(
+  [
+    "const %t = $Twig; $S see(%t.id, %t.self().next().id);",
+    "for (const %t of $H.twigs($H)) { $S{loop} see(%t.id); }",
+    "const %f = (%t: Twig, %n: number): number => { for (const %c of %t.children) if (%n > 0) %f(%c, %n - 1); return %t.id; }; $S see(%f($Twig, 1));",
+    "let %k: Twig | undefined; const %f = (%t: Twig, %u: Twig) => { %k = %u; see(%t.id); }; { const %w = $Twig; %f(%w, flip() ? %w : %w.next()); } $S see(%k?.id);",
+  ],
+  { when: "library !loose", weight: 0.7 },
+);
+statements([
+  "const %f = (%g: H, %a: Action) => { %a(); see(%g.id); }; { const %h = new H(); %f(%h, $Action); see(%h.id); }",
+]);

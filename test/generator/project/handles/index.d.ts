@@ -7,6 +7,7 @@ export class Tile {
   readonly id: number;
   readonly part: Part;
   readonly bytes: Uint8Array;
+  twigs(other?: AnyHandle): Twig[];
   next(): Tile;
   self(): Tile;
   mix(other: AnyHandle): Tile;
@@ -28,6 +29,7 @@ export class Port {
   readonly id: number;
   readonly part: Part;
   readonly bytes: Uint8Array;
+  twigs(other?: AnyHandle): Twig[];
   next(): Port;
   self(): Port;
   mix(other: AnyHandle): Port;
@@ -49,6 +51,7 @@ export class Lock {
   readonly id: number;
   readonly part: Part;
   readonly bytes: Uint8Array;
+  twigs(other?: AnyHandle): Twig[];
   next(): Lock;
   self(): Lock;
   mix(other: AnyHandle): Lock;
@@ -68,6 +71,16 @@ export class Part {
   private constructor();
   private owner;
   readonly id: number;
+}
+
+/** Valid while the owner that it names lives. */
+export class Twig {
+  private constructor();
+  private owner;
+  readonly id: number;
+  readonly children: Twig[];
+  next(): Twig;
+  self(): Twig;
 }
 
 /** Throws at the chosen step, and once the program has run for too long. */

@@ -96,6 +96,18 @@ export class Part {
   }
 }
 
+export class Twig extends Part {
+  next() {
+    return new Twig(this.owner);
+  }
+  self() {
+    return this;
+  }
+  get children() {
+    return [this.next(), this.next()];
+  }
+}
+
 class Handle {
   constructor(id) {
     if (id === undefined) tick();
@@ -108,6 +120,10 @@ class Handle {
   get part() {
     this.allocation.use();
     return new Part(this);
+  }
+  twigs(other = this) {
+    this.allocation.use();
+    return [new Twig(this), new Twig(other)];
   }
   get bytes() {
     return this.allocation.view();
