@@ -22,11 +22,12 @@ const files = {
     export type Task = () => void;
     export class Box<T> { value?: T; put(value: T) { this.value = value; } }
     export class Frame { constructor(public image: Image) {} show(change: () => void) { console.log(this.image, change()); } }
+    export function each(all: Image[], act: (all: Image[]) => void) { for (const one of all) { act(all); console.log(one); } }
     export class Bag<T> { value?: T; put(value: T) { this.value = value; } }
     export function as<T>(value: () => void, sample: T): T { return value as T; }`,
   "edited.ts": `
     import { Image } from "pictures";
-    import { as, Bag, Box, Frame, type Marker, type Shape, type Sized, type Task } from "./shapes.ts";
+    import { as, Bag, Box, each, Frame, type Marker, type Shape, type Sized, type Task } from "./shapes.ts";
     import { sum } from "./summer.ts";
     /* imports */
     export function first(image: Image): void { /* first */ }
@@ -43,6 +44,7 @@ const files = {
     }
     export function shape(): Shape { return new Sprite(); }
     export function frame(image: Image): void { const frame = new Frame(image); frame.show(() => { /* change */ }); }
+    export function visit(image: Image): void { each([image], (all) => { /* visit */ }); }
     export function bag(image: Image): void { new Bag<Image>().put(image); }
     export function peek(bytes: Uint8Array): void { /* peek */ }
     export class Shelf { get item(): object { /* item */ return {}; } }
@@ -130,6 +132,7 @@ test.for([
 test.for([
   ["what a class is given", "/* first */", "new Box<Image>().put(image);", "shapes.ts"],
   ["whether a field is overwritten", "/* change */", "frame.image = image.blur();", "shapes.ts"],
+  ["whether an array loses elements", "/* visit */", "all.pop();", "shapes.ts"],
   ["what is thrown", "/* first */", "throw image;", "user.ts"],
   ["a timer that can be cleared", "/* first */", "setTimeout(() => void image.name);", "user.ts"],
   ["a view that another file receives", "/* first */", "sum(image.pixels);", "summer.ts"],

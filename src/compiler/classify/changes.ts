@@ -70,8 +70,7 @@ class Comparison {
     return nodes.keys().every((node) => {
       // A variable's uses share its place, but each use of an import has its own.
       const binding = bindings.get(node);
-      if (binding !== undefined && binding.kind !== "import") return true;
-      if (!this.#places(was.of(node), is.of(node))) return false;
+      if ((binding?.kind ?? "import") === "import" && !this.#places(was.of(node), is.of(node))) return false;
       if (!isDefinition(node)) return this.#agreeOnOthers(node);
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (

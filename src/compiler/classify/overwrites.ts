@@ -72,8 +72,10 @@ export class Overwrites {
       const parameters = node.members.flatMap((each) => (ts.isConstructorDeclaration(each) ? each.parameters : []));
       // A field with no value of its own is defined without a store.
       const fields = node.members.filter(ts.isPropertyDeclaration).filter((each) => each.initializer !== undefined);
+      const holders = [places.instances.get(node), ...this.#basesOf(node).map((base) => base.at("result"))];
       for (const { name } of [...parameters.filter(syntax.isParameterProperty), ...fields])
-        this.#store(places.instances.get(node), memberKey(name), this.#constructions(node));
+        for (const holder of holders.filter((each) => each?.shapes !== undefined))
+          this.#store(holder, memberKey(name), this.#constructions(node));
     }
   }
 
@@ -85,8 +87,15 @@ export class Overwrites {
     return isOnce ? this.#constructions(owner.parent as syntax.ClassNode) : Infinity;
   }
 
+  #basesOf(node: syntax.ClassNode): readonly Shape[] {
+    return this.#analysis.places.of(syntax.baseOf(node))?.shapes ?? [];
+  }
+
+  /** A mixin that is applied twice is its own ancestor. */
   #constructions(node: syntax.ClassNode): number {
-    return this.#analysis.mayConstructAgain(node) ? Infinity : 1;
+    const own = this.#analysis.places.shapes.get(node)?.root;
+    const isOwnAncestor = this.#basesOf(node).some(({ root }) => root === own);
+    return isOwnAncestor || this.#analysis.mayConstructAgain(node) ? Infinity : 1;
   }
 
   #call(call: syntax.CallNode): void {

@@ -59,7 +59,10 @@ function lowerCatch(b: Builder, node: ts.CatchClause, forced: boolean): Code {
   const { analysis } = b;
   const name = node.variableDeclaration?.name;
   const counts = analysis.throwsCounted || (name !== undefined && syntax.isPattern(name) && evaluatesCounted(b, name));
-  if (!counts) return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
+  if (!counts) {
+    if (name !== undefined) b.runsAsWritten(name);
+    return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
+  }
   const binding = name && ts.isIdentifier(name) ? analysis.bindingOf(name) : undefined;
   const error = binding?.name ?? b.name("error");
   const take = owning("caught", error, flag(b.graph.suspends));

@@ -180,9 +180,10 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
           ),
         ),
       ];
-    return isCountedPlace(b, head)
-      ? [moved, statements(b.full(head, () => storeInto(b, head, given, true, element.keepers)))]
-      : [undefined, ""];
+    if (isCountedPlace(b, head))
+      return [moved, statements(b.full(head, () => storeInto(b, head, given, true, element.keepers)))];
+    b.runsAsWritten(head);
+    return [undefined, ""];
   }
   const { name } = head.declarations[0];
   if (!counts && ts.isIdentifier(name) && !bindsCounted(b, name)) return [undefined, ""];
@@ -193,6 +194,7 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
     const keyword = head.flags & ts.NodeFlags.Const ? "const" : head.flags & ts.NodeFlags.Let ? "let" : "var";
     return [moved, movedDeclaration(b, keyword, name, value)];
   }
+  b.runsAsWritten(name);
   let bound: Code[] = [];
   const end = b.full(name, () => ((bound = bindNames(b, name, element)), ZERO));
   if (head.flags & ts.NodeFlags.Using && bindsCounted(b, name)) bound.push(runtime("freeing", form("copy", name)));
