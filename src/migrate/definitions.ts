@@ -14,6 +14,15 @@ const privateNamesOf = ({ members }: syntax.ClassNode): string[] =>
     return name && ts.isPrivateIdentifier(name) ? [name.text] : [];
   });
 
+const isNewTarget = (node: Node): boolean => ts.isMetaProperty(node) && node.keywordToken === K.NewKeyword;
+
+/** Whether a spread, a conversion or `JSON.stringify` may run the function, with no call to show it. */
+function runsUnasked(node: Node): boolean {
+  if (ts.isGetAccessorDeclaration(node)) return true;
+  const { name } = (ts.isMethodDeclaration(node) ? node : (node.parent ?? node)) as { name?: Node };
+  return name !== undefined && /^(toString|valueOf|toJSON)$/.test(syntax.keyOf(name) ?? "toString");
+}
+
 export class Definitions {
   /** The functions of which one call used up a trace's budget. Later traces do not try them again. */
   readonly costly: Set<Node> = new Set();
@@ -23,6 +32,7 @@ export class Definitions {
   readonly #facts: Facts;
   readonly #mayMeasure = new Map<Node, boolean>();
   #freeing: Set<Node> | undefined;
+  #measuresUnseen: boolean | undefined;
 
   constructor(analysis: Analysis, facts: Facts) {
     this.#analysis = analysis;
@@ -48,6 +58,7 @@ export class Definitions {
       const { name } = member as { name?: Node };
       const key = ts.isConstructorDeclaration(member) ? "" : name && syntax.keyOf(name);
       const leaksClass = syntax.isStatic(member) && ts.isPropertyDeclaration(member) && unit.self;
+      if (ts.isConstructorDeclaration(member) && syntax.someNode(member, isNewTarget)) return false;
       const isDecorated = syntax.hasModifier(member, K.Decorator);
       return key !== undefined && key !== "then" && unit.captures.size === 0 && !leaksClass && !isDecorated;
     });
@@ -122,6 +133,19 @@ export class Definitions {
       this.#mayMeasure.set(definition, may);
     }
     return this.#mayMeasure.get(definition)!;
+  }
+
+  /** Whether the project may count what is alive where no trace shows it: in a profiler, a getter or a conversion. */
+  get measuresUnseen(): boolean {
+    if (this.#measuresUnseen === undefined) {
+      const files = [...this.#analysis.files.values()];
+      const counts = files.flatMap(({ calls }) => calls.filter((call) => this.#facts.notedAt(call)?.note.observes));
+      const hooks = files.flatMap(({ units }) => [...units.keys()].filter(runsUnasked));
+      this.#measuresUnseen =
+        counts.some((call) => this.#facts.takesFunction(call)) ||
+        (counts.length > 0 && hooks.some((hook) => this.mayMeasure(hook)));
+    }
+    return this.#measuresUnseen;
   }
 
   /** The project's code that a call runs, or else whether it may count what is alive. */

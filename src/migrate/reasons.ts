@@ -21,6 +21,7 @@ const texts = {
   watched: "tsarc would free the value sooner, and a call in between could tell (#)",
   leftovers: "it may free what another function leaves behind (#)",
   measured: "this function asks how much is alive",
+  caught: "it throws if the value is missing, and a catch would see that",
   untyped: "the value's type is not known to be a library's",
   shape: "its result, or an argument that says how to free, is used",
   unreached: "it is never seen to free anything",

@@ -68,6 +68,18 @@ describe("one project", () => {
   });
 });
 
+test.for([
+  ["nothing", "", 1],
+  ["a profiler", "await tf.profile(() => step());", 0],
+  ["a getter", "export const stats = { get live() { return tf.memory().numTensors; } };", 0],
+  ["a conversion", "export const stats = { toString: () => String(tf.memory().numTensors) };", 0],
+])("a free is put off only if nothing counts unseen: %s", ([, counter, removed]) => {
+  const step = "export function step() { const h = { t: tf.ones([9]) }; h.t.dispose(); h.t = tf.zeros([9]); }";
+  const text = `import * as tf from "@tensorflow/tfjs";\n${step}\n${counter}`;
+  const folder = makeFolder({ "step.ts": text }, ["@tensorflow/tfjs"]);
+  expect(migrate([join(folder, "step.ts")]).migrations[0].removed).toBe(removed);
+});
+
 describe("the command", () => {
   const head = `import type { Manifold } from "manifold-3d";\nexport function f(given: Manifold) {\n  const solid = given.scale(2);\n  console.log("größe", solid.volume());\n`;
   const before = `${head}  solid.delete();\n  given.delete();\n}\n`;

@@ -1,5 +1,5 @@
 // Traces frees, and scopes of frees such as `tidy`.
-import { isAwaitExpression, type Node } from "typescript/ast";
+import { isAwaitExpression, type Node, NodeFlags } from "typescript/ast";
 import { contains, isCall } from "../../compiler/syntax.ts";
 import type { Reason } from "../reasons.ts";
 import { type Arguments, callValue, operandsOf } from "./functions.ts";
@@ -18,6 +18,9 @@ export function traceCleanup(trace: Trace, call: Node, args: Arguments): Value |
   const givesResult = (node: Node): boolean => node !== call && (isCall(node) || isAwaitExpression(node));
   if (trace.facts.measures(trace.frame.code) && contains(call, givesResult)) trace.keep([call], { kind: "measured" });
   if (site.kind === "receiver") {
+    // The free of a value that is missing throws, and a `catch` may be waiting for that.
+    const mayThrow = !(call.flags & NodeFlags.OptionalChain) && args.receiver.some(({ kind }) => kind === "primitive");
+    if (mayThrow && trace.catches > 0) trace.keep([call], { kind: "caught" });
     const isLibrarys = site.library && args.receiver.every(({ kind }) => kind !== "instance" && kind !== "record");
     return free(trace, call, args.receiver) || isLibrarys ? PRIMITIVE : undefined;
   }
@@ -82,6 +85,7 @@ function markFreed(trace: Trace, site: Node, thing: Thing): void {
   const { freedBy, older = new Set([...heap.entries.keys()].filter(({ handle }) => handle)) } = heap.entry(thing);
   heap.update(thing, { freedBy: unite(freedBy, [site]), older });
   trace.change(thing);
+  if (trace.facts.definitions.measuresUnseen) trace.wait();
 }
 
 /**

@@ -147,6 +147,7 @@ export function readAccess(trace: Trace, node: AccessNode, holders: Value): Valu
   if (noted) {
     trace.use(holders, node);
     if (noted.note.manual) trace.escape(holders, { kind: "counted", at: node });
+    if (noted.note.observes) trace.runUnknown([], node);
     // A path on which there is no object to read from has thrown.
     const objects = noted.isOnObject ? holders.filter(({ kind }) => kind !== "primitive") : holders;
     const exposed = objects.map((holder) => (trace.doubt(holder) ? undefined : trace.heap.field(holder, name!)));

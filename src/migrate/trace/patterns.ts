@@ -46,6 +46,7 @@ export function assignWithDefault(trace: Trace, target: Node, value: Value, fall
 /** Starts to go through `value`, the value of `source`. Gives the lists whose elements that yields. */
 export function iterate(trace: Trace, value: Value, source: Node): Value {
   trace.use(value, source);
+  trace.mayBeMissing(value);
   // A record needs a computed key to have an iterator.
   const isArrayLike = (thing: Thing): boolean =>
     thing.kind === "record" && !trace.heap.field(thing, ANY_KEY) && !trace.doubt(thing);

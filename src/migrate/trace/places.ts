@@ -146,6 +146,7 @@ export function elementOf(trace: Trace, lists: Value, at: Node, key: Key = ANY_K
 
 export function readProperty(trace: Trace, holders: Value, name: string | undefined, at: Node): Value {
   trace.use(holders, at);
+  trace.mayBeMissing(holders);
   let value: Value = [];
   for (const holder of holders) value = union(value, propertyOf(trace, holder, name, at, holders.length === 1));
   return value;
@@ -185,6 +186,7 @@ function propertyOf(trace: Trace, holder: Thing, name: string | undefined, at: N
 
 export function writeProperty(trace: Trace, holders: Value, name: string | undefined, value: Value, at: Node): void {
   trace.use(holders, at);
+  trace.mayBeMissing(holders);
   const objects = holders.filter(({ kind }) => kind !== "primitive");
   for (const holder of objects) {
     const setter = holder.kind === "instance" ? memberOf(trace, holder, name, "set") : undefined;

@@ -68,7 +68,9 @@ export function outcomesOf(trace: Trace, list: Thing, at: Node): Thing {
 function recovering(trace: Trace, body: () => Value, recover: () => Value): Value {
   let value: Value = [];
   trace.handlers++;
+  trace.catches++;
   const jumps = catchJumps(trace, () => (value = body()));
+  trace.catches--;
   trace.handlers--;
   const normal = trace.heap;
   trace.heap = jumps.get("throw")?.copy() ?? new Heap();

@@ -281,7 +281,9 @@ function attempt(trace: Trace, { tryBlock, catchClause, finallyBlock }: ts.TrySt
   const body = (): void => {
     trace.handlers++;
     const jumps = catchJumps(trace, () => {
+      if (catchClause) trace.catches++;
       execute(trace, tryBlock);
+      if (catchClause) trace.catches--;
       // Even a read can throw, so every block has a path to its handler.
       trace.send("throw", trace.heap.copy());
     });

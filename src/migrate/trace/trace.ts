@@ -54,6 +54,8 @@ export class Trace {
   jumps: Map<Target, Heap> = new Map();
   /** How many `try` statements are open. Outside them a throw ends the trace, and needs no path. */
   handlers = 0;
+  /** How many of those would catch a throw from here. */
+  catches = 0;
   /** The work done so far, in nodes visited. */
   steps = 0;
   depth = 0;
@@ -208,6 +210,11 @@ export class Trace {
   pass(sees: Sight = SEES_ALL): void {
     this.wait((thing) => sees(thing) || this.#mayAct(thing));
     if (this.handlers > 0) this.send("throw", this.heap.copy());
+  }
+
+  /** Records that the program looks into `value`, which throws if that is null or undefined. */
+  mayBeMissing(value: Value): void {
+    if (this.catches > 0 && !value.every(isModelled)) this.send("throw", this.heap.copy());
   }
 
   /** As `pass`, where nothing can throw. */
