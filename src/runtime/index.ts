@@ -33,6 +33,7 @@ export {
   tagged,
 } from "./protocols/calls.ts";
 export { born, construct, forBase, isBornCounted, substitute } from "./protocols/construction.ts";
+export { detachable } from "./protocols/detached.ts";
 export { park, parked, unpark } from "./protocols/defaults.ts";
 export { destructure, fresh, target } from "./protocols/destructure.ts";
 export { caught, rethrown, thrown } from "./protocols/exceptions.ts";
@@ -43,5 +44,5 @@ export { delegate, iterate, spread } from "./protocols/iteration.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./protocols/managed.ts";
 export { arePlain, isPlain, isPlainCapture, isUncounted } from "./protocols/plain.ts";
 export { awaiting, begin, end, resume, suspend } from "./protocols/promises.ts";
-export { got, read, welcomed } from "./protocols/reads.ts";
+export { got, read, readOpaque, welcomed } from "./protocols/reads.ts";
 export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./protocols/weak.ts";

@@ -105,8 +105,14 @@ export function edgeKey(name: Node): string {
   return `${name.text} (${createHash("sha1").update(owner.getText()).digest("hex").slice(0, 8)})`;
 }
 
-/** Whether the access may run an accessor of the project's, whatever its type. */
+/** Whether the key may be an object of the project's, whose `toString` then runs. */
+function convertsKey(b: Builder, node: syntax.AccessNode): boolean {
+  return ts.isElementAccessExpression(node) && b.analysis.shapesOf(node.argumentExpression).length > 0;
+}
+
+/** Whether the access may run an accessor or a conversion of the project's, whatever its type. */
 export function mayRunCode(b: Builder, node: syntax.AccessNode): boolean {
+  if (convertsKey(b, node)) return true;
   const { accessorNames } = b.analysis;
   if (accessorNames.size === 0) return false;
   const name = syntax.memberName(node);
@@ -208,7 +214,7 @@ export function readMember(
         ? owning("claim", sequence([form("announce", undefined)], plain(span(node.expression))))
         : isPrivate
           ? owning("claim", plain(form("announce", object.code)))
-          : owning("read", object.code, name());
+          : owning(analysis.isOpaque(node.expression) ? "readOpaque" : "read", object.code, name());
     return b.after(node, b.own(node, bits, operands, call, "a getter's result"));
   }
   // A weak field does not keep its value, so the read must.
@@ -222,6 +228,7 @@ export function readMember(
     const read = again();
     return b.after(node, b.own(node, bits, operands, owning("got", ...read), "whatever it turns out to be"));
   }
+  if (convertsKey(b, node)) b.use(operands, true);
   const isSteady = analysis.isSteady(node.expression, accessKey(node));
   const value = b.load(node, bits, { code: plain(), keepers: object.keepers, isSteady }, true, "reads");
   if (isIndexed) return { code: value.code, keepers: [...object.keepers, ...value.keepers] };

@@ -1,5 +1,5 @@
 // Builds one unit's graph. Each method adds a step, and gives the code that stands for it.
-import { isAwaitExpression, isYieldExpression, type Node, SyntaxKind as K } from "typescript/ast";
+import { type Node, SyntaxKind as K } from "typescript/ast";
 import type { Analysis } from "../classify/analysis.ts";
 import { NOT_PLAIN, UNSURE } from "../classify/flow/flags.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
@@ -7,7 +7,7 @@ import { type Code, form, type Span } from "../ir/code.ts";
 import { counts, type Graph, type Slot, type Step } from "../ir/graph.ts";
 import type { Access, Remark, Operation } from "../ir/operations.ts";
 import { type Invocation, runtime } from "../ir/runtime.ts";
-import { contains, isAccess, isAssignment, isCall, keyOf, rewrap, unwrap } from "../syntax.ts";
+import { isAssignment, keyOf, rewrap, unwrap } from "../syntax.ts";
 import type { FileLowering } from "./file.ts";
 import { Jumps } from "./jumps.ts";
 
@@ -196,12 +196,6 @@ export class Builder {
   /** Records that the unit awaits here, with the values alive. */
   awaits(values: readonly Value[]): void {
     this.step(undefined, { kind: "use", uses: keepersOfAll(values), access: "any", effect: true, awaits: true });
-  }
-
-  /** Records what `node` may do when it runs as it is written, with nothing in it lowered. */
-  runsAsWritten(node: Node): void {
-    if (contains(node, isAwaitExpression)) this.awaits([]);
-    else if (contains(node, (each) => isCall(each) || isAccess(each) || isYieldExpression(each))) this.use([], true);
   }
 
   /** `call` makes something own `value`, which is among its operands. */

@@ -204,6 +204,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const statics = [mark, marks.instance.on(form("member", "this", "prototype")), marks.static.on("this")];
   const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
   const captureCode = captures.map(({ code }) => code);
+  if (analysis.hasDetachedCaptures(node)) statics.push(runtime("detachable", "this", ...captureCode));
   const owned = [...bases, ...captures];
   const closure =
     owned.length > 0 || ownsProperties(b, node)

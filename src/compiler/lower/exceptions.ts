@@ -6,7 +6,7 @@ import { assign, type Code, flag, form, splice, statements } from "../ir/code.ts
 import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Builder } from "./builder.ts";
-import { evaluatesCounted, movedDeclaration } from "./patterns.ts";
+import { evaluatesCounted, movedDeclaration, runAsWritten } from "./patterns.ts";
 import { writeVariable } from "./variables.ts";
 import { lowerBlock, scoped } from "./statements.ts";
 
@@ -60,7 +60,7 @@ function lowerCatch(b: Builder, node: ts.CatchClause, forced: boolean): Code {
   const name = node.variableDeclaration?.name;
   const counts = analysis.throwsCounted || (name !== undefined && syntax.isPattern(name) && evaluatesCounted(b, name));
   if (!counts) {
-    if (name !== undefined) b.runsAsWritten(name);
+    if (name !== undefined) runAsWritten(b, name);
     return splice(node, [[node.block, lowerBlock(b, node.block, forced, [node])]]);
   }
   const binding = name && ts.isIdentifier(name) ? analysis.bindingOf(name) : undefined;

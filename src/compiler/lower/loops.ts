@@ -19,6 +19,7 @@ import {
   onlyUnpacks,
   readsLibraryObject,
   readsThroughCode,
+  runAsWritten,
 } from "./patterns.ts";
 import { lowerBody, scoped } from "./statements.ts";
 import { isCountedPlace, storeInto } from "./stores.ts";
@@ -182,7 +183,7 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
       ];
     if (isCountedPlace(b, head))
       return [moved, statements(b.full(head, () => storeInto(b, head, given, true, element.keepers)))];
-    b.runsAsWritten(head);
+    runAsWritten(b, head);
     return [undefined, ""];
   }
   const { name } = head.declarations[0];
@@ -194,7 +195,7 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
     const keyword = head.flags & ts.NodeFlags.Const ? "const" : head.flags & ts.NodeFlags.Let ? "let" : "var";
     return [moved, movedDeclaration(b, keyword, name, value)];
   }
-  b.runsAsWritten(name);
+  runAsWritten(b, name);
   let bound: Code[] = [];
   const end = b.full(name, () => ((bound = bindNames(b, name, element)), ZERO));
   if (head.flags & ts.NodeFlags.Using && bindsCounted(b, name)) bound.push(runtime("freeing", form("copy", name)));

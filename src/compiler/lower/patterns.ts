@@ -93,13 +93,25 @@ export function readEachProperty(b: Builder, node: Node, value: Value): Value {
   return b.analysis.hasGetters(node) ? standIn(b, node, value, constant(["object"])) : value;
 }
 
-/** Whether reading the pattern's own properties may run an accessor of the project's, whatever its type. */
-function mayRunGetter({ analysis: { accessorNames } }: Builder, pattern: Node): boolean {
-  if (accessorNames.size === 0 || isArrayPattern(pattern)) return false;
+/** Whether reading the pattern's own parts may run an accessor or an iterator of the project's, whatever its type. */
+function readRunsCode({ analysis }: Builder, pattern: Node): boolean {
+  const { accessorNames } = analysis;
+  if (isArrayPattern(pattern)) return syntax.isPattern(pattern) && !analysis.isArrayLike(pattern);
+  if (accessorNames.size === 0) return false;
   return elementsOf(pattern).some(({ key, target, rest }) => {
     const name = rest ? undefined : syntax.keyOf(key ?? target!);
     return name === undefined || accessorNames.has(name);
   });
+}
+
+/** Records what the head of a loop or a `catch` may do when it runs as it is written, with nothing in it lowered. */
+export function runAsWritten(b: Builder, head: Node): void {
+  const runsCode = (node: Node): boolean =>
+    syntax.isPattern(node)
+      ? readRunsCode(b, node)
+      : syntax.isCall(node) || syntax.isAccess(node) || syntax.isLiteralHolder(node) || ts.isYieldExpression(node);
+  if (syntax.contains(head, ts.isAwaitExpression)) b.awaits([]);
+  else b.use([], syntax.contains(head, runsCode));
 }
 
 /** The pattern's own code. `lowerInner` lowers each computed key and default. Their values are added to `values`. */
@@ -111,7 +123,7 @@ export function patternCode(
 ): Code {
   const children: [Node, Code][] = [];
   const isAssigned = syntax.isLiteralHolder(pattern);
-  b.use([], mayRunGetter(b, pattern));
+  b.use([], readRunsCode(b, pattern));
   for (const { node, key, target, fallback, rest } of elementsOf(pattern)) {
     if (key !== undefined && ts.isComputedPropertyName(key))
       children.push([key.expression, lowerInner(key.expression).code]);

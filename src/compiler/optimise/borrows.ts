@@ -33,10 +33,16 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
   const liveness = livenessOf(graph, needs);
   const isNeededAnyway = (source: Slot, steps: readonly Step[]): boolean =>
     source.kind === "variable" && steps.every((step) => liveness(source).has(step));
-  const isRead = (source: Slot): boolean => {
-    const { writers } = needs.of(source);
-    return writers.length === 1 && writers[0].operation.kind === "load" && writers[0].operation.steady;
+  /** Keeping a holder for longer keeps all else that it owns, unless something keeps that holder as long. */
+  const lastsAnyway = (source: Slot, steps: readonly Step[]): boolean => {
+    if (source.kind === "parameter" || !(source.plain || source.unsure) || isNeededAnyway(source, steps)) return true;
+    const [writer, ...others] = needs.of(source).writers;
+    return others.length === 0 && writer !== undefined && isSteady(writer, steps);
   };
+  const isSteady = (step: Step, steps: readonly Step[]): boolean =>
+    step.operation.kind === "load" &&
+    step.operation.steady &&
+    needs.at(step).every((source) => lastsAnyway(source, steps));
   // Go backwards, so that a value's source has gained its borrowers' readers before it is judged itself.
   for (const step of graph.steps.toReversed()) {
     const { operation } = step;
@@ -46,13 +52,7 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
     if (moved.has(slot) || considers?.(operation) === false) continue;
     if (writers.length > 1 || (readers.at(-1)?.id ?? 0) - step.id > MAX_RANGE) continue;
     const sources = needs.at(step);
-    // Keeping a holder for longer keeps all else that it owns.
-    const lastsAnyway = (source: Slot): boolean =>
-      source.kind === "parameter" ||
-      !(source.plain || source.unsure) ||
-      isNeededAnyway(source, readers) ||
-      isRead(source);
-    const steady = operation.kind === "load" && operation.steady && sources.every(lastsAnyway);
+    const steady = isSteady(step, readers);
     const fragile = (operation.fragile && !steady) || operation.uses.some((each) => needs.isBorrowed(each));
     const costsNothing = (source: Slot): boolean => outlasts(source, fragile) || isNeededAnyway(source, readers);
     // A variable that is not plain memory lasts to the end of its scope, as only what the caller lends is sure to.

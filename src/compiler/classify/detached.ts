@@ -1,0 +1,43 @@
+// Which methods may be taken off their class, and so outlive both it and its instances.
+import * as ts from "typescript/ast";
+import type { Node } from "typescript/ast";
+import * as syntax from "../syntax.ts";
+import type { Analysis } from "./analysis.ts";
+import type { Shape } from "./flow/graph.ts";
+
+/** The node whose shapes a read takes: a method as a value, or an object or a class for its prototype. */
+function takenBy(node: Node): Node | undefined {
+  if (ts.isBindingElement(node)) return node.name;
+  if (ts.isCallExpression(node) && syntax.isAccess(node.expression))
+    return syntax.memberName(node.expression) === "getPrototypeOf" ? node.arguments.at(0) : undefined;
+  return syntax.isAccess(node) && !syntax.isCallee(node) ? node : undefined;
+}
+
+export class Detachments {
+  readonly #analysis: Analysis;
+  readonly #values = new Set<Shape>();
+  /** The instances that stand for a prototype which is read. */
+  readonly #prototypes = new Set<Shape>();
+
+  constructor(analysis: Analysis) {
+    this.#analysis = analysis;
+    for (const source of analysis.near)
+      for (const node of analysis.scopes.get(source)!.nodes.keys()) {
+        const isPrototype = syntax.isAccess(node)
+          ? /^(prototype|__proto__)$/.test(syntax.memberName(node) ?? "")
+          : ts.isCallExpression(node);
+        for (const { root } of analysis.places.of(takenBy(node))?.shapes ?? [])
+          (isPrototype ? this.#prototypes : this.#values).add(root);
+      }
+  }
+
+  /** Whether one of `methods` may be detached from the class. Foreign code may do that to whatever it is given. */
+  has(node: syntax.ClassNode, methods: readonly Node[]): boolean {
+    const { shapes, instances } = this.#analysis.places;
+    return (
+      shapes.get(node)!.bitsOf("escaped") !== 0 ||
+      methods.some((method) => this.#values.has(shapes.get(method)!.root)) ||
+      (instances.get(node)?.shapes ?? []).some(({ root }) => this.#prototypes.has(root))
+    );
+  }
+}
