@@ -46,7 +46,9 @@ export class Emitter {
     const sources = files.filter((file) => !file.endsWith(".json"));
     if (!unit.options.declaration || sources.length === 0) return new Map();
     const emitted = this.#emission.declarations(unit, sources);
-    return this.#finish(emitted, unit, owners, new Map());
+    // TypeScript cannot declare all JavaScript. That must not stop a project which did not ask for declarations.
+    const isAsked = unit.config.options.declaration || unit.config.options.composite;
+    return this.#finish(isAsked ? emitted : { ...emitted, diagnostics: [] }, unit, owners, new Map());
   }
 
   /** `changed` has the files that the compiler changed. */

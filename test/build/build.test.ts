@@ -31,6 +31,21 @@ test("writes JavaScript, maps to the source, and the source's declarations", asy
   expect((await tsarc(["build", "--outDir", "my out"], { cwd })).stdout).toBe("Wrote 0 files.\n");
 });
 
+test("a file that TypeScript cannot declare stops only a project that asks for declarations", async () => {
+  const options = { allowJs: true, module: "nodenext", rootDir: "src", outDir: "dist" };
+  const cwd = app.makeApp({
+    "package.json": {},
+    "tsconfig.json": { compilerOptions: options, include: ["src"] },
+    "src/pick.js": `if (globalThis.window) module.exports = function () { return "page"; };
+      else module.exports = function () { return "node"; };`,
+    "src/main.js": `console.log(require("./pick")());`,
+  });
+  expect(await buildAndRun(cwd, "dist/main.js")).toBe("node\n");
+  expect(existsSync(join(cwd, "dist/main.d.ts"))).toBe(true);
+  write(cwd, { "tsconfig.json": { compilerOptions: { ...options, declaration: true }, include: ["src"] } });
+  expect(await tsarc(["build"], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("pick.js:1") });
+});
+
 test("a project on an older TypeScript builds with that version's defaults, baseUrl and paths", async () => {
   const cwd = app.makeApp({
     "package.json": {},
