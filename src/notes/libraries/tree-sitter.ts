@@ -22,7 +22,7 @@ const addressed: Omit<TypeNote, "is"> = {
 const lookahead: TypeNote = { ...addressed, is: has("resetState", "delete", 0) };
 
 const node: TypeNote = {
-  is: (value) => "childForFieldName" in value && Object.hasOwn(value, "tree"),
+  is: (value) => "childForFieldName" in value && "tree" in value,
   plain: true,
   owner: (value) => value.tree,
 };
