@@ -86,7 +86,7 @@ function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: 
   const rootDir =
     isMoved && config !== named
       ? commonFolder([named.path, ...files])
-      : (written.rootDir ?? (written.composite || config.isForJavaScript ? dirname(config.path) : commonFolder(files)));
+      : (written.rootDir ?? defaultRoot(config, files));
   const outside = outDir && files.find((file) => relative(rootDir, file).startsWith(`..${sep}`));
   if (outside) {
     throw new UsageError(
@@ -106,6 +106,12 @@ function unitOptions(config: Tsconfig, files: string[], named: Tsconfig, build: 
     noEmit: false,
     noEmitOnError: false,
   };
+}
+
+function defaultRoot({ options, path, isForJavaScript }: Tsconfig, files: string[]): string {
+  if (options.composite) return dirname(path);
+  // Plain JavaScript may have no file in which to widen it.
+  return commonFolder(isForJavaScript ? [path, ...files] : files);
 }
 
 function commonFolder(files: string[]): string {

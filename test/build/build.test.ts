@@ -46,6 +46,16 @@ test("a file that TypeScript cannot declare stops only a project that asks for d
   expect(await tsarc(["build"], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("pick.js:1") });
 });
 
+test("plain JavaScript may import a file from above its package", async () => {
+  const folder = app.makeApp({
+    "package.json": {},
+    "helper.js": `exports.word = "above";`,
+    "app/package.json": {},
+    "app/main.js": `console.log(require("../helper").word);`,
+  });
+  expect(await buildAndRun(join(folder, "app"), "dist/app/main.js", ["--outDir", "dist"])).toBe("above\n");
+});
+
 test("a project on an older TypeScript builds with that version's defaults, baseUrl and paths", async () => {
   const cwd = app.makeApp({
     "package.json": {},
