@@ -9,6 +9,7 @@ import { isHeldToType } from "../silenced.ts";
 import { isPrimitive, type TypeFacts } from "../type-facts.ts";
 import { COUNTED, FOREIGN, HELD, LIBRARY, OPAQUE, NOT_PLAIN, READS_THIS, UNKNOWN } from "./flags.ts";
 import type { Place, ShapeKind } from "./graph.ts";
+import { appended } from "./lists.ts";
 import type { Modules } from "./modules.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
@@ -85,9 +86,11 @@ export class Calls {
     // A Proxy's target and traps are given whatever anyone gives the Proxy, by calls that the graph does not show.
     if (node.kind === K.NewExpression && this.#isGlobal(target, "Proxy"))
       for (const each of call.args) this.giveAway(each);
-    const applied = new Set<MemberNote>();
+    let applied: MemberNote[] | undefined;
     const apply = (note: MemberNote): void => {
-      if (applied.size < applied.add(note).size) this.#connectPlatform(note, call);
+      if (applied?.includes(note)) return;
+      applied = appended(applied, note);
+      this.#connectPlatform(note, call);
     };
     if (syntax.isAccess(target) && node.kind !== K.NewExpression) this.#connectMethod(target, call, apply, noted);
     this.#connectBorrowedMethod(target, call);
@@ -143,9 +146,10 @@ export class Calls {
     noted: Noted | undefined,
   ): void {
     const name = accessKey(target);
-    const seen = new Set<ShapeKind>();
+    let seen: ShapeKind[] | undefined;
     call.self?.onShape(({ kind }) => {
-      if (seen.size === seen.add(kind).size || kind === "module") return;
+      if (seen?.includes(kind) || kind === "module") return;
+      seen = appended(seen, kind);
       const note = name === undefined ? undefined : this.#members.noteOnKind(kind, name)?.note;
       if (note !== undefined) apply(note);
       // A method that has no note may do anything.

@@ -1,4 +1,5 @@
 // What the flow graph knows of the values in a place, besides their shapes.
+import type { Node } from "typescript/ast";
 
 /** The value may have a header. */
 export const COUNTED = 1;
@@ -26,7 +27,7 @@ export const SOURCES = OPAQUE | LIBRARY | FOREIGN;
 export const UNKNOWN = OPAQUE | COUNTED | UNSURE;
 
 /** What a place's type adds to, or takes from, the flags that reach it. */
-export type Sieve = (flags: number) => number;
+export type Sieve = (flags: number, node?: Node) => number;
 
 /** The sieve of a typed array's place. Nothing counted is in it, unless its type may be false. */
 export const onlyBytes: Sieve = (flags) => (flags & UNCHECKED ? flags : flags & ~HELD);

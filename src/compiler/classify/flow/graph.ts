@@ -20,6 +20,8 @@ export class Place {
   held = 0;
   shapes: Shape[] | undefined;
   readonly sieve: Sieve | undefined;
+  /** The variable or expression, for the sieve. Places of one type share their sieve. */
+  readonly node: Node | undefined;
   readonly graph: FlowGraph;
   /** If the value here is opaque code's: the places that get that code's results, and those that it is given. */
   derived: Place[] | undefined;
@@ -27,13 +29,16 @@ export class Place {
   #targets: Place[] | undefined;
   #shapeWatchers: ((shape: Shape) => void)[] | undefined;
   #bitWatchers: ((bits: number) => void)[] | undefined;
+  /** The places that get what this one holds. There are too many of these links to give each a watcher. */
+  #fed: Place[] | undefined;
   #sentShapes = 0;
   #sentFlags = 0;
   #sentBits = 0;
   #isQueued = false;
 
-  constructor(graph: FlowGraph, sieve?: Sieve) {
+  constructor(graph: FlowGraph, sieve?: Sieve, node?: Node) {
     this.graph = graph;
+    this.node = node;
     this.sieve = sieve;
     if (sieve !== undefined) this.add(0);
   }
@@ -47,7 +52,7 @@ export class Place {
   }
 
   add(flags: number): void {
-    const all = this.sieve === undefined ? this.flags | flags : this.sieve(this.flags | flags);
+    const all = this.sieve === undefined ? this.flags | flags : this.sieve(this.flags | flags, this.node);
     if ((all & ~this.flags) === 0) return;
     this.flags |= all;
     this.#queue();
@@ -123,9 +128,11 @@ export class Place {
     if (this.#sentBits !== 0) watcher(this.#sentBits);
   }
 
-  /** Gives `target` those of this place's bits that are in `mask`, and none of its shapes. */
-  feed(target: Place | undefined, mask = HELD): void {
-    if (target !== undefined) this.onBits((bits) => target.add(bits & mask));
+  /** Gives `target` the bits that a holder takes from this place, and none of its shapes. */
+  feed(target: Place | undefined): void {
+    if (target === undefined || this.#fed?.at(-1) === target) return;
+    this.#fed = appended(this.#fed, target);
+    if (this.#sentBits & HELD) target.add(this.#sentBits & HELD);
   }
 
   #queue(): void {
@@ -146,7 +153,9 @@ export class Place {
       }
     }
     if (bits !== this.#sentBits) {
+      const holdsMore = bits & ~this.#sentBits & HELD;
       this.#sentBits = bits;
+      if (holdsMore) for (const target of this.#fed ?? NONE) target.add(bits & HELD);
       for (const watcher of this.#bitWatchers ?? NONE) watcher(bits);
     }
     while (this.#sentShapes < (this.shapes?.length ?? 0)) {
@@ -363,8 +372,8 @@ export class FlowGraph {
   onField: (shape: Shape, name: string, place: Place) => void = () => {};
   onRole: (shape: Shape, role: Role, place: Place) => void = () => {};
 
-  place(sieve?: Sieve): Place {
-    return new Place(this, sieve);
+  place(sieve?: Sieve, node?: Node): Place {
+    return new Place(this, sieve, node);
   }
 
   /** A place that holds just these flags. */

@@ -113,7 +113,7 @@ export class Modules {
       graph.load(from, name, to);
       // The default import of a CommonJS module is the whole of its exports.
       if (name === "default") from.onShape((shape) => !this.#esNamespaces.has(shape) && to?.addShape(shape));
-      if (name === "default") from.feed(to, -1);
+      if (name === "default") from.onBits((bits) => to?.add(bits));
     };
     if (source.externalModuleIndicator !== undefined && !isCommonJs(source)) this.#esNamespaces.add(namespace);
     for (const node of source.statements) {

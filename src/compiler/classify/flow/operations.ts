@@ -1,6 +1,6 @@
 // What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
 // those of opaque code, which the graph does not show.
-import { COUNTED, FOREIGN, HELD, LIBRARY, OPAQUE, SOURCES, UNKNOWN } from "./flags.ts";
+import { COUNTED, FOREIGN, LIBRARY, OPAQUE, SOURCES, UNKNOWN } from "./flags.ts";
 import { FlowGraph, isEnumerable, type Place, type Role, type Shape } from "./graph.ts";
 import { appended } from "./lists.ts";
 
@@ -274,9 +274,7 @@ export class Operations extends FlowGraph {
         for (const each of given) this.escape(each, OPAQUE | LIBRARY);
       });
       // An inherited method may store its arguments in `this`.
-      self?.onShape((shape) =>
-        given.forEach((each) => each?.feed(shape.at("contents"), shape.kind === "module" ? 0 : HELD)),
-      );
+      self?.onShape((shape) => given.forEach((each) => shape.own(each)));
     });
   }
 

@@ -59,6 +59,8 @@ export class Places {
   readonly #facts: TypeFacts;
   readonly #files: ReadonlyMap<ts.SourceFile, FileScopes>;
   readonly #world: World;
+  /** For each type, the sieve where it may be false, and where it is checked. */
+  readonly #sieves = [0, 1].map(() => new Map<TypeInfo | undefined, Sieve | undefined>());
   readonly #ofNode = new NodeMap<Place | null>();
   readonly #ofBinding = new NodeMap<Place | null>();
 
@@ -77,21 +79,22 @@ export class Places {
   #typed(node: Node): Value {
     const type = this.#types.typeOf(node);
     if (isPrimitive(type) && isHeldToType(this.fileOf(node), node)) return undefined;
-    const sieve = this.#sieveOf(node, type);
-    if (this.#world.countsBytes) return this.graph.place(sieve);
     const isChecked = type !== undefined && type.shape !== "any" && isHeldToType(this.fileOf(node), node);
-    if (isChecked && isBytes(type)) return this.graph.place(onlyBytes);
-    const [set, cleared] = isChecked ? [0, type.shape === "parameter" ? 0 : UNCHECKED] : [UNCHECKED, 0];
-    return this.graph.place((flags) => ((sieve?.(flags) ?? flags) | set) & ~cleared);
+    const sieves = this.#sieves[Number(isChecked)];
+    if (!sieves.has(type)) sieves.set(type, this.#sieveOf(type, isChecked));
+    return this.graph.place(sieves.get(type), node);
   }
 
-  #sieveOf(node: Node, type: TypeInfo | undefined): Sieve | undefined {
+  #sieveOf(type: TypeInfo | undefined, isChecked: boolean): Sieve | undefined {
     const closed = this.#facts.sieveOf(type);
-    if (closed === undefined) return undefined;
     // `#opens` may have to ask the checker, so it runs only once a foreign value reaches the place.
-    let foreign: Sieve | undefined;
-    return (flags) =>
-      (flags & FOREIGN ? (foreign ??= this.#facts.sieveOf(type, this.#opens(node, type))!) : closed)(flags);
+    const sieve: Sieve | undefined =
+      closed &&
+      ((flags, node) => (flags & FOREIGN ? this.#facts.sieveOf(type, this.#opens(node!, type))! : closed)(flags));
+    if (this.#world.countsBytes) return sieve;
+    if (isChecked && isBytes(type)) return onlyBytes;
+    const [set, cleared] = isChecked ? [0, type!.shape === "parameter" ? 0 : UNCHECKED] : [UNCHECKED, 0];
+    return (flags, node) => ((sieve?.(flags, node) ?? flags) | set) & ~cleared;
   }
 
   /** Records a cast, which may pass anything off as a typed array. */
