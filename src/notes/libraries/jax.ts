@@ -51,6 +51,7 @@ export const jax: Notes = defineNotes({
   members: {
     "Tracer.ref": { manual: "returnsReceiver", receiver: "borrowed", result: "borrowed" },
     ref: { ...rearranges, manual: "returnsArgument" },
+    "Tracer.dispose": { ...borrows, manual: "freesReceiver" },
     "tree.dispose": { ...borrows, manual: "freesArguments" },
 
     "Tracer.toString": borrows,

@@ -32,9 +32,9 @@ export function takeSpare(value: object): boolean {
 /** The program is about to free `value`, or has arranged to. */
 export function freeing<T>(value: T): T {
   const header = headerOf(value);
-  if (header?.kind?.references !== undefined || header === undefined) {
-    if (isObject(value)) takeSpare(value);
-  } else if (header.flags & Flag.LIBRARY) {
+  const isSpare =
+    (header === undefined || header.kind?.references !== undefined) && isObject(value) && takeSpare(value);
+  if (!isSpare && header !== undefined && header.flags & Flag.LIBRARY) {
     debug.observer?.freeing?.(header);
     header.flags |= Flag.FREED;
     if (header.kind?.tree?.leftWhenFreed) leaveTree(header);

@@ -31,8 +31,8 @@ export function libraryCallback(fn: unknown, note: CallbackNote, kinds: Kind[], 
     addEdge(keeper, take(frame, 1));
     return result instanceof Promise ? result.then((each) => yielding(each, kinds)) : yielding(result, kinds);
   });
-  // Some libraries look at how many parameters a callback declares.
-  return Object.defineProperty(wrapper, "length", { value: fn.length });
+  // Some libraries look at a callback's name, or at how many parameters it declares.
+  return Object.defineProperties(wrapper, { name: { value: fn.name }, length: { value: fn.length } });
 }
 
 /** `value`, with a duplicate that `frame` owns in place of each handle that is not counted. */

@@ -20,7 +20,7 @@ import { adoptArray, isRecord } from "../core/holders.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
-import { takeSpare } from "./frees.ts";
+import { spared, takeSpare } from "./frees.ts";
 import { takeOverInstance } from "./subclass.ts";
 import { namedOwnerOf, ownerHeaderOf, sharedHeaderOf } from "./wrappers.ts";
 
@@ -149,8 +149,10 @@ export function ownHandle(
     header.kind = kind;
     debug.observer?.created(header, handle);
   } else if (consuming && kind.duplicate !== undefined && !isAmong(handle, kind, lent, 2)) {
-    // The library gave back the reference that it consumed, and the header already has its own.
-    kind.free?.(handle);
+    // The library gave back the reference that it consumed. The program may count on it, if it frees by hand.
+    if (kind.references === undefined) kind.free?.(handle);
+    else if (header.flags & Flag.FREED) header.flags &= ~Flag.FREED;
+    else spared(handle);
   }
   return header;
 }

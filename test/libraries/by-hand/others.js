@@ -1,5 +1,5 @@
 // The frees of jax-js, MuPDF, tree-sitter and photon, and their objects' answers afterwards.
-import { jit, numpy as np, tree } from "@jax-js/jax";
+import { jit, makeJaxpr, numpy as np, tree } from "@jax-js/jax";
 import { live as liveInJax } from "../../corpus/probes/jax.mjs";
 import { live as liveInMupdf, mupdf } from "../../corpus/probes/mupdf.mjs";
 import { live as liveInPhoton, photon } from "../../corpus/probes/photon.mjs";
@@ -13,6 +13,33 @@ function arrays() {
   for (const row of rows) console.log(row.item());
   apply.dispose();
   tree.dispose(params);
+}
+
+function disposals() {
+  const freed = np.array([1, 2]);
+  freed.dispose();
+  console.log(freed.refCount);
+
+  // An operation with nothing to do gives its operand back, with the reference that it took.
+  const original = np.array([3, 4]);
+  const same = original.ref.astype(original.dtype);
+  same.dispose();
+  console.log(same === original, original.refCount, original.js());
+
+  // A tracer does not show its count, and the jitted function keeps a reference to the constant.
+  const constant = np.array([5, 6]);
+  const shift = (x) => {
+    tree.dispose(x.ref.sum());
+    return x.add(constant.ref);
+  };
+  const fast = jit(shift);
+  console.log(fast(np.array([1, 1])).js());
+  const { jaxpr } = makeJaxpr((x) => fast(x))(constant);
+  console.log(/name=\w+/.exec(jaxpr.toString())[0]);
+  jaxpr.dispose();
+  tree.dispose([constant]);
+  console.log(fast(np.array([2, 2])).js());
+  fast.dispose();
 }
 
 function pages() {
@@ -43,6 +70,6 @@ function images() {
   image.free();
 }
 
-for (const each of [arrays, pages, trees, images]) each();
+for (const each of [arrays, disposals, pages, trees, images]) each();
 await new Promise((resolve) => setTimeout(resolve));
 console.log("live", liveInJax() + liveInMupdf() + liveInTreeSitter() + liveInPhoton());
