@@ -10,6 +10,7 @@ import { arrowsAsFunctions } from "./arrows.ts";
 import { asWritten, hasModuleSyntax, withRequire } from "./as-written.ts";
 import { chainMaps, type SourceMapJson } from "./maps.ts";
 import { type EmitOptions, emitOptions, targetsEs5 } from "./options.ts";
+import { withoutTypeExports } from "./type-exports.ts";
 
 /** One file as the compiler left it. */
 export interface Compiled {
@@ -58,7 +59,9 @@ export function toJavaScript(input: Compiled, options: StripOptions): Output | u
   const config = program.tsconfigOf(file);
   const written = emitOptions(config);
   const name = options.commonJs ? file.replace(/\.m([jt]s)$/, ".$1") : file;
-  const output = program.typescript.transpile(name, compiled.code, stripOptions(written, options));
+  const mayExportTypes = typescriptName.test(file) && !written.isolatedModules && !written.verbatimModuleSyntax;
+  const typed = mayExportTypes ? withoutTypeExports(program, source, compiled.code) : compiled.code;
+  const output = program.typescript.transpile(name, typed, stripOptions(written, options));
   const stripped = JSON.parse(output.map) as SourceMapJson;
   const text = output.text.replace(/\/\/# sourceMappingURL=.*$/, "");
   const code = asWritten(program.typescript, text, source, written);

@@ -30,6 +30,17 @@ const programs: Record<string, [Files, string]> = {
     },
     `${used("a")}7 3\n`,
   ],
+  "types in export lists, which tsc drops": [
+    {
+      "main.ts": `import * as all from "./index.ts";\nconsole.log(Object.keys(all).join());`,
+      "index.ts": `// größe\nexport { Shape } from "./shapes.ts"\nimport { Size } from "./shapes.ts";
+        export { Size };\nexport {\n  Colour,\n  red as first, Colour as Hue } from "./colours.ts";`,
+      "shapes.ts": `export interface Shape {}\nexport type Size = number;\nthrow new Error("loaded for a type");`,
+      "colours.ts": `export type Colour = string;\nexport const red = "red";`,
+      ...esm,
+    },
+    "first\n",
+  ],
   "CommonJS under an old tsconfig": [
     {
       "src/main.ts": `${from("lib/thing")}import path = require("path");\n${use("a")}
