@@ -133,10 +133,7 @@ export class Modules {
     const changes = this.#live.refresh();
     if (changes !== "all" && changes.edited.length === 0) return [];
     this.#hasWarned = false;
-    if (this.#finished.size > 0) {
-      this.#finished.clear();
-      this.#live.close();
-    }
+    this.#thaw();
     try {
       return this.#takeStale();
     } catch (error) {
@@ -144,6 +141,18 @@ export class Modules {
       if (error instanceof UsageError) return [];
       throw error;
     }
+  }
+
+  /** The host has dropped the modules that it was given, as a test runner does between files. */
+  startOver(): void {
+    this.#served.clear();
+    this.#thaw();
+    this.refresh();
+  }
+
+  #thaw(): void {
+    if (this.#finished.size > 0) this.#live.close();
+    this.#finished.clear();
   }
 
   /** Whether what the host last got for `file` still stands. */

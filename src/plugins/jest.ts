@@ -29,26 +29,44 @@ interface Transformer {
   process(text: string, file: string, request: Request): Transformed;
 }
 
+interface Served {
+  modules: Modules;
+  mocks: MockHoister;
+}
+
+/** Jest makes a transformer for each test file. They share a project, which takes seconds to analyse. */
+const projects = new Map<string, Served>();
+
+function projectFor(root: string, options: PlainOptions): Served {
+  const key = JSON.stringify([root, options]);
+  if (!projects.has(key)) {
+    const modules = new Modules(options);
+    modules.cwd = root;
+    projects.set(key, { modules, mocks: new MockHoister(modules) });
+  }
+  projects.get(key)!.modules.startOver();
+  return projects.get(key)!;
+}
+
 function createTransformer(options: PlainOptions = {}): Transformer {
-  const modules = new Modules(options);
-  const mocks = new MockHoister(modules);
+  let project: Served | undefined;
+  const run = (text: string, file: string, request: Request): Transformed =>
+    withPlainErrors(() => transform((project ??= projectFor(request.config.rootDir, options)), text, file, request));
   /** Jest asks for a module's key, and then at once for the module if it has none with that key. */
   let last: { file: string; result: Transformed } | undefined;
   return {
     // The output depends on other files, so nothing less than the output itself identifies it.
     getCacheKey(text, file, request) {
-      last = { file, result: withPlainErrors(() => transform(modules, mocks, text, file, request)) };
+      last = { file, result: run(text, file, request) };
       return hash("sha1", JSON.stringify([last, request.instrument]));
     },
-    process: (text, file, request) =>
-      last?.file === file ? last.result : withPlainErrors(() => transform(modules, mocks, text, file, request)),
+    process: (text, file, request) => (last?.file === file ? last.result : run(text, file, request)),
   };
 }
 
-function transform(modules: Modules, mocks: MockHoister, text: string, file: string, request: Request): Transformed {
-  const { config, supportsStaticESM, supportsDynamicImport } = request;
+function transform({ modules, mocks }: Served, text: string, file: string, request: Request): Transformed {
+  const { supportsStaticESM, supportsDynamicImport } = request;
   if (isOwnFile(file)) return { code: supportsStaticESM ? text : toCommonJs(text, file) };
-  modules.cwd = config.rootDir;
   const { module, moves } = supportsStaticESM ? { module: modules.compile(file, text) } : mocks.compile(file, text);
   if (!module) return { code: text };
   for (const warning of warningTexts(modules)) console.warn(`tsarc: ${warning}`);

@@ -84,6 +84,17 @@ test("Jest hoists mocks, names the source's lines, and does not reuse a module w
   expect((await node(jest, { cwd })).stderr).toMatch(/things\.test\.ts:3:1: [^]*fix: /);
 });
 
+test("Jest's test files share one TypeScript process", async () => {
+  const counts = `const { execFileSync } = require("node:child_process");
+    test("children", () => {
+      const names = execFileSync("ps", ["-A", "-o", "ppid=,stat=,comm="], { encoding: "utf8" });
+      expect(names.match(new RegExp("^ *" + process.pid + " +[^Z ].*tsc$", "gm"))).toHaveLength(1);
+    });`;
+  const tests = Object.fromEntries(["a", "b", "c"].map((name) => [`test/${name}.test.js`, counts]));
+  const cwd = makeProject({ "package.json": {}, "jest.config.mjs": manual["jest.config.mjs"], ...tests });
+  await passes([bin("jest"), "--runInBand"], cwd, /Tests: +3 passed/);
+});
+
 test("Vitest hoists mocks out of a compiled file", async () => {
   const cwd = makeProject({
     ...typescriptApp,
