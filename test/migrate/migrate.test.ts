@@ -80,6 +80,12 @@ test.for([
   expect(migrate([join(folder, "step.ts")]).migrations[0].removed).toBe(removed);
 });
 
+test("a JavaScript package needs no tsconfig, and no list of files", () => {
+  const main = `const tf = require("@tensorflow/tfjs");\nfunction f() { const a = tf.ones([2]); a.print(); a.dispose(); }\nf();`;
+  const cwd = makeFolder({ "package.json": { name: "app", version: "1.0.0" }, "main.js": main }, ["@tensorflow/tfjs"]);
+  expect(migrate([], { cwd }).migrations).toMatchObject([{ removed: 1, kept: [] }]);
+});
+
 describe("the command", () => {
   const head = `import type { Manifold } from "manifold-3d";\nexport function f(given: Manifold) {\n  const solid = given.scale(2);\n  console.log("größe", solid.volume());\n`;
   const before = `${head}  solid.delete();\n  given.delete();\n}\n`;

@@ -36,6 +36,8 @@ export function readTsconfigs(api: API, options: ProjectOptions, cwd: string, en
     options.tsconfig === undefined
       ? nearestTsconfig(entries?.length ? dirname(entries[0]) : cwd, options)
       : resolve(cwd, options.tsconfig);
+  // The path of a package that stood in may be given back as the tsconfig.
+  if (first !== undefined && basename(first) === "package.json") return impliedTsconfig(api, dirname(first), options);
   const configs = new Map<string, Tsconfig>();
   const visit = (given: string): void => {
     const path = statSync(given, { throwIfNoEntry: false })?.isDirectory() ? join(given, "tsconfig.json") : given;
