@@ -9,7 +9,7 @@ import type { Types } from "../types/queries.ts";
 import type { Declared } from "../types/table.ts";
 import { type Callee, isTrue, resolveCallee } from "./callees.ts";
 import { COUNTED, OPAQUE } from "./flow/flags.ts";
-import type { Shape } from "./flow/graph.ts";
+import type { Shape } from "./flow/shape.ts";
 import { Modules, type Resolve } from "./flow/modules.ts";
 import { Places } from "./flow/places.ts";
 import { findLibraries, packageNameOf } from "./libraries.ts";

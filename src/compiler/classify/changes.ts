@@ -9,7 +9,8 @@ import type { Analysis } from "./analysis.ts";
 import { returnsRetained, taggedConsumes } from "./annotations.ts";
 import { callsMethod, expectedMarkOf } from "./callees.ts";
 import { accessKey } from "./flow/calls.ts";
-import type { Place, Shape } from "./flow/graph.ts";
+import type { Place } from "./flow/place.ts";
+import type { Shape } from "./flow/shape.ts";
 import type { FileScopes } from "./scopes.ts";
 
 /** `after` must have the typing of `before`, with `edits` taken in. */

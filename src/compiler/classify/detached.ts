@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import type { Shape } from "./flow/graph.ts";
+import type { Shape } from "./flow/shape.ts";
 
 /** The node whose shapes a read takes: a method as a value, or an object or a class for its prototype. */
 function takenBy(node: Node): Node | undefined {

@@ -18,7 +18,7 @@ import {
 import { NodeMap } from "../types/node-map.ts";
 import type { Types } from "../types/queries.ts";
 import type { Declared, TypeInfo } from "../types/table.ts";
-import type { ShapeKind } from "./flow/graph.ts";
+import type { ShapeKind } from "./flow/shape.ts";
 import type { Notebook, Package } from "./notebook.ts";
 import { alternativesOf } from "./type-facts.ts";
 

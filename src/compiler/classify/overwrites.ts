@@ -7,7 +7,7 @@ import type { Analysis } from "./analysis.ts";
 import { accessKey } from "./flow/calls.ts";
 import { memberKey } from "./flow/definitions.ts";
 import { OPAQUE } from "./flow/flags.ts";
-import type { Shape } from "./flow/graph.ts";
+import type { Shape } from "./flow/shape.ts";
 import type { Key, Value } from "./flow/operations.ts";
 
 /** The entry points of the platform's array methods that never let go of an element. */

@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
 import { COUNTED, FOREIGN, LIBRARY, UNKNOWN, UNSURE } from "./flow/flags.ts";
-import type { Place } from "./flow/graph.ts";
+import type { Place } from "./flow/place.ts";
 
 export interface ForeignImport {
   importer: string;

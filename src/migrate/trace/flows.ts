@@ -1,7 +1,7 @@
 // Moves values as the `flow` of a platform's note says, for the calls that work on collections and records.
 import type { Node } from "typescript/ast";
 import { type FlowStep, parseFlow, type Path } from "../../compiler/classify/flow/platform.ts";
-import type { ShapeKind } from "../../compiler/classify/flow/graph.ts";
+import type { ShapeKind } from "../../compiler/classify/flow/shape.ts";
 import type { Noted } from "../../compiler/classify/members.ts";
 import { isAccess, unwrap } from "../../compiler/syntax.ts";
 import type { MemberNote } from "../../notes/define.ts";

@@ -1,6 +1,6 @@
 // A model of a program's objects at one point of a function. It says what may be so, on any path to that point.
 import type { Node } from "typescript/ast";
-import type { ShapeKind } from "../../compiler/classify/flow/graph.ts";
+import type { ShapeKind } from "../../compiler/classify/flow/shape.ts";
 import type { HandleType } from "../../compiler/classify/notebook.ts";
 import type { Binding } from "../../compiler/classify/scopes.ts";
 import type { TypeInfo } from "../../compiler/types/table.ts";

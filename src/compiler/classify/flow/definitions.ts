@@ -4,7 +4,8 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import * as syntax from "../../syntax.ts";
 import type { Unit } from "../scopes.ts";
 import { READS_THIS } from "./flags.ts";
-import type { Place, Shape } from "./graph.ts";
+import type { Place } from "./place.ts";
+import type { Shape } from "./shape.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
 

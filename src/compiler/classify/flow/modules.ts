@@ -9,7 +9,8 @@ import { GLOBAL_OBJECTS } from "../members.ts";
 import type { Notebook, Package } from "../notebook.ts";
 import { type FileScopes, specifierOf } from "../scopes.ts";
 import { FOREIGN, LIBRARY, OPAQUE } from "./flags.ts";
-import type { Place, Shape } from "./graph.ts";
+import type { Place } from "./place.ts";
+import type { Shape } from "./shape.ts";
 import type { Value } from "./operations.ts";
 import type { Places } from "./places.ts";
 

@@ -1,7 +1,9 @@
 // What reading, storing, calling, iterating and awaiting do to the graph, both for the project's own objects and for
 // those of opaque code, which the graph does not show.
 import { COUNTED, FOREIGN, LIBRARY, OPAQUE, SOURCES, UNKNOWN } from "./flags.ts";
-import { FlowGraph, isEnumerable, type Place, type Role, type Shape } from "./graph.ts";
+import { FlowGraph } from "./graph.ts";
+import type { Place } from "./place.ts";
+import { isEnumerable, type Role, type Shape } from "./shape.ts";
 import { appended } from "./lists.ts";
 
 /** A value's place. There is none for a primitive. */

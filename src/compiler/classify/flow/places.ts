@@ -9,7 +9,8 @@ import type { Binding, FileScopes } from "../scopes.ts";
 import { isHeldToType } from "../silenced.ts";
 import { alternativesOf, isBytes, isPrimitive, type TypeFacts } from "../type-facts.ts";
 import { FOREIGN, type Sieve, onlyBytes, UNCHECKED } from "./flags.ts";
-import type { Place, Shape } from "./graph.ts";
+import type { Place } from "./place.ts";
+import type { Shape } from "./shape.ts";
 import { Operations, type Value } from "./operations.ts";
 
 const OBJECTS = new Set([

@@ -14,7 +14,8 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { isClosure, keyOf, unwrap } from "../../syntax.ts";
 import { OPAQUE, UNKNOWN } from "./flags.ts";
-import type { Place, ShapeKind } from "./graph.ts";
+import type { Place } from "./place.ts";
+import type { ShapeKind } from "./shape.ts";
 import type { CallFlow, Operations, Value } from "./operations.ts";
 
 /** A call of the platform, with the syntax of its arguments up to the first spread. */
