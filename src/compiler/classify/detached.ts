@@ -3,14 +3,25 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
+import { FOREIGN } from "./flow/flags.ts";
 import type { Shape } from "./flow/shape.ts";
+
+/** Whether the access is the `a.b` of `a.b.bind(a)`, or of a `call` or an `apply`, which has the object too. */
+function staysWithObject(access: syntax.AccessNode): boolean {
+  const { parent } = syntax.rewrap(access);
+  if (!syntax.isAccess(parent) || !syntax.isCallee(parent)) return false;
+  const receiver = syntax.argumentsOf(syntax.rewrap(parent).parent as syntax.CallNode).at(0);
+  return (
+    /^(bind|call|apply)$/.test(syntax.memberName(parent) ?? "") && receiver?.getText() === access.expression.getText()
+  );
+}
 
 /** The node whose shapes a read takes: a method as a value, or an object or a class for its prototype. */
 function takenBy(node: Node): Node | undefined {
   if (ts.isBindingElement(node)) return node.name;
   if (ts.isCallExpression(node) && syntax.isAccess(node.expression))
     return syntax.memberName(node.expression) === "getPrototypeOf" ? node.arguments.at(0) : undefined;
-  return syntax.isAccess(node) && !syntax.isCallee(node) ? node : undefined;
+  return syntax.isAccess(node) && !syntax.isCallee(node) && !staysWithObject(node) ? node : undefined;
 }
 
 export class Detachments {
@@ -35,7 +46,7 @@ export class Detachments {
   has(node: syntax.ClassNode, methods: readonly Node[]): boolean {
     const { shapes, instances } = this.#analysis.places;
     return (
-      shapes.get(node)!.bitsOf("escaped") !== 0 ||
+      (shapes.get(node)!.bitsOf("escaped") & FOREIGN) !== 0 ||
       methods.some((method) => this.#values.has(shapes.get(method)!.root)) ||
       (instances.get(node)?.shapes ?? []).some(({ root }) => this.#prototypes.has(root))
     );

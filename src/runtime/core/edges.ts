@@ -2,7 +2,7 @@
 import { CONTENTS, escape, escapeUnlessManaged } from "./escape.ts";
 import { type Frame, given, take } from "./frame.ts";
 import { giveToCollector } from "./gc-owned.ts";
-import { createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
+import { anyHeaderOf, createBare, extraOf, Flag, type Header, headerOf, isObject, recreate } from "./header.ts";
 import { isCompiled } from "./marks.ts";
 import { pressure, weigh } from "./pressure.ts";
 import { drop, retainValue } from "./release.ts";
@@ -141,8 +141,10 @@ export function edgeOf({ keys, edges }: Header, key: unknown): Header | undefine
 /** The header through which `holder` owns things. One that compiled code did not create becomes GC-owned. */
 export function ownerOf(holder: object): Header {
   let header = headerOf(holder);
-  if (header === undefined) giveToCollector(holder, (header = recreate(holder, Flag.OPAQUE | Flag.EXPOSED)));
-  else if ((header.flags & (Flag.EXPOSED | Flag.GC_OWNED | Flag.PINNED)) === Flag.EXPOSED) {
+  if (header === undefined) {
+    const found = (anyHeaderOf(holder)?.flags ?? Flag.FOUND) & Flag.FOUND;
+    giveToCollector(holder, (header = recreate(holder, Flag.OPAQUE | Flag.EXPOSED | found)));
+  } else if ((header.flags & (Flag.EXPOSED | Flag.GC_OWNED | Flag.PINNED)) === Flag.EXPOSED) {
     header.count++;
     giveToCollector(holder, header);
   }

@@ -102,6 +102,8 @@ export const enum Flag {
   WEIGHED = 33554432,
   /** A promise that only the `await` of its caller has, so that nothing can look it up or read its result out of it. */
   AWAITED = 67108864,
+  /** Compiled code did not make this holder, so it may be a Proxy. */
+  FOUND = 134217728,
 }
 
 /** A list in which each element is empty or holds one reference. */

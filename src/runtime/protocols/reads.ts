@@ -1,7 +1,7 @@
 // Reading a property of an object that may be anything: one with a compiled getter, a library's, or foreign code's.
 import { propertyKey } from "../core/edges.ts";
 import { type Frame, put } from "../core/frame.ts";
-import { Flag, type Header, headerOf, isObject } from "../core/header.ts";
+import { anyHeaderOf, Flag, type Header, isObject } from "../core/header.ts";
 import { hooks } from "../core/hooks.ts";
 import { markOf } from "../core/marks.ts";
 import { retainValue } from "../core/release.ts";
@@ -50,10 +50,10 @@ export function read(frame: Frame, slot: number, holder: unknown, key: PropertyK
 
 /**
  * As `read`, where `holder` may be a Proxy, whose trap may keep what a compiled getter gives it. Only a holder that
- * foreign code has not had is sure to be none. The getter of any other gives its result as it would to foreign code.
+ * compiled code made is sure to be none. The getter of any other gives its result as it would to foreign code.
  */
 export function readOpaque(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
-  if (((headerOf(holder)?.flags ?? Flag.EXPOSED) & Flag.EXPOSED) === 0) return read(frame, slot, holder, key);
+  if (((anyHeaderOf(holder)?.flags ?? Flag.FOUND) & Flag.FOUND) === 0) return read(frame, slot, holder, key);
   const name = isObject(key) ? propertyKey(key) : key;
   return got(frame, slot, (holder as Record<PropertyKey, unknown>)[name], holder, name);
 }
