@@ -4,11 +4,12 @@ import type { Handle, TypeNote } from "../../define.ts";
 import { either, has, orItsClass, type Test } from "../recognise.ts";
 import { after, copyOf, once, tie } from "../stand-ins.ts";
 
-const isLifetime = has("_alive", "_value", "dupable");
-const isResult = has("unwrapOr", "alive");
-const isScope = has("_disposables", "manage", "alive");
-const isContext = has("unwrapResult", "memory", "runtime");
-const isRuntime = has("hasPendingJob", "contextMap");
+// Every result meets these tests. Written out, they are several times quicker than `has`, whose names vary.
+const isLifetime: Test = (value) => "_alive" in value && "_value" in value && "dupable" in value;
+const isResult: Test = (value) => "unwrapOr" in value && "alive" in value;
+const isScope: Test = (value) => "_disposables" in value && "manage" in value && "alive" in value;
+const isContext: Test = (value) => "unwrapResult" in value && "memory" in value && "runtime" in value;
+const isRuntime: Test = (value) => "hasPendingJob" in value && "contextMap" in value;
 
 /** The handles that a handle, result, deferred promise, iterator or host reference frees. */
 function handlesOf(value: Handle): Handle[] {
@@ -20,7 +21,9 @@ function handlesOf(value: Handle): Handle[] {
 }
 
 function firstHandleOf(value: Handle): Handle {
-  return isLifetime(value) ? value : handlesOf(value)[0];
+  if (isLifetime(value)) return value;
+  const inner = isResult(value) ? (value.error ?? value.value) : undefined;
+  return inner?.dupable === undefined ? handlesOf(value)[0] : inner;
 }
 
 /** A handle names only its runtime, but shares its copier with its context. */
