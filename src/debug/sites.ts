@@ -130,9 +130,9 @@ export function runningSite(top: Function): Site {
 
 /**
  * The innermost place below `top` that is the user's, or else a library's. For an object under construction, that is
- * the `new` expression, not the `super()` calls on the way from it.
+ * the `new` expression, not the `super()` calls on the way from it. With `takesLibrary`, a library's place will do.
  */
-export function currentSite(top: Function, constructed?: object): Site {
+export function currentSite(top: Function, constructed?: object, takesLibrary = false): Site {
   let building = constructed;
   let found: Site | undefined;
   let library: Site | undefined;
@@ -141,7 +141,7 @@ export function currentSite(top: Function, constructed?: object): Site {
       if (constructs === building.constructor?.name) building = undefined;
       found = undefined;
     } else if (internal) continue;
-    else if (isInLibrary(site)) library ??= site;
+    else if (!takesLibrary && isInLibrary(site)) library ??= site;
     else {
       found ??= site;
       if (building === undefined || constructs !== INITIALISER) return found;

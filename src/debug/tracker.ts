@@ -39,7 +39,8 @@ export class Tracker implements Observer {
     this.#measureSome();
     const role = roleOf(header, value);
     const constructed = header.flags & (Flag.MANAGED | Flag.OPAQUE) && typeof value === "object" ? value : undefined;
-    const site = role === "box" ? NOWHERE : currentSite(this.created, constructed);
+    // A compiled package may make many holders, each far below the user's code, and a trace costs by the frame.
+    const site = role === "box" ? NOWHERE : currentSite(this.created, constructed, role === "holder");
     const origin = this.#origin(typeOf(header, value), site, role);
     const bytes = bytesOf(header) ?? 0;
     this.live.set(header, { origin, serial: this.serial++, bytes });
