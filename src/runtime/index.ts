@@ -33,7 +33,6 @@ export {
   tagged,
 } from "./protocols/calls.ts";
 export { born, construct, forBase, isBornCounted, substitute } from "./protocols/construction.ts";
-export { detachable } from "./protocols/detached.ts";
 export { park, parked, unpark } from "./protocols/defaults.ts";
 export { destructure, fresh, target } from "./protocols/destructure.ts";
 export { caught, rethrown, thrown } from "./protocols/exceptions.ts";

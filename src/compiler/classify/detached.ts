@@ -3,7 +3,6 @@ import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import * as syntax from "../syntax.ts";
 import type { Analysis } from "./analysis.ts";
-import { FOREIGN } from "./flow/flags.ts";
 import type { Shape } from "./flow/shape.ts";
 
 /** Whether the access is the `a.b` of `a.b.bind(a)`, or of a `call` or an `apply`, which has the object too. */
@@ -42,11 +41,10 @@ export class Detachments {
       }
   }
 
-  /** Whether one of `methods` may be detached from the class. Foreign code may do that to whatever it is given. */
+  /** Whether one of `methods` may be detached from the class. */
   has(node: syntax.ClassNode, methods: readonly Node[]): boolean {
     const { shapes, instances } = this.#analysis.places;
     return (
-      (shapes.get(node)!.bitsOf("escaped") & FOREIGN) !== 0 ||
       methods.some((method) => this.#values.has(shapes.get(method)!.root)) ||
       (instances.get(node)?.shapes ?? []).some(({ root }) => this.#prototypes.has(root))
     );

@@ -204,7 +204,6 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const statics = [mark, marks.instance.on(form("member", "this", "prototype")), marks.static.on("this")];
   const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
   const captureCode = captures.map(({ code }) => code);
-  if (analysis.hasDetachedCaptures(node)) statics.push(runtime("detachable", "this", ...captureCode));
   const owned = [...bases, ...captures];
   const closure =
     owned.length > 0 || ownsProperties(b, node)
@@ -230,7 +229,11 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
       born = form("binary", runtime("isBornCounted", "this"), "&&", born);
     born = form("field", false, `#${b.name("arc")}`, born);
   }
-  const setUp = [...statics, closure && keptIfNameless(b, node, closure.code)].filter((each) => each !== undefined);
+  // A method that is taken off its class has no count, so only the collector can tell when its captures may go.
+  const detached = analysis.hasDetachedCaptures(node) ? runtime("escape", "this") : undefined;
+  const setUp = [...statics, closure && keptIfNameless(b, node, closure.code), detached].filter(
+    (each) => each !== undefined,
+  );
   const block = setUp.length > 0 ? form("staticBlock", setUp) : "";
   children.splice(header, 0, [at(node.members.pos), [block, born, keyFields]]);
   const code =
