@@ -250,7 +250,10 @@ export interface MemberNote {
    * operand, this call goes through the runtime too, even with no counted operand of its own.
    */
   cancels?: string;
-  /** The arguments are used by calls on the result, so they last to the end of the full expression. */
+  /**
+   * The arguments are used by calls on the result, so they last to the end of the full expression. Unless that chain of
+   * calls gives `void` or is awaited, they become GC-owned.
+   */
   lingers?: boolean;
 }
 

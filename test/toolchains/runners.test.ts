@@ -95,6 +95,22 @@ test("Jest's test files share one TypeScript process", async () => {
   await passes([bin("jest"), "--runInBand"], cwd, /Tests: +3 passed/);
 });
 
+test("Vitest's assertions only borrow", async () => {
+  const cwd = makeProject({
+    ...typescriptApp,
+    "vite.config.js": manual["vite.config.js"],
+    "test/borrows.test.ts": `import { Managed } from "tsarc";
+      import { expect, test } from "vitest";
+      let freed = 0;
+      class Thing extends Managed { dealloc() { freed++; } }
+      test("borrows", () => {
+        expect(new Thing()).toBeDefined();
+        expect(freed).toBe(1);
+      });`,
+  });
+  await passes([bin("vitest"), "run"], cwd, /Tests +1 passed/);
+});
+
 test("Vitest hoists mocks out of a compiled file", async () => {
   const cwd = makeProject({
     ...typescriptApp,

@@ -13,6 +13,7 @@ import {
   isTarget,
   keyOf,
   memberName,
+  rewrap,
   unwrap,
 } from "../syntax.ts";
 import { NodeMap } from "../types/node-map.ts";
@@ -182,8 +183,16 @@ export class Members {
     if (call.kind === K.NewExpression) return this.#noteOfConstructor(call, node, type);
     const declared = this.declaredAt(node);
     const noted = declared?.origin.kind === "outside" ? this.noteAt("call", node) : undefined;
+    if (noted?.note.lingers && !this.#endsHere(call)) return undefined;
     // A property of function type can hold anyone's function.
     return noted === undefined || declared!.isMethod || declared!.isStandalone ? noted : { ...noted, indirect: true };
+  }
+
+  /** Whether the chain of calls that goes through `link` is done with its operands: it is awaited, or gives nothing. */
+  #endsHere(link: Node): boolean {
+    const { parent } = rewrap(link);
+    if (isCallee(link) || (isAccess(parent) && parent.expression === rewrap(link))) return this.#endsHere(parent);
+    return parent.kind === K.AwaitExpression || this.#types.typeOf(link)?.primitiveName === "void";
   }
 
   #noteOfConstructor(call: CallNode, node: Node, { declared }: TypeInfo): Noted | undefined {

@@ -205,12 +205,13 @@ const tsarc: Notes = {
 
 const assertions: Notes = {
   package: "vitest",
-  also: ["@vitest/expect", "chai", "@types/chai", "@types/jest", "expect", "@jest/expect"],
+  also: ["@vitest/expect", "chai", "jest", "expect", "@jest/expect", "@jest/globals"],
   members: {
     ...each("", "assert", {}),
-    ...each("", "expect", { lingers: true }),
-    ...each("ExpectStatic", "soft", { lingers: true }),
-    ...each("Assertion JestAssertion Matchers JestMatchers Assert AssertStatic ExpectStatic", "*", {}),
+    // Vitest declares it under the second name.
+    ...each("", "expect globalExpect", { lingers: true }),
+    ...each("Assertion JestAssertion Matchers JestMatchers ExpectStatic", "*", { lingers: true }),
+    ...each("Assert AssertStatic", "*", {}),
   },
 };
 
