@@ -7,6 +7,9 @@ import type { HandleType, Notebook } from "./notebook.ts";
 
 export const isAny = ({ shape }: TypeInfo): boolean => shape === "any" || shape === "unknown";
 
+/** In JavaScript, the checker may infer `never` for a value that is there. */
+const isNever = ({ primitiveName }: TypeInfo): boolean => primitiveName === "never";
+
 /** The alternatives of a type, without `null` and `undefined`. */
 export function alternativesOf(type: TypeInfo | undefined): TypeInfo[] {
   if (type === undefined) return [];
@@ -121,7 +124,12 @@ export class TypeFacts {
   /** Whether a foreign value of this type may be a library object, though no notes name the type. */
   mayHideHandle(type: TypeInfo): boolean {
     if (type.shape !== "object")
-      return isAny(type) || type.shape === "parameter" || type.parts.some((part) => this.mayHideHandle(part));
+      return (
+        isAny(type) ||
+        isNever(type) ||
+        type.shape === "parameter" ||
+        type.parts.some((part) => this.mayHideHandle(part))
+      );
     const { declared } = type;
     if (declared === undefined) return !type.isTuple;
     if (declared.origin.package === "standard") return /^(Object|Function)$/.test(declared.name);
@@ -141,7 +149,7 @@ export class TypeFacts {
    * which might be.
    */
   sieveOf(type: TypeInfo | undefined, opens = false): Sieve | undefined {
-    if (type === undefined || type.shape === "primitive") return undefined;
+    if (type === undefined || (type.shape === "primitive" && !isNever(type))) return undefined;
     const sieves = this.#sieves[Number(opens)];
     if (!sieves.has(type)) sieves.set(type, this.#makeSieve(type, opens));
     return sieves.get(type);

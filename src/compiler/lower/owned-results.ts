@@ -84,6 +84,8 @@ export function ownResult(site: CallSite, types: HandleType[], bits: number, acc
 
 /** Code for an operand's value once the call has run. */
 export function again(site: CallSite, operand: Operand): Code {
+  // A call that is taken apart has its receiver's code already.
+  if (operand === site.receiver && site.self !== undefined) return site.self;
   if (typeof operand.code === "string") return operand.code;
   if (ts.isSpreadElement(operand.node)) {
     const stash = site.b.stash();

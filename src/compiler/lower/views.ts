@@ -6,7 +6,7 @@ import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
 import { type CallSite, isHarmless } from "./call-site.ts";
-import { assigns, twice } from "./expressions.ts";
+import { again } from "./owned-results.ts";
 
 /** Whether nothing can keep the view, or make another from it. */
 function isUsedOnTheSpot({ analysis }: Builder, node: Node): boolean {
@@ -46,8 +46,7 @@ export function callForView(site: CallSite): Value {
   site.run(!isHarmless(site) && site.callee.kind !== "noted");
   const owner = site.receiver!;
   return lowerView(b, site.node, owner, site.code(), () => {
-    const [first, second] = twice(b, owner.node, owner, !assigns(site.node));
-    owner.code = first;
+    const second = again(site, owner);
     return [site.code(), second];
   });
 }

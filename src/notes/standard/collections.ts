@@ -90,7 +90,8 @@ export const collections: Record<string, MemberNote> = {
     flow: "this > result",
   }),
   ...each(`${TYPED} Buffer`, "subarray values keys entries [iterator]", { result: "view" }),
-  ...each("Buffer", "slice", { result: "view" }),
+  // A Buffer is a Uint8Array too, and its slice is no copy.
+  ...each("Buffer Uint8Array", "slice", { result: "view" }),
   ...each(`${TYPED} DataView Buffer`, "buffer", { result: "view" }),
   ...each(`${TYPED} DataView ImageData`, "constructor", { viewOf: 0 }),
   ...each("BufferConstructor", "from", { viewOf: 0 }),

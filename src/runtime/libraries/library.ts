@@ -215,6 +215,7 @@ export function viewResult(value: unknown, owner: unknown): Header | undefined {
   if (value === owner || (known !== undefined && !isShared)) return known;
   const edge = ownerHeaderOf(owner);
   if (edge === undefined || edge.kind?.isView?.(value) === false) return known;
+  if (isView && ArrayBuffer.isView(owner) && !sharesMemory(value, owner)) return known;
   edge.count++;
   const header = known ?? recreate(value, Flag.OPAQUE | Flag.PART | (Array.isArray(value) ? Flag.INTERIOR : 0));
   if (isShared) {
