@@ -41,6 +41,7 @@ export { bridged, forManual } from "./protocols/foreign.ts";
 export { failed, finished, generator, pause, resumed, returned, yielded } from "./protocols/generators.ts";
 export { delegate, iterate, spread } from "./protocols/iteration.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./protocols/managed.ts";
+export { countMethods } from "./protocols/methods.ts";
 export { arePlain, isPlain, isPlainCapture, isUncounted } from "./protocols/plain.ts";
 export { awaiting, begin, end, resume, suspend } from "./protocols/promises.ts";
 export { got, read, readOpaque, welcomed } from "./protocols/reads.ts";

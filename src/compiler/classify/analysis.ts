@@ -15,7 +15,6 @@ import { Places } from "./flow/places.ts";
 import { findLibraries, packageNameOf } from "./libraries.ts";
 import { type Members, nameOf, type Noted } from "./members.ts";
 import type { Notebook, Package } from "./notebook.ts";
-import { Detachments } from "./detached.ts";
 import { Overwrites } from "./overwrites.ts";
 import { type Qualifier, Qualifiers } from "./qualifiers.ts";
 import type { Binding, FileScopes, Unit } from "./scopes.ts";
@@ -58,7 +57,6 @@ export class Analysis {
   readonly #askedEntryPoints = new Set<string>();
   #publicFiles: Set<ts.SourceFile> | undefined;
   #used: Set<unknown> | undefined;
-  #detachments: Detachments | undefined;
   #overwrites: Overwrites | undefined;
 
   constructor(program: OpenProgram, typing: Typing, options: ProjectOptions) {
@@ -207,15 +205,6 @@ export class Analysis {
   /** Whether what is read from `holder[key]`, or with no key from any element, lives as long as the holder. */
   isSteady(holder: Node, key: string | undefined): boolean {
     return (this.#overwrites ??= new Overwrites(this)).isSteady(holder, key);
-  }
-
-  /** Whether a method that captures something counted may outlive the class and its instances. */
-  hasDetachedCaptures(node: syntax.ClassNode): boolean {
-    const { units } = this.fileOf(node);
-    const methods = node.members.filter(
-      (each) => this.places.shapes.has(each) && units.has(each) && this.capturesOf(units.get(each)!).length > 0,
-    );
-    return methods.length > 0 && (this.#detachments ??= new Detachments(this)).has(node, methods);
   }
 
   /** Whether the project stores to a property of this name in an object that the graph cannot tell. */

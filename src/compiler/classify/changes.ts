@@ -73,8 +73,6 @@ class Comparison {
       const binding = bindings.get(node);
       if ((binding?.kind ?? "import") === "import" && !this.#places(was.of(node), is.of(node))) return false;
       if (!isDefinition(node)) return this.#agreeOnOthers(node);
-      if (isClass(node) && this.#before.hasDetachedCaptures(node) !== this.#after.hasDetachedCaptures(node))
-        return false;
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (
         this.#places(old, now) &&

@@ -229,9 +229,9 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
       born = form("binary", runtime("isBornCounted", "this"), "&&", born);
     born = form("field", false, `#${b.name("arc")}`, born);
   }
-  // A method that is taken off its class has no count, so only the collector can tell when its captures may go.
-  const detached = analysis.hasDetachedCaptures(node) ? runtime("escape", "this") : undefined;
-  const setUp = [...statics, closure && keptIfNameless(b, node, closure.code), detached].filter(
+  const methods = node.members.filter((each) => syntax.isFunction(each) && each.kind !== K.Constructor);
+  const counted = capturesAt(b, node, methods).length > 0 ? runtime("countMethods", "this", ...captureCode) : undefined;
+  const setUp = [...statics, closure && keptIfNameless(b, node, closure.code), counted].filter(
     (each) => each !== undefined,
   );
   const block = setUp.length > 0 ? form("staticBlock", setUp) : "";

@@ -2,7 +2,7 @@
 import { isMap, isSet } from "./brands.ts";
 import { edgeOf, forgetEdges, propertiesIn } from "./edges.ts";
 import { collectLibraryObject, giveToCollector, pin } from "./gc-owned.ts";
-import { create, Flag, type Header, headerOf, isObject, type Slots } from "./header.ts";
+import { create, Flag, type Header, headerOf, type Slots } from "./header.ts";
 import { leftAlone } from "./left-alone.ts";
 import { drop, dropAll } from "./release.ts";
 
@@ -59,7 +59,6 @@ function expose(root: object, rootHeader: Header, sparesManaged: boolean): void 
 
 /** Queues what can be read out of `holder`. The JavaScript collector sees those links, so the edges are not needed. */
 function exposeContents(holder: object, header: Header, work: [object, Header][], needless: [object, Header][]): void {
-  if (typeof holder === "function") tieMethods(holder);
   const readable = new Map<Header, object>();
   for (const each of readableIn(holder, header)) {
     const inner = headerOf(each);
@@ -86,20 +85,6 @@ function exposeContents(holder: object, header: Header, work: [object, Header][]
     }
     if (!keepsEdges && !edges.some(Boolean)) forgetEdges(owner);
   }
-}
-
-const classes = new WeakMap<object, object>();
-
-/** A class owns what its methods capture, so a method that is taken off it must keep it from the collector. */
-function tieMethods(Class: object): void {
-  const prototype = Object.getOwnPropertyDescriptor(Class, "prototype");
-  if (prototype?.writable !== false || !isObject(prototype.value)) return;
-  for (const home of [Class, prototype.value])
-    for (const key of Reflect.ownKeys(home)) {
-      const { enumerable, ...parts } = Object.getOwnPropertyDescriptor(home, key)!;
-      // A field's value may be anyone's, and outlive the class.
-      for (const part of enumerable ? [] : Object.values(parts)) if (isObject(part)) classes.set(part, Class);
-    }
 }
 
 function readableIn(holder: object, header: Header): unknown[] {

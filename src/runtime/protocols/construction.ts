@@ -12,6 +12,7 @@ import { drop, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { expect } from "./calls.ts";
 import { withEscapes } from "./foreign.ts";
+import { ownMethods } from "./methods.ts";
 
 interface Construction {
   prototype: unknown;
@@ -145,6 +146,7 @@ function count(instance: object, fields: PropertyKey[], captures: unknown[]): vo
     }
   }
   capture(header, captures);
+  if (captures.length > 0) ownMethods(instance, header);
 }
 
 /** Runs before `born` in a class whose base is not the project's, unless that base is a library's counted type. */

@@ -76,7 +76,7 @@ export class Definitions {
       value!.flowTo(graph.shape("record", instance).field("constructor"));
       instance.flowTo(shape.field("prototype"));
     }
-    if (!syntax.isClass(node.parent) || syntax.isClosure(node)) this.#capture(node, shape);
+    this.#capture(node, shape);
     if (node.kind !== K.ArrowFunction) shape.at("self").flowTo(this.#selfOf(node));
     this.#connectParameters(node, shape);
 
