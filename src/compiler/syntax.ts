@@ -270,6 +270,14 @@ export function contains(node: Node, test: (node: Node) => boolean): boolean {
   return found;
 }
 
+/** The last link of the chain of calls and reads that goes through `link`, or the `await` of that. */
+export function endOfChain(link: Node): Node {
+  const outer = rewrap(link);
+  const { parent } = outer;
+  if (isCallee(link) || (isAccess(parent) && parent.expression === outer)) return endOfChain(parent);
+  return parent.kind === K.AwaitExpression ? parent : link;
+}
+
 /** Whether `test` holds for `root` or for anything inside it. */
 export function someNode(root: Node, test: (node: Node) => boolean): boolean {
   let found = false;

@@ -251,8 +251,8 @@ export interface MemberNote {
    */
   cancels?: string;
   /**
-   * The arguments are used by calls on the result, so they last to the end of the full expression. Unless that chain of
-   * calls gives `void` or is awaited, they become GC-owned.
+   * The arguments are used by calls on the result, so they last to the end of that chain of calls. Unless the chain
+   * gives `void` or is awaited, they become GC-owned.
    */
   lingers?: boolean;
 }

@@ -6,6 +6,7 @@ import { findEntry, hasDefaults, makesHandles, noteOfMember } from "../../notes/
 import {
   calleeOf,
   type CallNode,
+  endOfChain,
   isAccess,
   isCall,
   isCallee,
@@ -13,7 +14,6 @@ import {
   isTarget,
   keyOf,
   memberName,
-  rewrap,
   unwrap,
 } from "../syntax.ts";
 import { NodeMap } from "../types/node-map.ts";
@@ -190,9 +190,8 @@ export class Members {
 
   /** Whether the chain of calls that goes through `link` is done with its operands: it is awaited, or gives nothing. */
   #endsHere(link: Node): boolean {
-    const { parent } = rewrap(link);
-    if (isCallee(link) || (isAccess(parent) && parent.expression === rewrap(link))) return this.#endsHere(parent);
-    return parent.kind === K.AwaitExpression || this.#types.typeOf(link)?.primitiveName === "void";
+    const end = endOfChain(link);
+    return end.kind === K.AwaitExpression || this.#types.typeOf(end)?.primitiveName === "void";
   }
 
   #noteOfConstructor(call: CallNode, node: Node, { declared }: TypeInfo): Noted | undefined {

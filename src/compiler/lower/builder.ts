@@ -51,6 +51,8 @@ interface Region {
 }
 
 export class Builder {
+  /** Arguments that later links of a chain of calls still use. */
+  readonly lingering: { value: Value; until: Node }[] = [];
   readonly file: FileLowering;
   readonly analysis: Analysis;
   readonly unit: Unit;

@@ -54,6 +54,7 @@ function startsOf(node: Node): Node[] {
 function lowerWhole(b: Builder, node: Node, chain?: Chain): Value {
   const startsChain = chain === undefined && (node.flags & ts.NodeFlags.OptionalChain) !== 0;
   const lowered = startsChain ? lowerChain(b, node, (inner) => byKind(b, node, inner)) : byKind(b, node, chain);
+  while (b.lingering.at(-1)?.until === node) b.use([b.lingering.pop()!.value]);
   return chain === undefined ? spareLent(b, node, lowered) : lowered;
 }
 

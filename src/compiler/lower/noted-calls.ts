@@ -8,7 +8,6 @@ import type { Noted } from "../classify/members.ts";
 import type { HandleType } from "../classify/notebook.ts";
 import { alternativesOf } from "../classify/type-facts.ts";
 import { type Code, form } from "../ir/code.ts";
-import { keepToEnd } from "../ir/graph.ts";
 import type { SiteReference } from "../ir/notes.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
@@ -161,7 +160,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   if (callback !== undefined) b.file.unmarked.add(callback);
   site.lowerCallee(apart);
   site.lowerArguments();
-  if (note.lingers) site.args.flatMap(({ keepers }) => keepers).forEach(keepToEnd);
+  if (note.lingers) b.lingering.push(...site.args.map((value) => ({ value, until: syntax.endOfChain(node) })));
   const frees =
     note.manual === "freesReceiver" && !apart && site.receiver !== undefined && analysis.isCounted(site.receiver.node);
   if (frees) site.receiver!.code = runtime("freeing", site.receiver!.code);
