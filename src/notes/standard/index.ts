@@ -210,7 +210,8 @@ const assertions: Notes = {
     ...each("", "assert", {}),
     // Vitest declares it under the second name.
     ...each("", "expect globalExpect", { lingers: true }),
-    ...each("Assertion JestAssertion Matchers JestMatchers ExpectStatic", "*", { lingers: true }),
+    ...each("Assertion JestAssertion Matchers JestMatchers", "*", { lingers: true }),
+    ...each("ExpectStatic", "soft", { lingers: true }),
     ...each("Assert AssertStatic", "*", {}),
   },
 };
