@@ -104,17 +104,19 @@ export function erased(holder: object, key: PropertyKey, result: boolean): boole
   return result;
 }
 
-/** `array.push(value)`. */
+/** `array.push(value)`. The call may be a subclass's `super.push`, so the method is never read from the array again. */
 export function append(fn: Callable, array: unknown[], value: unknown, frame?: Frame, from?: number): unknown {
   const isNative = fn === Array.prototype.push && Array.isArray(array);
   const header = isNative ? elementsOf(array, value) : undefined;
   if (header === undefined) {
-    const length = isNative ? array.push(value) : callOther([undefined], Reserved.RESULT, fn, array, [value]);
+    const length = isNative
+      ? Array.prototype.push.call(array, value)
+      : callOther([undefined], Reserved.RESULT, fn, array, [value]);
     if (from) drop(take(frame!, from));
     return length;
   }
   const edges = edgesOf(header, array);
-  const length = array.push(value);
+  const length = Array.prototype.push.call(array, value);
   edges[edges.length] = elementEdge(header, value, frame, from);
   return length;
 }
@@ -125,7 +127,7 @@ export function push(frame: Frame, slot: number, fn: Callable, array: unknown[],
   if (fn !== Array.prototype.push || !Array.isArray(array)) return mutate(frame, slot, fn, array, ...values);
   const header = recorderOfAll(array, values);
   const edges = header && edgesOf(header, array);
-  const length = array.push(...values);
+  const length = fn.apply(array, values);
   if (edges !== undefined) for (const value of values) edges.push(elementEdge(header!, value));
   return length;
 }
@@ -138,7 +140,7 @@ export function remove(frame: Frame, slot: number, fn: Callable, array: unknown[
   if (header?.edges === undefined) return callDirectly(frame, slot, fn, array, []);
   const index = isPop ? array.length - 1 : 0;
   if (index >= 0 && !isEdgeOf(edgesOf(header, array)[index], array[index])) scanArray(header, array);
-  const value = isPop ? array.pop() : array.shift();
+  const value: unknown = isPop ? Array.prototype.pop.call(array) : Array.prototype.shift.call(array);
   put(frame, slot, (isPop ? header.edges?.pop() : header.edges?.shift()) ?? retainValue(value));
   return value;
 }
@@ -147,7 +149,7 @@ export function unshift(frame: Frame, slot: number, fn: Callable, array: unknown
   if (fn !== Array.prototype.unshift || !Array.isArray(array)) return mutate(frame, slot, fn, array, ...values);
   const header = recorderOfAll(array, values);
   const edges = header && edgesOf(header, array);
-  const length = array.unshift(...values);
+  const length = fn.apply(array, values);
   edges?.unshift(...values.map((value) => elementEdge(header!, value)));
   return length;
 }
@@ -270,12 +272,12 @@ export function changeProperties(
 
 function recordProperties(holder: object, keys: PropertyKey[], description: unknown): void {
   const owner = headerOf(holder);
-  if (owner === undefined || owner.flags & Flag.EXPOSED || !Array.isArray(holder)) {
-    for (const key of keys) {
-      store(holder, key, Object.getOwnPropertyDescriptor(holder, key)?.value);
-      restoreWeak(holder, key);
-    }
-  } else scanArray(contentsOf(owner), holder);
+  const hasElements = owner !== undefined && (owner.flags & Flag.EXPOSED) === 0 && Array.isArray(holder);
+  for (const key of hasElements ? keys.filter((each) => each !== "length" && !isIndex(each)) : keys) {
+    store(holder, key, Object.getOwnPropertyDescriptor(holder, key)?.value);
+    restoreWeak(holder, key);
+  }
+  if (hasElements) scanArray(contentsOf(owner), holder as unknown[]);
   // A getter or setter that is defined this way lives as long as its object.
   const descriptors = isObject(description) ? [description, ...propertiesIn(description)] : [];
   if (descriptors.some((each) => isObject(each) && ("get" in each || "set" in each)))
