@@ -2,6 +2,7 @@
 import type { Header } from "../runtime/core/header.ts";
 import { type Edge, edgesOf, isKeyed, type Table } from "./graph.ts";
 import { formatOrigin, type Origin } from "./origins.ts";
+import { isInLibrary } from "./sites.ts";
 
 export interface Cycle {
   /** How many cycles of this shape were collected. */
@@ -25,15 +26,22 @@ export function formatPath(path: readonly Edge[], table: Table): string[] {
   return [...path.slice(0, half).map(line), `… ${path.length - MAX_STEPS} more`, ...path.slice(-half).map(line)];
 }
 
+/** Whether the edge's owner is none of the user's making: a compiled package's, or a box, which has no site. */
+function isPackages({ owner }: Edge, table: Table): boolean {
+  const origin = table.get(owner)?.origin;
+  return origin !== undefined && (origin.role === "box" || isInLibrary(origin.site));
+}
+
 /**
  * A capture is the likeliest mistake. Otherwise it is the field nearest to the edge that points back to the cycle's
  * oldest object, but not one that holds a collection: nothing else would own that.
  */
 function advise(path: readonly Edge[], table: Table): string {
   const originOf = (edge: Edge | undefined): Origin | undefined => edge && table.get(edge.owner)?.origin;
-  const closure = originOf(path.findLast((edge) => originOf(edge)?.type === "closure"));
+  const own = path.filter((edge) => !isPackages(edge, table));
+  const closure = originOf(own.findLast((edge) => originOf(edge)?.type === "closure"));
   if (closure !== undefined) return `make ${formatOrigin(closure)} capture a Weak variable`;
-  const fields = path.filter(({ label }) => label.startsWith("."));
+  const fields = own.filter(({ label }) => label.startsWith("."));
   const field = fields.findLast(({ target }) => target.keys !== undefined && !isKeyed(target, table));
   if (field === undefined) return "remove one of these elements when it is no longer needed";
   return `make ${originOf(field)?.type ?? "object"}${field.label} Weak`;
@@ -78,7 +86,8 @@ export class CycleLog {
     if (cycle === undefined) {
       const path = pathOf();
       byLabel.set(key, (cycle = { count: 0, path: formatPath(path, table), advice: advise(path, table) }));
-      this.cycles.push(cycle);
+      // Users cannot change a package.
+      if (!path.every((edge) => isPackages(edge, table))) this.cycles.push(cycle);
     }
     cycle.count++;
   }

@@ -19,6 +19,10 @@ export interface Tracked {
   serial: number;
   /** The object's size when it was last measured. Absent once it is freed, which may be before its count ends. */
   bytes: number | undefined;
+  /** The value, if uncompiled code has it. */
+  exposed?: WeakRef<object>;
+  /** The value is a function that a `describe` has given to Node's test runner, which keeps it to the end. */
+  isFixture?: boolean;
 }
 
 export type Table = ReadonlyMap<Header, Tracked>;

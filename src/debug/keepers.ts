@@ -1,7 +1,8 @@
 // What keeps each live object that no module-level variable or static field reaches.
 import { Flag, type Header } from "../runtime/core/header.ts";
 import { isFreed } from "../runtime/core/pressure.ts";
-import { type Edge, edgesOf, reachableFrom, type Table } from "./graph.ts";
+import { type Edge, edgesOf, type Table } from "./graph.ts";
+import { findRooted } from "./roots.ts";
 
 /** An object with several keepers is put down to the first of these. */
 const KEEPERS = ["forGood", "reference", "collector", "cycle"] as const;
@@ -25,13 +26,8 @@ function keeperOf({ flags }: Header, outside: number): Keeper {
   return flags & Flag.GC_OWNED && outside === 1 ? "collector" : "reference";
 }
 
-/** What foreign code held before serial `since`, such as the variables of a `describe`, is a root too. */
 function unrooted(table: Table, since: number): Header[] {
-  const roots: Header[] = [];
-  for (const [header, { origin, serial }] of table) {
-    if (origin.role === "root" || (serial < since && header.flags & Flag.GC_OWNED)) roots.push(header);
-  }
-  const rooted = reachableFrom(roots);
+  const rooted = findRooted(table, since);
   // A pinned object would stay even if its variable let go.
   return [...table.keys()].filter((header) => header.count > 0 && (!rooted.has(header) || header.flags & Flag.PINNED));
 }

@@ -25,6 +25,7 @@ interface StackEntry {
 const INITIALISER = "<instance_members_initializer>";
 
 const MAX_DEPTH = 200;
+const SUITE_DEPTH = 16;
 /** How deep recent traces below each function had to go. A trace costs by the frame, so the next starts that deep. */
 const depths = new Map<Function, number>();
 
@@ -150,6 +151,13 @@ export function currentSite(top: Function, constructed?: object, takesLibrary = 
   return found ?? library ?? NOWHERE;
 }
 
+/** Whether the code below `top` is the body of a `describe` of `node:test`. */
+export function isInSuite(top: Function): boolean {
+  const calls = trace(top, SUITE_DEPTH, unformatted) as NodeJS.CallSite[] | string;
+  const runs = typeof calls === "string" ? undefined : calls.find((call) => call.getMethodName() === "runInAsyncScope");
+  return runs?.getTypeName() === "Suite";
+}
+
 export function isInLibrary(site: Site): boolean {
   return site.file.includes("/node_modules/") || mappedFromLibrary.has(site);
 }
@@ -159,5 +167,6 @@ export function formatSite(site: Site): string {
   if (site === NOWHERE) return "an unknown place";
   const base = typeof process === "undefined" ? `${location.origin}/` : `${pathOf(process.cwd())}/`;
   const file = site.file.startsWith(base) ? site.file.slice(base.length) : site.file;
-  return `${file}:${site.line}:${site.column}`;
+  // A compiled package has no source map: its lines are as written, but its columns are not.
+  return isInLibrary(site) ? `${file}:${site.line}` : `${file}:${site.line}:${site.column}`;
 }

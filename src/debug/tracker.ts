@@ -5,7 +5,7 @@ import { CycleLog } from "./cycles.ts";
 import { reachableFrom, type Tracked } from "./graph.ts";
 import { type Origin, roleOf, typeOf } from "./origins.ts";
 import type { PeakWatch } from "./peak.ts";
-import { currentSite, formatSite, NOWHERE, type Site } from "./sites.ts";
+import { currentSite, formatSite, isInSuite, NOWHERE, type Site } from "./sites.ts";
 import { Gauge, Timeline } from "./timeline.ts";
 import { makeZombie, revive } from "./zombies.ts";
 
@@ -56,6 +56,13 @@ export class Tracker implements Observer {
 
   /** A promise or generator is known by its header's flags alone. */
   attached(): void {}
+
+  exposed(header: Header, value: object): void {
+    const tracked = this.live.get(header);
+    if (tracked === undefined || header.flags & Flag.LIBRARY || ArrayBuffer.isView(value)) return;
+    tracked.exposed = new WeakRef(value);
+    tracked.isFixture = typeof value === "function" && isInSuite(this.exposed);
+  }
 
   freeing(header: Header): void {
     this.#measure(header);

@@ -6,7 +6,8 @@ import { formatSite } from "./sites.ts";
 import type { Uncounted } from "./uncounted.ts";
 
 export const CAUSES: Record<Keeper, string> = {
-  forGood: "code that tsarc does not compile, for good: the collector cannot free it, so pass it through a bridge cast",
+  forGood:
+    "code that tsarc does not compile, for good: use a bridge cast if that only borrows it, or else free it yourself",
   reference: "a reference that was never given up (a manual new or retain, bridgeRetained, or unfinished code)",
   collector: "code that tsarc does not compile, until the JavaScript collector drops it",
   cycle: "a cycle that has not been collected",

@@ -73,6 +73,45 @@ describe("library objects", () => {
   });
 });
 
+describe("what a module owns is no leak", () => {
+  test("once foreign code has seen its holder", () => {
+    const { stderr } = run("shown.ts", [
+      `${TFJS} import { drop } from "./foreign.js";`,
+      "const state = { layers: [new Map([[1, tf.scalar(1)]])] };",
+      "drop(state);",
+      "export default { bias: tf.scalar(2) };",
+    ]);
+    expect(stderr).toBe("tsarc: no leaks\n");
+  });
+
+  test("in the exports of CommonJS", () => {
+    const { stderr } = run("exports.cjs", [
+      `const tf = require("@tensorflow/tfjs"); tf.enableProdMode();`,
+      "exports.a = tf.scalar(1);",
+      "module.exports.b = { bias: tf.scalar(2) };",
+    ]);
+    expect(stderr).toBe("tsarc: no leaks\n");
+  });
+
+  test("nor is a describe's fixture, though what a test gives away is", () => {
+    const { stderr } = run("suite.ts", [
+      `${TFJS} import { describe, test } from "node:test"; import { keep } from "./foreign.js";`,
+      `describe("suite", () => { const fixture = tf.scalar(1);`,
+      `  test("one", () => { const lost = fixture.add(1); keep(() => lost); }); });`,
+    ]);
+    expect(stderr).toMatch(/^tsarc: 1 object leaked.*suite.ts:3:/s);
+  });
+});
+
+test("a cycle inside a compiled package is not the user's to mend", () => {
+  const { stderr } = run("debounced.ts", [
+    `${TFJS} import { debounce } from "lodash-es";`,
+    "function main() { const bias = tf.scalar(1); const later = debounce(() => bias.size); later(); later.flush(); }",
+    "main();",
+  ]);
+  expect(stderr).toBe("tsarc: no leaks\n");
+});
+
 test("a Managed object that foreign code was given is listed, even if a variable has it too", () => {
   const { status, stderr } = run("pinned.ts", [
     `${THING} import { drop } from "./foreign.js";`,

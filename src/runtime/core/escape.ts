@@ -2,7 +2,7 @@
 import { isMap, isSet } from "./brands.ts";
 import { edgeOf, forgetEdges, propertiesIn } from "./edges.ts";
 import { collectLibraryObject, giveToCollector, pin } from "./gc-owned.ts";
-import { create, Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { create, debug, Flag, type Header, headerOf, type Slots } from "./header.ts";
 import { leftAlone } from "./left-alone.ts";
 import { drop, dropAll } from "./release.ts";
 
@@ -40,6 +40,7 @@ function expose(root: object, rootHeader: Header, sparesManaged: boolean): void 
       continue;
     }
     header.flags |= Flag.EXPOSED;
+    debug.observer?.exposed?.(header, value);
     if (ArrayBuffer.isView(value)) guardView(value, header);
     else if (header.edges !== undefined || header.extra !== undefined) exposeContents(value, header, work, needless);
     for (const each of header.kind?.relatives?.(header) ?? [])

@@ -188,6 +188,8 @@ export interface Observer {
   /** `value` is absent for a box, and for a promise or generator, which `attached` reports later. */
   created(header: Header, value: object | undefined): void;
   attached(header: Header, value: object): void;
+  /** Runs when uncompiled code gets the value, which then has no edges to what can be read out of it. */
+  exposed?(header: Header, value: object): void;
   /** Runs before the free method, whoever calls that. */
   freeing?(header: Header): void;
   /** Runs after `dealloc` or the free method, before the edges are released. */
