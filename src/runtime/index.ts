@@ -35,7 +35,7 @@ export {
 export { born, construct, forBase, isBornCounted, substitute } from "./protocols/construction.ts";
 export { park, parked, unpark } from "./protocols/defaults.ts";
 export { destructure, fresh, target } from "./protocols/destructure.ts";
-export { caught, rethrown, thrown } from "./protocols/exceptions.ts";
+export { caught, rejected, rethrown, thrown } from "./protocols/exceptions.ts";
 export { borrowing, borrowingMethod, giving, givingMethod } from "./protocols/expected.ts";
 export { bridged, forManual } from "./protocols/foreign.ts";
 export { failed, finished, generator, pause, resumed, returned, yielded } from "./protocols/generators.ts";

@@ -84,7 +84,7 @@ function withConvention(w: Writer, fn: FunctionCode, inner: Text): Text {
     end = w.runtime("finished", job);
   } else if (fn.isAsync) {
     constants = [frame, [job, " = ", w.runtime("begin", w.frame, hands ? "true" : undefined)]];
-    if (hands && fn.throwsCounted) caught = [result, " = ", w.runtime("caught", w.frame, "0", error, "true")];
+    if (hands && fn.throwsCounted) caught = [result, " = ", w.runtime("rejected", w.frame, error)];
     end = w.runtime("end", job, hands ? result : undefined);
   } else {
     constants = [[caller, " = ", w.runtime("enter")], frame];

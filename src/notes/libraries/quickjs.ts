@@ -30,7 +30,7 @@ const exposing = (call: Call): unknown => {
             const [letGo, untilSettled] = [run.hold(result), crossed];
             crossed = [];
             const rejected = (error: unknown): never => {
-              throw outgoing(error);
+              throw call.nested((later) => outgoing(later.caught(error)));
             };
             return result.then(outgoing, rejected).finally(() => {
               letGo();

@@ -9,6 +9,7 @@ import type { Callable } from "../core/marks.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
 import { wrapCallback } from "../protocols/callbacks.ts";
 import { call } from "../protocols/calls.ts";
+import { handled } from "../protocols/exceptions.ts";
 import { step } from "../protocols/iteration.ts";
 import { consume, mapHandles, ownResult } from "./library.ts";
 
@@ -69,7 +70,7 @@ function giveUp(result: unknown, reference: Header | undefined, kinds: Kind[]): 
       dropAll(job.slots);
       return giveUp(value, inner, kinds);
     };
-    return result.then(settled, (error: unknown) => Promise.reject(settled(error)));
+    return result.then(settled, (error: unknown) => (handled(error), Promise.reject(settled(error))));
   }
   const held: Header[] = [];
   const handles = new Map<object, number>();

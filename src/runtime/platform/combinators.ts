@@ -8,7 +8,7 @@ import { adopt } from "../core/holders.ts";
 import type { Callable } from "../core/marks.ts";
 import { drop, retainValue } from "../core/release.ts";
 import { callOther } from "../protocols/calls.ts";
-import { catchValue } from "../protocols/exceptions.ts";
+import { handled, rejection, thrown } from "../protocols/exceptions.ts";
 import { iterateInto } from "../protocols/iteration.ts";
 import { deliver, escapeIfThenable, finish, promiseHeader, withResolvers } from "../protocols/promises.ts";
 
@@ -61,14 +61,15 @@ export function promiseCombine(
             else note(index, mode === "all" ? value : { status: "fulfilled", value });
           },
           (reason: unknown) => {
-            if (mode === "all" || mode === "race") conclude(reject, reason, retainValue);
+            handled(reason);
+            if (mode === "all" || mode === "race") conclude(reject, reason, rejection);
             else note(index, mode === "any" ? reason : { status: "rejected", reason });
           },
         );
       }
       countDown();
     } catch (error) {
-      conclude(reject, error, catchValue);
+      conclude(reject, error, rejection);
     }
   });
   return deliver(frame, slot, promise, header);
@@ -78,6 +79,7 @@ function adoptAggregate(error: unknown): Header | undefined {
   const errors = adopt((error as AggregateError).errors);
   const header = adopt(error);
   drop(errors);
+  thrown(error);
   return header;
 }
 

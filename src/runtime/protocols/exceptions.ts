@@ -2,7 +2,7 @@
 import { type Frame, release, replace, Reserved, take } from "../core/frame.ts";
 import { handOver } from "../core/hand-over.ts";
 import { type Header, headerOf } from "../core/header.ts";
-import { retainValue } from "../core/release.ts";
+import { drop, retainValue } from "../core/release.ts";
 import { atTaskEnd } from "../core/run-loop.ts";
 import { shared } from "../core/shared.ts";
 
@@ -39,4 +39,23 @@ export function caught<T>(frame: Frame, slot: number, value: T, suspends?: boole
 /** A `finally` block that held the thrown value has ended normally, so the throw goes on. */
 export function rethrown(frame: Frame, slot: number, value: unknown): void {
   launch(value, take(frame, slot));
+}
+
+/**
+ * A reference to `value` for the promise that it rejects. The value also stays in flight until a compiled handler gets
+ * it, because a rejection that has none goes to other code, such as an `unhandledRejection` listener.
+ */
+export function rejection(value: unknown): Header | undefined {
+  return retainValue(thrown(value, true));
+}
+
+/** A compiled handler has been given the rejection `value`, which its promise owns. */
+export function handled(value: unknown): void {
+  drop(catchValue(value));
+}
+
+/** An async function's uncaught error, which is about to reject its promise. */
+export function rejected<T>(frame: Frame, value: T): T {
+  replace(frame, Reserved.RESULT, rejection(value));
+  return release(frame, Reserved.AWAITED, value)!;
 }

@@ -9,7 +9,7 @@ import { hooks } from "../core/hooks.ts";
 import { borrows, type Callable } from "../core/marks.ts";
 import { drop, dropAll, dropRange, retainValue } from "../core/release.ts";
 import { call, callOther, dropQuietly, enter } from "./calls.ts";
-import { catchValue } from "./exceptions.ts";
+import { handled, rejection } from "./exceptions.ts";
 
 export function promiseHeader(): Header {
   return createBare(Flag.PROMISE | Flag.UNATTACHED);
@@ -123,7 +123,7 @@ export function watch<T>(
       return value;
     },
     (error: unknown) => {
-      finish(job, header, error, catchValue(error));
+      finish(job, header, error, rejection(error));
       if (awaited) return undefined as T;
       throw error;
     },
@@ -138,6 +138,7 @@ function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue
   const job = watchJob({ slots, done: false });
   const reaction = (callback: unknown, fulfilled: boolean) => (input: unknown) => {
     if (sourceHeader === undefined && isObject(input)) slots.push(retainValue(input) ?? hooks.welcome(input));
+    if (!fulfilled) handled(input);
     let outcome = input;
     let reference: Header | undefined;
     try {
@@ -147,7 +148,7 @@ function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue
       reference = take(slots, 1);
       return outcome;
     } catch (error) {
-      reference = catchValue((outcome = error));
+      reference = rejection((outcome = error));
       throw error;
     } finally {
       finish(job, header, outcome, reference);
@@ -206,7 +207,7 @@ export function promiseFinally(
       if (result instanceof Promise && header.count > 0) addEdge(header, take(slots, 1));
       return result;
     } catch (error) {
-      settle(header, error, catchValue(error));
+      settle(header, error, rejection(error));
       throw error;
     } finally {
       finish(job, header, undefined, undefined);
@@ -224,20 +225,20 @@ export function promiseOf(frame: Frame, slot: number, fn: Callable, receiver: un
     return promise;
   }
   const header = promiseHeader();
-  settle(header, value, retainValue(value));
+  settle(header, value, fn.name === "reject" ? rejection(value) : retainValue(value));
   return deliver(frame, slot, promise, header);
 }
 
 type Resolver = (value?: unknown) => void;
 
 /** A promise's `resolve` and `reject`, which record the first outcome in its header. */
-function resolvers(header: Header, ...natives: Resolver[]): Resolver[] {
+function resolvers(header: Header, resolve: Resolver, reject: Resolver): Resolver[] {
   let settled = false;
-  return natives.map((native) =>
+  return [resolve, reject].map((native) =>
     borrows((value) => {
-      const reference = settled ? undefined : retainValue(value);
+      if (!settled) settle(header, value, native === reject ? rejection(value) : retainValue(value));
+      else if (native === reject) handled(value);
       settled = true;
-      settle(header, value, reference);
       native(value);
     }),
   );
@@ -257,9 +258,7 @@ export function promiseNew(
     try {
       call([undefined], Reserved.RESULT, executor, undefined, [resolve, reject]);
     } catch (error) {
-      const reference = catchValue(error);
       reject(error);
-      drop(reference);
     }
   });
   return deliver(frame, slot, promise, header);
