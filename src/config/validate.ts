@@ -93,6 +93,7 @@ const member: Rule = shape<MemberNote>({
   holds: text,
   recursive: flag,
   observes: flag,
+  lookedUp: code,
   refuse: text,
   via: kind("string", "function"),
   spares: list(text),
@@ -100,6 +101,7 @@ const member: Rule = shape<MemberNote>({
   flow: text,
   cancels: text,
   lingers: flag,
+  replaceable: flag,
 });
 
 const type = shape<TypeNote>(

@@ -1,6 +1,7 @@
 // What migration needs to know from the compiler's analysis.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { takesAddress } from "../compiler/classify/addresses.ts";
 import type { Analysis } from "../compiler/classify/analysis.ts";
 import { NOT_PLAIN, UNSURE } from "../compiler/classify/flow/flags.ts";
 import type { Noted } from "../compiler/classify/members.ts";
@@ -125,6 +126,10 @@ export class Facts {
   isCollection(node: Node): boolean {
     const sort = this.sortOf(node);
     return sort === "list" || sort === "primitive" || ts.isLiteralExpression(node);
+  }
+
+  takesAddress(node: Node): boolean {
+    return takesAddress(this.#analysis, node);
   }
 
   notedAt(node: Node): Noted | undefined {

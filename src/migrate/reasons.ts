@@ -12,6 +12,7 @@ const texts = {
   stored: "the value is stored where it outlives this code (#)",
   given: "the value is given to code that may keep it (#)",
   handedOut: "the value is returned, yielded or thrown (#)",
+  addressed: "the program takes the value's address (#)",
   counted: "the library keeps its own count of the value (#)",
   used: "the value is used after it is freed (#)",
   held: "the value is still held afterwards (#), past code that could tell",

@@ -231,6 +231,11 @@ export interface MemberNote {
    */
   observes?: boolean;
   /**
+   * For a table in which the program can look the library's objects up, long after it has dropped them. This runs at the
+   * start of each module that names the table, other than to list its keys.
+   */
+  lookedUp?: () => void;
+  /**
    * The member is not safe in compiled code, so using it is an error. The text tells the user what to write instead.
    */
   refuse?: string;
@@ -255,6 +260,11 @@ export interface MemberNote {
    * gives `void` or is awaited, they become GC-owned.
    */
   lingers?: boolean;
+  /**
+   * For the platform's methods that loggers and spies often replace. If this one has been, its arguments become
+   * GC-owned.
+   */
+  replaceable?: boolean;
 }
 
 /**
@@ -285,7 +295,7 @@ export interface Call {
   run<T>(fn: Handle, args: unknown[], use: (result: Handle) => T): T;
   /** Runs `body` as a call of its own, for work that the library does later or many times. */
   nested<T>(body: (call: Call) => T): T;
-  /** Takes over a value that a callback threw. It lives until the call returns. */
+  /** Takes over a value that a callback threw, or that its promise rejected with. It lives until the call returns. */
   caught<T>(value: T): T;
   /** Adds a reference that travels with `value` through a queue. */
   send(value: unknown): void;

@@ -10,7 +10,7 @@ export { borrows, forwards, gives, markDecorated, markMembers, markMethods } fro
 export { hoisted, siteOf } from "./core/sites.ts";
 export { freeing, spared } from "./libraries/frees.ts";
 export { storeHandler } from "./libraries/handlers.ts";
-export { depend, transfer, view } from "./libraries/library.ts";
+export { addressed, depend, transfer, view } from "./libraries/library.ts";
 export { lend, noted, notedIterable } from "./libraries/noted.ts";
 export * from "./libraries/own.ts";
 export { recognise } from "./libraries/recognise.ts";
@@ -37,7 +37,7 @@ export { park, parked, unpark } from "./protocols/defaults.ts";
 export { destructure, fresh, target } from "./protocols/destructure.ts";
 export { caught, rejected, rethrown, thrown } from "./protocols/exceptions.ts";
 export { borrowing, borrowingMethod, giving, givingMethod } from "./protocols/expected.ts";
-export { bridged, forManual } from "./protocols/foreign.ts";
+export { bridged, forManual, shownTo } from "./protocols/foreign.ts";
 export { failed, finished, generator, pause, resumed, returned, yielded } from "./protocols/generators.ts";
 export { delegate, iterate, spread } from "./protocols/iteration.ts";
 export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writtenBack } from "./protocols/managed.ts";

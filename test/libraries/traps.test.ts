@@ -9,7 +9,7 @@ const programs = [
   { name: "manifold", cases: 8 },
   { name: "jax", cases: 21 },
   { name: "crossing", cases: 6 },
-  { name: "tfjs", cases: 48 },
+  { name: "tfjs", cases: 49 },
 ];
 
 test.for(programs)("$name: nothing is freed early or left behind", { timeout: 120_000 }, async ({ name, cases }) => {
@@ -35,3 +35,8 @@ test.for(["tfjs-train-loop", "jax-train"])(
     expect(status).toBe(0);
   },
 );
+
+test("a named variable stays for a program that looks it up by name", async () => {
+  const { stdout, stderr } = await runProgram(join(import.meta.dirname, "programs/tfjs-by-name.ts"));
+  expect(stdout, stderr).toBe("2 live 1\n");
+});

@@ -48,6 +48,8 @@ export class Analysis {
   readonly accessorNames = new Set<string>();
   /** The accessor names that `defineProperty` gives to some object. */
   readonly definedAccessors = new Set<string>();
+  /** The fields that have decorators, by name. */
+  readonly decoratedFields = new Map<string | undefined, ts.PropertyDeclaration[]>();
   /** For each function, the parameters that always reach a call which moves them. */
   readonly consumes = new Map<Node, Set<number>>();
   /** The `unknown` variables that only bridge casts fill. Each is a `void *`. */
@@ -80,8 +82,14 @@ export class Analysis {
       countsBytes: options.open === true || this.libraries.some(givesViews) || sources.some(extendsBytes),
     });
     this.modules = new Modules(this.places, notebook, this.resolve);
-    for (const node of files.flatMap(({ units }) => [...units.keys()]))
+    for (const node of files.flatMap(({ units }) => [...units.keys()])) {
       if (ts.isAccessorDeclaration(node)) this.accessorNames.add(syntax.keyOf(node.name) ?? "");
+      else if (ts.isPropertyDeclaration(node) && syntax.hasModifier(node, K.Decorator))
+        this.decoratedFields.set(syntax.keyOf(node.name), [
+          ...(this.decoratedFields.get(syntax.keyOf(node.name)) ?? []),
+          node,
+        ]);
+    }
     for (const name of files.flatMap(({ calls }) => calls.flatMap(accessorDefinedBy))) {
       this.accessorNames.add(name);
       this.definedAccessors.add(name);
@@ -230,6 +238,11 @@ export class Analysis {
   mayConstructAgain(node: syntax.ClassNode): boolean {
     const shapes = this.places.of(syntax.baseOf(node))?.shapes ?? [];
     return shapes.some((shape) => shape.bitsOf("result") & COUNTED);
+  }
+
+  /** Whether the project may read a class, or a constructor function, out of one of its instances. */
+  isReadFromInstances(node: Node): boolean {
+    return this.places.instances.get(node)?.shapes?.some((shape) => shape.isRead("constructor")) === true;
   }
 
   /** Whether a function takes part in the return hand-off. */

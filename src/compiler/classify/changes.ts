@@ -1,6 +1,6 @@
 // Compares the analyses from before and after an edit, to find the files that the later passes would treat the same.
 // It must cover all that those passes read. The update tests compare the outcome with that of a cold build.
-import type { Node, SourceFile } from "typescript/ast";
+import { isPropertyAccessExpression, type Node, type SourceFile } from "typescript/ast";
 import { isAccess, isCall, isClass, isFunction, isManualFile } from "../syntax.ts";
 import { withImporters } from "../types/importers.ts";
 import { counterpartOf, haveSameOutline } from "../types/outline.ts";
@@ -8,6 +8,7 @@ import type { Edits, OpenProgram } from "../types/program.ts";
 import type { Analysis } from "./analysis.ts";
 import { returnsRetained, taggedConsumes } from "./annotations.ts";
 import { callsMethod, expectedMarkOf } from "./callees.ts";
+import { mayBeDecorated } from "./decorated.ts";
 import { accessKey } from "./flow/calls.ts";
 import type { Place } from "./flow/place.ts";
 import type { Shape } from "./flow/shape.ts";
@@ -76,6 +77,7 @@ class Comparison {
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (
         this.#places(old, now) &&
+        this.#before.isReadFromInstances(node) === this.#after.isReadFromInstances(node) &&
         this.#fields(old?.shapes?.[0].root, now?.shapes?.[0].root) &&
         this.#fields(was.shapes.get(node)?.root, is.shapes.get(node)?.root)
       );
@@ -88,6 +90,8 @@ class Comparison {
     if (isCall(node) && [expectedMarkOf, callsMethod].some((fact) => fact(before, node) !== fact(after, node)))
       return false;
     if (!after.isCounted(node)) return true;
+    if (isPropertyAccessExpression(node) && mayBeDecorated(before, node.name) !== mayBeDecorated(after, node.name))
+      return false;
     const agree = (holder: Node, key?: string): boolean => before.isSteady(holder, key) === after.isSteady(holder, key);
     return agree(node) && (!isAccess(node) || agree(node.expression, accessKey(node)));
   }

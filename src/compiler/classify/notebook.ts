@@ -30,6 +30,8 @@ export class Notebook {
   readonly observers = new Set<string>();
   /** The names of the members that give typed arrays. */
   readonly views = new Set<string>();
+  /** The members whose notes have `lookedUp`. */
+  readonly tables: { name: string; key: string; notes: Package }[] = [];
 
   constructor(all: readonly Notes[]) {
     const groups = new Map<string, Notes[]>();
@@ -49,9 +51,11 @@ export class Notebook {
     const notes: Package = { ...mergeNotes(sources), handles: new Map(), uncounted };
     for (const [name, note] of notes.types) notes.handles.set(name, { name, note, notes });
     for (const name of sources.flatMap(({ globals }) => globals ?? [])) this.#globals.set(name, notes);
-    for (const [key, { observes, typedArray }] of notes.members) {
-      if (observes) this.observers.add(key.split(".").at(-1)!);
-      if (typedArray) this.views.add(key.split(".").at(-1)!);
+    for (const [key, { observes, typedArray, lookedUp }] of notes.members) {
+      const name = key.split(".").at(-1)!;
+      if (observes) this.observers.add(name);
+      if (typedArray) this.views.add(name);
+      if (lookedUp) this.tables.push({ name, key, notes });
     }
     return notes;
   }

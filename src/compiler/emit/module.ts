@@ -12,7 +12,7 @@ function importOf(w: Writer, { isCommonJs }: ModuleCode): string {
 
 function preambleOf(w: Writer, module: ModuleCode): string {
   if (module.counting === undefined) return w.usesRuntime ? importOf(w, module) : "";
-  const { unit, boxes, libraries, refreshes, needsRuntime } = module.counting;
+  const { unit, boxes, libraries, tables, refreshes, needsRuntime } = module.counting;
   const size = w.layout.sizeOf(unit);
   const frame =
     size > 0
@@ -23,7 +23,12 @@ function preambleOf(w: Writer, module: ModuleCode): string {
   if (!w.usesRuntime && !needsRuntime) return declaration;
   // The runtime learns which libraries the project may meet before any of the module's own code runs.
   const setUp = `${w.entry("recognise")}(${libraries.map((each) => w.notes.library(each)).join(", ")}); `;
-  return importOf(w, module) + setUp + (refreshes ? `${w.entry("timersRefresh")}(); ` : "") + declaration;
+  const lookups = tables.map(
+    ({ notes, key }) => `${w.entry("entryOf")}(${w.notes.library(notes)}, ${quote(key)}).lookedUp(); `,
+  );
+  return (
+    importOf(w, module) + setUp + lookups.join("") + (refreshes ? `${w.entry("timersRefresh")}(); ` : "") + declaration
+  );
 }
 
 /** Node finds the names that a CommonJS module exports by the look of its text, which counting changes. */

@@ -58,6 +58,8 @@ export interface ModuleCode {
     libraries: readonly Library[];
     /** The module may call a timer's `refresh`. */
     refreshes: boolean;
+    /** The tables of libraries in which the module may look objects up. */
+    tables: readonly { key: string; notes: Library }[];
     /** The module must load the runtime even if it calls none of it. */
     needsRuntime: boolean;
   };

@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { keepsAddress } from "../classify/addresses.ts";
 import { callsMethod } from "../classify/callees.ts";
 import { accessKey } from "../classify/flow/calls.ts";
 import { COUNTED, NOT_PLAIN } from "../classify/flow/flags.ts";
@@ -11,7 +12,7 @@ import type { Step } from "../ir/graph.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
-import { type Builder, uncounted, type Value } from "./builder.ts";
+import { type Builder, remarked, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, twice } from "./expressions.ts";
 import { noteOfValue } from "./lent.ts";
 import { readNoted } from "./noted-calls.ts";
@@ -122,6 +123,12 @@ export function mayRunCode(b: Builder, node: syntax.AccessNode): boolean {
 
 export function lowerAccess(b: Builder, node: syntax.AccessNode, chain: Chain | undefined): Value {
   const object = lowerBase(b, node, chain);
+  if (keepsAddress(b.analysis, node)) {
+    b.use([object]);
+    const reason = "left alone: the program keeps its address";
+    const code = remarked("retain", node.expression, reason, runtime("addressed", object.code));
+    return readMember(b, node, { ...object, code }, undefined, chain);
+  }
   const key = ts.isElementAccessExpression(node) ? lower(b, node.argumentExpression) : undefined;
   return readMember(b, node, object, key, chain);
 }

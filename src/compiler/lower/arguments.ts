@@ -1,10 +1,10 @@
-// Arguments that are not simply borrowed: `@consumes`, `out(…)`, and those for a manual file.
+// Arguments that are not simply borrowed: `@consumes`, `out(…)`, and those for manual or foreign code.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
 import { taggedConsumes } from "../classify/annotations.ts";
 import { LASTING } from "../classify/flow/flags.ts";
 import { onlyBorrows } from "../classify/manual.ts";
-import { assign, form, ZERO } from "../ir/code.ts";
+import { assign, type Code, form, ZERO } from "../ir/code.ts";
 import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Builder, Value } from "./builder.ts";
@@ -63,4 +63,16 @@ export function passArguments(site: CallSite): (value: Value) => Value {
       ? value
       : { ...value, code: form("element", form("array", [value.code, ...stores]), ZERO) };
   };
+}
+
+/** Wraps each argument that may be counted. */
+export function wrapEach({ b, args }: CallSite, wrap: (code: Code) => Code): void {
+  const value = b.name("value");
+  for (const argument of args) {
+    const { node, code } = argument;
+    if (!b.analysis.isCounted(ts.isSpreadElement(node) ? node.expression : node)) continue;
+    argument.code = ts.isSpreadElement(node)
+      ? form("spread", form("call", form("member", form("array", [code]), "map"), [form("arrow", value, wrap(value))]))
+      : wrap(code);
+  }
 }

@@ -10,7 +10,7 @@ import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { Chain } from "./access.ts";
 import { isHandledAtOnce } from "./applied-notes.ts";
-import { declarationsOf, passArguments } from "./arguments.ts";
+import { declarationsOf, passArguments, wrapEach } from "./arguments.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { CallSite, isHarmless } from "./call-site.ts";
 import { loadedLibrary } from "./lent.ts";
@@ -66,18 +66,6 @@ function callAsWritten(site: CallSite): Value {
   wrapEach(site, (code) => runtime("escape", code));
   site.run(!isHarmless(site));
   return writeBack(site.plain());
-}
-
-/** Wraps each argument that may be counted. */
-function wrapEach({ b, args }: CallSite, wrap: (code: Code) => Code): void {
-  const value = b.name("value");
-  for (const argument of args) {
-    const { node, code } = argument;
-    if (!b.analysis.isCounted(ts.isSpreadElement(node) ? node.expression : node)) continue;
-    argument.code = ts.isSpreadElement(node)
-      ? form("spread", form("call", form("member", form("array", [code]), "map"), [form("arrow", value, wrap(value))]))
-      : wrap(code);
-  }
 }
 
 function callSuper(site: CallSite): Value {

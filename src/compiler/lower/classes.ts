@@ -2,6 +2,7 @@
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/flags.ts";
+import { definitionOf } from "../classify/scopes.ts";
 import {
   assign,
   at,
@@ -22,7 +23,7 @@ import { edgeKey, keyFieldOf } from "./access.ts";
 import { Builder, uncounted, type Value } from "./builder.ts";
 import { lower, twice } from "./expressions.ts";
 import { lowerAlone, lowerFunction } from "./functions.ts";
-import { named, ownsProperties } from "./literals.ts";
+import { keptByInstances, named, ownsProperties } from "./literals.ts";
 import { Marks } from "./marks.ts";
 import { lowerBlock } from "./statements.ts";
 import { storeField } from "./stores.ts";
@@ -203,34 +204,32 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
   const mark = shape.bitsOf("traffic") & COUNTED ? runtime(forwards ? "forwards" : "borrows", "this") : undefined;
   const statics = [mark, marks.instance.on(form("member", "this", "prototype")), marks.static.on("this")];
   const captures = capturesAt(b, node, [...node.members]).map((binding) => captured(b, binding));
-  const captureCode = captures.map(({ code }) => code);
   const owned = [...bases, ...captures];
+  const methods = node.members.filter((each) => syntax.isFunction(each) && each.kind !== K.Constructor);
+  // A method that names its class needs the static fields. That makes a cycle, so it is done only if there are some.
+  const needsClass = (bases.length > 0 || ownsProperties(b, node)) && methods.some((each) => names(b, each, node));
+  const captureCode = (Class: Code): Code[] => [...captures.map(({ code }) => code), ...(needsClass ? [Class] : [])];
+  const hasCaptures = captures.length > 0 || needsClass;
+  const owns = owning("closure", "this", ...owned.map(({ code }) => code));
   const closure =
     owned.length > 0 || ownsProperties(b, node)
-      ? b.own(
-          node,
-          LASTING,
-          owned,
-          owning("closure", "this", ...owned.map(({ code }) => code)),
-          "a class, which owns what it captures",
-        )
+      ? keptByInstances(b, node, b.own(node, LASTING, owned, owns, "a class, which owns what it captures"))
       : undefined;
   const base = syntax.baseOf(node);
   const isManaged = base !== undefined && analysis.facts.isManaged(analysis.types.typeOf(base.parent));
   let born: Code = "";
   // A base class's constructor may pass `this` on before the subclass has started.
-  const needsCount = shape.bitsOf("self") & COUNTED && (!isManaged || fields.length > 0 || captures.length > 0);
+  const needsCount = shape.bitsOf("self") & COUNTED && (!isManaged || fields.length > 0 || hasCaptures);
   // An object cannot be given the hidden field twice. The base has started its count.
-  if (needsCount && (captures.length > 0 || !analysis.mayConstructAgain(node))) {
-    born = runtime("born", "this", form("array", fields), ...captureCode);
+  if (needsCount && (hasCaptures || !analysis.mayConstructAgain(node))) {
+    born = runtime("born", "this", form("array", fields), ...captureCode(form("member", "this", "constructor")));
     if (base !== undefined && !isManaged && analysis.isOpaque(base))
       born = sequence([runtime("bornOver", "this")], born);
-    if (analysis.hasPlainBodies && captures.length === 0)
-      born = form("binary", runtime("isBornCounted", "this"), "&&", born);
+    if (analysis.hasPlainBodies && !hasCaptures) born = form("binary", runtime("isBornCounted", "this"), "&&", born);
     born = form("field", false, `#${b.name("arc")}`, born);
   }
-  const methods = node.members.filter((each) => syntax.isFunction(each) && each.kind !== K.Constructor);
-  const counted = capturesAt(b, node, methods).length > 0 ? runtime("countMethods", "this", ...captureCode) : undefined;
+  const methodsCapture = needsClass || capturesAt(b, node, methods).length > 0;
+  const counted = methodsCapture ? runtime("countMethods", "this", ...captureCode("this")) : undefined;
   const setUp = [...statics, closure && keptIfNameless(b, node, closure.code), counted].filter(
     (each) => each !== undefined,
   );
@@ -240,6 +239,11 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     children.length > 1 || born !== "" || block !== "" || keyFields.length > 0 ? splice(node, children) : span(node);
   if (closure === undefined) return uncounted(code);
   return { ...closure, code: node.kind === K.ClassExpression ? named(node, code) : code };
+}
+
+/** Whether a method of a local class names that class. */
+function names({ file }: Builder, method: Node, owner: syntax.ClassNode): boolean {
+  return [...(file.scopes.units.get(method)?.captures ?? [])].some((binding) => definitionOf(binding) === owner);
 }
 
 /** A default export with no name has no variable to own it. */

@@ -5,7 +5,7 @@ import { COUNTED, FOREIGN } from "../classify/flow/flags.ts";
 import { assign, type Code, constant, form, splice } from "../ir/code.ts";
 import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
-import { type Builder, keepersOfAll, uncounted, type Value } from "./builder.ts";
+import { type Builder, keepersOfAll, remarked, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { isUsedAsValue, lowerFunction } from "./functions.ts";
 import { Marks } from "./marks.ts";
@@ -197,6 +197,16 @@ export function ownsProperties({ analysis }: Builder, node: Node): boolean {
   return (shape.bitsOf("contents") & COUNTED) !== 0 && names.some((name) => shape.bitsOfField(name) & COUNTED);
 }
 
+/** An instance does not own its class. So a local class that is read as an instance's `constructor` is GC-owned. */
+export function keptByInstances(b: Builder, node: Node, value: Value): Value {
+  if (b.unit.parent === undefined || !b.analysis.isReadFromInstances(node)) return value;
+  b.use([value]);
+  return {
+    ...value,
+    code: remarked("retain", node, "GC-owned: its instances lead to it", runtime("escape", value.code)),
+  };
+}
+
 /** Whether the closure only runs while the call that it is given to does. */
 function runsOnlyDuringCall({ analysis }: Builder, closure: Node): boolean {
   if (syntax.isAsync(closure) || syntax.isGenerator(closure)) return false;
@@ -223,5 +233,5 @@ export function lowerClosure(b: Builder, node: ts.ArrowFunction | ts.FunctionExp
   // A closure that only runs during a call could borrow its captures.
   return runsOnlyDuringCall(b, node) && (node as ts.FunctionExpression).name === undefined
     ? b.wrap(node, bits, { code, keepers: keepersOfAll(captures) }, call, false, reason)
-    : b.own(node, bits, captures, call, reason);
+    : keptByInstances(b, node, b.own(node, bits, captures, call, reason));
 }

@@ -13,7 +13,7 @@ import { owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import type { TypeInfo } from "../types/table.ts";
 import { callApart, callbackInPlace } from "./applied-notes.ts";
-import { vouchedFor } from "./arguments.ts";
+import { vouchedFor, wrapEach } from "./arguments.ts";
 import { type Builder, keepersOfAll, type Value } from "./builder.ts";
 import { type CallSite, isHarmless } from "./call-site.ts";
 import { accessOfMaker, again, onlyNameOwners, ownNew, ownResult } from "./owned-results.ts";
@@ -100,6 +100,14 @@ function withoutIterated(b: Builder, note: MemberNote, args: readonly Node[]): M
   return isLength || isArray ? { ...note, args: ["borrowed", ...others] } : note;
 }
 
+/** The call stays where it is written, because consoles and test runners show the place that a message came from. */
+function guardAgainstReplacement(site: CallSite): void {
+  const { target } = site;
+  if (!ts.isPropertyAccessExpression(target) || !ts.isIdentifier(target.expression)) return;
+  const method = form("member", target.expression.text, target.name.text);
+  wrapEach(site, (code) => runtime("shownTo", method, code));
+}
+
 export function callNoted(site: CallSite, noted: Noted): Value {
   const { b, node } = site;
   const { analysis } = b;
@@ -161,6 +169,7 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   site.lowerCallee(apart);
   site.lowerArguments();
   if (note.lingers) b.lingering.push(...site.args.map((value) => ({ value, until: syntax.endOfChain(node) })));
+  if (note.replaceable && !apart) guardAgainstReplacement(site);
   const frees =
     note.manual === "freesReceiver" && !apart && site.receiver !== undefined && analysis.isCounted(site.receiver.node);
   if (frees) site.receiver!.code = runtime("freeing", site.receiver!.code);

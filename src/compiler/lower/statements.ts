@@ -11,7 +11,7 @@ import { lowerClassDeclaration, lowerDeclarations } from "./declarations.ts";
 import { lowerTry } from "./exceptions.ts";
 import { lower, lowerFull } from "./expressions.ts";
 import { isUsedAsValue, lowerFunction, lowerResult } from "./functions.ts";
-import { ownsProperties } from "./literals.ts";
+import { keptByInstances, ownsProperties } from "./literals.ts";
 import { lowerLoop } from "./loops.ts";
 import { boxDeclarations, captured, capturesAt, declareVariables, writeVariable } from "./variables.ts";
 
@@ -65,13 +65,14 @@ export function hoistFunctions(b: Builder, statements: readonly Node[]): Code[] 
     if (captures.length === 0 && !ownsProperties(b, node)) return mark ? [fn] : [];
     const code = b.full(node.name, () => {
       const operands = [fn, ...captures.map((each) => each.code)] as const;
-      const value = b.own(
+      const closure = b.own(
         node.name!,
         analysis.variableBits(binding),
         captures,
         owning("closure", ...operands),
         "a closure, which owns what it captures",
       );
+      const value = keptByInstances(b, node, closure);
       return writeVariable(b, node.name!, binding, value, value.code, true);
     });
     return [code];

@@ -1,6 +1,7 @@
 // Stores: to variables, fields and elements, and `delete`.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { mayBeDecorated } from "../classify/decorated.ts";
 import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import type { Qualifier } from "../classify/qualifiers.ts";
 import { assign, type Code, constant, form, NOTHING, sequence, span, splice } from "../ir/code.ts";
@@ -199,7 +200,8 @@ export function storeField(
   const ofPrivate = b.analysis.hasPlainBodies ? "store" : "storePrivate";
   const entry = ts.isPrivateIdentifier(name) ? ofPrivate : usual;
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak") {
-    const call = inModeOf(node, runtime(entry, holder.code, key, assignment(value.code)));
+    const stored = assignment(mayBeDecorated(b.analysis, name) ? runtime("published", value.code) : value.code);
+    const call = inModeOf(node, runtime(entry, holder.code, key, stored));
     return b.keep(node, call, value, { others: [holder], effect: runsCode, namesHolder: true });
   }
   b.use([holder, value], runsCode);

@@ -1,6 +1,7 @@
 // Typed arrays on a library object's memory. One that is used on the spot needs only that its owner lasts.
 import * as ts from "typescript/ast";
 import type { Node } from "typescript/ast";
+import { takesAddress } from "../classify/addresses.ts";
 import type { Code } from "../ir/code.ts";
 import { owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
@@ -14,7 +15,7 @@ function isUsedOnTheSpot({ analysis }: Builder, node: Node): boolean {
   const { parent } = outer;
   if (ts.isExpressionStatement(parent) || ts.isSpreadElement(parent)) return true;
   if (syntax.isAccess(parent) && !syntax.isCallee(parent))
-    return !analysis.isCounted(parent) || syntax.isTarget(parent);
+    return (!analysis.isCounted(parent) && !takesAddress(analysis, parent)) || syntax.isTarget(parent);
   const call = syntax.isAccess(parent) ? syntax.rewrap(parent).parent : parent;
   const note = syntax.isCall(call) ? analysis.notedAt(call)?.note : undefined;
   if (note === undefined || (note.via ?? note.args ?? note.rest ?? note.receiver ?? note.viewOf) !== undefined)

@@ -143,6 +143,7 @@ export function readAccess(trace: Trace, node: AccessNode, holders: Value): Valu
   const definition = trace.facts.definitions.constantAt(node);
   if (definition) return constant(trace, definition);
   const name = memberName(node);
+  if (trace.facts.takesAddress(node)) trace.escape(holders, { kind: "addressed", at: node });
   const noted = trace.facts.libraryRead(node, holders);
   if (noted) {
     trace.use(holders, node);

@@ -162,8 +162,9 @@ export const collections: Record<string, MemberNote> = {
     flow: "0 > result",
   }),
   ...each("ObjectConstructor Reflect", "setPrototypeOf", { result: "borrowed", args: ["borrowed", "collected"] }),
-  ...each("ObjectConstructor Reflect", "getOwnPropertyDescriptor", { result: "fresh" }),
-  ...each("ObjectConstructor", "getOwnPropertyDescriptors", { result: "freshNested" }),
+  // What a getter captures is owned by its object.
+  ...each("ObjectConstructor Reflect", "getOwnPropertyDescriptor", { result: "fresh", args: ["keptByResult"] }),
+  ...each("ObjectConstructor", "getOwnPropertyDescriptors", { result: "freshNested", args: ["keptByResult"] }),
   ...each("ObjectConstructor Reflect", "keys ownKeys getOwnPropertyNames getOwnPropertySymbols", {
     result: "fresh",
     flow: "array:",

@@ -13,6 +13,7 @@ const bytes: Record<string, MemberNote> = {
   ...each("crypto", "randomFillSync getRandomValues", { result: "borrowed", flow: "0 > result" }),
   ...each("Crypto", "getRandomValues", { result: "borrowed", flow: "0 > result" }),
   ...each("Hash Hmac", "update", {}),
+  ...each("v8", "serialize", {}),
   ...each("TextDecoder", "decode", {}),
   ...each("TextEncoder", "encodeInto", {}),
   ...each("Blob File", "constructor", {}),
@@ -164,7 +165,8 @@ export const standard: Notes = {
       flow: "given 1: 0 > foreign; 0 > 1(1); 0 > 1(this); 0{} > 1(1)",
     }),
     ...each("JSON", "parse", {}),
-    ...each("Console assert Math NumberConstructor", "*", {}),
+    ...each("Console", "*", { replaceable: true }),
+    ...each("assert Math NumberConstructor", "*", {}),
     ...each("assert", "throws doesNotThrow rejects doesNotReject", {
       args: [visits],
       flow: "0() > 0(); thrown > 1(0)",

@@ -1,7 +1,7 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
 import { addEdge, setEdge } from "../core/edges.ts";
 import { type Frame, put } from "../core/frame.ts";
-import { reclaim } from "../core/gc-owned.ts";
+import { pin, reclaim } from "../core/gc-owned.ts";
 import { disown } from "../core/hand-over.ts";
 import {
   anyHeaderOf,
@@ -265,6 +265,13 @@ export function sharesMemory(result: unknown, source: unknown): boolean {
 /** A typed array on the memory of `owner`. */
 export function view<T>(frame: Frame, slot: number, value: T, owner: unknown): T {
   put(frame, slot, viewResult(value, owner));
+  return value;
+}
+
+/** The program is about to keep the address of `value`. That is a number, so nothing shows when it is done with it. */
+export function addressed<T>(value: T): T {
+  const header = headerOf(value);
+  if (header !== undefined && (ArrayBuffer.isView(value) || header.flags & Flag.LIBRARY)) pin(header);
   return value;
 }
 

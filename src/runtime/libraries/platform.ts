@@ -29,8 +29,9 @@ export function applierFor({ notes, kinds }: Library, note: MemberNote, construc
   if (notes.name === "standard" && !makesHandles(note)) kinds = [];
   const general = applierOf(siteOf(note, kinds, { constructs }));
   if (notes.name !== "standard" || constructs) return general;
-  if (Object.keys(note).every((word) => word === "flow" || (word === "result" && note.result === "borrowed")))
-    return callDirectly;
+  const changesNothing = (word: string): boolean =>
+    word === "flow" || word === "replaceable" || (word === "result" && note.result === "borrowed");
+  if (Object.keys(note).every(changesNothing)) return callDirectly;
   const at = visitorAt(note);
   if (at === undefined) return general;
   const site = siteOf(note, kinds, { at });

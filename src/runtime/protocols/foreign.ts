@@ -4,6 +4,7 @@ import { escape, escapeUnlessManaged } from "../core/escape.ts";
 import type { Frame } from "../core/frame.ts";
 import { type Job, watchJob } from "../core/gc-owned.ts";
 import { extraOf, Flag, Header, headerOf, isObject, Kind } from "../core/header.ts";
+import { markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
 
 /** A view, the copy that stands in for it, and the bytes as they were when the two last agreed. */
@@ -107,4 +108,9 @@ export function forManual<T>(frame: Frame, slot: number, value: T): T {
   const header = headerOf(value);
   if (header !== undefined && header.flags & Flag.MANAGED) return bridged(frame, slot, value);
   return ArrayBuffer.isView(value) ? value : escapeUnlessManaged(value);
+}
+
+/** An argument for a method of the platform that only borrows it, unless `method` is something that has replaced that. */
+export function shownTo<T>(method: unknown, value: T): T {
+  return typeof markOf(method) === "object" ? value : escapeUnlessManaged(value);
 }

@@ -113,6 +113,8 @@ function takeStep(
   }
   const count = (value: unknown): Header | undefined => {
     const { done, value: inner } = value as Outcome;
+    // A `finally` has yielded, and the generator will give what it was told to return in some later step.
+    if (!done && args.length > 0 && method.name === "return") escape(args[0]);
     const pair = header !== undefined && header.flags & Flag.PAIRS && !done ? adopt(inner) : undefined;
     const reference = adopt(value);
     drop(pair);

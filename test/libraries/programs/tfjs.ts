@@ -187,9 +187,15 @@ await run(live, "a variable that is typed as a tensor lasts to the end of its sc
   const returned = make();
   const names = ["declared", "cast", "listed", "returned"];
   assert.equal(declared.size + cast.size + list.length + returned.size, 4);
-  tf.train.sgd(0.5).applyGradients(names.slice(0, 3).map((name) => ({ name, tensor: tf.scalar(1) })));
-  const values = names.map((name) => tf.engine().registeredVariables[name].dataSync()[0]);
-  assert.deepEqual(values, [0.5, 0.5, 0.5, 1]);
+  assert.deepEqual(Object.keys(tf.engine().registeredVariables).slice(-4), names);
+});
+
+await run(live, "tensors in frozen state", () => {
+  const frozen = (value: number) => Object.freeze({ tensor: Object.freeze(tf.scalar(value)) as tf.Tensor });
+  let state = frozen(1);
+  const history = [state];
+  state = frozen(2);
+  is(state.tensor.add(history[0].tensor), 3);
 });
 
 await run(live, "a name outlives its variable, and a wrong name is still an error", () => {

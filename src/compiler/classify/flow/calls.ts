@@ -181,7 +181,7 @@ export class Calls {
       call.result?.add(OPAQUE);
       return this.#connectView(note, call);
     }
-    const onlyLooks = Object.keys(note).every((word) => word === "lingers" || word === "refuse" || word === "observes");
+    const onlyLooks = Object.keys(note).every((word) => /^(lingers|refuse|observes|replaceable)$/.test(word));
     if (onlyLooks) call.result?.add(OPAQUE);
     else graph.callUnseen(graph.flagged(OPAQUE), call);
   }

@@ -127,6 +127,11 @@ export class Shape {
     return place !== undefined && (place.shapes !== undefined || (place.flags & ~UNCHECKED) !== 0);
   }
 
+  /** Whether the project reads the field by its name. */
+  isRead(name: string): boolean {
+    return (this.root.#fields?.get(name)?.targets.length ?? 0) > 0;
+  }
+
   /** The bits of a field, without making its place. */
   bitsOfField(name: string): number {
     return this.root.#fields?.get(name)?.bits ?? 0;

@@ -2,12 +2,14 @@
 import { shared } from "../../../runtime/core/shared.ts";
 import type { Argument, Call, Handle, MemberNote, TypeNote } from "../../define.ts";
 import { has, type Test } from "../recognise.ts";
-import { engine, isDisposed, isTensor, isVariable, mark, tidied, unmark } from "./engine.ts";
+import { engine, isDisposed, isTensor, isVariable, mark, tidied, unlessFrozen, unmark } from "./engine.ts";
 import { tensorStandIn, variableStandIn } from "./stand-ins.ts";
+
+const dispose = (value: Handle): void => value.dispose();
 
 const tensor: TypeNote = {
   is: isTensor,
-  free: (value) => value.dispose(),
+  free: (value) => unlessFrozen(value, dispose),
   freed: isDisposed,
   frees: ["dispose"],
   alive: () => engine()?.state.numTensors ?? 0,
@@ -125,11 +127,17 @@ const time: MemberNote = { args: [{ keep: "borrowed", callback: { result: "ignor
 /** The names that the program has given to variables, for `applyGradients`. */
 export const chosenNames = shared("tfjs.chosenNames", new Set<string>());
 
+/** A program that looks variables up by name may find any that it has named, so the engine then owns those. */
+const registry = shared("tfjs.registry", { isLookedUp: false });
+const lookedUp = (): void => void (registry.isLookedUp = true);
+
 /** Given another dtype, `variable` would leak the tensor that it casts to. */
 const variable: MemberNote = {
   via: (call) => {
     const made = tidied(call);
-    if (isVariable(made) && !/^\d+$/.test(made.name)) chosenNames.add(made.name);
+    if (!isVariable(made) || /^\d+$/.test(made.name)) return made;
+    chosenNames.add(made.name);
+    if (registry.isLookedUp) call.keep(engine(), call.own(made), `variable ${made.name}`);
     return made;
   },
 };
@@ -156,7 +164,7 @@ export const members: Record<string, MemberNote> = {
   "Engine.memory": observes,
   "Engine.state": { result: "borrowed" },
   "EngineState.numTensors": observes,
-  "Engine.registeredVariables": { ...observes, result: "borrowed" },
+  "Engine.registeredVariables": { ...observes, result: "borrowed", lookedUp },
   "Engine.profile": profile,
   "Engine.time": time,
 

@@ -27,11 +27,20 @@ export function isDisposed(tensor: Handle): boolean {
 const OUR_MARK = 1;
 
 export function mark(tensor: Handle): void {
-  tensor.kept ||= OUR_MARK;
+  unlessFrozen(tensor, (each) => (each.kept ||= OUR_MARK));
 }
 
 export function unmark(tensor: Handle): void {
-  if (tensor.kept === OUR_MARK) tensor.kept = false;
+  if (tensor.kept === OUR_MARK) unlessFrozen(tensor, (each) => (each.kept = false));
+}
+
+/** A tensor in frozen state still works, but a write to it throws. `dispose` has freed the data before it writes. */
+export function unlessFrozen(tensor: Handle, write: (tensor: Handle) => void): void {
+  try {
+    write(tensor);
+  } catch (error) {
+    if (!Object.isFrozen(tensor)) throw error;
+  }
 }
 
 /** Makes the call in a scope of its own, for one that leaves its temporaries to the caller's `tidy`. */
