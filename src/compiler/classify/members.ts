@@ -58,6 +58,7 @@ type NotesOfMember = Map<string, Map<TypeInfo | string | undefined, Noted | unde
 export class Members {
   readonly #types: Types;
   readonly #notebook: Notebook;
+  readonly #onKinds = new Map<string, Partial<Record<ShapeKind, Noted>>>();
   readonly #ofNode = new NodeMap<Noted | null>();
   readonly #notes = { call: new WeakMap<object, NotesOfMember>(), read: new WeakMap<object, NotesOfMember>() };
 
@@ -223,7 +224,10 @@ export class Members {
 
   /** The platform's method of this name on an object that the project makes. */
   noteOnKind(kind: ShapeKind, name: string): Noted | undefined {
-    return this.#standard([...OWNERS[kind], "Object"].map((owner) => `${owner}.${name}`));
+    let notes = this.#onKinds.get(name);
+    if (notes === undefined) this.#onKinds.set(name, (notes = {}));
+    if (!(kind in notes)) notes[kind] = this.#standard([...OWNERS[kind], "Object"].map((owner) => `${owner}.${name}`));
+    return notes[kind];
   }
 
   /** What a call of this name does, if it turns out to be on an emitter or an event target, or to be a global. */

@@ -22,7 +22,8 @@ const addressed: Omit<TypeNote, "is"> = {
 const lookahead: TypeNote = { ...addressed, is: has("resetState", "delete", 0) };
 
 const node: TypeNote = {
-  is: (value) => "childForFieldName" in value && "tree" in value,
+  // Every array and record in a result meets this test, and a read is much quicker than `in` on so many shapes.
+  is: (value) => value.childForFieldName !== undefined && "tree" in value,
   plain: true,
   owner: (value) => value.tree,
 };
