@@ -32,5 +32,7 @@ export function runnablePath(path: string): string {
 export function runnable(path: string, code: string): string {
   // The target lowers only what the oldest supported Node lacks: `using`, decorators and `accessor`.
   const loader = path.endsWith(".ts") ? "ts" : "js";
-  return transformSync(code, { loader, target: "node20" }).code.replaceAll('.ts";', '.js";');
+  // In sloppy mode, esbuild renames a function that is declared in a block.
+  const keepNames = path.endsWith(".cjs");
+  return transformSync(code, { loader, target: "node20", keepNames }).code.replaceAll('.ts";', '.js";');
 }

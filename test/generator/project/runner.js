@@ -30,7 +30,11 @@ globalThis.clearInterval = globalThis.clearImmediate = clearTimeout;
 function describe(error) {
   return error instanceof Error ? (error.name === "Error" ? error.message : error.name) : typeof error;
 }
-process.on("unhandledRejection", (error) => see("unhandled", describe(error)));
+process.on("unhandledRejection", (error) => {
+  // This listener is uncompiled code, so what it is given waits for the collector.
+  handles.state.needsCollector = true;
+  see("unhandled", describe(error));
+});
 process.on("rejectionHandled", () => see("handled late"));
 process.on("uncaughtException", uncaught);
 
@@ -154,6 +158,7 @@ function plan(job, wave) {
     pace,
     stage,
     Handle: handles[handle],
+    needsCollector: foreign,
     mayKeepViews: foreign && readsBuffer,
   });
   runs.push(run);
@@ -167,15 +172,15 @@ for (const job of jobs) {
 const loaded = jobs.filter((job) => job.failure === undefined);
 const waves = 1 + Math.max(...jobs.map((job) => job.chances.length));
 for (let wave = 0; wave < waves; wave++) await interleave(loaded.flatMap((job) => plan(job, wave)));
-if (compiled) await collectAll(loaded.flatMap((job) => (job.foreign ? job.runs : [])));
+if (compiled) await collectAll(loaded.flatMap((job) => job.runs.filter((run) => run.needsCollector)));
 
 resume(idle);
 const results = jobs.map(
-  ({ failure, foreign, runs }) =>
+  ({ failure, runs }) =>
     failure ??
     runs.map((run) => {
       const { throwAt, log, faults } = run;
-      return { throwAt, log, faults, live: foreign ? aliveIn(run) : run.uncollected };
+      return { throwAt, log, faults, live: run.needsCollector ? aliveIn(run) : run.uncollected };
     }),
 );
 process.stdout.write(JSON.stringify(results), () => process.exit(0));
