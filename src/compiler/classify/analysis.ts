@@ -242,7 +242,7 @@ export class Analysis {
 
   /** Whether the project may read a class, or a constructor function, out of one of its instances. */
   isReadFromInstances(node: Node): boolean {
-    return this.places.instances.get(node)?.shapes?.some((shape) => shape.isRead("constructor")) === true;
+    return this.places.instances.get(node)?.shapes?.some((shape) => shape.bitsOf("classRead") !== 0) === true;
   }
 
   /** Whether a function takes part in the return hand-off. */

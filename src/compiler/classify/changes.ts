@@ -77,7 +77,6 @@ class Comparison {
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (
         this.#places(old, now) &&
-        this.#before.isReadFromInstances(node) === this.#after.isReadFromInstances(node) &&
         this.#fields(old?.shapes?.[0].root, now?.shapes?.[0].root) &&
         this.#fields(was.shapes.get(node)?.root, is.shapes.get(node)?.root)
       );

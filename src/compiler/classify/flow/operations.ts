@@ -138,6 +138,7 @@ export class Operations extends FlowGraph {
   load(base: Value, key: Key, result: Value, isPrimitive = false): void {
     if (result === undefined) return;
     base?.onShape((shape) => (key === undefined ? shape.at("read") : shape.field(key)).flowTo(result));
+    if (key === "constructor") base?.onShape((shape) => shape.at("classRead").add(OPAQUE));
     if (isPrimitive) return;
     this.derive(base, result);
     this.#whenOpaque(base, () => this.#publishedAt(key).flowTo(result));

@@ -20,6 +20,8 @@ export type Role =
   | "escaped"
   /** Has the bits of what the objects' getters give. */
   | "getters"
+  /** Has a flag if the project reads the objects' `constructor`. */
+  | "classRead"
   /** A function's `this` and its result. `traffic` has the bits of all that the function is given or gives. */
   | "self"
   | "result"
@@ -125,11 +127,6 @@ export class Shape {
   has(name: string): boolean {
     const place = this.root.#fields?.get(name);
     return place !== undefined && (place.shapes !== undefined || (place.flags & ~UNCHECKED) !== 0);
-  }
-
-  /** Whether the project reads the field by its name. */
-  isRead(name: string): boolean {
-    return (this.root.#fields?.get(name)?.targets.length ?? 0) > 0;
   }
 
   /** The bits of a field, without making its place. */
