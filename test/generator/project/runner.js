@@ -30,23 +30,23 @@ globalThis.clearInterval = globalThis.clearImmediate = clearTimeout;
 function describe(error) {
   return error instanceof Error ? (error.name === "Error" ? error.message : error.name) : typeof error;
 }
-process.on("unhandledRejection", (error) => {
-  // This listener is uncompiled code, so what it is given waits for the collector.
-  handles.state.needsCollector = true;
-  see("unhandled", describe(error));
-});
+process.on("unhandledRejection", (error) => see("unhandled", describe(error), handOver(error)));
 process.on("rejectionHandled", () => see("handled late"));
 process.on("uncaughtException", uncaught);
 
-/** An uncaught value goes to uncompiled code, so the handle in it is no longer the program's to free. */
+/** A value that nothing catches goes to uncompiled code, so the handle in it is no longer the program's to free. */
+function handOver(error) {
+  const id = (error?.evidence ?? error)?.id;
+  handles.state.handedOver.add(id);
+  return id;
+}
+
 function uncaught(error) {
   if (handles.state.betweenRuns) {
     console.error(error);
     process.exit(1);
   }
-  const id = (error?.evidence ?? error)?.id;
-  handles.state.handedOver.add(id);
-  see("uncaught", describe(error), id);
+  see("uncaught", describe(error), handOver(error));
 }
 
 function startRun(settings) {
@@ -158,7 +158,6 @@ function plan(job, wave) {
     pace,
     stage,
     Handle: handles[handle],
-    needsCollector: foreign,
     mayKeepViews: foreign && readsBuffer,
   });
   runs.push(run);
@@ -172,15 +171,15 @@ for (const job of jobs) {
 const loaded = jobs.filter((job) => job.failure === undefined);
 const waves = 1 + Math.max(...jobs.map((job) => job.chances.length));
 for (let wave = 0; wave < waves; wave++) await interleave(loaded.flatMap((job) => plan(job, wave)));
-if (compiled) await collectAll(loaded.flatMap((job) => job.runs.filter((run) => run.needsCollector)));
+if (compiled) await collectAll(loaded.flatMap((job) => (job.foreign ? job.runs : [])));
 
 resume(idle);
 const results = jobs.map(
-  ({ failure, runs }) =>
+  ({ failure, foreign, runs }) =>
     failure ??
     runs.map((run) => {
       const { throwAt, log, faults } = run;
-      return { throwAt, log, faults, live: run.needsCollector ? aliveIn(run) : run.uncollected };
+      return { throwAt, log, faults, live: foreign ? aliveIn(run) : run.uncollected };
     }),
 );
 process.stdout.write(JSON.stringify(results), () => process.exit(0));
