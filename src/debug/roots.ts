@@ -1,5 +1,5 @@
 // What the program owns for good, and so is no leak.
-import { anyHeaderOf, Flag, type Header, isObject } from "../runtime/core/header.ts";
+import { anyHeaderOf, Flag, type Header, isObject, ownedBy } from "../runtime/core/header.ts";
 import { contentsIn, isRecord } from "../runtime/core/holders.ts";
 import type { Table } from "./graph.ts";
 
@@ -27,7 +27,7 @@ export function findRooted(table: Table, since: number): Set<Header> {
   };
   addContents(exportsOfCommonJs());
   for (const header of rooted) {
-    for (const edge of header.edges ?? []) if (edge !== undefined) rooted.add(edge);
+    for (const edge of ownedBy(header)) if (edge !== undefined) rooted.add(edge);
     const exposed = table.get(header)?.exposed?.deref();
     if (exposed !== undefined) addContents(exposed);
   }

@@ -8,7 +8,7 @@ import type { Edits, OpenProgram } from "../types/program.ts";
 import type { Analysis } from "./analysis.ts";
 import { returnsRetained, taggedConsumes } from "./annotations.ts";
 import { callsMethod, expectedMarkOf } from "./callees.ts";
-import { mayBeDecorated } from "./decorated.ts";
+import { mayBeDecorated, mayKeepInstances } from "./decorated.ts";
 import { accessKey } from "./flow/calls.ts";
 import type { Place } from "./flow/place.ts";
 import type { Shape } from "./flow/shape.ts";
@@ -77,6 +77,7 @@ class Comparison {
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (
         this.#places(old, now) &&
+        (!isClass(node) || mayKeepInstances(this.#before, node) === mayKeepInstances(this.#after, node)) &&
         this.#fields(old?.shapes?.[0].root, now?.shapes?.[0].root) &&
         this.#fields(was.shapes.get(node)?.root, is.shapes.get(node)?.root)
       );

@@ -1,6 +1,7 @@
 // Classes. An instance is counted from its first field on; a class that captures variables is also a closure.
 import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
+import { mayKeepInstances } from "../classify/decorated.ts";
 import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import { definitionOf } from "../classify/scopes.ts";
 import {
@@ -225,6 +226,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     born = runtime("born", "this", form("array", fields), ...captureCode(form("member", "this", "constructor")));
     if (base !== undefined && !isManaged && analysis.isOpaque(base))
       born = sequence([runtime("bornOver", "this")], born);
+    if (!isManaged && mayKeepInstances(analysis, node)) born = sequence([born], runtime("escape", "this"));
     if (analysis.hasPlainBodies && !hasCaptures) born = form("binary", runtime("isBornCounted", "this"), "&&", born);
     born = form("field", false, `#${b.name("arc")}`, born);
   }

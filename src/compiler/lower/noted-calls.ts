@@ -103,9 +103,8 @@ function withoutIterated(b: Builder, note: MemberNote, args: readonly Node[]): M
 /** The call stays where it is written, because consoles and test runners show the place that a message came from. */
 function guardAgainstReplacement(site: CallSite): void {
   const { target } = site;
-  if (!ts.isPropertyAccessExpression(target) || !ts.isIdentifier(target.expression)) return;
-  const method = form("member", target.expression.text, target.name.text);
-  wrapEach(site, (code) => runtime("shownTo", method, code));
+  const runsCode = syntax.contains(target, (each) => syntax.isCall(each) || ts.isAwaitExpression(each));
+  wrapEach(site, (code) => (runsCode ? runtime("escape", code) : runtime("shownTo", form("copy", target), code)));
 }
 
 export function callNoted(site: CallSite, noted: Noted): Value {

@@ -1,5 +1,5 @@
 // The cycle collector: trial deletion, from holders that lost a reference and stayed alive.
-import { deallocation, debug, Flag, type Header, type Slots } from "./header.ts";
+import { deallocation, debug, Flag, type Header, ownedBy, type Slots } from "./header.ts";
 import { FIRST_CYCLE_ALLOWANCE, isDue, MEGABYTE, pressure, repay } from "./pressure.ts";
 import { bury, dropAll, free, markDead, misuse } from "./release.ts";
 import { atTaskEnd } from "./run-loop.ts";
@@ -110,7 +110,7 @@ function scan(roots: Header[], skip: number, isEarly = false): void {
     else if (root.count > 0) outside.set(root, root.count);
   }
   for (const header of outside.keys()) {
-    for (const edge of header.edges ?? []) {
+    for (const edge of ownedBy(header)) {
       if (edge === undefined || edge.count <= 0) continue;
       if (edge.flags & skip) metOld = true;
       else outside.set(edge, (outside.get(edge) ?? edge.count) - 1);
@@ -120,7 +120,7 @@ function scan(roots: Header[], skip: number, isEarly = false): void {
   for (const [header, count] of outside) if (count > 0) alive.push(header);
   for (const header of alive) outside.delete(header);
   for (const header of alive) {
-    for (const edge of header.edges ?? []) if (edge !== undefined && outside.delete(edge)) alive.push(edge);
+    for (const edge of ownedBy(header)) if (edge !== undefined && outside.delete(edge)) alive.push(edge);
   }
   if (metOld) for (const root of roots) if (root.count > 0 && !outside.has(root)) state.deferred.add(root);
   // What is alive in the middle of a task may be garbage by its end, so an early scan marks nothing as old.
@@ -154,7 +154,7 @@ function spareObservable(garbage: Map<Header, number>): void {
     state.spared.push(header);
   }
   for (const header of spared) {
-    for (const edge of header.edges ?? []) if (edge !== undefined && garbage.delete(edge)) spared.push(edge);
+    for (const edge of ownedBy(header)) if (edge !== undefined && garbage.delete(edge)) spared.push(edge);
   }
 }
 

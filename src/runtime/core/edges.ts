@@ -230,6 +230,7 @@ function namedOf(header: Header): Header {
   if (extra.named === undefined) {
     const named = (extra.named = createBare(Flag.BOX | (header.flags & Flag.EXPOSED)));
     new Entry(() => drop(named)).link(header);
+    header.flags |= Flag.MAY_CYCLE;
   }
   return extra.named;
 }

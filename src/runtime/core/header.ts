@@ -282,3 +282,8 @@ export function attach(value: object, header: Header): void {
 export function extraOf(header: Header): Extra {
   return (header.extra ??= new Extra());
 }
+
+/** A header's edges, and the box of its named properties if it has one. */
+export function ownedBy({ edges = [], extra }: Header): Slots {
+  return extra?.named === undefined ? edges : [...edges, extra.named];
+}

@@ -1,5 +1,6 @@
 // Timers and queued callbacks: each owns its callback and arguments until it has run or is cancelled.
-import { type Frame, Reserved } from "../core/frame.ts";
+import { escapeUnlessManaged } from "../core/escape.ts";
+import type { Frame } from "../core/frame.ts";
 import { headerOf, isObject, type Slots } from "../core/header.ts";
 import { type Callable, markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
@@ -21,12 +22,14 @@ function schedule(receiver: unknown, fn: Callable, args: unknown[], repeats: boo
   if (typeof callback !== "function" || isPlain) return fn.apply(receiver, args);
   const held = args.map(retainValue);
   let key: unknown;
-  const run = function (this: unknown, ...values: unknown[]): void {
+  const run = function (this: unknown, ...values: unknown[]): unknown {
     // The callback may cancel its own timer.
-    const frame: Frame = [undefined, ...args.map(retainValue)];
+    const frame: Frame = [undefined, undefined, ...args.map(retainValue)];
     if (!repeats) cancel(key, held);
     try {
-      call(frame, Reserved.RESULT, callback, this, values);
+      const result = call(frame, 1, callback, this, values);
+      // A test's stand-in for the timer may use the result, as by awaiting it.
+      return typeof markOf(fn) === "object" ? undefined : escapeUnlessManaged(result);
     } finally {
       dropAll(frame);
     }

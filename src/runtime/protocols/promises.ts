@@ -9,7 +9,7 @@ import { hooks } from "../core/hooks.ts";
 import { borrows, type Callable } from "../core/marks.ts";
 import { drop, dropAll, dropRange, retainValue } from "../core/release.ts";
 import { call, callOther, dropQuietly, enter } from "./calls.ts";
-import { handled, rejection } from "./exceptions.ts";
+import { catchValue, handled, rejection, thrown } from "./exceptions.ts";
 
 export function promiseHeader(): Header {
   return createBare(Flag.PROMISE | Flag.UNATTACHED);
@@ -225,7 +225,7 @@ export function promiseOf(frame: Frame, slot: number, fn: Callable, receiver: un
     return promise;
   }
   const header = promiseHeader();
-  settle(header, value, fn.name === "reject" ? rejection(value) : retainValue(value));
+  settle(header, value, retainValue(fn.name === "reject" ? thrown(value) : value));
   return deliver(frame, slot, promise, header);
 }
 
@@ -236,8 +236,7 @@ function resolvers(header: Header, resolve: Resolver, reject: Resolver): Resolve
   let settled = false;
   return [resolve, reject].map((native) =>
     borrows((value) => {
-      if (!settled) settle(header, value, native === reject ? rejection(value) : retainValue(value));
-      else if (native === reject) handled(value);
+      if (!settled) settle(header, value, retainValue(native === reject ? thrown(value) : value));
       settled = true;
       native(value);
     }),
@@ -258,7 +257,9 @@ export function promiseNew(
     try {
       call([undefined], Reserved.RESULT, executor, undefined, [resolve, reject]);
     } catch (error) {
+      const reference = catchValue(error);
       reject(error);
+      drop(reference);
     }
   });
   return deliver(frame, slot, promise, header);
