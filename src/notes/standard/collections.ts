@@ -162,9 +162,8 @@ export const collections: Record<string, MemberNote> = {
     flow: "0 > result",
   }),
   ...each("ObjectConstructor Reflect", "setPrototypeOf", { result: "borrowed", args: ["borrowed", "collected"] }),
-  // What a getter captures is owned by its object.
-  ...each("ObjectConstructor Reflect", "getOwnPropertyDescriptor", { result: "fresh", args: ["keptByResult"] }),
-  ...each("ObjectConstructor", "getOwnPropertyDescriptors", { result: "freshNested", args: ["keptByResult"] }),
+  ...each("ObjectConstructor Reflect", "getOwnPropertyDescriptor", { via: "describe" }),
+  ...each("ObjectConstructor", "getOwnPropertyDescriptors", { via: "describe" }),
   ...each("ObjectConstructor Reflect", "keys ownKeys getOwnPropertyNames getOwnPropertySymbols", {
     result: "fresh",
     flow: "array:",

@@ -44,6 +44,7 @@ const error: MemberNote = {
   flow: "record: 1 >> result; 1 > result#",
 };
 const FULFILS = "unless callback 0: this[] > result[]";
+const CHECKS_ERROR = "0() > 0(); thrown > 1(0)";
 const LISTENS = "1 > this[]; event > 1(*); this > 1(this); this > result";
 
 export const standard: Notes = {
@@ -146,6 +147,8 @@ export const standard: Notes = {
       flow: "this > result",
     }),
     ...each(EMITTERS, "listeners", { result: "fresh", flow: "array: this[] > result[]" }),
+    ...each(EMITTERS, "rawListeners", { via: "listWrappers" }),
+    ...each("events EventEmitter", "getEventListeners", { via: "listWrappers" }),
 
     ...each(ERRORS, "constructor", error),
     ...each("", ERRORS, error),
@@ -167,9 +170,10 @@ export const standard: Notes = {
     ...each("JSON", "parse", {}),
     ...each("Console", "*", { replaceable: true }),
     ...each("assert Math NumberConstructor", "*", {}),
-    ...each("assert", "throws doesNotThrow rejects doesNotReject", {
-      args: [visits],
-      flow: "0() > 0(); thrown > 1(0)",
+    ...each("assert", "throws doesNotThrow", { args: [visits], flow: CHECKS_ERROR }),
+    ...each("assert", "rejects doesNotReject", {
+      args: [{ keep: "untilSettled", callback: {} }, "untilSettled"],
+      flow: CHECKS_ERROR,
     }),
     ...each("", "String Number Boolean BigInt isNaN isFinite parseInt parseFloat assert ok strict", {}),
     ...each("util/types", "*", {}),

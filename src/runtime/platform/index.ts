@@ -3,6 +3,7 @@ export { fromAsync, fromAsyncAwaited, iteratorHelper, iteratorOf, step, stepAwai
 export { promiseCatch, promiseFinally, promiseNew, promiseOf, promiseThen, promiseTry } from "../protocols/promises.ts";
 export * from "./collections.ts";
 export * from "./combinators.ts";
+export * from "./descriptors.ts";
 export * from "./functions.ts";
 export * from "./listeners.ts";
 export * from "./once.ts";

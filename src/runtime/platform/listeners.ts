@@ -1,14 +1,13 @@
 // Event listeners: the emitter or target owns each one until it is removed.
-import { escape } from "../core/escape.ts";
 import { ownerOf, setEdge } from "../core/edges.ts";
-import { escapeUnlessManaged } from "../core/escape.ts";
+import { escape, escapeUnlessManaged } from "../core/escape.ts";
 import { type Frame, put, Reserved } from "../core/frame.ts";
 import { Flag, type Header, headerOf, isObject } from "../core/header.ts";
 import { borrows, type Callable, isCompiled } from "../core/marks.ts";
 import { addToPool } from "../core/pool.ts";
 import { dropAll, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
-import { call, callDirectly } from "../protocols/calls.ts";
+import { call, callDirectly, callOther } from "../protocols/calls.ts";
 import { withEscapes } from "../protocols/foreign.ts";
 
 interface Registration {
@@ -191,6 +190,13 @@ export function emit(frame: Frame, slot: number, fn: Callable, emitter: Emitter,
 export function dispatchEvent(_frame: Frame, _slot: number, fn: Callable, target: unknown, event: unknown): unknown {
   const flags = headerOf(target)?.flags ?? Flag.EXPOSED;
   return fn.call(target, flags & Flag.EXPOSED ? escape(event) : event);
+}
+
+/** `rawListeners` and `getEventListeners`. What they give has no count, and may be called after it is removed. */
+export function listWrappers(frame: Frame, slot: number, fn: Callable, receiver: unknown, ...args: unknown[]): unknown {
+  const source = isObject(args[0]) ? args[0] : (receiver as object);
+  for (const listener of registrations.get(source)?.keys() ?? []) escape(listener);
+  return callOther(frame, slot, fn, receiver, args);
 }
 
 /** `off`, `removeListener` and `removeAllListeners`. */

@@ -1,11 +1,10 @@
 // Timers and queued callbacks: each owns its callback and arguments until it has run or is cancelled.
-import { escapeUnlessManaged } from "../core/escape.ts";
-import type { Frame } from "../core/frame.ts";
+import { type Frame, Reserved } from "../core/frame.ts";
 import { headerOf, isObject, type Slots } from "../core/header.ts";
 import { type Callable, markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
-import { call } from "../protocols/calls.ts";
+import { call, callOther } from "../protocols/calls.ts";
 
 /** By the scheduler's handle. Browsers number each kind of timer apart, so the kind is part of the key. */
 const pending = shared("timers", new Map<unknown, Slots>());
@@ -22,14 +21,12 @@ function schedule(receiver: unknown, fn: Callable, args: unknown[], repeats: boo
   if (typeof callback !== "function" || isPlain) return fn.apply(receiver, args);
   const held = args.map(retainValue);
   let key: unknown;
-  const run = function (this: unknown, ...values: unknown[]): unknown {
+  const run = function (this: unknown, ...values: unknown[]): void {
     // The callback may cancel its own timer.
-    const frame: Frame = [undefined, undefined, ...args.map(retainValue)];
+    const frame: Frame = [undefined, ...args.map(retainValue)];
     if (!repeats) cancel(key, held);
     try {
-      const result = call(frame, 1, callback, this, values);
-      // A test's stand-in for the timer may use the result, as by awaiting it.
-      return typeof markOf(fn) === "object" ? undefined : escapeUnlessManaged(result);
+      call(frame, Reserved.RESULT, callback, this, values);
     } finally {
       dropAll(frame);
     }
@@ -56,8 +53,10 @@ function cancel(key: unknown, held: Slots | undefined): void {
   dropAll(held);
 }
 
-export function timer(_frame: Frame, _slot: number, fn: Callable, receiver: unknown, ...args: unknown[]): unknown {
-  // A test's fake clock need not give its functions their names.
+export function timer(frame: Frame, slot: number, fn: Callable, receiver: unknown, ...args: unknown[]): unknown {
+  // A test's stand-in may run the callback twice, or use its result.
+  if (typeof markOf(fn) !== "object") return callOther(frame, slot, fn, receiver, args);
+  // A fake clock that was there before the runtime need not give its functions their names.
   const repeats = fn.name === "setInterval" || fn === (globalThis.setInterval as unknown);
   if (!settings.refreshes || fn.name !== "setTimeout") return schedule(receiver, fn, args, repeats);
   const handle = schedule(receiver, fn, args, true);
