@@ -146,7 +146,8 @@ export const standard: Notes = {
       result: "borrowed",
       flow: "this > result",
     }),
-    ...each(EMITTERS, "listeners", { result: "fresh", flow: "array: this[] > result[]" }),
+    // The graph does not follow listeners into an emitter that the platform made.
+    ...each(EMITTERS, "listeners", { result: "fresh", flow: "array: this[] > result[]; unknown > result[]" }),
     ...each(EMITTERS, "rawListeners", { via: "listWrappers" }),
     ...each("events EventEmitter", "getEventListeners", { via: "listWrappers" }),
 
@@ -170,6 +171,7 @@ export const standard: Notes = {
     ...each("JSON", "parse", {}),
     ...each("Console", "*", { replaceable: true }),
     ...each("assert Math NumberConstructor", "*", {}),
+    ...each("assert", "fail ifError", { args: ["collected"] }),
     ...each("assert", "throws doesNotThrow", { args: [visits], flow: CHECKS_ERROR }),
     ...each("assert", "rejects doesNotReject", {
       args: [{ keep: "untilSettled", callback: {} }, "untilSettled"],
