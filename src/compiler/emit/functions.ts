@@ -103,11 +103,12 @@ function withConvention(w: Writer, fn: FunctionCode, inner: Text): Text {
  * A generator's body does not run until its first step, but its parameters are evaluated at the call. So its frame
  * is made by defaults in a hidden rest parameter, which changes neither its `length` nor its arguments.
  */
-function withHiddenParameter(w: Writer, { unit, head, entry, list }: FunctionCode): Head {
+function withHiddenParameter(w: Writer, { unit, head, entry, list, isAsync }: FunctionCode): Head {
   const absent = w.name("value");
+  const job = isAsync ? w.runtime("generator", w.frame, "true") : w.runtime("generator", w.frame);
   const fields: Text = [
     [`${absent}: ${w.frame} = `, newFrame(w, unit), ", "],
-    [`${absent}: ${w.name("job")} = (`, w.effects(entry, ", "), w.runtime("generator", w.frame), "), "],
+    [`${absent}: ${w.name("job")} = (`, w.effects(entry, ", "), job, "), "],
   ];
   const { rest } = list;
   if (rest === undefined) return [...head, [at(list.end), [list.needsComma ? ", " : "", "...{ ", fields, "}"]]];

@@ -104,6 +104,10 @@ export const enum Flag {
   AWAITED = 67108864,
   /** Compiled code did not make this holder, so it may be a Proxy. */
   FOUND = 134217728,
+  /** Compiled code has awaited this promise, or attached to it. */
+  CONSUMED = 268435456,
+  /** This promise is known not to reject. */
+  FULFILLED = 536870912,
 }
 
 /** A list in which each element is empty or holds one reference. */

@@ -8,7 +8,7 @@ import { adopt } from "../core/holders.ts";
 import type { Callable } from "../core/marks.ts";
 import { drop, retainValue } from "../core/release.ts";
 import { callOther } from "../protocols/calls.ts";
-import { handled, rejection, thrown } from "../protocols/exceptions.ts";
+import { consume, handled, rejection, thrown } from "../protocols/exceptions.ts";
 import { iterateInto } from "../protocols/iteration.ts";
 import { deliver, escapeIfThenable, finish, promiseHeader, withResolvers } from "../protocols/promises.ts";
 
@@ -53,6 +53,7 @@ export function promiseCombine(
         const reference = retainValue(source);
         addEdge(held, reference);
         escapeIfThenable(source, reference);
+        consume(source, reference);
         const index = results.push(undefined) - 1;
         remaining++;
         Class.resolve(source).then(
@@ -62,7 +63,7 @@ export function promiseCombine(
           },
           (reason: unknown) => {
             handled(reason);
-            if (mode === "all" || mode === "race") conclude(reject, reason, rejection);
+            if (mode === "all" || mode === "race") conclude(reject, reason, () => retainValue(thrown(reason)));
             else note(index, mode === "any" ? reason : { status: "rejected", reason });
           },
         );

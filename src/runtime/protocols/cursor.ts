@@ -8,7 +8,7 @@ import { type Callable, markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
 import { callStep } from "./calls.ts";
 import { read } from "./reads.ts";
-import { catchValue } from "./exceptions.ts";
+import { catchValue, consume } from "./exceptions.ts";
 import { countPending, stepTaken } from "./generators.ts";
 
 export type Outcome = IteratorResult<unknown, unknown>;
@@ -105,7 +105,8 @@ export class Cursor {
         dropAll(held);
       },
       (error: unknown) => {
-        setAwaited(awaiting, catchValue(error), this.#closing);
+        // The loop throws this on, unless it is closing because of another error. Then nothing would catch it.
+        setAwaited(awaiting, (this.#closing ? catchValue : retainValue)(error), this.#closing);
         stepTaken(this.#header, true);
         dropAll(held);
       },
@@ -152,6 +153,7 @@ export function open(keeper: Header, source: unknown, sink: Sink, awaiting?: Fra
     awaiting === undefined || isAsync
       ? sink
       : (value, reference, closing) => {
+          consume(value, reference);
           // The engine awaits it at once, so attaching to it first changes nothing.
           if (reference !== undefined && reference.flags & Flag.PROMISE)
             void (value as Promise<unknown>).then(undefined, () => setAwaited(awaiting, retainValue(value), closing));

@@ -1,8 +1,9 @@
 // A thrown value travels with one reference, which the `catch` that receives it takes.
 import { type Frame, release, replace, Reserved, take } from "../core/frame.ts";
+import { type Job, watchJob } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
-import { type Header, headerOf } from "../core/header.ts";
-import { drop, retainValue } from "../core/release.ts";
+import { Flag, type Header, headerOf } from "../core/header.ts";
+import { drop, dropAll, retainValue } from "../core/release.ts";
 import { atTaskEnd } from "../core/run-loop.ts";
 import { shared } from "../core/shared.ts";
 
@@ -47,6 +48,29 @@ export function rethrown(frame: Frame, slot: number, value: unknown): void {
  */
 export function rejection(value: unknown): Header | undefined {
   return retainValue(thrown(value, true));
+}
+
+/**
+ * The engine is about to wait for `value`, which may be a promise. Each consumer of a rejection takes a reference out
+ * of flight, so every one after the first needs its own. Attaching for it hides nothing, as the first has attached.
+ */
+export function consume(value: unknown, header: Header | undefined): void {
+  if (header === undefined || (header.flags & (Flag.PROMISE | Flag.FULFILLED | Flag.EXPOSED)) !== Flag.PROMISE) return;
+  if (header.flags & Flag.CONSUMED) attachFor(value as Promise<unknown>, header);
+  header.flags |= Flag.CONSUMED;
+}
+
+function attachFor(promise: Promise<unknown>, header: Header): void {
+  // An earlier consumer may be the promise's last owner, and it runs first.
+  const job = watchJob<Job>({ slots: [retainValue(promise)], done: false });
+  const letGo = (): void => {
+    job.done = true;
+    dropAll(job.slots);
+  };
+  promise.then(
+    () => ((header.flags |= Flag.FULFILLED), letGo()),
+    (error: unknown) => (thrown(error), letGo()),
+  );
 }
 
 /** A compiled handler has been given the rejection `value`, which its promise owns. */

@@ -7,12 +7,14 @@ import { createBare, extraOf, Flag, type Header } from "../core/header.ts";
 import { dropRange } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { enter } from "./calls.ts";
-import { catchValue } from "./exceptions.ts";
+import { consume, rejection } from "./exceptions.ts";
 
 /** A call of a generator function. Only the running generator refers to it. */
 export interface GeneratorJob {
   slots: Frame;
   header: Header;
+  /** An async generator awaits what it yields or returns. */
+  isAsync: boolean;
   /**
    * Always true, so that `suspend` never watches this job as it does an async function's. The header owns the frame.
    */
@@ -23,11 +25,18 @@ export interface GeneratorJob {
 }
 
 /** Runs at the call, from a hidden parameter, once the arguments are in `frame`. */
-export function generator(frame: Frame): GeneratorJob {
+export function generator(frame: Frame, isAsync = false): GeneratorJob {
   const header = createBare(Flag.OPAQUE | Flag.GENERATOR | Flag.MAY_CYCLE | Flag.UNATTACHED);
   header.edges = frame;
   persist(frame);
-  const job: GeneratorJob = { slots: frame, header, suspended: true, result: undefined, resultSlot: Reserved.RESULT };
+  const job: GeneratorJob = {
+    slots: frame,
+    header,
+    isAsync,
+    suspended: true,
+    result: undefined,
+    resultSlot: Reserved.RESULT,
+  };
   const caller = enter();
   if (caller !== undefined) caller[Reserved.RESULT] = header;
   else {
@@ -51,7 +60,9 @@ const unsent = shared("unsent", [] as [unknown, Header][]);
 
 /** Wraps a value that is yielded. It lasts until the consumer has retained it. */
 export function yielded<T>(job: GeneratorJob, value: T, frame?: Frame, from?: number): T {
-  send(job, value, given(value, frame, from));
+  const reference = given(value, frame, from);
+  if (job.isAsync) consume(value, reference);
+  send(job, value, reference);
   return value;
 }
 
@@ -59,6 +70,7 @@ export function yielded<T>(job: GeneratorJob, value: T, frame?: Frame, from?: nu
 export function returned<T>(job: GeneratorJob, value: T): T {
   if (job.resultSlot === Reserved.RESULT) job.resultSlot = job.slots.push(undefined) - 1;
   assign(job.slots, job.resultSlot, (job.result = value));
+  if (job.isAsync) consume(value, job.slots[job.resultSlot]);
   persist(job.slots);
   return value;
 }
@@ -77,7 +89,7 @@ export function pause<T>(job: GeneratorJob, value?: T): T | undefined {
 
 /** An async generator's uncaught error rejects the step in progress. */
 export function failed<T>(job: GeneratorJob, error: T): T {
-  send(job, error, catchValue(error));
+  send(job, error, rejection(error));
   return error;
 }
 

@@ -9,7 +9,7 @@ import { hooks } from "../core/hooks.ts";
 import { borrows, type Callable } from "../core/marks.ts";
 import { drop, dropAll, dropRange, retainValue } from "../core/release.ts";
 import { call, callOther, dropQuietly, enter } from "./calls.ts";
-import { catchValue, handled, rejection, thrown } from "./exceptions.ts";
+import { catchValue, consume, handled, rejection, thrown } from "./exceptions.ts";
 
 export function promiseHeader(): Header {
   return createBare(Flag.PROMISE | Flag.UNATTACHED);
@@ -25,6 +25,7 @@ export function escapeIfThenable(value: unknown, header: Header | undefined): vo
 export function settle(promise: Header, value: unknown, reference: Header | undefined): void {
   if (reference === undefined) return;
   escapeIfThenable(value, reference);
+  consume(value, reference);
   if (promise.flags & Flag.EXPOSED) handOver(value, reference);
   else if (promise.count === 0) drop(reference);
   else {
@@ -90,7 +91,9 @@ export function suspend<T>(job: AsyncJob, operand: T): T {
 
 /** As `suspend`, for a counted operand, which the frame owns while it waits. */
 export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: number): T {
-  replace(job.slots, Reserved.AWAITED, given(operand, frame, from));
+  const reference = given(operand, frame, from);
+  consume(operand, reference);
+  replace(job.slots, Reserved.AWAITED, reference);
   return suspend(job, operand);
 }
 
@@ -134,6 +137,7 @@ export function watch<T>(
 function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue: unknown, onError: unknown): unknown {
   const header = promiseHeader();
   const sourceHeader = retainValue(source);
+  consume(source, sourceHeader);
   const slots: Frame = [undefined, undefined, sourceHeader, retainValue(onValue), retainValue(onError)];
   const job = watchJob({ slots, done: false });
   const reaction = (callback: unknown, fulfilled: boolean) => (input: unknown) => {
@@ -144,7 +148,7 @@ function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue
     try {
       if (typeof callback === "function") outcome = call(slots, 1, callback, undefined, [input]);
       else if (fulfilled) slots[1] = retainValue(input);
-      else throw input;
+      else throw thrown(input);
       reference = take(slots, 1);
       return outcome;
     } catch (error) {
