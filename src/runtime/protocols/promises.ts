@@ -203,15 +203,20 @@ export function promiseFinally(
   settle(header, source, retainValue(source));
   const slots: Frame = [undefined, undefined, retainValue(callback), retainValue(source)];
   const job = watchJob({ slots, done: false });
+  // If the callback fails, its error takes the place of the source's, which then reaches no handler.
+  const supersede = (): void => void source.catch(handled);
   const wrapper = (): unknown => {
     try {
       const result = typeof callback === "function" ? call(slots, 1, callback, undefined, []) : undefined;
       escapeIfThenable(result, slots[1]);
+      consume(result, slots[1]);
       // A promise that the callback returns may yet reject in the source's place.
+      if (result instanceof Promise && result.constructor === Promise) result.then(undefined, supersede);
       if (result instanceof Promise && header.count > 0) addEdge(header, take(slots, 1));
       return result;
     } catch (error) {
       settle(header, error, rejection(error));
+      supersede();
       throw error;
     } finally {
       finish(job, header, undefined, undefined);
