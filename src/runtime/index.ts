@@ -34,7 +34,7 @@ export {
 } from "./protocols/calls.ts";
 export { born, construct, forBase, isBornCounted, substitute } from "./protocols/construction.ts";
 export { park, parked, unpark } from "./protocols/defaults.ts";
-export { destructure, fresh, target } from "./protocols/destructure.ts";
+export { destructure, destructureOpaque, fresh, target } from "./protocols/destructure.ts";
 export { caught, rejected, rethrown, thrown } from "./protocols/exceptions.ts";
 export { borrowing, borrowingMethod, giving, givingMethod } from "./protocols/expected.ts";
 export { bridged, forManual, shownTo } from "./protocols/foreign.ts";

@@ -16,9 +16,8 @@ import {
   evaluatesCounted,
   mentionsCounted,
   movedDeclaration,
+  needsSource,
   onlyUnpacks,
-  readsLibraryObject,
-  readsThroughCode,
   runAsWritten,
 } from "./patterns.ts";
 import { lowerBody, scoped } from "./statements.ts";
@@ -188,10 +187,7 @@ function bindElement(b: Builder, head: Node, element: Value, counts: boolean): [
   }
   const { name } = head.declarations[0];
   if (!counts && ts.isIdentifier(name) && !bindsCounted(b, name)) return [undefined, ""];
-  if (
-    syntax.isPattern(name) &&
-    (readsThroughCode(b, name) || readsLibraryObject(b, name) || evaluatesCounted(b, name))
-  ) {
+  if (syntax.isPattern(name) && (needsSource(b, name) || evaluatesCounted(b, name))) {
     const keyword = head.flags & ts.NodeFlags.Const ? "const" : head.flags & ts.NodeFlags.Let ? "let" : "var";
     return [moved, movedDeclaration(b, keyword, name, value)];
   }

@@ -10,7 +10,7 @@ import * as syntax from "../syntax.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { lower } from "./expressions.ts";
 import { lowerAlone } from "./functions.ts";
-import { allElements, movedDeclaration, patternCode, readsLibraryObject, readsThroughCode } from "./patterns.ts";
+import { allElements, movedDeclaration, needsSource, patternCode } from "./patterns.ts";
 import { captured, variableSlot, writeVariable } from "./variables.ts";
 
 export interface Given {
@@ -46,11 +46,6 @@ function lowerDefault(b: Builder, node: Node, announced: boolean): Value {
     return counted ? runtime("parked", value.code) : value.code;
   });
   return uncounted(calls ? runtime("park", code) : code);
-}
-
-/** Whether counting a pattern's names needs the object that they are read from. */
-function needsSource(b: Builder, pattern: Node): boolean {
-  return readsThroughCode(b, pattern) || readsLibraryObject(b, pattern);
 }
 
 /** Whether a later default uses one of the pattern's names. */

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import { assign, type Code, constant, flag, form, sequence, span, splice, statements, ZERO } from "../ir/code.ts";
-import { owning } from "../ir/runtime.ts";
+import { type Invocation, owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Element, elementsOf, isAnyPattern, isArrayPattern } from "../syntax.ts";
 import { mayHaveNotes } from "./access.ts";
@@ -26,7 +26,7 @@ function shapeOf(pattern: Node): Code {
 }
 
 /** Whether the engine runs compiled code as it reads the pattern's source: an iterator, or a getter. */
-export function readsThroughCode(b: Builder, pattern: Node): boolean {
+function readsThroughCode(b: Builder, pattern: Node): boolean {
   const { analysis } = b;
   return [pattern, ...allElements(pattern).map(({ target }) => target)].some((each) => {
     if (each === undefined || !syntax.isPattern(each)) return false;
@@ -36,6 +36,16 @@ export function readsThroughCode(b: Builder, pattern: Node): boolean {
       each === pattern && elementsOf(each).every(({ key }) => key === undefined || syntax.keyOf(key) !== undefined);
     return analysis.hasGetters(each) || (!isNamed && readsLibraryObject(b, each));
   });
+}
+
+/** Whether the pattern names a getter of the project's, and only the run time can tell if its source has that getter. */
+function mayReadGetter(b: Builder, pattern: Node): boolean {
+  return (
+    ts.isObjectBindingPattern(pattern) &&
+    b.analysis.isOpaque(pattern) &&
+    readRunsCode(b, pattern) &&
+    bindsCounted(b, pattern)
+  );
 }
 
 /** Whether a loop's head declares an array pattern that takes all it needs of its source before anything else runs. */
@@ -77,14 +87,12 @@ export function bindsCounted(b: Builder, pattern: Node): boolean {
 
 /** A stand-in for `source`, from which everything that `shape` reads lasts to the end of the expression. */
 function standIn(b: Builder, node: Node, source: Value, shape: Code, quiet = false): Value {
+  return ownStandIn(b, node, source, owning("destructure", source.code, shape, flag(quiet)));
+}
+
+function ownStandIn(b: Builder, node: Node, source: Value, call: Invocation): Value {
   b.use([source], true);
-  const value = b.own(
-    node,
-    b.analysis.bitsOf(node) | COUNTED,
-    [source],
-    owning("destructure", source.code, shape, flag(quiet)),
-    "what the pattern reads",
-  );
+  const value = b.own(node, b.analysis.bitsOf(node) | COUNTED, [source], call, "what the pattern reads");
   return { code: value.code, keepers: [...source.keepers, ...value.keepers] };
 }
 
@@ -153,7 +161,9 @@ export function patternCode(
 function destructure(b: Builder, pattern: Node, node: Node, source: Value, careful: boolean): [Code, Value] {
   const given = careful
     ? standIn(b, node, source, shapeOf(pattern), syntax.isPattern(pattern) && !hasCode(pattern))
-    : source;
+    : mayReadGetter(b, pattern)
+      ? ownStandIn(b, node, source, owning("destructureOpaque", source.code))
+      : source;
   const values = [given];
   const code = patternCode(b, pattern, values, (inner, target) => {
     const value = lower(b, inner);
@@ -197,10 +207,15 @@ export function mentionsCounted(b: Builder, node: Node): boolean {
 }
 
 /** Whether the pattern may read a property of a library's object. */
-export function readsLibraryObject(b: Builder, pattern: Node): boolean {
+function readsLibraryObject(b: Builder, pattern: Node): boolean {
   if (pattern.kind !== K.ObjectBindingPattern) return false;
   const keys = elementsOf(pattern).map(({ key, target }) => syntax.keyOf(key ?? target!));
   return mayHaveNotes(b, pattern, keys) && bindsCounted(b, pattern);
+}
+
+/** Whether counting a pattern's names needs the object that they are read from. */
+export function needsSource(b: Builder, pattern: Node): boolean {
+  return readsThroughCode(b, pattern) || mayReadGetter(b, pattern) || readsLibraryObject(b, pattern);
 }
 
 /**

@@ -4,7 +4,7 @@ import type { Frame } from "../core/frame.ts";
 import { createBare, Flag, type Header, isObject } from "../core/header.ts";
 import { adopt } from "../core/holders.ts";
 import { each, isSimple } from "./iteration.ts";
-import { read } from "./reads.ts";
+import { mayBeProxy, read } from "./reads.ts";
 
 /** An array or object pattern, followed by the nested pattern, if any, for each thing that it reads in turn. */
 export type Pattern = ["array" | "object", ...(Pattern | 0)[]];
@@ -16,6 +16,11 @@ export type Pattern = ["array" | "object", ...(Pattern | 0)[]];
 export function destructure(frame: Frame, slot: number, source: unknown, shape: Pattern, quiet?: boolean): unknown {
   if (quiet && shape.length === 1 && shape[0] === "array" && isSimple(source)) return source;
   return standIn((frame[slot] = createBare(Flag.BOX)), source, shape);
+}
+
+/** As `destructure`, for an object pattern whose source may have been made by code that the compiler did not see. */
+export function destructureOpaque(frame: Frame, slot: number, source: unknown): unknown {
+  return mayBeProxy(source) ? source : destructure(frame, slot, source, ["object"]);
 }
 
 function standIn(keeper: Header, source: unknown, shape: Pattern | 0 | undefined): unknown {

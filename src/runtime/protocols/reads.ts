@@ -48,12 +48,14 @@ export function read(frame: Frame, slot: number, holder: unknown, key: PropertyK
   return value;
 }
 
-/**
- * As `read`, where `holder` may be a Proxy, whose trap may keep what a compiled getter gives it. Only a holder that
- * compiled code made is sure to be none. The getter of any other gives its result as it would to foreign code.
- */
+/** A Proxy's trap may keep what a compiled getter gives it. Only a holder that compiled code made is sure to be none. */
+export function mayBeProxy(holder: unknown): boolean {
+  return ((anyHeaderOf(holder)?.flags ?? Flag.FOUND) & Flag.FOUND) !== 0;
+}
+
+/** As `read`, but the getter of what may be a Proxy gives its result as it would to foreign code. */
 export function readOpaque(frame: Frame, slot: number, holder: unknown, key: PropertyKey): unknown {
-  if (((anyHeaderOf(holder)?.flags ?? Flag.FOUND) & Flag.FOUND) === 0) return read(frame, slot, holder, key);
+  if (!mayBeProxy(holder)) return read(frame, slot, holder, key);
   const name = isObject(key) ? propertyKey(key) : key;
   return got(frame, slot, (holder as Record<PropertyKey, unknown>)[name], holder, name);
 }
