@@ -114,14 +114,20 @@ export class Calls {
   /** In `module.f()`, `f` seldom reads `this`. If the module flowed there anyway, all of its exports could escape. */
   #receiverOf(target: Node, callee: Value, self: Value): Value {
     if (!syntax.isAccess(target) || self === undefined) return self;
-    const declaration = this.#places.fileOf(target).bindings.get(target.expression)?.declaration;
+    const { declaration, kind } = this.#places.fileOf(target).bindings.get(target.expression) ?? {};
     const initializer = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
     const isModule =
       declaration?.kind === K.NamespaceImport ||
       (initializer !== undefined && isRequire(initializer, this.#places)) ||
       this.#isGlobal(target.expression, "exports");
-    if (!isModule) return self;
+    const mayBeNamespace = kind === "import" || declaration?.kind === K.ModuleDeclaration;
+    if (!isModule && !mayBeNamespace) return self;
     const needed = this.#places.graph.place();
+    // The name may stand for a class or any other object too, so only a namespace's shape is held back.
+    if (!isModule) {
+      self.onBits(() => needed.add(self.flags));
+      self.onShape((shape) => shape.kind !== "module" && needed.addShape(shape));
+    }
     callee?.onBits((bits) => bits & READS_THIS && self.flowTo(needed));
     return needed;
   }
