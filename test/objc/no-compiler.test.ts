@@ -231,7 +231,7 @@ describe("in a process of its own", () => {
   });
 
   test("the package's root loads nothing of debug mode", () => {
-    const lines = run(`mark(globalThis[Symbol.for("tsarc.4.debug")].observer);`);
+    const lines = run(`mark(globalThis[Symbol.for("tsarc.5.debug")].observer);`);
     expect(lines).toEqual(["undefined"]);
   });
 });

@@ -36,6 +36,7 @@ const state = shared("cycles", {
 });
 
 export function suspect(header: Header): void {
+  if (header.edges === undefined && header.extra?.named === undefined) return;
   header.flags |= Flag.SUSPECT;
   const length = state.suspects.push(header);
   if (length === 1) {
@@ -125,7 +126,7 @@ function scan(roots: Header[], skip: number, isEarly = false): void {
   if (metOld) for (const root of roots) if (root.count > 0 && !outside.has(root)) state.deferred.add(root);
   // What is alive in the middle of a task may be garbage by its end, so an early scan marks nothing as old.
   if (alive.length >= LARGE && !isEarly) {
-    for (const header of alive) if (header.flags & Flag.MAY_CYCLE) header.flags |= Flag.OLD;
+    for (const header of alive) if (header.flags & Flag.OWNS_MORE) header.flags |= Flag.OLD;
     state.lastScanMs = performance.now() - start;
   }
   state.lastAlive = alive.length;

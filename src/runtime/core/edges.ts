@@ -1,4 +1,5 @@
 // What a header owns, and stores into holders.
+import { markIfCyclic } from "./cycle-marks.ts";
 import { CONTENTS, escape, escapeUnlessManaged } from "./escape.ts";
 import { type Frame, given, take } from "./frame.ts";
 import { giveToCollector } from "./gc-owned.ts";
@@ -14,8 +15,10 @@ const FEW = 8;
 
 /** Records that a library object will outlive the running call: weighs it, and runs its note's `stored`. */
 export function markStored(header: Header): void {
-  if (pressure.watching && header.kind !== undefined) weigh(header);
-  if (header.value !== undefined) header.kind?.stored?.(header.value);
+  const { kind } = header;
+  if (kind === undefined) return;
+  if (pressure.watching) weigh(header);
+  if (kind.stored !== undefined && header.value !== undefined) kind.stored(header.value);
 }
 
 /** `value` is stored where foreign code can read it. */
@@ -45,7 +48,9 @@ export function propertiesIn(object: object): unknown[] {
 /** Prepares a reference to become an edge of `owner`. */
 export function linked(owner: Header, edge: Header | undefined): Header | undefined {
   if (edge === undefined) return undefined;
-  if (edge.kind?.plain !== true || edge.edges !== undefined) owner.flags |= Flag.MAY_CYCLE;
+  edge.flags |= Flag.HELD;
+  if (edge.kind?.plain !== true || edge.edges !== undefined) owner.flags |= Flag.OWNS_MORE;
+  if (owner.flags & Flag.HELD) markIfCyclic(owner, edge);
   markStored(edge);
   return edge;
 }
@@ -166,6 +171,12 @@ export function recorderOf(holder: object, value: unknown, owner = headerOf(hold
   return header.flags & Flag.MANAGED ? ownerOf(holder) : void published(value);
 }
 
+/** Whether the header is that of an array, Map or Set that only compiled code has, and so records every store. */
+export function isOwnCollection(header: Header | undefined): header is Header {
+  const flags = header !== undefined && header.count > 0 ? header.flags : 0;
+  return (flags & (Flag.COLLECTION | Flag.EXPOSED | Flag.INTERIOR)) === Flag.COLLECTION;
+}
+
 /** The header that owns the elements of an array, Map or Set: a subclass keeps them apart from its fields. */
 export function contentsOf(header: Header): Header {
   if (header.flags & Flag.COLLECTION) return header;
@@ -178,6 +189,7 @@ export function contentsOf(header: Header): Header {
 /** As `recorderOf`, for an element of an array. */
 export function elementsOf(array: unknown[], value: unknown): Header | undefined {
   const header = readArrayStamp(array);
+  if (isOwnCollection(header) && header.edges !== undefined) return header;
   const owner = recorderOf(array, value, header !== undefined && header.count > 0 ? header : undefined);
   return owner && contentsOf(owner);
 }
@@ -230,7 +242,7 @@ function namedOf(header: Header): Header {
   if (extra.named === undefined) {
     const named = (extra.named = createBare(Flag.BOX | (header.flags & Flag.EXPOSED)));
     new Entry(() => drop(named)).link(header);
-    header.flags |= Flag.MAY_CYCLE;
+    linked(header, named);
   }
   return extra.named;
 }

@@ -1,6 +1,6 @@
 // The safe default for code that tsarc does not compile: what it is given, or can read out of that, becomes GC-owned.
 import { isMap, isSet } from "./brands.ts";
-import { edgeOf, forgetEdges, propertiesIn } from "./edges.ts";
+import { addEdge, edgeOf, forgetEdges, propertiesIn } from "./edges.ts";
 import { collectLibraryObject, giveToCollector, pin } from "./gc-owned.ts";
 import { create, debug, Flag, type Header, headerOf, type Slots } from "./header.ts";
 import { leftAlone } from "./left-alone.ts";
@@ -114,7 +114,7 @@ function guardView(view: ArrayBufferView, header: Header): void {
     const part = subarray.apply(view, range) as ArrayBufferView;
     const inner = create(part, Flag.OPAQUE | Flag.PART);
     header.count++;
-    inner.edges = [header];
+    addEdge(inner, header);
     escape(part);
     drop(inner);
     return part;

@@ -69,7 +69,7 @@ export function ease<T>(frame: Frame, slot: number, value?: T): T | undefined {
 
 /** Whether nothing but memory can tell when the value, and what it owns, is released. */
 export function isPlainMemory(header: Header | undefined): header is Header {
-  if (header === undefined || header.flags & (Flag.MANAGED | Flag.MAY_CYCLE)) return false;
+  if (header === undefined || header.flags & (Flag.MANAGED | Flag.OWNS_MORE)) return false;
   return header.kind === undefined || header.kind.plain === true;
 }
 
@@ -108,5 +108,8 @@ export function leave<T>(frame: Frame, from: number, to: number, value?: T): T |
 
 /** Marks everything in the frame as stored, because it is about to outlive the running call. */
 export function persist(frame: Frame): void {
-  for (const header of frame) if (header !== undefined) markStored(header);
+  for (let slot = 0; slot < frame.length; slot++) {
+    const header = frame[slot];
+    if (header !== undefined) markStored(header);
+  }
 }

@@ -65,7 +65,7 @@ export const enum Flag {
   GC_OWNED = 128,
   /** A call took this library object over, so tsarc must not free it. */
   HANDED_OVER = 256,
-  /** The value owns something that can own others, so it may be in a cycle. */
+  /** The value may be in a cycle, or be owned by one. */
   MAY_CYCLE = 512,
   /** The value is in the cycle collector's list of suspects. */
   SUSPECT = 1024,
@@ -100,14 +100,20 @@ export const enum Flag {
   INTERIOR = 16777216,
   /** This library object has been stored, so it adds to the memory pressure once it is measured. */
   WEIGHED = 33554432,
-  /** A promise that only the `await` of its caller has, so that nothing can look it up or read its result out of it. */
-  AWAITED = 67108864,
+  /** Another header has had an edge to this one. */
+  HELD = 67108864,
   /** Compiled code did not make this holder, so it may be a Proxy. */
   FOUND = 134217728,
   /** Compiled code has awaited this promise, or attached to it. */
   CONSUMED = 268435456,
+  /** The value has owned something other than a handle of plain memory. */
+  OWNS_MORE = 536870912,
+
+  // A small integer has no more bits, so promises share two with iterators.
+  /** A promise that only the `await` of its caller has, so that nothing can look it up or read its result out of it. */
+  AWAITED = PAIRS,
   /** This promise is known not to reject. */
-  FULFILLED = 536870912,
+  FULFILLED = LOOPED,
 }
 
 /** A list in which each element is empty or holds one reference. */
@@ -225,21 +231,19 @@ export function isObject(value: unknown): value is object {
 export function anyHeaderOf(value: unknown): Header | undefined {
   if (typeof value !== "object" || value === null)
     return typeof value === "function" ? readFunctionStamp(value) : undefined;
-  return recent.header.value === value ? recent.header : remembered(readStamp(value));
+  return readStamp(value);
 }
 
 /** The last Managed object that was looked up. Counting by hand and weak references mostly ask twice in a row. */
 const recent = { header: new Header(0, {}) };
 
-function remembered(header: Header | undefined): Header | undefined {
-  if (header !== undefined && header.flags & Flag.MANAGED) recent.header = header;
-  return header;
-}
-
 /** As `anyHeaderOf`, for manual counting and weak references, whose objects nearly always have headers. */
 export function likelyHeaderOf(value: unknown): Header | undefined {
   if (!isObject(value)) return undefined;
-  return recent.header.value === value ? recent.header : remembered(readLikelyStamp(value));
+  if (recent.header.value === value) return recent.header;
+  const header = readLikelyStamp(value);
+  if (header !== undefined && header.flags & Flag.MANAGED) recent.header = header;
+  return header;
 }
 
 /** The header of `value`, if it is counted now. */

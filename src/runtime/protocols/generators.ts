@@ -1,6 +1,7 @@
 // Generators. A dropped generator never reaches its `finally`, so its frame serves as the edges of its header.
-import { accumulate } from "../core/edges.ts";
-import { assign, type Frame, given, persist, release, replace, Reserved, take } from "../core/frame.ts";
+import { suspect } from "../core/cycles.ts";
+import { accumulate, linked } from "../core/edges.ts";
+import { assign, type Frame, given, release, replace, Reserved, take } from "../core/frame.ts";
 import { releaseWith } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
 import { createBare, extraOf, Flag, type Header } from "../core/header.ts";
@@ -15,10 +16,6 @@ export interface GeneratorJob {
   header: Header;
   /** An async generator awaits what it yields or returns. */
   isAsync: boolean;
-  /**
-   * Always true, so that `suspend` never watches this job as it does an async function's. The header owns the frame.
-   */
-  suspended: true;
   /** What the generator has returned, and the slot that owns that while `finally` blocks run. */
   result: unknown;
   resultSlot: number;
@@ -26,24 +23,30 @@ export interface GeneratorJob {
 
 /** Runs at the call, from a hidden parameter, once the arguments are in `frame`. */
 export function generator(frame: Frame, isAsync = false): GeneratorJob {
-  const header = createBare(Flag.OPAQUE | Flag.GENERATOR | Flag.MAY_CYCLE | Flag.UNATTACHED);
+  const header = createBare(Flag.OPAQUE | Flag.GENERATOR | Flag.OWNS_MORE | Flag.UNATTACHED);
   header.edges = frame;
-  persist(frame);
   const job: GeneratorJob = {
     slots: frame,
     header,
     isAsync,
-    suspended: true,
     result: undefined,
     resultSlot: Reserved.RESULT,
   };
   const caller = enter();
+  linkFrame(job);
   if (caller !== undefined) caller[Reserved.RESULT] = header;
   else {
     header.flags |= Flag.EXPOSED;
     releaseWith(job, [header]);
   }
   return job;
+}
+
+/** The frame gains edges unseen while the generator runs, so they are linked each time that it stops. */
+export function linkFrame({ header, slots, isAsync }: GeneratorJob): void {
+  for (let slot = 0; slot < slots.length; slot++) linked(header, slots[slot]);
+  // A cycle may have lost its last outside owner while a `for await` was waiting, and before it was marked.
+  if (isAsync && (header.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(header);
 }
 
 function send(job: GeneratorJob, value: unknown, reference: Header | undefined): void {
@@ -71,7 +74,7 @@ export function returned<T>(job: GeneratorJob, value: T): T {
   if (job.resultSlot === Reserved.RESULT) job.resultSlot = job.slots.push(undefined) - 1;
   assign(job.slots, job.resultSlot, (job.result = value));
   if (job.isAsync) consume(value, job.slots[job.resultSlot]);
-  persist(job.slots);
+  linkFrame(job);
   return value;
 }
 
@@ -83,7 +86,7 @@ export function resumed<T>({ slots, header }: GeneratorJob, sent?: T): T | undef
 /** The last thing before a `yield` suspends. */
 export function pause<T>(job: GeneratorJob, value?: T): T | undefined {
   if (unsent.length > 0) for (const [each, reference] of unsent.splice(0)) handOver(each, reference);
-  persist(job.slots);
+  linkFrame(job);
   return value;
 }
 

@@ -1,7 +1,7 @@
 // Promises. A promise owns its outcome. Nothing here attaches to one in a way that hides a rejection or reorders jobs.
 import { addEdge, addShown } from "../core/edges.ts";
 import { escape } from "../core/escape.ts";
-import { type Frame, given, persist, put, replace, Reserved, take } from "../core/frame.ts";
+import { type Frame, given, persist, put, release, replace, Reserved, take } from "../core/frame.ts";
 import { type Job, watchJob } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
 import { attach, createBare, Flag, type Header, isObject, type Slots } from "../core/header.ts";
@@ -10,6 +10,7 @@ import { borrows, type Callable } from "../core/marks.ts";
 import { drop, dropAll, dropRange, retainValue } from "../core/release.ts";
 import { call, callOther, dropQuietly, enter } from "./calls.ts";
 import { catchValue, consume, handled, rejection, thrown } from "./exceptions.ts";
+import { type GeneratorJob, linkFrame } from "./generators.ts";
 
 export function promiseHeader(): Header {
   return createBare(Flag.PROMISE | Flag.UNATTACHED);
@@ -56,6 +57,8 @@ export function deliver<T extends object>(frame: Frame, slot: number, promise: T
 interface AsyncJob extends Job {
   promise: Header | undefined;
   suspended: boolean;
+  /** Only a generator's job has one. */
+  header: undefined;
 }
 
 /** The first act of an async function. With `counted`, it makes its own promise's header, for its caller to attach. */
@@ -69,7 +72,7 @@ export function begin(frame: Frame, counted?: boolean): AsyncJob {
       drop(promise);
     }
   }
-  return { slots: frame, done: false, promise, suspended: false };
+  return { slots: frame, done: false, promise, suspended: false, header: undefined };
 }
 
 /** The last act of an async function. `frame[Reserved.RESULT]` owns `value`, which it returned or threw. */
@@ -80,8 +83,9 @@ export function end(job: AsyncJob, value?: unknown): void {
 }
 
 /** Wraps the operand of an `await`. */
-export function suspend<T>(job: AsyncJob, operand: T): T {
-  if (!job.suspended) {
+export function suspend<T>(job: AsyncJob | GeneratorJob, operand: T): T {
+  if (job.header !== undefined) linkFrame(job);
+  else if (!job.suspended) {
     job.suspended = true;
     persist(job.slots);
     watchJob(job);
@@ -90,7 +94,7 @@ export function suspend<T>(job: AsyncJob, operand: T): T {
 }
 
 /** As `suspend`, for a counted operand, which the frame owns while it waits. */
-export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: number): T {
+export function awaiting<T>(job: AsyncJob | GeneratorJob, operand: T, frame?: Frame, from?: number): T {
   const reference = given(operand, frame, from);
   consume(operand, reference);
   replace(job.slots, Reserved.AWAITED, reference);
@@ -99,10 +103,33 @@ export function awaiting<T>(job: AsyncJob, operand: T, frame?: Frame, from?: num
 
 /** Wraps an `await`. */
 export function resume<T>(frame: Frame, slot: number, value: T): T {
+  const awaited = frame[Reserved.AWAITED];
   if (isObject(value))
-    put(frame, slot, retainValue(value) ?? (frame[Reserved.AWAITED] ? undefined : hooks.welcome(value)));
-  replace(frame, Reserved.AWAITED, undefined);
-  return value;
+    put(frame, slot, awaited ? (takeResult(awaited, value) ?? retainValue(value)) : retainOrWelcome(value));
+  return release(frame, Reserved.AWAITED, value)!;
+}
+
+function retainOrWelcome(value: object): Header | undefined {
+  return retainValue(value) ?? hooks.welcome(value);
+}
+
+/** Takes the reference to its result out of a promise that has no other owner. */
+function takeResult(promise: Header, result: object): Header | undefined {
+  const { flags, edges, extra } = promise;
+  if (promise.count > 1 || (flags & (Flag.PROMISE | Flag.EXPOSED)) !== Flag.PROMISE || edges?.length !== 1)
+    return undefined;
+  const edge = edges[0];
+  // The promise may own another promise, or a thenable, whose result it has followed.
+  const isResult = flags & Flag.AWAITED ? edge !== undefined && isResultOf(edge, result) : extra?.shows?.[0] === result;
+  if (!isResult) return undefined;
+  promise.edges = undefined;
+  return edge;
+}
+
+/** Whether what an async function returned is also its result. A holder that is a thenable has escaped by now. */
+function isResultOf(returned: Header, result: object): boolean {
+  if (returned.value !== undefined) return returned.value === result;
+  return (returned.flags & (Flag.PROMISE | Flag.EXPOSED | Flag.LIBRARY)) === 0 && returned.extra === undefined;
 }
 
 /**
@@ -141,7 +168,7 @@ function react(frame: Frame, slot: number, source: PromiseLike<unknown>, onValue
   const slots: Frame = [undefined, undefined, sourceHeader, retainValue(onValue), retainValue(onError)];
   const job = watchJob({ slots, done: false });
   const reaction = (callback: unknown, fulfilled: boolean) => (input: unknown) => {
-    if (sourceHeader === undefined && isObject(input)) slots.push(retainValue(input) ?? hooks.welcome(input));
+    if (sourceHeader === undefined && isObject(input)) slots.push(retainOrWelcome(input));
     if (!fulfilled) handled(input);
     let outcome = input;
     let reference: Header | undefined;
