@@ -128,7 +128,8 @@ function setsEffect(role: string): MemberNote {
 /** A paint lists its effects, for whatever takes a copy of it. */
 const copiesPaint: MemberNote = {
   via: (call) => {
-    const effects = { ...call.receiver[EFFECTS] };
+    const effects = call.receiver[EFFECTS];
+    if (effects === undefined) return call.invoke();
     const copy = call.own(call.invoke());
     if (!call.isCounted(copy)) return copy;
     Object.defineProperty(copy, EFFECTS, { value: effects, configurable: true });

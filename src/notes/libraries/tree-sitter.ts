@@ -1,5 +1,5 @@
 import { defineNotes, type Handle, type MemberNote, type Notes, type TypeNote } from "../define.ts";
-import { either, has, orItsClass } from "./recognise.ts";
+import { either, has, orItsClass, type Test } from "./recognise.ts";
 import { after, copyOf, leftToFinalizer } from "./stand-ins.ts";
 
 /** Finalizers came in 0.27, along with `Language.loadSync`. An object with no language is taken to have a finalizer. */
@@ -19,7 +19,13 @@ const addressed: Omit<TypeNote, "is"> = {
   plain: true,
 };
 
-const lookahead: TypeNote = { ...addressed, is: has("resetState", "delete", 0) };
+/** Every record in a result meets these tests, and one read is much quicker than `in` on so many shapes. */
+function deletable(...names: PropertyKey[]): Test {
+  const test = has(...names);
+  return (value) => value.delete !== undefined && test(value);
+}
+
+const lookahead: TypeNote = { ...addressed, is: deletable("resetState", 0) };
 
 const node: TypeNote = {
   // Every array and record in a result meets this test, and a read is much quicker than `in` on so many shapes.
@@ -52,12 +58,12 @@ export const treeSitter: Notes = defineNotes({
   types: {
     // The types are tested in order, and nearly every result is a node.
     Node: node,
-    Parser: { ...addressed, is: has("setLanguage", "delete", 0) },
-    Tree: { ...addressed, is: has("getChangedRanges", "delete", 0) },
-    Query: { ...addressed, is: has("captures", "delete", 0) },
+    Parser: { ...addressed, is: deletable("setLanguage", 0) },
+    Tree: { ...addressed, is: deletable("getChangedRanges", 0) },
+    Query: { ...addressed, is: deletable("captures", 0) },
     LookaheadIterator: lookahead,
     TreeCursor: {
-      is: (value) => "gotoFirstChild" in value && "delete" in value && Object.hasOwn(value, "tree"),
+      is: (value) => value.delete !== undefined && "gotoFirstChild" in value && Object.hasOwn(value, "tree"),
       free: (value) => value.delete(),
       freed: (value) => (value.handles ?? [value[0], value[1], value[2]]).every((word: number) => word === 0),
       frees: ["delete"],

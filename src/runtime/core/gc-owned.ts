@@ -78,6 +78,8 @@ export function reclaim(value: object): Header | undefined {
 
 /** Releases the job's slots if it is collected unfinished. Registering is slow, so it waits for the task's end. */
 export function watchJob<J extends Job>(job: J): J {
+  const last = watch.jobs.length - 1;
+  if (last >= 0 && watch.jobs[last].done) return (watch.jobs[last] = job);
   const length = watch.jobs.push(job);
   if (length === 1) atTaskEnd("watch", registerJobs);
   else if (length >= watch.compactAt) {

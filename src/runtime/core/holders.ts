@@ -47,9 +47,10 @@ export function scanProperties(header: Header, object: object, keys: PropertyKey
 
 /** Records `collection.set(key, value)`, or with no value `collection.add(key)`. */
 export function setEntry(header: Header, key: unknown, value?: unknown): void {
-  header.keys ??= new Map();
   const keyHeader = readable(header, key, retainValue(key));
   const valueHeader = readable(header, value, retainValue(value));
+  if ((header.edges ?? keyHeader ?? valueHeader) === undefined) return;
+  header.keys ??= new Map();
   if (keyHeader !== undefined) setEdge(header, keyHeader, keyHeader);
   setEdge(header, key, valueHeader);
 }
@@ -81,11 +82,14 @@ export function adopt(value: unknown, depth = 1): Header | undefined {
   if (known !== undefined && known.flags & Flag.EXPOSED) return undefined;
   const inner = depth > 1 ? contentsIn(value).map((each) => adopt(each, depth - 1)) : undefined;
   const header = create(value, Flag.COLLECTION, undefined, known !== undefined);
-  if (isMap(value) || isSet(value)) header.flags |= Flag.KEYED;
   if (Array.isArray(value)) scanArray(header, value);
-  else if (isMap(value)) value.forEach((each, key) => setEntry(header, key, each));
-  else if (isSet(value)) value.forEach((each) => setEntry(header, each));
-  else if (isRecord(value)) scanProperties(header, value);
+  else if (isMap(value)) {
+    header.flags |= Flag.KEYED;
+    value.forEach((each, key) => setEntry(header, key, each));
+  } else if (isSet(value)) {
+    header.flags |= Flag.KEYED;
+    value.forEach((each) => setEntry(header, each));
+  } else if (isRecord(value)) scanProperties(header, value);
   else {
     header.flags = Flag.OPAQUE;
     scanProperties(header, value);
@@ -153,7 +157,8 @@ export function object<T extends object>(frame: Frame, slot: number, value: T, .
 
 /** Each capture is a box, or the value of a variable that is never reassigned. */
 export function capture(header: Header, captures: unknown[]): Header {
-  for (const each of captures) {
+  for (let index = 0; index < captures.length; index++) {
+    const each = captures[index];
     if (each instanceof Header) each.count++;
     addEdge(header, each instanceof Header ? each : retainValue(each));
   }

@@ -82,6 +82,14 @@ export function bury(header: Header): void {
 
 /** Everything that count zero means, short of releasing the edges. */
 function end(header: Header): void {
+  const { flags, kind } = header;
+  const isUsual = header.count === 0 && header.extra === undefined && debug.observer === undefined;
+  if (!isUsual || flags & (Flag.MANAGED | Flag.FREED)) return endOther(header);
+  header.flags = flags | Flag.DEAD;
+  if (kind?.free !== undefined && !kind.freed?.(header.value!)) kind.free(header.value!, header);
+}
+
+function endOther(header: Header): void {
   if (header.count < 0) return overReleased(header);
   if (header.flags & Flag.MANAGED) return deallocation.end!(header);
   markDead(header);

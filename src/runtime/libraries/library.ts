@@ -9,7 +9,7 @@ import {
   debug,
   emptySlots,
   Flag,
-  type Header,
+  Header,
   headerOf,
   isObject,
   Kind,
@@ -20,6 +20,7 @@ import { adoptArray, isRecord } from "../core/holders.ts";
 import { drop, dropAll, retainValue } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { hoisted, type Hoisted } from "../core/sites.ts";
+import { attemptStamp, readStamp } from "../core/stamp.ts";
 import { spared, takeSpare } from "./frees.ts";
 import { takeOverInstance } from "./subclass.ts";
 import { namedOwnerOf, ownerHeaderOf, sharedHeaderOf } from "./wrappers.ts";
@@ -71,6 +72,15 @@ function start(value: object, kind: Kind, kinds: readonly Kind[], flags: number,
   kind.prepare?.(value, kind, kinds);
   if (isFreed) kind.link?.(value, header, kinds);
   return header;
+}
+
+/** Starts the count of a handle whose kind is `simple`, unless it has had one. */
+export function startSimple(value: object, kind: Kind): Header | undefined {
+  if (kind.repeats && readStamp(value) !== undefined) return undefined;
+  const header = new Header(Flag.LIBRARY, value, kind);
+  if (attemptStamp(value, header)) return header;
+  kind.repeats = true;
+  return undefined;
 }
 
 /** Counts each handle in a result, and each array or record that leads to one. Returns a reference to the whole. */
@@ -165,7 +175,18 @@ export function ownResult(
 ): Header | undefined {
   if (!isObject(value)) return undefined;
   const kind = kindOf(value, kinds);
-  if (kind !== undefined) return ownHandle(value, kind, kinds, lent, consuming);
+  if (kind === undefined) return ownContainer(value, kinds, lent, consuming);
+  const isNew = kind.simple && debug.observer === undefined && !isAmong(value, kind, lent, 2);
+  return (isNew ? startSimple(value, kind) : undefined) ?? ownHandle(value, kind, kinds, lent, consuming);
+}
+
+export function ownContainer(
+  value: object,
+  kinds: readonly Kind[],
+  lent: readonly unknown[],
+  consuming = false,
+): Header | undefined {
+  if (!isContainer(value)) return retainValue(value);
   return countContainer(value, kinds, lent, (handle, each) => ownHandle(handle, each, kinds, lent, consuming));
 }
 

@@ -30,25 +30,26 @@ import { markFor } from "./noted.ts";
 import { receive, send } from "./transit.ts";
 import { freeUnused, prepareKind } from "./unseen.ts";
 
+// With `declare`, the constructor is the only function that runs, and can be inlined.
 export class NotedCall implements Call {
-  receiver: unknown;
-  args: unknown[];
-  readonly site: NotedSite;
-  readonly fn: Callable;
-  readonly frame: Frame;
+  declare receiver: unknown;
+  declare args: unknown[];
+  declare readonly site: NotedSite;
+  declare readonly fn: Callable;
+  declare readonly frame: Frame;
   /** What lives until the call returns. Most calls need none. */
-  keeper: Header | undefined;
+  declare keeper: Header | undefined;
   /** The operands that the call only borrows, if its result is owned. */
-  lent: unknown[] | undefined;
+  declare lent: unknown[] | undefined;
   /** References for the result or its promise to keep, and steps that need the result. */
-  kept: Frame | undefined;
-  unsettled: Frame | undefined;
-  afterwards: ((result: unknown) => void)[] | undefined;
+  declare kept: Frame | undefined;
+  declare unsettled: Frame | undefined;
+  declare afterwards: ((result: unknown) => void)[] | undefined;
   /** The operands whose links the call may change. */
-  changes: object[] | undefined;
-  consuming: boolean;
+  declare changes: object[] | undefined;
+  declare consuming: boolean;
   /** For each duplicate given to the call: frees it, if a throw left it unused. */
-  undo: (() => void)[] | undefined;
+  declare undo: (() => void)[] | undefined;
 
   constructor(frame: Frame, site: NotedSite, receiver: unknown, fn: Callable, args: unknown[]) {
     this.frame = frame;
@@ -57,6 +58,7 @@ export class NotedCall implements Call {
     this.fn = fn;
     this.args = args;
     this.consuming = site.note.rest === "consumed";
+    this.keeper = this.lent = this.kept = this.unsettled = this.afterwards = this.changes = this.undo = undefined;
   }
 
   get scope(): Header {

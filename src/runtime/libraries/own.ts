@@ -4,9 +4,9 @@ import { attach, debug, Flag, Header, headerOf, isObject, type Kind } from "../c
 import type { Callable } from "../core/marks.ts";
 import { drop, retainValue } from "../core/release.ts";
 import { type Hoisted, hoisted } from "../core/sites.ts";
-import { attemptStamp, readStamp } from "../core/stamp.ts";
+import { readStamp } from "../core/stamp.ts";
 import { dropQuietly } from "../protocols/calls.ts";
-import { dependResult, kindOf, ownHandle, ownResult } from "./library.ts";
+import { dependResult, kindOf, ownContainer, ownHandle, ownResult, startSimple } from "./library.ts";
 import { namedOwnerOf } from "./wrappers.ts";
 
 /** The owned result of a call that borrowed `lent`. */
@@ -56,12 +56,9 @@ function simpleKind(kinds: Hoisted<Kind[]>, value: unknown): Kind | undefined {
 
 /** Starts the count of a handle, unless it has had one. */
 function startNew(frame: Frame, slot: number, value: object, kind: Kind | undefined): boolean {
-  if (kind === undefined || (kind.repeats && readStamp(value) !== undefined)) return false;
-  const header = new Header(Flag.LIBRARY, value, kind);
-  const stamped = attemptStamp(value, header);
-  if (stamped) frame[slot] = header;
-  else kind.repeats = true;
-  return stamped;
+  const header = kind && startSimple(value, kind);
+  if (header !== undefined) frame[slot] = header;
+  return header !== undefined;
 }
 
 /** As `startNew`, but leaves the handle unstamped. */
@@ -99,7 +96,7 @@ function ownOther<T>(
   else {
     share(frame, first);
     share(frame, second);
-    frame[slot] = ownResult(value, kinds, [first, second]);
+    frame[slot] = ownContainer(value, kinds, [first, second]);
   }
   return value;
 }

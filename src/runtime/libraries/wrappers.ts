@@ -1,6 +1,6 @@
 // Objects that stand for another: a second wrapper on the same native object, or a part by which its owner is named.
 import { collectedHeaderOf } from "../core/gc-owned.ts";
-import { Flag, type Header, headerOf, isObject, type Kind } from "../core/header.ts";
+import { Flag, Header, headerOf, isObject, type Kind } from "../core/header.ts";
 import { shared } from "../core/shared.ts";
 import { writeStamp } from "../core/stamp.ts";
 
@@ -31,10 +31,16 @@ export function sharedHeaderOf(wrapper: object, kind: Kind): Header | undefined 
   return first;
 }
 
+/** The owner that was looked up last. Dependents come in long runs, with one owner. */
+const latest = { owner: new Header(0) };
+
 /** The header of an owner, which may be named by one of its parts, or by a framework's Proxy of it. */
 export function ownerHeaderOf(owner: unknown): Header | undefined {
   if (!isObject(owner)) return undefined;
-  return headerOf(owner) ?? headerOf(state.containers.get(owner)) ?? collectedHeaderOf(owner);
+  if (latest.owner.value === owner && latest.owner.count > 0) return latest.owner;
+  const own = headerOf(owner);
+  if (own !== undefined) return (latest.owner = own);
+  return headerOf(state.containers.get(owner)) ?? collectedHeaderOf(owner);
 }
 
 /** The owner that a dependent names, past any others of its kind that have no header. */

@@ -4,6 +4,7 @@ import {
   elementsOf,
   forgetEdges,
   isEdgeOf,
+  isOwnCollection,
   linked,
   propertiesIn,
   propertyKey,
@@ -201,7 +202,8 @@ export function insert(frame: Frame, slot: number, fn: Callable, collection: obj
 }
 
 function recordEntry(collection: object, key: unknown, value: unknown): void {
-  const header = recorderOf(collection, value) ?? recorderOf(collection, key);
+  const own = headerOf(collection);
+  const header = isOwnCollection(own) ? own : (recorderOf(collection, value) ?? recorderOf(collection, key));
   if (header !== undefined) setEntry(contentsOf(header), key, value);
 }
 

@@ -7,7 +7,7 @@ import { adopt, adoptArray } from "../core/holders.ts";
 import { type Callable, Compiled, isCompiled, type Mark, mark, markOf } from "../core/marks.ts";
 import { dropAll, retainValue } from "../core/release.ts";
 import { type Hoisted, hoisted, type NotedSite } from "../core/sites.ts";
-import { call, callOther, claim, expect } from "../protocols/calls.ts";
+import { call, callOther, claimed, expect } from "../protocols/calls.ts";
 
 /** The edges of an array that has only one owner, so that each element can go once the callback has had it. */
 function drainable(array: unknown, unsure: boolean | undefined): Slots | undefined {
@@ -18,48 +18,56 @@ function drainable(array: unknown, unsure: boolean | undefined): Slots | undefin
 }
 
 /** The slots of a visitor's frame that own the callback's arguments. */
-const [FIRST, SECOND] = [2, 3];
+const enum Argument {
+  FIRST = 2,
+  SECOND = 3,
+}
 
 /**
  * Wraps the callback. Only its first two arguments can be counted: the others are indices and the receiver. `held`
- * gets what lasts until the call returns: for `reduce` the latest result, and for `map` each result in turn.
+ * gets what lasts until the call returns: for `reduce` the latest result, and for `map` each result in turn. Each call
+ * of the wrapper leaves `frame` empty, unless it throws.
  */
 function visitor(
   { quiet, offers }: NotedSite,
   known: Mark | undefined,
-  note: CallbackNote,
+  { args: lasts, result: kept, indexAt }: CallbackNote,
   callback: Callable,
+  frame: Frame,
   held: Slots,
   drained?: Slots,
 ): Callable {
-  const { args: lasts, result: kept, indexAt = 0 } = note;
-  return function (...args) {
-    const frame: Frame = [undefined, undefined, undefined, undefined];
-    // The element is the argument before the index.
-    if (drained !== undefined) frame[FIRST + indexAt - 1] = drain(drained, args[indexAt] as number, args[indexAt - 1]);
-    if (offers && frame[FIRST + indexAt - 1] !== undefined) offer(frame, FIRST + indexAt - 1, undefined);
+  const run: Callable =
+    typeof known === "number"
+      ? callback
+      : function (...args) {
+          return call(frame, 1, callback, this, args, false, known);
+        };
+  return function (first, second, third) {
+    if (drained !== undefined) {
+      // The element is the argument before the index.
+      const slot = indexAt === 1 ? Argument.FIRST : Argument.SECOND;
+      frame[slot] = indexAt === 1 ? drain(drained, second as number, first) : drain(drained, third as number, second);
+      if (offers && frame[slot] !== undefined) offer(frame, slot, undefined);
+    }
     // The callback may remove its arguments from whatever holds them.
     if (!quiet) {
-      frame[FIRST] ??= retainValue(args[0]);
-      frame[SECOND] ??= retainValue(args[1]);
+      frame[Argument.FIRST] ??= retainValue(first);
+      frame[Argument.SECOND] ??= retainValue(second);
     }
-    if (lasts === "held" && (frame[FIRST] ?? frame[SECOND]) !== undefined)
-      held.push(take(frame, FIRST), take(frame, SECOND));
-    try {
-      if (known === Compiled.GIVES) expect(frame);
-      const result =
-        typeof known === "number"
-          ? claim(frame, 1, callback.apply(this, args))
-          : call(frame, 1, callback, this, args, false, known);
-      if (kept === "ignored") return result;
+    const owns = (frame[Argument.FIRST] ?? frame[Argument.SECOND]) !== undefined;
+    if (owns && lasts === "held") held.push(take(frame, Argument.FIRST), take(frame, Argument.SECOND));
+    if (known === Compiled.GIVES) expect(frame);
+    // oxlint-disable-next-line prefer-rest-params -- The engine passes `arguments` on without making an array.
+    const result: unknown = Reflect.apply(run, this, arguments);
+    if (run === callback) frame[1] = claimed(frame, result);
+    if (kept !== "ignored") {
       if (frame[1] !== undefined) markStored(frame[1]);
       if (kept === "latest") replace(held, 0, take(frame, 1));
       else held.push(take(frame, 1));
-      return result;
-    } finally {
-      expect(undefined);
-      if ((frame[1] ?? frame[FIRST] ?? frame[SECOND]) !== undefined) dropAll(frame);
     }
+    if (owns || frame[1] !== undefined) dropAll(frame);
+    return result;
   };
 }
 
@@ -90,15 +98,11 @@ export function visit(
   // A callback that counts nothing may be given the elements of an array that owns nothing as they are.
   const isPlain =
     known === undefined && headerOf(receiver) === undefined && (args.length < 2 || !headerOf(args[1 - at]));
-  if (typeof given === "function" && !isPlain && (!site.quiet || known !== Compiled.BORROWS || drained !== undefined))
-    args[at] = visitor(
-      site,
-      known,
-      note,
-      given as Callable,
-      (held = note.result === "latest" ? [undefined] : []),
-      drained,
-    );
+  const own: Frame = [undefined, undefined, undefined, undefined];
+  if (typeof given === "function" && !isPlain && (!site.quiet || known !== Compiled.BORROWS || drained !== undefined)) {
+    held = note.result === "latest" ? [undefined] : [];
+    args[at] = visitor(site, known, note, given as Callable, own, held, drained);
+  }
   const maps = fn === Array.prototype.map && Array.isArray(receiver) && receiver.constructor === Array;
   try {
     const result = Reflect.apply(fn, receiver, args);
@@ -110,6 +114,10 @@ export function visit(
     } else if (site.note.result !== undefined)
       put(frame, slot, site.note.result === "fresh" ? adopt(result) : retainValue(result));
     return result;
+  } catch (error) {
+    expect(undefined);
+    held?.push(...own);
+    throw error;
   } finally {
     dropAll(held);
   }
