@@ -33,6 +33,33 @@ const REPLACED = `const box = { image: new Image("a") };
 
 const faults = [
   {
+    name: "branches ignores the last use",
+    pass: "branches",
+    plant: neverNeededAgain,
+    body: `function pick(isNew: boolean) { const old = new Image("a"); let image = isNew ? new Image("b") : old;
+      image = image.blur(); return old.name + image.name; } pick(false);`,
+    found: /`old` is used after/,
+  },
+  {
+    name: "extracts ignores the last use",
+    pass: "extracts",
+    plant: neverNeededAgain,
+    body: `const make = () => [new Image("a")]; const all = make(); const [first] = all;
+      all.push(first.blur()); all.reverse(); console.log(first.name);`,
+    found: /`all` is used after/,
+  },
+  {
+    name: "forwards overlooks a variable",
+    pass: "forwards",
+    plant: () =>
+      vi.spyOn(Needs.prototype, "of").mockImplementation(function (slot) {
+        return slot.name === "`spare`" ? { readers: [], writers: [] } : this.slots.get(slot);
+      }),
+    body: `const soften = (image: Image) => [image, image.blur()];
+      function load() { const spare = new Image("a"); return soften(spare); } load();`,
+    found: /a unit with no frame uses one/,
+  },
+  {
     name: "borrows ignores effects",
     pass: "borrows",
     plant: noEffects,

@@ -63,6 +63,8 @@ function withConvention(w: Writer, fn: FunctionCode, inner: Text): Text {
   const { unit, hands } = fn;
   if (w.layout.sizeOf(unit) === 0 || (!hands && !unit.suspends)) return withFrame(w, unit, inner);
   const [job, result, error, caller] = ["job", "result", "error", "caller"].map((name) => w.name(name));
+  if (unit.steps.some(({ operation }) => operation.kind === "forward"))
+    return [declarations(w, unit, [[w.frame, " = ", w.runtime("enter")]], [result]), inner];
   const pending = unit.slots.find((slot) => slot.kind === "pending" && w.layout.indices.has(slot));
   const body: Text =
     pending === undefined

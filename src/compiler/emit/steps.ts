@@ -30,6 +30,7 @@ export function writeStep(w: Writer, { operation, node }: Step): Text {
       return "";
     case "borrow":
     case "evaluate":
+    case "forward":
       return operation.value;
     case "call":
       return operation.passes!.last;
@@ -53,6 +54,11 @@ export function writeStep(w: Writer, { operation, node }: Step): Text {
     case "move": {
       const { into, from, value } = operation;
       return remark("move", `to ${into.name}`, w.runtime("move", ...destination(w, into), w.indexOf(from), value));
+    }
+    case "extract": {
+      const { into, from, value } = operation;
+      const text = w.runtime("extract", ...destination(w, into), w.indexOf(from), value);
+      return remark("move", "out of a holder that is not needed again", text);
     }
     case "own": {
       const text = w.invocation(operation.call, destination(w, operation.into));

@@ -1,7 +1,7 @@
 // The operations of the IR. Lowering makes those of the first group, and only the optimiser makes the second.
 import type { Node } from "typescript/ast";
 import type { Code } from "./code.ts";
-import type { Slot } from "./graph.ts";
+import type { Slot, Step } from "./graph.ts";
 import type { CountedType, SiteReference } from "./notes.ts";
 import type { Invocation } from "./runtime.ts";
 
@@ -61,6 +61,20 @@ export interface Call extends Base<"call"> {
   callee?: Node;
   /** Set if the callee could take over an argument: the slot of each, and the code that is evaluated last. */
   passes?: { slots: readonly (Slot | undefined)[]; last: Code };
+  /** Set if a library calls back the first argument, which is written in place. */
+  callsBack?: { callback: Node; site: SiteReference };
+}
+
+/** Evaluates a value and counts nothing. It ends a branch, or another operation has put its reference in place. */
+export interface Evaluate extends Base<"evaluate"> {
+  value: Code;
+}
+
+/** One way in which `?:` or a logical operator gets its value. */
+export interface Branch {
+  step: Step<Evaluate>;
+  uses: readonly Slot[];
+  from: Slot | undefined;
 }
 
 /** Retains a value that `uses` keep alive for now. It is `fragile` if any code that runs could free it. */
@@ -73,12 +87,15 @@ export interface Load extends Fills<"load"> {
   lent: boolean;
   /** The slot that holds exactly this value, if one does. */
   from: Slot | undefined;
+  /** Set if the value is that of one of these, and no step comes in between. */
+  branches?: readonly Branch[];
 }
 
 /** Retains a value for a variable or the result, and then releases what that held. */
 export interface Store extends Fills<"store"> {
   value: Code;
   from: Slot | undefined;
+  branches?: readonly Branch[];
   /** The slot is known to be empty. */
   initialises: boolean;
 }
@@ -87,6 +104,8 @@ export interface Store extends Fills<"store"> {
 export interface Own extends Fills<"own"> {
   call: Invocation;
   remark: Omit<Remark, "offset"> | undefined;
+  /** The operation claims the result of a call that the unit has announced. */
+  isHandOff?: boolean;
 }
 
 /** As `Own`, for a value that nothing needs. */
@@ -189,8 +208,14 @@ export interface Move extends Fills<"move"> {
   initialises: boolean;
 }
 
-/** Evaluates a value and counts nothing, because an earlier operation has put its reference in the right slot. */
-export interface Evaluate extends Base<"evaluate"> {
+/** As `Load`, but takes the reference that the holder in `from` has, if nothing else owns that holder. */
+export interface Extract extends Fills<"extract"> {
+  value: Code;
+  from: Slot;
+}
+
+/** A call whose result goes straight to this unit's caller. The unit has no frame, and announces its caller's. */
+export interface Forward extends Base<"forward"> {
   value: Code;
 }
 
@@ -206,7 +231,7 @@ export interface Accept extends Fills<"accept"> {
 }
 
 type Naive = Join | Parameter | Use | Call | Load | Store | Own | Discard | Wrap | Literal | Make | Visit | Keep;
-export type Operation = Naive | Rethrow | Release | Borrow | Move | Evaluate | Offer | Accept;
+export type Operation = Naive | Evaluate | Rethrow | Release | Borrow | Move | Extract | Forward | Offer | Accept;
 
 /** The slot to which the operation gives a reference. */
 export function filledBy(operation: Operation): Slot | undefined {

@@ -11,8 +11,9 @@ function detailsOf(operation: Operation, name: Namer): (string | false)[] {
     case "parameter":
       return [name(operation.slot)];
     case "use":
-    case "call":
       return [operation.effect && "effect"];
+    case "call":
+      return [operation.effect && "effect", operation.callsBack?.site.facts.quiet === true && "lends"];
     case "offer":
       return [name(operation.from), operation.effect && "effect"];
     case "own":

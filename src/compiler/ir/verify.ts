@@ -12,6 +12,8 @@ const enum May {
   BORROW = 2,
   /** Its reference has been given up, or what it borrowed may have been freed. */
   BE_GONE = 4,
+  /** Its holder has lost a reference to an `extract`. Only further ones, straight after, may use it. */
+  BE_EMPTIED = 8,
 }
 
 type State = Map<Slot, number>;
@@ -78,6 +80,8 @@ class Paths {
         ? operation.effect && this.#loud(operation.callee)
         : "effect" in operation && operation.effect;
     if (runsOtherCode) this.#disturb(state);
+    if (operation.kind !== "extract")
+      for (const [slot, may] of state) if (may & May.BE_EMPTIED) state.set(slot, (may & May.OWN) | May.BE_GONE);
     if (operation.kind === "use" && operation.awaits) this.#disturb(state, "lent");
     // The callee may release an offered argument at once, so nothing else in the call may depend on it.
     const givenUp = givenUpBy(operation);
@@ -92,8 +96,15 @@ class Paths {
     for (const slot of operation.uses) {
       if ((state.get(slot) ?? 0) & May.BE_GONE) throw new Fault(`${slot.name} is used after its value may have gone`);
     }
-    if (operation.kind === "visit" && operation.borrows && !operation.steady && this.#loud(operation.callback))
+    const borrower = borrowingCallbackOf(operation);
+    if (borrower !== undefined && this.#loud(borrower.callback))
       throw new Fault("a callback that may release its arguments only borrows them");
+    if (operation.kind === "extract") {
+      if (!this.#lenders.isCounted(operation.from))
+        throw new Fault(`${operation.from.name} has no header to take from`);
+      state.set(operation.from, (state.get(operation.from) ?? 0) | May.BE_EMPTIED);
+      this.#orphan(operation.from, state);
+    }
     // These may keep the reference after all, so a release must still follow.
     const mayKeep = operation.kind === "offer" || operation.kind === "visit";
     for (const slot of givenUp) this.#giveUp(slot, state, mayKeep);
@@ -143,6 +154,19 @@ class Paths {
   }
 }
 
+/** The callback that the operation gives no references to its arguments, on the ground that it is quiet. */
+function borrowingCallbackOf(operation: Operation): { callback: Node | undefined } | undefined {
+  if (operation.kind === "visit") return operation.borrows && !operation.steady ? operation : undefined;
+  return operation.kind === "call" && operation.callsBack?.site.facts.quiet ? operation.callsBack : undefined;
+}
+
+/** A unit that forwards its result has its caller's frame in place of one of its own. */
+function checkForwards({ steps }: Graph): void {
+  const usesFrame = ({ operation }: Step): boolean => isOwner(operation) || /^(discard|visit)$/.test(operation.kind);
+  if (steps.some(({ operation }) => operation.kind === "forward") && steps.some(usesFrame))
+    throw new Fault("a unit with no frame uses one");
+}
+
 function givenUpBy(operation: Operation): readonly Slot[] {
   switch (operation.kind) {
     case "move":
@@ -168,6 +192,7 @@ export function verify(graphs: readonly Graph[], indices?: Indices): [Graph, str
   for (const graph of graphs) {
     const lenders = new Lenders(graph);
     try {
+      checkForwards(graph);
       new Paths(graph, lenders, loud, indices).follow();
     } catch (error) {
       if (error instanceof Fault) return [graph, error.message];

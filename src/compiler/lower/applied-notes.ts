@@ -7,13 +7,14 @@ import { COUNTED } from "../classify/flow/flags.ts";
 import type { Noted } from "../classify/members.ts";
 import type { HandleType } from "../classify/notebook.ts";
 import { form } from "../ir/code.ts";
-import type { Slot } from "../ir/graph.ts";
-import type { Visit } from "../ir/operations.ts";
+import type { Slot, Step } from "../ir/graph.ts";
+import type { Call, Visit } from "../ir/operations.ts";
 import { type Entry, type Invocation, owning } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { keepersOfAll, type Value } from "./builder.ts";
 import type { CallSite } from "./call-site.ts";
 import { siteOf } from "./noted-calls.ts";
+import { lowerReader } from "./readers.ts";
 
 /** The runtime's marks for compiled functions. */
 const [BORROWS, GIVES] = [1, 2];
@@ -64,6 +65,7 @@ export function callApart(
   kinds: HandleType[],
   bits: number,
   receiver: HandleType | undefined,
+  step: Step<Call> | undefined,
 ): Value {
   const { b, node } = site;
   const { via } = noted.note;
@@ -73,6 +75,8 @@ export function callApart(
   // `Map.set` and `Set.add` return their collection, which needs no owner if the result is dropped.
   const isCounted = (bits & COUNTED) !== 0 && !(via === "insert" && ts.isExpressionStatement(node.parent));
   const finish = (call: Invocation): Value => (isCounted ? site.owned(bits, call) : site.plain(b.discard(node, call)));
+  const reader = isCounted && via === "iteratorOf" ? lowerReader(site) : undefined;
+  if (reader !== undefined) return reader;
   if (typeof via === "string") {
     // A test checks that the platform's notes name only entry points that the runtime has.
     const entry = (awaited && /^(step|fromAsync)$/.test(via) ? `${via}Awaited` : via) as Entry;
@@ -88,7 +92,13 @@ export function callApart(
     hosted: (position !== undefined && !/^(Readonly)?(Array|Map|Set)\./.test(noted.name)) || undefined,
   };
   const known = { ...siteOf(b, noted, kinds), receiver, facts };
-  if (position === undefined) return finish(owning("noted", form("site", known), ...operands));
+  if (position === undefined) {
+    const first = site.args.length > 0 ? syntax.unwrap(site.args[0].node) : undefined;
+    const isCallback = (noted.note.args?.[0] as ArgumentNote | undefined)?.callback !== undefined;
+    if (step !== undefined && isCallback && first !== undefined && ts.isArrowFunction(first))
+      step.operation.callsBack = { callback: first, site: known };
+    return finish(owning("noted", form("site", known), ...operands));
+  }
   const visit = (into?: Slot): Visit => ({
     kind: "visit",
     into,

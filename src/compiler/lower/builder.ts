@@ -5,8 +5,8 @@ import { NOT_PLAIN, UNSURE } from "../classify/flow/flags.ts";
 import type { Binding, Unit } from "../classify/scopes.ts";
 import { type Code, form, type Span } from "../ir/code.ts";
 import { counts, type Graph, type Slot, type Step } from "../ir/graph.ts";
-import type { Access, Remark, Operation } from "../ir/operations.ts";
-import { type Invocation, runtime } from "../ir/runtime.ts";
+import type { Access, Branch, Evaluate, Remark, Operation, Own } from "../ir/operations.ts";
+import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import { isAssignment, keyOf, rewrap, unwrap } from "../syntax.ts";
 import type { FileLowering } from "./file.ts";
 import { Jumps } from "./jumps.ts";
@@ -24,6 +24,10 @@ export interface Value {
   isSteady?: boolean;
   /** The caller keeps the value alive until this unit first awaits. */
   isLent?: boolean;
+  /** The value is an iterator that is ready for its loop or pattern. Its values, or their parts, may be steady. */
+  reader?: { steady: "values" | "parts" | undefined };
+  /** The value is that of one of `all`, which meet at the step with this id. */
+  branches?: { all: readonly Branch[]; meet: number };
 }
 
 export const uncounted = (code: Code): Value => ({ code, keepers: [] });
@@ -136,6 +140,28 @@ export class Builder {
   merge(others: readonly Step[]): void {
     this.ends = [...new Set([...this.ends, ...others])];
     if (this.ends.length > 1) this.join();
+  }
+
+  /** Ends one branch of `whole`, a `?:` or a logical operator, whose value may be `value`. */
+  branch(whole: Node, node: Node, value: Value): Value {
+    if (!this.analysis.isCounted(whole)) return { ...value, branches: undefined };
+    if (this.#branchesOf(value) !== undefined) return value;
+    const step = this.step<Evaluate>(node, { kind: "evaluate", uses: [], access: "any", value: value.code });
+    return {
+      ...value,
+      code: step,
+      branches: { all: [{ step, uses: value.keepers, from: value.slot }], meet: step.id },
+    };
+  }
+
+  /** The value of `code`, which is that of one of the branches that have just met. */
+  either(code: Code, keepers: Slot[], branches: readonly Value[]): Value {
+    const all = branches.flatMap((each) => each.branches?.all ?? []);
+    return { code, keepers, branches: all.length > 0 ? { all, meet: this.graph.steps.length - 1 } : undefined };
+  }
+
+  #branchesOf({ branches }: Value): readonly Branch[] | undefined {
+    return branches?.meet === this.graph.steps.length - 1 ? branches.all : undefined;
   }
 
   slot(kind: Slot["kind"], name: string, bits: number): Slot {
@@ -251,6 +277,13 @@ export class Builder {
     }));
   }
 
+  /** Claims the result of a call that has been announced. */
+  handOff(node: Node, bits: number, operands: readonly Value[], call: Code): Value {
+    const value = this.own(node, bits, operands, owning("claim", call), "the result, handed over");
+    (this.graph.steps.at(-1)!.operation as Own).isHandOff = true;
+    return value;
+  }
+
   /** `call` leaves a reference in a variable's slot. With `node`, `tsarc explain` shows it there. */
   fill(into: Slot, call: Invocation, node?: Node, uses: Slot[] = []): Code {
     const remark = node && { operation: "retain" as const, reason: `${into.name} owns it` };
@@ -282,16 +315,19 @@ export class Builder {
   load(node: Node, into: Slot | number, source: Value, fragile: boolean, access: Access = "any"): Value {
     const slot = typeof into === "number" ? this.slot("temporary", "a temporary", into) : into;
     const { keepers: uses, code: value, slot: from, isSteady: steady = false, isLent: lent = false } = source;
+    const branches = this.#branchesOf(source);
     return {
-      code: this.step(node, { kind: "load", into: slot, uses, access, value, fragile, steady, lent, from }),
+      code: this.step(node, { kind: "load", into: slot, uses, access, value, fragile, steady, lent, from, branches }),
       keepers: [slot],
       slot,
     };
   }
 
   /** Makes `into` own `value`, which `code` evaluates to. */
-  store(node: Node, into: Slot, { keepers: uses, slot: from }: Value, code: Code, initialises = false): Code {
-    return this.step(node, { kind: "store", into, uses, access: "any", value: code, from, initialises });
+  store(node: Node, into: Slot, value: Value, code: Code, initialises = false): Code {
+    const { keepers: uses, slot: from } = value;
+    const branches = this.#branchesOf(value);
+    return this.step(node, { kind: "store", into, uses, access: "any", value: code, from, branches, initialises });
   }
 
   /** A point after `value`, or with no value in front of a statement, at which slots can be released. */

@@ -103,8 +103,11 @@ function callExact(site: CallSite, definition: syntax.FunctionNode): Value {
     });
   }
   if (!claims) return writeBack(site.plain());
-  const claim = owning("claim", announced(site, gives));
-  return writeBack(b.after(node, b.own(node, bits, isDone ? [] : site.lasting, claim, "the result, handed over")));
+  const [code, lasting] = [announced(site, gives), isDone ? [] : site.lasting];
+  const value = gives
+    ? b.handOff(node, bits, lasting, code)
+    : b.own(node, bits, lasting, owning("claim", code), "the result, handed over");
+  return writeBack(b.after(node, value));
 }
 
 /** The call's code. If the callee `gives`, the announcement wraps the last thing that is evaluated before the call. */
@@ -183,9 +186,9 @@ function callExpected(site: CallSite, bits: number): Value {
   const tested = gives ? runtime(giving, fn.code, name, awaited) : runtime(borrowing, fn.code, name);
   site.fn = { ...fn, code: tested };
   if (!gives) return site.plain();
-  const claim = owning("claim", announced(site, true));
-  if (!isResultNeeded(site)) return site.plain(b.discard(node, claim));
-  return b.after(node, b.own(node, bits, [], claim, "the result, handed over"));
+  const code = announced(site, true);
+  if (!isResultNeeded(site)) return site.plain(b.discard(node, owning("claim", code)));
+  return b.after(node, b.handOff(node, bits, [], code));
 }
 
 function isTagged(declaration: Node): boolean {

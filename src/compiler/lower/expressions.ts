@@ -5,7 +5,7 @@ import { COUNTED } from "../classify/flow/flags.ts";
 import { assign, type Code, form, sequence, span, splice, stashed } from "../ir/code.ts";
 import * as syntax from "../syntax.ts";
 import { type Chain, lowerAccess, lowerChain } from "./access.ts";
-import { type Builder, uncounted, type Value } from "./builder.ts";
+import { type Builder, keepersOfAll, uncounted, type Value } from "./builder.ts";
 import { lowerCall } from "./calls.ts";
 import { lowerClass } from "./classes.ts";
 import { lowerArray, lowerClosure, lowerObject } from "./literals.ts";
@@ -147,32 +147,34 @@ function lowerBinary(b: Builder, node: ts.BinaryExpression): Value {
   const operator = node.operatorToken.kind;
   if (ts.isAssignmentOperator(operator)) return lowerAssignment(b, node);
   if (operator !== K.CommaToken && !syntax.isLogical(node)) return lowerOperands(b, node);
-  const left = lower(b, node.left);
-  const right = operator === K.CommaToken ? lower(b, node.right) : b.maybe(() => lower(b, node.right));
+  // An object is never the value of `&&`'s left side.
+  const mayGiveLeft = operator !== K.CommaToken && operator !== K.AmpersandAmpersandToken;
+  const left = mayGiveLeft ? b.branch(node, node.left, lower(b, node.left)) : lower(b, node.left);
+  const right =
+    operator === K.CommaToken ? lower(b, node.right) : b.maybe(() => b.branch(node, node.right, lower(b, node.right)));
   const code = splice(node, [
     [node.left, left.code],
     [node.right, right.code],
   ]);
   if (operator === K.CommaToken) return { ...right, code: form("comma", code) };
-  // An object is never the value of `&&`'s left side.
-  const keepers = operator === K.AmpersandAmpersandToken ? right.keepers : [...left.keepers, ...right.keepers];
-  return { code, keepers: b.analysis.bitsOf(node) & COUNTED ? keepers : [] };
+  const branches = mayGiveLeft ? [left, right] : [right];
+  return b.either(code, b.analysis.bitsOf(node) & COUNTED ? keepersOfAll(branches) : [], branches);
 }
 
 function lowerConditional(b: Builder, node: ts.ConditionalExpression): Value {
   const condition = lower(b, node.condition);
   const branching = b.ends;
-  const whenTrue = lower(b, node.whenTrue);
+  const whenTrue = b.branch(node, node.whenTrue, lower(b, node.whenTrue));
   const ends = b.ends;
   b.ends = branching;
-  const whenFalse = lower(b, node.whenFalse);
+  const whenFalse = b.branch(node, node.whenFalse, lower(b, node.whenFalse));
   b.merge(ends);
   const code = splice(node, [
     [node.condition, condition.code],
     [node.whenTrue, whenTrue.code],
     [node.whenFalse, whenFalse.code],
   ]);
-  return { code, keepers: [...new Set([...whenTrue.keepers, ...whenFalse.keepers])] };
+  return b.either(code, [...new Set([...whenTrue.keepers, ...whenFalse.keepers])], [whenTrue, whenFalse]);
 }
 
 /** A value that is needed twice: its code for the first time, and for later ones. */

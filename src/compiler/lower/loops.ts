@@ -114,7 +114,7 @@ function lowerEach(
   const simple = !ts.isForOfStatement(node) || (!awaits && analysis.isArrayLike(expression));
   const region = b.open();
   let source = lower(b, expression);
-  if (!simple && analysis.bitsOf(expression) & COUNTED) {
+  if (!simple && analysis.bitsOf(expression) & COUNTED && source.reader === undefined) {
     const iterable = source;
     const cursor = b.own(
       expression,
@@ -139,7 +139,8 @@ function lowerEach(
   const element: Value = {
     code: "",
     keepers: source.keepers,
-    isSteady: simple && analysis.isSteady(expression, undefined),
+    isSteady: simple ? analysis.isSteady(expression, undefined) : source.reader?.steady === "values",
+    reader: source.reader,
   };
   let head: Code | undefined;
   const lowerPass = (): Code =>

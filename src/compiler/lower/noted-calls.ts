@@ -76,6 +76,17 @@ function isCallable({ analysis }: Builder, node: Node): boolean {
   );
 }
 
+/** Whether the call at most consumes its operands. The library gets duplicates, or handles that are still counted. */
+function onlyConsumes(b: Builder, { note, indirect }: Noted, args: readonly Node[]): boolean {
+  const words = [note.receiver, note.rest, ...(note.args ?? [])];
+  return (
+    !indirect &&
+    (note.via ?? note.holds ?? note.manual) === undefined &&
+    words.every((word) => isBorrowed(word) || word === "consumed") &&
+    !args.some((each) => isCallable(b, each))
+  );
+}
+
 /** What the receiver must turn out to be, if it comes from foreign code and so may be a stub. */
 function guardOf({ b: { analysis }, target, node }: CallSite): HandleType | undefined {
   if (!syntax.isAccess(target) || node.kind === K.NewExpression || !(analysis.bitsOf(target.expression) & FOREIGN))
@@ -181,13 +192,13 @@ export function callNoted(site: CallSite, noted: Noted): Value {
     const sources = noted.name.endsWith("assign") ? args.slice(1) : undefined;
     if (!ts.isSpreadElement(args[0])) site.args[0].code = qualifiedHolder(b, args[0], site.args[0].code, sources);
   }
-  const plainMemory =
+  const hasPlainOperands =
     !builtIn &&
-    !general &&
-    !apart &&
     [site.receiver, ...site.args].every(
       (each) => each === undefined || (analysis.bitsOf(each.node) & (NOT_PLAIN | UNSURE)) === 0 || each.isView,
     );
+  const plainMemory = hasPlainOperands && !general && !apart;
+  const isQuiet = plainMemory || (hasPlainOperands && guard === undefined && onlyConsumes(b, { ...noted, note }, args));
   if (apart && note.via === "push" && args.length === 1 && !ts.isSpreadElement(args[0])) {
     const [element] = site.args;
     const call = runtime("append", site.fn.code, site.self, element.code);
@@ -201,11 +212,11 @@ export function callNoted(site: CallSite, noted: Noted): Value {
   const inspects = !counts && !hidesFree && (plainMemory || (!general && onlyViews && isHarmless(site)));
   const ownsResult = counts && note.result === "owned" && note.via !== "transfer" && node.kind !== K.NewExpression;
   const access = inspects ? "inspects" : ownsResult && plainMemory ? accessOfMaker(site, kinds) : "any";
-  site.run(!(plainMemory || note.via === "push" || (note.via === undefined && isHarmless(site))), access);
+  const step = site.run(!(isQuiet || note.via === "push" || (note.via === undefined && isHarmless(site))), access);
 
   if (note.via === "transfer")
     return site.owned(bits | COUNTED, owning("transfer", form("types", kinds), site.code()), "taken over");
-  if (apart) return callApart(site, { ...noted, note }, kinds, bits, guard);
+  if (apart) return callApart(site, { ...noted, note }, kinds, bits, guard, step);
   if (!counts) return site.plain();
   if (analysis.isBridge(node)) return vouchedFor(b, node, { code: site.code(), keepers: keepersOfAll(site.operands) });
   if (note.result === "fresh") return site.owned(bits, owning("fresh", site.code()), "a new holder");

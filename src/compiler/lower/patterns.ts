@@ -241,7 +241,8 @@ export function bindNames(b: Builder, name: Node, source: Value): Code[] {
       const call = owning("got", binding.name, source.code, constant(property));
       value = b.own(node, bits, [source], call, "whatever it turns out to be");
     } else if (isInitialised(binding) && b.variables.has(binding) && !analysis.isBoxed(binding)) {
-      value.isSteady = node === name && source.isSteady;
+      const isPart = node.parent === name && fallbacks === 0 && source.reader?.steady === "parts";
+      value.isSteady = isPart || (node === name && source.isSteady);
       return [b.load(node, b.variables.get(binding)!, value, true, fallbacks === 0 ? "reads" : "any").code];
     }
     return [writeVariable(b, node, binding, value, value.code, isInitialised(binding) && value.slot !== undefined)];
@@ -257,7 +258,7 @@ export function declarePattern(
 ): [pattern: Code, source: Code, counting: Code | undefined] {
   const counted = bindsCounted(b, pattern);
   const careful =
-    readsThroughCode(b, pattern) ||
+    (readsThroughCode(b, pattern) && source.reader === undefined) ||
     (counted && hasCode(pattern) && source.code !== "" && b.analysis.isCounted(pattern));
   const readsLibrary = readsLibraryObject(b, pattern);
   const stash = readsLibrary ? b.stash() : "";

@@ -3,7 +3,10 @@ import { counts, type Graph } from "../ir/graph.ts";
 import type { Summaries } from "../summarise/index.ts";
 import { findAwaited } from "./awaited.ts";
 import { borrowLocals, borrowRetains } from "./borrows.ts";
+import { storeInBranches } from "./branches.ts";
 import { borrowCursors } from "./cursors.ts";
+import { extractLastReads } from "./extracts.ts";
+import { forwardResults } from "./forwards.ts";
 import { releaseAfterLastUse } from "./last-use.ts";
 import { dropLocalHolders } from "./local-holders.ts";
 import { dropDependents, narrowCalls } from "./looks.ts";
@@ -32,6 +35,7 @@ export const OPTIMISED: Record<string, Pass> = {
   moves: eachUnit(moveLastUses),
   borrows: eachUnit(borrowRetains),
   // Last uses are known only once borrows have extended them.
+  branches: eachUnit(storeInBranches),
   "last reads": eachUnit(moveLastReads),
   drains: eachUnit(drainLastVisits),
   offers: offerLastArguments,
@@ -39,5 +43,7 @@ export const OPTIMISED: Record<string, Pass> = {
   dependents: eachUnit(dropDependents),
   unshared: eachUnit(findUnshared),
   awaited: eachUnit(findAwaited),
+  extracts: eachUnit(extractLastReads),
+  forwards: eachUnit(forwardResults),
   "last use": eachUnit(releaseAfterLastUse),
 };

@@ -6,7 +6,7 @@ import { filledBy, takenBy } from "../ir/operations.ts";
 import { dropReleases } from "./rewrites.ts";
 
 /** The operations that take little time, and allocate nothing of a library's. */
-const BRIEF = /^(join|borrow|evaluate|load|store|move|keep|literal|wrap|use|release)$/;
+const BRIEF = /^(join|borrow|evaluate|load|extract|store|move|keep|literal|wrap|use|release)$/;
 const MAX_BRIEF = 24;
 
 /** Whether anything that could use the memory runs between `from` and the slot's usual release. */

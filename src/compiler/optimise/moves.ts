@@ -23,7 +23,7 @@ export function lastUses(graph: Graph, known?: Needs, isOptional = false): (step
   };
 }
 
-function moving(operation: Load | Store, from: Slot): Move {
+export function moving(operation: Load | Store, from: Slot): Move {
   const { into, uses, access, value } = operation;
   return {
     kind: "move",

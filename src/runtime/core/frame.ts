@@ -1,6 +1,6 @@
 // A running function's hidden slots. Each is empty or holds one reference, so cleaning up needs no special cases.
-import { markStored } from "./edges.ts";
-import { Flag, type Header, headerOf, type Slots } from "./header.ts";
+import { isOwnCollection, markStored } from "./edges.ts";
+import { Flag, type Header, headerOf, isObject, type Slots } from "./header.ts";
 import { drop, dropRange, retainValue } from "./release.ts";
 import { shared } from "./shared.ts";
 
@@ -55,6 +55,23 @@ export function assign<T>(frame: Frame, slot: number, value: T): T {
 export function move<T>(frame: Frame, to: number, from: number, value: T): T {
   replace(frame, to, take(frame, from));
   return value;
+}
+
+/** How many of a holder's edges are worth searching, in place of a lookup and a retain. */
+const MAX_SEARCHED = 8;
+
+/** As `retain`, for a value that is read from the holder in `frame[from]`, which is not needed again. */
+export function extract<T>(frame: Frame, slot: number, from: number, value: T): T {
+  const holder = frame[from];
+  const edges = isOwnCollection(holder) && holder.count === 1 && isObject(value) ? holder.edges : undefined;
+  for (let index = 0; edges !== undefined && index < edges.length && index < MAX_SEARCHED; index++) {
+    const edge = edges[index];
+    // The order in which anything else dies can be seen.
+    if (edge?.value !== value || edge!.kind?.plain !== true) continue;
+    frame[slot] = take(edges, index);
+    return value;
+  }
+  return retain(frame, slot, value);
 }
 
 export function release<T>(frame: Frame, slot: number, value?: T): T | undefined {

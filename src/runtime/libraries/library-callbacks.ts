@@ -14,9 +14,15 @@ import { step } from "../protocols/iteration.ts";
 import { consume, mapHandles, ownResult } from "./library.ts";
 
 /** Wraps `fn` for a library to call. The results that it holds are edges of `keeper`. */
-export function libraryCallback(fn: unknown, note: CallbackNote, kinds: Kind[], keeper: Header): unknown {
+export function libraryCallback(
+  fn: unknown,
+  note: CallbackNote,
+  kinds: Kind[],
+  keeper: Header,
+  lends = false,
+): unknown {
   if (typeof fn !== "function") return fn;
-  const wrapper = wrapCallback(fn, note, keeper, (frame, receiver, args) => {
+  const wrapper = wrapCallback(fn, note, keeper, lends, (frame, receiver, args) => {
     // The callback may remove itself from whatever holds it.
     frame.push(retainValue(fn));
     for (const [index, arg] of args.entries()) {

@@ -1,6 +1,6 @@
 // Library objects: counting the handles in what a noted call gives, and giving up those that it takes.
 import { addEdge, setEdge } from "../core/edges.ts";
-import { type Frame, put } from "../core/frame.ts";
+import { type Frame, put, take } from "../core/frame.ts";
 import { pin, reclaim } from "../core/gc-owned.ts";
 import { disown } from "../core/hand-over.ts";
 import {
@@ -217,13 +217,17 @@ export function depend<T>(frame: Frame, slot: number, kinds: Hoisted<Kind[]>, va
   return value;
 }
 
-/** A result that others own, in arrays or records that may be new. */
-export function borrowResult(value: unknown, kinds: readonly Kind[]): Header | undefined {
-  return kinds.length === 0 ? retainValue(value) : countResult(value, kinds, [], retainWrapper);
-}
-
-function retainWrapper(handle: object, kind: Kind): Header | undefined {
-  return sharedHeaderOf(handle, kind) && retainValue(handle);
+/**
+ * A result that others own, in arrays or records that may be new. `spare` are references that are about to be released.
+ * The result takes those that it meets in order, as when a library has mapped a tree with a callback.
+ */
+export function borrowResult(value: unknown, kinds: readonly Kind[], spare?: Slots): Header | undefined {
+  if (kinds.length === 0) return retainValue(value);
+  let next = 0;
+  return countResult(value, kinds, [], (handle, kind) => {
+    const header = sharedHeaderOf(handle, kind);
+    return header !== undefined && header === spare?.[next] ? take(spare, next++) : retained(header);
+  });
 }
 
 /** A reference to a view or a bound method, which keeps `owner`. */

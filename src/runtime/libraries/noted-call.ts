@@ -91,7 +91,8 @@ export class NotedCall implements Call {
     }
     this.lent?.push(value);
     if (note.callback !== undefined && isFunction) {
-      if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope);
+      const lends = this.site.quiet === true && value === this.args[0];
+      if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope, lends);
       const keeper = createBare(Flag.BOX);
       addEdge(keeper, retainValue(value));
       const wrapper = libraryCallback(value, note.callback, kinds, keeper) as object;
@@ -130,7 +131,7 @@ export class NotedCall implements Call {
     else if (note.result === "view") header = viewResult(result, this.receiver);
     else if (note.result === "fresh") header = adopt(result);
     else if (note.result === "freshNested") header = adopt(result, 2);
-    else if (note.result === "borrowed") header = borrowResult(result, kinds);
+    else if (note.result === "borrowed") header = borrowResult(result, kinds, this.keeper?.edges);
     const viewed = note.viewOf === undefined ? undefined : this.args[note.viewOf];
     if (headerOf(viewed) !== undefined && sharesMemory(result, viewed)) header ??= viewResult(result, viewed);
     if (note.returns !== undefined) mark(result, markFor(siteOf({ result: "owned", ...note.returns }, kinds)));

@@ -180,7 +180,7 @@ export function mutate(frame: Frame, slot: number, fn: Callable, array: unknown[
     if (fn === Array.prototype.sort) {
       scanArray(before, array);
       if (before.edges !== undefined || isCompiled(args[0]))
-        args[0] = wrapCallback(args[0], { result: "ignored" }, before);
+        args[0] = wrapCallback(args[0], { result: "ignored" }, before, true);
     }
     const result = callDirectly(frame, slot, fn, array, args);
     if (header !== undefined) scanArray(header, array);

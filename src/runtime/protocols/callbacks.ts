@@ -10,16 +10,20 @@ import { call } from "./calls.ts";
 /** Makes the call, and leaves a reference to its result in `frame[1]`. It may add what must last for it to `frame`. */
 export type Invoke = (frame: Frame, receiver: unknown, args: unknown[]) => unknown;
 
-/** Wraps `fn`. What the note says is held becomes an edge of `keeper`. */
-export function wrapCallback(fn: unknown, note: CallbackNote, keeper: Header, invoke?: Invoke): unknown {
+/**
+ * Wraps `fn`. What the note says is held becomes an edge of `keeper`. With `lends`, nothing can release the arguments
+ * while it runs.
+ */
+export function wrapCallback(fn: unknown, note: CallbackNote, keeper: Header, lends = false, invoke?: Invoke): unknown {
   if (typeof fn !== "function") return fn;
+  const retains = note.args === "held" || (note.args !== "owned" && !lends);
   let latest: Header | undefined;
   return borrows(function (this: unknown, ...args: unknown[]): unknown {
     const frame: Frame = [undefined, undefined];
     try {
       // The callback may remove its arguments from whatever holds them.
-      for (let index = 0; index < args.length; index++) {
-        const header = note.args === "owned" ? undefined : retainValue(args[index]);
+      for (let index = 0; retains && index < args.length; index++) {
+        const header = retainValue(args[index]);
         if (note.args === "held") addEdge(keeper, header);
         else if (header !== undefined) frame.push(header);
       }

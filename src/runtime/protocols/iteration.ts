@@ -1,6 +1,6 @@
 // Iteration: `for…of`, spread, `yield*`, and the standard library's iterators.
 import { escape } from "../core/escape.ts";
-import { addEdge, setEdgeAt, show } from "../core/edges.ts";
+import { accumulate, addEdge, setEdgeAt, show } from "../core/edges.ts";
 import { type Frame, put } from "../core/frame.ts";
 import { createBare, Flag, type Header, headerOf, isObject, recreate } from "../core/header.ts";
 import { adopt, list } from "../core/holders.ts";
@@ -141,6 +141,25 @@ export function iteratorOf(frame: Frame, slot: number, method: Callable, collect
   }
   put(frame, slot, own[1]);
   return iterator;
+}
+
+/** What takes an iterator's values. An `unpacking` loop keeps only the elements of each. */
+export type ReaderUse = "loop" | "unpacking" | "pattern";
+
+/** As `iteratorOf`, for an iterator that is used on the spot, while its collection is kept alive. Gives what to iterate. */
+export function reader(frame: Frame, slot: number, method: Callable, collection: object, use: ReaderUse): unknown {
+  const [array, map, set] = [Array.prototype, Map.prototype, Set.prototype];
+  const givesValues = method === map.keys || method === map.values || method === array.values || method === set.values;
+  if (givesValues || (use === "unpacking" && (method === map.entries || method === array.entries)))
+    return method.call(collection);
+  const iterator = iteratorOf(frame, slot, method, collection);
+  const own: Frame = [undefined];
+  const source =
+    use === "pattern"
+      ? each((own[0] = createBare(Flag.BOX)), iterator)
+      : iterate(own, 0, iterator, false, use === "unpacking");
+  accumulate(frame, slot, own[0]);
+  return source;
 }
 
 /** An iterator helper, or `Iterator.from`. A lazy one owns its source, its callback and its latest value. */
