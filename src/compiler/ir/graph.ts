@@ -15,6 +15,8 @@ export interface Slot {
   unsure: boolean;
   /** The slot starts with the caller's argument, and has no reference until something is stored in it. */
   startsLent: boolean;
+  /** The slot is a temporary of the expression that ends its unit. It is a `variable`, as a `finally` releases it. */
+  endsUnit?: boolean;
   /** The ids of the first and last steps within which the slot exists. */
   first: number;
   last: number;

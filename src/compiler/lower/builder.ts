@@ -351,7 +351,7 @@ export class Builder {
     const region = this.open();
     const value = lower();
     const temporaries = this.temporariesSince(region.count);
-    if (leaves) for (const slot of temporaries) slot.kind = "variable";
+    if (leaves) for (const slot of temporaries) Object.assign(slot, { kind: "variable", endsUnit: true });
     const code = temporaries.length === 0 || leaves ? value : this.point(node, value, temporaries);
     this.close(region);
     return code;

@@ -37,7 +37,8 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
   const lastsAnyway = (source: Slot, steps: readonly Step[]): boolean => {
     if (source.kind === "parameter" || !(source.plain || source.unsure) || isNeededAnyway(source, steps)) return true;
     const [writer, ...others] = needs.of(source).writers;
-    return others.length === 0 && writer !== undefined && isSteady(writer, steps);
+    if (others.length > 0 || writer === undefined) return false;
+    return (writer.operation.kind === "load" && writer.operation.lent && !everAwaits) || isSteady(writer, steps);
   };
   const isSteady = (step: Step, steps: readonly Step[]): boolean =>
     step.operation.kind === "load" &&
@@ -58,7 +59,7 @@ export function borrowRetains(graph: Graph, summaries: Summaries, considers?: (l
     // A variable that is not plain memory lasts to the end of its scope, as only what the caller lends is sure to.
     const lent = operation.kind === "load" && operation.lent;
     const isLent = !fragile && !(lent && everAwaits) && sources.every(({ kind }) => kind === "parameter");
-    if (slot.kind === "variable" && !(slot.plain ? sources.every(costsNothing) : isLent)) continue;
+    if (slot.kind === "variable" && !slot.endsUnit && !(slot.plain ? sources.every(costsNothing) : isLent)) continue;
     // A temporary that is not plain memory lasts to the end of its expression, however soon it was last needed.
     if (!slot.plain && fragile) {
       if (slot.last - step.id > MAX_RANGE) continue;
