@@ -69,6 +69,10 @@ function editRow(): Promise<Row> {
 export async function* compilerRows(): AsyncGenerator<Row> {
   yield checkRow("typed", largeProject(LINES));
   yield checkRow("untyped", untypedProject(LINES));
+  // Nothing in those can break a rule. With a tag that could, the check has to analyse them.
+  const tagged = { "tagged.ts": "/** @consumes value */\nexport function take(value: unknown): void {}\n" };
+  yield checkRow("typed, analysed", { ...largeProject(LINES), ...tagged });
+  yield checkRow("untyped, analysed", { ...untypedProject(LINES), ...tagged });
   yield runRow();
   yield editRow();
 }

@@ -5,6 +5,7 @@ import { builtinNotes } from "../notes/builtin.ts";
 import type { Notes } from "../notes/define.ts";
 import { standardNotes } from "../notes/standard/index.ts";
 import { type CompiledFile, type Diagnostic, type ProjectOptions, UsageError } from "./api.ts";
+import { mayBreakRules } from "./check/at-stake.ts";
 import { checkNotes } from "./check/notes.ts";
 import type { Analysis } from "./classify/analysis.ts";
 import { unchangedFiles } from "./classify/changes.ts";
@@ -51,6 +52,7 @@ export class Project {
   }
 
   diagnostics(): Diagnostic[] {
+    if (this.#analysis === undefined && !mayBreakRules(this.program, this.#notes)) return [];
     return this.program.sources.flatMap((source) => this.#check(source).diagnostics);
   }
 
@@ -91,10 +93,13 @@ export class Project {
 
   /** Takes in files that changed on disk. Returns the files whose output or diagnostics are different now. */
   update(paths: string[]): string[] {
+    if (this.#analysis === undefined) {
+      this.program.update(paths, undefined);
+      return this.files;
+    }
     // Printing needs the checker that is about to be replaced.
-    const printed = this.#analysis === undefined ? [] : this.program.sources;
-    const before = new Map(printed.map((source) => [source.fileName, this.#print(source)]));
-    const unchanged = this.#reanalyse(paths);
+    const before = new Map(this.program.sources.map((source) => [source.fileName, this.#print(source)]));
+    const unchanged = this.#reanalyse(this.#analysis, paths);
     for (const known of [this.#checked, this.#compiled])
       for (const source of known.keys()) if (!unchanged.has(source)) known.delete(source);
     const text = (file?: CompiledFile): string => JSON.stringify([file?.code, file?.diagnostics]);
@@ -105,11 +110,10 @@ export class Project {
   }
 
   /** Returns the files whose output still stands. */
-  #reanalyse(paths: string[]): Set<SourceFile> {
-    const before = this.#analysis;
-    const edits = this.program.update(paths, before?.types.inUse);
+  #reanalyse(before: Analysis, paths: string[]): Set<SourceFile> {
+    const edits = this.program.update(paths, before.types.inUse);
     this.#analysis = undefined;
-    if (before === undefined || edits === undefined) return new Set();
+    if (edits === undefined) return new Set();
     before.typing.update(edits);
     this.#analysis = classify(this.program, before.typing, this.#options);
     return unchangedFiles(this.program, before, this.#analysis, edits);
