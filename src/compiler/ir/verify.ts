@@ -163,8 +163,13 @@ function borrowingCallbackOf(operation: Operation): { callback: Node | undefined
 /** A unit that forwards its result has its caller's frame in place of one of its own. */
 function checkForwards({ steps }: Graph): void {
   const usesFrame = ({ operation }: Step): boolean => isOwner(operation) || /^(discard|visit)$/.test(operation.kind);
-  if (steps.some(({ operation }) => operation.kind === "forward") && steps.some(usesFrame))
-    throw new Fault("a unit with no frame uses one");
+  const forward = steps.find(({ operation }) => operation.kind === "forward");
+  if (forward === undefined) return;
+  if (steps.some(usesFrame)) throw new Fault("a unit with no frame uses one");
+  const later = new Set(forward.next.filter((step) => step !== forward.handler));
+  for (const step of later) for (const next of step.next) later.add(next);
+  if ([...later].some(({ operation }) => /^(call|forward)$/.test(operation.kind)))
+    throw new Fault("a unit goes on after it has forwarded its result");
 }
 
 function givenUpBy(operation: Operation): readonly Slot[] {

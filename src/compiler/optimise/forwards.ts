@@ -13,6 +13,9 @@ export function forwardResults(graph: Graph): void {
   // What a Managed object's uncompiled caller gets depends on the name of the function that hands it over.
   if (claim.kind !== "own" || !claim.isHandOff || !claim.into.plain) return;
   if (result.kind !== "move" || result.from !== claim.into || result.into.kind !== "result") return;
+  // Between a variable and its `return`, code could use the value, throw, or make another.
+  if (claim.into.kind !== "temporary" && !claim.into.endsUnit) return;
+  if (graph.steps.some(({ id, operation }) => id > users[0].id && operation.kind === "call")) return;
   users[0].operation = { kind: "forward", uses: claim.uses, access: claim.access, value: claim.call.operands[0]! };
   users[1].operation = { kind: "evaluate", uses: [], access: "any", value: result.value };
 }
