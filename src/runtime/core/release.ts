@@ -15,7 +15,11 @@ export function retainValue(value: unknown): Header | undefined {
 export function drop(header: Header | undefined): void {
   if (header === undefined) return;
   if (--header.count <= 0) destroy(header);
-  else if ((header.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(header);
+  else suspectIfMarked(header);
+}
+
+export function suspectIfMarked(header: Header): void {
+  if ((header.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(header);
 }
 
 export const OVER_RELEASED = "was over-released: it has no reference left. Release once for each new, copy or retain.";
@@ -150,7 +154,7 @@ function destroyGraph(root: Header): void {
       if (edge === undefined) continue;
       edges[remaining] = undefined;
       if (--edge.count <= 0) header = edge;
-      else if ((edge.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(edge);
+      else suspectIfMarked(edge);
     }
   }
   if (errors !== undefined) throw errors[0];

@@ -1,11 +1,10 @@
 // Generators. A dropped generator never reaches its `finally`, so its frame serves as the edges of its header.
-import { suspect } from "../core/cycles.ts";
 import { accumulate, linked } from "../core/edges.ts";
 import { assign, type Frame, given, release, replace, Reserved, take } from "../core/frame.ts";
 import { releaseWith } from "../core/gc-owned.ts";
 import { handOver } from "../core/hand-over.ts";
 import { createBare, extraOf, Flag, type Header } from "../core/header.ts";
-import { dropRange } from "../core/release.ts";
+import { dropRange, suspectIfMarked } from "../core/release.ts";
 import { shared } from "../core/shared.ts";
 import { enter } from "./calls.ts";
 import { consume, rejection } from "./exceptions.ts";
@@ -46,7 +45,7 @@ export function generator(frame: Frame, isAsync = false): GeneratorJob {
 export function linkFrame({ header, slots, isAsync }: GeneratorJob): void {
   for (let slot = 0; slot < slots.length; slot++) linked(header, slots[slot]);
   // A cycle may have lost its last outside owner while a `for await` was waiting, and before it was marked.
-  if (isAsync && (header.flags & (Flag.MAY_CYCLE | Flag.SUSPECT)) === Flag.MAY_CYCLE) suspect(header);
+  if (isAsync) suspectIfMarked(header);
 }
 
 function send(job: GeneratorJob, value: unknown, reference: Header | undefined): void {

@@ -7,7 +7,7 @@ import { handOver } from "../core/hand-over.ts";
 import { attach, createBare, Flag, type Header, isObject, type Slots } from "../core/header.ts";
 import { hooks } from "../core/hooks.ts";
 import { borrows, type Callable } from "../core/marks.ts";
-import { drop, dropAll, dropRange, retainValue } from "../core/release.ts";
+import { drop, dropAll, dropRange, retainValue, suspectIfMarked } from "../core/release.ts";
 import { call, callOther, dropQuietly, enter } from "./calls.ts";
 import { catchValue, consume, handled, rejection, thrown } from "./exceptions.ts";
 import { type GeneratorJob, linkFrame } from "./generators.ts";
@@ -31,8 +31,14 @@ export function settle(promise: Header, value: unknown, reference: Header | unde
   else if (promise.count === 0) drop(reference);
   else {
     if ((promise.flags & Flag.AWAITED) === 0) addShown(promise, value);
-    addEdge(promise, reference);
+    keepOutcome(promise, reference);
   }
+}
+
+/** The reference may be the last one from outside to a cycle that it closes, as in `this.ready = this.load()`. */
+function keepOutcome(promise: Header, reference: Header | undefined): void {
+  addEdge(promise, reference);
+  suspectIfMarked(promise);
 }
 
 /** Ends a job, then settles its promise. The job lets go first, so that a value with no other owner is seen as such. */
@@ -239,7 +245,7 @@ export function promiseFinally(
       consume(result, slots[1]);
       // A promise that the callback returns may yet reject in the source's place.
       if (result instanceof Promise && result.constructor === Promise) result.then(undefined, supersede);
-      if (result instanceof Promise && header.count > 0) addEdge(header, take(slots, 1));
+      if (result instanceof Promise && header.count > 0) keepOutcome(header, take(slots, 1));
       return result;
     } catch (error) {
       settle(header, error, rejection(error));
