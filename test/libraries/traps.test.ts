@@ -7,7 +7,7 @@ import { runProgram } from "../support/precompiled.ts";
 const programs = [
   { name: "opencv", cases: 12 },
   { name: "manifold", cases: 8 },
-  { name: "jax", cases: 21 },
+  { name: "jax", cases: 22 },
   { name: "crossing", cases: 6 },
   { name: "tfjs", cases: 49 },
 ];

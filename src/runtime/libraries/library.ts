@@ -58,7 +58,7 @@ function isAmong(value: object, kind: Kind, lent: readonly unknown[], depth: num
   return false;
 }
 
-function retained(header: Header | undefined): Header | undefined {
+export function retained(header: Header | undefined): Header | undefined {
   if (header !== undefined) header.count++;
   return header;
 }

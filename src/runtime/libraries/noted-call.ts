@@ -1,7 +1,7 @@
 // One call of a library in progress: what its note's words do to each operand, and what a `via` can ask for.
 import { escape } from "../core/escape.ts";
 import type { Argument, ArgumentNote, Call, CallbackNote, Keep } from "../../notes/define.ts";
-import { addEdge, ownerOf, setEdge } from "../core/edges.ts";
+import { addEdge, isOwnCollection, ownerOf, setEdge } from "../core/edges.ts";
 import { type Frame } from "../core/frame.ts";
 import { releaseWith } from "../core/gc-owned.ts";
 import { disown } from "../core/hand-over.ts";
@@ -23,6 +23,7 @@ import {
   kindOf,
   mapHandles,
   ownResult,
+  retained,
   sharesMemory,
   viewResult,
 } from "./library.ts";
@@ -92,6 +93,7 @@ export class NotedCall implements Call {
     this.lent?.push(value);
     if (note.callback !== undefined && isFunction) {
       const lends = this.site.quiet === true && value === this.args[0];
+      if (keep === "borrowed" && !lends && kinds.length > 0) this.holdContents();
       if (keep === "borrowed") return libraryCallback(value, note.callback, kinds, this.scope, lends);
       const keeper = createBare(Flag.BOX);
       addEdge(keeper, retainValue(value));
@@ -113,6 +115,17 @@ export class NotedCall implements Call {
       if (!Object.is(prepared, options[key])) options = { ...options, [key]: prepared };
     }
     return options;
+  }
+
+  /** The library may read an argument's contents first, and use them after its callback has replaced them. */
+  holdContents(): void {
+    const holders = new Set(this.args.map(headerOf).filter(isOwnCollection));
+    for (const { edges = [] } of holders) {
+      for (const edge of edges) {
+        if (isOwnCollection(edge)) holders.add(edge);
+        else if (edge !== undefined) addEdge(this.scope, retained(edge));
+      }
+    }
   }
 
   keepReference(keep: Keep, header: Header | undefined): void {

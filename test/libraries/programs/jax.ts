@@ -166,6 +166,12 @@ await run(live, "trees", () => {
   is(params.w, [1, 2, 3]);
 });
 
+await run(live, "a tree whose leaf is replaced while it is mapped", () => {
+  const params = { first: vector(), rest: [vector().mul(2)] };
+  const mapped = tree.map((leaf: np.Array) => ((params.rest[0] = vector()), leaf.add(1)), params);
+  is(mapped.rest[0], [3, 5, 7]);
+});
+
 await run(live, "grad: arguments used twice or never, captures and auxiliary results", () => {
   const [x, scale] = [vector(), vector()];
   const f = (a: np.Array, _unused: np.Array) => a.mul(a).mul(scale).sum();
