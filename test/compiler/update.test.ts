@@ -24,10 +24,12 @@ const files = {
     export class Frame { constructor(public image: Image) {} show(change: () => void) { console.log(this.image, change()); } }
     export function each(all: Image[], act: (all: Image[]) => void) { for (const one of all) { act(all); console.log(one); } }
     export class Bag<T> { value?: T; put(value: T) { this.value = value; } }
+    export function pass<T>(value: T): T { return value; }
+    export function repeat(act: () => unknown): void { act(); act(); }
     export function as<T>(value: () => void, sample: T): T { return value as T; }`,
   "edited.ts": `
     import { Image } from "pictures";
-    import { as, Bag, Box, each, Frame, type Marker, type Shape, type Sized, type Task } from "./shapes.ts";
+    import { as, Bag, Box, each, Frame, type Marker, pass, repeat, type Shape, type Sized, type Task } from "./shapes.ts";
     import { sum } from "./summer.ts";
     /* imports */
     export function first(image: Image): void { /* first */ }
@@ -46,6 +48,7 @@ const files = {
     export function frame(image: Image): void { const frame = new Frame(image); frame.show(() => { /* change */ }); }
     export function visit(image: Image): void { each([image], (all) => { /* visit */ }); }
     export function bag(image: Image): void { new Bag<Image>().put(image); }
+    export function share(image: Image): void { repeat(() => image.blur()); /* share */ }
     export function peek(bytes: Uint8Array): void { /* peek */ }
     export class Shelf { get item(): object { /* item */ return {}; } }
     export function latest(image: Image) {
@@ -75,6 +78,8 @@ const files = {
       const kept = mixed.filter(check)[0];
       console.log(made, count, kept);
     }`,
+  "repeater.ts": `import { Image } from "pictures"; import { repeat } from "./shapes.ts";
+    export function again(): void { repeat(() => new Image("again")); }`,
   "summer.ts": `export function sum(bytes: Uint8Array): number { const all = bytes; return all[0]; }`,
 };
 
@@ -133,6 +138,8 @@ test.for([
   ["what a class is given", "/* first */", "new Box<Image>().put(image);", "shapes.ts"],
   ["whether a field is overwritten", "/* change */", "frame.image = image.blur();", "shapes.ts"],
   ["whether an array loses elements", "/* visit */", "all.pop();", "shapes.ts"],
+  ["whether a helper has a plain body", "/* share */", "repeat(() => ({}));", "repeater.ts"],
+  ["what a helper is given", "/* share */", "pass({}); pass(image);", "shapes.ts"],
   ["what is thrown", "/* first */", "throw image;", "user.ts"],
   ["a timer that can be cleared", "/* first */", "setTimeout(() => void image.name);", "user.ts"],
   ["a view that another file receives", "/* first */", "sum(image.pixels);", "summer.ts"],

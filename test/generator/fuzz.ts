@@ -7,11 +7,12 @@ import { languagePrograms, STYLES } from "./program.ts";
 
 const families = {
   ...Object.fromEntries(STYLES.map((style) => [style, languagePrograms([style])])),
+  library: languagePrograms(undefined, false),
   model: modelPrograms,
 };
 
 /** The families of successive seeds. Its length shares no factor with the periods below, so each meets every setting. */
-const ROTA = [...STYLES, ...STYLES, "model"];
+const ROTA = [...STYLES, ...STYLES, "model", "library", "library"];
 const NAIVE_EVERY = 5;
 /** Programs with helpers of their own take twice as long. */
 const ISOLATED_EVERY = 4;

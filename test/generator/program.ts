@@ -59,8 +59,10 @@ function programsOf(flavour: string, style: Style, traits: string[]): fc.Arbitra
   }));
 }
 
-export function languagePrograms(styles: readonly Style[] = STYLES): fc.Arbitrary<Program> {
-  const choices = Object.entries(FLAVOURS).flatMap(([flavour, { traits, weight }]) =>
+/** One Managed program makes its whole batch import tsarc, which turns off some of what other projects get. */
+export function languagePrograms(styles: readonly Style[] = STYLES, hasManaged = true): fc.Arbitrary<Program> {
+  const flavours = Object.entries(FLAVOURS).filter(([name]) => hasManaged || name !== "managed");
+  const choices = flavours.flatMap(([flavour, { traits, weight }]) =>
     styles.flatMap((style) =>
       MIXES.map((mix) => {
         const extras = mix.filter((extra) => traits.includes(EXTRAS[extra]));

@@ -54,6 +54,10 @@ export class Analysis {
   readonly consumes = new Map<Node, Set<number>>();
   /** The `unknown` variables that only bridge casts fill. Each is a `void *`. */
   readonly bridged = new Set<Binding>();
+  /** The helpers' functions that have plain bodies, and the classes whose methods those are. */
+  readonly plainHelpers = new Set<Node>();
+  /** The calls of those functions that need them to count, and so announce themselves whatever their results are. */
+  readonly countingCalls = new Set<Node>();
   readonly #callees = new NodeMap<Callee>();
   readonly #readings = new Map<Node, Node[]>();
   readonly #askedEntryPoints = new Set<string>();
@@ -182,7 +186,12 @@ export class Analysis {
   hasCountedOperand(call: syntax.CallNode): boolean {
     const callee = syntax.unwrap(syntax.calleeOf(call));
     const operands = syntax.argumentsOf(call).map((each) => (ts.isSpreadElement(each) ? each.expression : each));
-    if (syntax.isAccess(callee) && call.kind !== K.NewExpression) operands.push(callee.expression);
+    const receiver = syntax.isAccess(callee) && call.kind !== K.NewExpression ? callee.expression : undefined;
+    // A class's own static method does not construct it by being called on it.
+    const isStatic = (member: Node): boolean => syntax.isClass(member.parent) && syntax.isStatic(member);
+    const { shapes = [], flags = OPAQUE } = (receiver && this.places.of(callee)) ?? {};
+    const isOwn = !(flags & OPAQUE) && shapes.length === 1 && shapes[0].root.definitions.every(isStatic);
+    if (receiver !== undefined && (!isOwn || this.isCounted(receiver))) operands.push(receiver);
     return operands.some((each) => this.isCounted(each) || this.isCountingFunction(each));
   }
 
@@ -248,7 +257,17 @@ export class Analysis {
   /** Whether a function takes part in the return hand-off. */
   returnsCounted(node: syntax.FunctionNode): boolean {
     if (node.kind === K.Constructor || node.kind === K.SetAccessor) return false;
-    return ((this.places.results.get(node)?.bits ?? 0) & COUNTED) !== 0;
+    return this.plainHelpers.has(node) || ((this.places.results.get(node)?.bits ?? 0) & COUNTED) !== 0;
+  }
+
+  /** Whether the function may run as written, or the class's methods may. */
+  mayRunPlain(node: Node): boolean {
+    return this.hasPlainBodies || this.plainHelpers.has(node);
+  }
+
+  /** Whether a call takes part in the return hand-off. */
+  announces(call: Node): boolean {
+    return this.isCounted(call) || this.countingCalls.has(call);
   }
 
   /** The runtime's function that marks `node` as compiled. A function that meets nothing counted needs no mark. */

@@ -32,11 +32,9 @@ export function resolveCallee(analysis: Analysis, call: syntax.CallNode): Callee
       kind: "dynamic",
       name,
       declared: members.declaredAt(target),
-      // A merged shape may stand for thousands of functions, so its list is shared.
+      // A merged shape may stand for thousands of functions, so its list is shared. Copies repeat a definition.
       definitions:
-        shapes.size === 1
-          ? [...shapes][0].definitions
-          : ([] as Node[]).concat(...[...shapes].map((each) => each.definitions)),
+        shapes.size === 1 ? [...shapes][0].definitions : [...new Set([...shapes].flatMap((each) => each.definitions))],
     }
   );
 }
@@ -58,8 +56,9 @@ function likelyCallees(analysis: Analysis, call: syntax.CallNode): syntax.Functi
 
 /** The mark that the callee is expected to have. The call tests for it, so a wrong guess costs only time. */
 export function expectedMarkOf(analysis: Analysis, call: syntax.CallNode): "gives" | "borrows" | undefined {
-  const [mark, ...others] = likelyCallees(analysis, call).map((each) => analysis.markOf(each));
-  const fits = mark === (analysis.isCounted(call) ? "gives" : "borrows");
+  // A callee with no mark is mostly for a copy of a helper that runs its plain body.
+  const [mark, ...others] = likelyCallees(analysis, call).flatMap((each) => analysis.markOf(each) ?? []);
+  const fits = mark === (analysis.announces(call) ? "gives" : "borrows");
   return fits && others.every((each) => each === mark) ? mark : undefined;
 }
 

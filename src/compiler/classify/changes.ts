@@ -76,6 +76,7 @@ class Comparison {
       if (!isDefinition(node)) return this.#agreeOnOthers(node);
       const [old, now] = [was.instances.get(node), is.instances.get(node)];
       return (
+        this.#before.mayRunPlain(node) === this.#after.mayRunPlain(node) &&
         this.#places(old, now) &&
         (!isClass(node) || mayKeepInstances(this.#before, node) === mayKeepInstances(this.#after, node)) &&
         this.#fields(old?.shapes?.[0].root, now?.shapes?.[0].root) &&
@@ -89,6 +90,7 @@ class Comparison {
     const [before, after] = [this.#before, this.#after];
     if (isCall(node) && [expectedMarkOf, callsMethod].some((fact) => fact(before, node) !== fact(after, node)))
       return false;
+    if (before.countingCalls.has(node) !== after.countingCalls.has(node)) return false;
     if (!after.isCounted(node)) return true;
     if (isPropertyAccessExpression(node) && mayBeDecorated(before, node.name) !== mayBeDecorated(after, node.name))
       return false;
@@ -138,11 +140,9 @@ class Comparison {
 
 /** The passes ask only whether a callee may be none of the project's functions, one, or several. */
 function countDefinitions(shapes: readonly Shape[]): number {
-  let first: Shape | undefined;
+  let first: Node | undefined;
   for (const { root } of shapes) {
-    if (root.definitions.length === 0 || root === first) continue;
-    if (first !== undefined || root.definitions.length > 1) return 2;
-    first = root;
+    for (const definition of root.definitions) if ((first ??= definition) !== definition) return 2;
   }
   return first === undefined ? 0 : 1;
 }

@@ -7,33 +7,59 @@ import type { OpenProgram } from "../types/program.ts";
 import { Analysis } from "./analysis.ts";
 import { inferConsumes } from "./consumes.ts";
 import { Builder } from "./flow/build.ts";
+import { Copies, type Helpers } from "./flow/copies.ts";
 import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/flags.ts";
+import { Events } from "./flow/platform.ts";
+import { findHelpers } from "./helpers.ts";
 import { shareStaticVariables } from "./plain-bodies.ts";
+import { findPlainHelpers } from "./plain-helpers.ts";
 import { countHoldersOfPackages } from "./reached.ts";
 import type { FileScopes } from "./scopes.ts";
 import type { Typing } from "./typing.ts";
 
+/** How much more work than the first graph the second may take. Copies that keep values apart shorten its lists. */
+const EXTRA_WORK = 1_000_000;
+
 export function classify(program: OpenProgram, typing: Typing, options: ProjectOptions): Analysis {
-  const analysis = new Analysis(program, typing, options);
+  let analysis = new Analysis(program, typing, options);
   if (analysis.near.size === 0) return analysis;
-  const { types, facts, members, places, modules } = analysis;
+  solve(analysis, options);
+  // Only a solved graph shows which helpers mix counted values with others. A second one keeps their callers apart.
+  const helpers = findHelpers(analysis);
+  if (helpers !== undefined) {
+    const second = new Analysis(program, typing, options);
+    second.places.graph.leastWork = analysis.places.graph.spareWork - EXTRA_WORK;
+    solve(second, options, helpers);
+    if (!second.places.graph.isAbandoned) analysis = second;
+  }
+  inferConsumes(analysis);
+  return analysis;
+}
+
+function solve(analysis: Analysis, options: ProjectOptions, helpers?: Helpers): void {
+  const { typing, types, facts, members, places, modules } = analysis;
   const files = [...analysis.scopes.values()].filter(({ source }) => analysis.near.has(source));
-  typing.askDeclarations(files);
+  if (helpers === undefined) typing.askDeclarations(files);
   if (analysis.usesQualifiers) for (const file of files) followOwnFunctions(analysis, file);
   places.graph.isUntypedPackage = options.open === true && files.every(({ isTyped }) => !isTyped);
   if (places.graph.isUntypedPackage) places.graph.thrown.add(UNKNOWN);
   if (analysis.hasPlainBodies) files.forEach(shareStaticVariables);
-  const builder = new Builder(places, types, facts, members, modules);
-  for (const file of files) builder.connect(file);
+  const surroundings = { types, facts, members, modules, events: new Events(places.graph) };
+  const copies = helpers && new Copies(places, surroundings, helpers, analysis.usesQualifiers);
+  const builder = new Builder(places, surroundings, copies?.reachFrom(undefined));
+  for (const file of files) builder.connect(file, copies?.nodes);
+  copies?.start();
   // What no file of the project imports is there for other code.
   for (const { source } of files) {
     if (options.open || modules.loadsAny || !modules.imported.has(source))
       places.graph.escape(modules.of(source).exports, OPAQUE | FOREIGN);
   }
   places.graph.solve();
+  if (places.graph.isAbandoned) return;
+  copies?.settle();
   countHoldersOfPackages(analysis);
-  inferConsumes(analysis);
-  return analysis;
+  copies?.finish();
+  if (copies !== undefined) findPlainHelpers(analysis, copies);
 }
 
 /**

@@ -115,7 +115,7 @@ function withoutSpread(argument: Node): Node {
 }
 
 /** Each place that a foreign value can come to from `starts`, with the places that it comes there from. */
-function sourcesFrom(starts: Iterable<Place>): Map<Place, Place[]> {
+export function sourcesFrom(starts: Iterable<Place>): Map<Place, Place[]> {
   const sources = new Map<Place, Place[]>([...starts].map((place) => [place, []]));
   for (const place of sources.keys()) {
     const shown = (place.exposed ?? []).flatMap(({ shapes = [] }) => shapes.filter((each) => each.bitsOf("escaped")));

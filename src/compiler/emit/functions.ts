@@ -55,7 +55,7 @@ function writeBody(w: Writer, fn: FunctionCode): Text {
     if (isExpression) return alwaysStarts ? ["{ ", inner, " }"] : body;
     return alwaysStarts ? [separator, inner] : inner;
   }
-  const whole = [fn.plain === undefined ? "" : writePlainBody(fn.plain), withConvention(w, fn, inner)];
+  const whole = [fn.plain === undefined ? "" : writePlainBody(w, fn.plain), withConvention(w, fn, inner)];
   return isExpression ? ["{ ", whole, " }"] : [separator, whole, " "];
 }
 
@@ -119,13 +119,14 @@ function withHiddenParameter(w: Writer, { unit, head, entry, list, isAsync }: Fu
   return [...head.filter(([child]) => child !== rest.name), [rest.node, ["...{ ", given, fields, "}"]]];
 }
 
-function writePlainBody({ test, body, scope }: PlainBody): Text {
-  const copy = onOneLine(body);
+function writePlainBody(w: Writer, { test, body, scope }: PlainBody): Text {
+  w.copies.push(onOneLine(body));
+  const copy = w.copies.at(-1)!.text;
   if (scope !== undefined)
     return [
       "if (",
       test,
-      `) return ((${scope.parameters.map(onOneLine).join(", ")}) => ${copy})(`,
+      `) return ((${scope.parameters.map((each) => onOneLine(each).text).join(", ")}) => ${copy})(`,
       join(scope.given),
       "); ",
     ];

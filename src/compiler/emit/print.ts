@@ -1,9 +1,10 @@
 // The emit pass: turns the IR into edits of the source text, which keep its lines.
-import MagicString, { type SourceMap } from "magic-string";
+import MagicString, { type DecodedSourceMap, SourceMap } from "magic-string";
 import type { Form, Span } from "../ir/code.ts";
 import type { Remark } from "../ir/operations.ts";
 import type { FileCode } from "../ir/units.ts";
 import type { Layout } from "./layout.ts";
+import { mapCopies } from "./one-line.ts";
 import type { Text } from "./text.ts";
 import { Writer } from "./writer.ts";
 
@@ -106,7 +107,7 @@ function wouldFuse(first: Piece, second: Piece, text: string): boolean {
   );
 }
 
-function sourceMap(pieces: Piece[], text: string, file: string): SourceMap {
+function sourceMap(pieces: Piece[], text: string, file: string): DecodedSourceMap {
   const edited = new MagicString(text);
   const spans = pieces.filter((piece) => typeof piece !== "string");
   let covered = 0;
@@ -131,7 +132,7 @@ function sourceMap(pieces: Piece[], text: string, file: string): SourceMap {
     reached = Math.max(reached, piece.end);
     last = piece;
   }
-  return edited.generateMap({ source: file, hires: "boundary", includeContent: true });
+  return edited.generateDecodedMap({ source: file, hires: "boundary", includeContent: true });
 }
 
 /** Puts `inserted` at `offset` of the source, if `piece` covers that. */
@@ -153,7 +154,8 @@ export interface PrintOptions {
 
 export function print(lowered: FileCode, layout: Layout, { text, file, runtime, guards }: PrintOptions): Printed {
   const remarks: Remark[] = [];
-  let flat = flatten(new Writer(lowered, layout, runtime), lowered.code, remarks);
+  const writer = new Writer(lowered, layout, runtime);
+  let flat = flatten(writer, lowered.code, remarks);
   for (const offset of guards) flat = flat.flatMap((piece) => splitAt(piece, offset, "true"));
   const pieces = arrange(flat, text);
   const code = pieces.map((piece) => (typeof piece === "string" ? piece : text.slice(piece.start, piece.end))).join("");
@@ -161,6 +163,10 @@ export function print(lowered: FileCode, layout: Layout, { text, file, runtime, 
     code,
     changed: code !== text,
     remarks: remarks.sort((a, b) => a.offset - b.offset),
-    map: () => sourceMap(pieces, text, file),
+    map: () => {
+      const decoded = sourceMap(pieces, text, file);
+      mapCopies(writer.copies, code, decoded.mappings);
+      return new SourceMap(decoded);
+    },
   };
 }

@@ -6,6 +6,7 @@ import type { FileCode } from "../ir/units.ts";
 import { writeForm } from "./forms.ts";
 import { Hoisted } from "./hoisted.ts";
 import type { Layout } from "./layout.ts";
+import type { OneLine } from "./one-line.ts";
 import { writeStep } from "./steps.ts";
 import { join, type Text, type Unwritten } from "./text.ts";
 
@@ -27,6 +28,8 @@ export class Writer {
   /** The specifier from which the output imports the runtime. */
   readonly specifier: string;
   readonly frame: string;
+  /** The plain bodies that have been written. */
+  readonly copies: OneLine[] = [];
   readonly #prefix: string;
   usesRuntime = false;
 

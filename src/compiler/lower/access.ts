@@ -31,7 +31,7 @@ function involvesCounted(b: Builder, node: Node): boolean {
   if (analysis.isCounted(node) || noteOfValue(analysis, node) !== undefined) return true;
   if (syntax.isCall(node)) {
     const cancels = analysis.notedAt(node)?.note.cancels !== undefined;
-    if (cancels || analysis.hasCountedOperand(node)) return true;
+    if (cancels || analysis.announces(node) || analysis.hasCountedOperand(node)) return true;
   }
   return (node.flags & ts.NodeFlags.OptionalChain) !== 0 && involvesCounted(b, (node as syntax.AccessNode).expression);
 }
@@ -76,7 +76,7 @@ export function accessCode(node: syntax.AccessNode, object: Code, key: Code | un
 }
 
 /** The class that declares a private name. */
-function declarerOf(name: ts.PrivateIdentifier): Node {
+export function declarerOf(name: ts.PrivateIdentifier): Node {
   let owner = name.parent;
   const declares = (member: Node): boolean => (member as { name?: ts.Identifier }).name?.text === name.text;
   while (owner.parent !== undefined && !(syntax.isClass(owner) && owner.members.some(declares))) owner = owner.parent;

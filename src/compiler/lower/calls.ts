@@ -4,7 +4,7 @@ import { type Node, SyntaxKind as K } from "typescript/ast";
 import { returnsRetained } from "../classify/annotations.ts";
 import { callsMethod, expectedMarkOf } from "../classify/callees.ts";
 import { isRequire } from "../classify/flow/calls.ts";
-import { COUNTED, LIBRARY } from "../classify/flow/flags.ts";
+import { COUNTED, LIBRARY, UNKNOWN } from "../classify/flow/flags.ts";
 import { type Code, flag, form, span } from "../ir/code.ts";
 import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
@@ -24,9 +24,20 @@ export function lowerCall(b: Builder, node: syntax.CallNode, chain: Chain | unde
     return loadedLibrary(b, site.node, callAsWritten(site));
   if (isReadByOthers(site)) return callAsWritten(site);
   if (callee.kind === "noted") return callNoted(site, callee);
-  if (callee.kind === "exact") return callExact(site, callee.definition);
-  if (!b.analysis.isCounted(node) && !b.analysis.hasCountedOperand(node)) return callAsWritten(site);
-  return node.kind === K.NewExpression ? construct(site) : callDynamic(site);
+  const bits = b.analysis.bitsOf(node);
+  if (!(bits & COUNTED) && b.analysis.announces(node)) return callCountingHelper(site);
+  if (callee.kind === "exact") return callExact(site, callee.definition, bits);
+  if (!(bits & COUNTED) && !b.analysis.hasCountedOperand(node)) return callAsWritten(site);
+  return node.kind === K.NewExpression ? construct(site) : callDynamic(site, bits);
+}
+
+/** The announcement keeps a helper from running its plain body. It brings a result that nothing here counts. */
+function callCountingHelper(site: CallSite): Value {
+  const { b, node, callee } = site;
+  const value = callee.kind === "exact" ? callExact(site, callee.definition, UNKNOWN) : callDynamic(site, UNKNOWN);
+  if (syntax.isDiscarded(node)) return uncounted(value.code);
+  b.use([value]);
+  return uncounted(runtime("escape", value.code));
 }
 
 /** Whether the form of the call matters: to the engine, to a bundler, or to a test runner that hoists `vi.mock(…)`. */
@@ -82,9 +93,8 @@ function callSuper(site: CallSite): Value {
   return uncounted(form("followed", code, b.file.afterSuper(b.unit.node)));
 }
 
-function callExact(site: CallSite, definition: syntax.FunctionNode): Value {
+function callExact(site: CallSite, definition: syntax.FunctionNode, bits: number): Value {
   const { b, node } = site;
-  const bits = b.analysis.bitsOf(node);
   const claims = (bits & COUNTED) !== 0;
   const gives = b.analysis.returnsCounted(definition);
   site.lowerCallee(false);
@@ -122,10 +132,9 @@ function announced(site: CallSite, gives: boolean): Code {
 }
 
 /** The runtime makes the call, as the function's mark says. */
-function callDynamic(site: CallSite): Value {
+function callDynamic(site: CallSite, bits: number): Value {
   const { b, node } = site;
   const { analysis } = b;
-  const bits = analysis.bitsOf(node);
   site.lowerCallee(true);
   site.lowerArguments();
   const writeBack = passArguments(site);

@@ -227,7 +227,7 @@ export function lowerClass(b: Builder, node: syntax.ClassNode): Value {
     if (base !== undefined && !isManaged && analysis.isOpaque(base))
       born = sequence([runtime("bornOver", "this")], born);
     if (!isManaged && mayKeepInstances(analysis, node)) born = sequence([born], runtime("escape", "this"));
-    if (analysis.hasPlainBodies && !hasCaptures) born = form("binary", runtime("isBornCounted", "this"), "&&", born);
+    if (analysis.mayRunPlain(node) && !hasCaptures) born = form("binary", runtime("isBornCounted", "this"), "&&", born);
     born = form("field", false, `#${b.name("arc")}`, born);
   }
   const methodsCapture = needsClass || capturesAt(b, node, methods).length > 0;

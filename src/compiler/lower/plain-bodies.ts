@@ -1,4 +1,4 @@
-// The first act of a package's function: to run its body as written, if nothing that it can reach is counted.
+// The first act of a package's function or a helper: to run its body as written, if nothing that it can reach is counted.
 import * as ts from "typescript/ast";
 import { reachOf } from "../classify/plain-bodies.ts";
 import { type Code, form } from "../ir/code.ts";
@@ -13,7 +13,7 @@ export function plainBody(
   node: syntax.FunctionNode,
   { given, isRewritten }: Parameters,
 ): PlainBody | undefined {
-  const reach = b.analysis.hasPlainBodies && given !== undefined ? reachOf(b.analysis, node) : undefined;
+  const reach = b.analysis.mayRunPlain(node) && given !== undefined ? reachOf(b.analysis, node) : undefined;
   if (reach === undefined || given === undefined) return undefined;
   const body = node.body!;
   const usesArguments = b.unit.args !== undefined;

@@ -16,6 +16,7 @@ import {
   lowerChain,
   mayRunCode,
   readMember,
+  declarerOf,
 } from "./access.ts";
 import { type Builder, uncounted, type Value } from "./builder.ts";
 import { assigns, lower, lowerOperands, twice } from "./expressions.ts";
@@ -197,8 +198,9 @@ export function storeField(
   const isHandler = syntax.isAccess(node) && ts.isIdentifier(name) && /^on[a-z]+$/.test(name.text);
   const usual = isHandler ? "storeHandler" : runsCode ? "storeOrSet" : "store";
   // A plain body is foreign code that can read private fields.
-  const ofPrivate = b.analysis.hasPlainBodies ? "store" : "storePrivate";
-  const entry = ts.isPrivateIdentifier(name) ? ofPrivate : usual;
+  const ofPrivate = (field: ts.PrivateIdentifier): "store" | "storePrivate" =>
+    b.analysis.mayRunPlain(declarerOf(field)) ? "store" : "storePrivate";
+  const entry = ts.isPrivateIdentifier(name) ? ofPrivate(name) : usual;
   if (qualifier !== "Unretained" && qualifier !== "Autoreleasing" && qualifier !== "Weak") {
     const stored = assignment(mayBeDecorated(b.analysis, name) ? runtime("published", value.code) : value.code);
     const call = inModeOf(node, runtime(entry, holder.code, key, stored));

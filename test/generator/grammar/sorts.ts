@@ -21,6 +21,8 @@ const settled = ".then((%h) => see(%h.id), caught);";
 export const sorts: Record<string, Sort> = {
   H: { type: "H", base: "make()", observe: "see(@.id);", weight: 6 },
   Maybe: { type: "Maybe", base: "none()", observe: "see(@?.id);", weight: 2 },
+  Point: { type: "Point", base: "({ x: $N })", observe: "see(@.x);" },
+  Points: { type: "Point[]", base: "[$Point]", observe: "see(@.map((%p) => %p.x).join());", weight: 0.5 },
   Part: { type: "Part", base: "$H.part", observe: "see(@.id);", weight: 0.4 },
   View: { type: "Uint8Array", base: "$H.bytes", observe: "see(@[0]);" },
   List: { type: "H[]", base: "[$H]", observe: "see(ids(@));", weight: 3 },
@@ -120,6 +122,28 @@ for (const [name, { type, base, observe, waits, weight = 1, when }] of Object.en
     when: "foreign",
     weight: name === "H" ? 1 : 0.2,
   });
+
+  // Helpers that plain data and handles share. A plain value's holders get headers from them that nothing counts.
+  const sharing = /^(H|Point)$/.test(name) ? 0.5 : 0.03;
+  define(
+    name,
+    fill(["times(2, () => $T{arrow:T inert})[1]", "cell($T).get()", "lend($T, (%l) => %l)[0]", "[...repeat($T)][1]"]),
+    { weight: sharing },
+  );
+  define(name, fill(["(await later($T))[0]"]), { when: "async", weight: sharing });
+  if (!waits)
+    statements(
+      fill([
+        `const %c = cell<${type}>($T); $S %c.set($T); $S ${seen("%c.get()")}`,
+        `const %s = new Stack<${type}>(); %s.put($T); const %l = %s.all(); $S %s.put($T); %s.each(() => $H{arrow:H inert}); $Next{%l[0]=T}`,
+        `const %s = new Stack<${type}>(); %s.put($T); $S const %a = %s.top(); $Next{%a=T}`,
+        `let %o: { image: H; list?: (${type})[] } = { image: $H }; fill(%o, $T); const %l = %o.list!; %o = { image: $H }; $S %l.push($T); $Next{%l[1]=T}`,
+        `let %l: (${type})[] = []; lend<${type}, void>($T, (%k, %h) => { %l = %k; see(%h.id); }); %l.push($T); $Next{%l[1]=T}`,
+        `const %g = lend<${type}, Generator<${type}>>($T, (%k) => repeat(%k[0])); $S for (const %a of %g) { ${seen("%a")} }`,
+        "twice(() => $T{arrow:T inert});",
+      ]),
+      { weight: sharing },
+    );
 
   define("End", fill(["return $T;"]), { when: `tail:${name}` });
   statements(fill(["if ($B) return $T;"]), { when: `returns:${name}`, weight: 5 });

@@ -38,6 +38,7 @@ process.on("uncaughtException", uncaught);
 function handOver(error) {
   const id = (error?.evidence ?? error)?.id;
   handles.state.handedOver.add(id);
+  if (error instanceof AggregateError) error.errors.forEach(handOver);
   return id;
 }
 

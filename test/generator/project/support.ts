@@ -3,6 +3,7 @@ import { flip, see, tick } from "handles";
 import { make, type H } from "./flavour.ts";
 
 export type Maybe = H | undefined;
+export type Point = { x: number };
 export type Pair = [H, H];
 export type Rec = { a: H; b?: H };
 export type Dict = Record<string, H>;
@@ -72,6 +73,23 @@ export class Queue<T> {
   }
 }
 
+export class Stack<T> {
+  #items: T[] = [];
+  put(item: T): void {
+    this.#items.push(item);
+  }
+  top(): T {
+    return this.#items[this.#items.length - 1];
+  }
+  all(): T[] {
+    return this.#items;
+  }
+  each(visit: (item: T) => unknown): number {
+    for (const item of this.#items.slice()) visit(item);
+    return this.#items.length;
+  }
+}
+
 export class Link {
   next?: Link;
   children: Link[] = [];
@@ -129,6 +147,30 @@ export function create<T>(Class: new () => T): T {
 }
 export function maybe<T>(value: T): T | undefined {
   return flip() ? value : undefined;
+}
+export function times<T>(limit: number, fn: () => T): T[] {
+  const all: T[] = [];
+  while (all.length < limit) all.push(fn());
+  return all;
+}
+export function twice(fn: () => unknown): void {
+  for (const each of times(2, fn)) see(typeof each);
+}
+export function cell<T>(value: T): { get: () => T; set: (next: T) => void } {
+  return { get: () => value, set: (next) => void (value = next) };
+}
+export function fill<T>(holder: { list?: T[] }, value: T): void {
+  holder.list = [value];
+}
+export function lend<T, R>(value: T, use: (list: T[], image: H) => R): R {
+  return use([value], make());
+}
+export function* repeat<T>(value: T): Generator<T> {
+  for (const each of [value, value]) yield each;
+}
+export async function later<T>(value: T): Promise<T[]> {
+  await undefined;
+  return [value];
 }
 export function none(): Maybe {
   return undefined;

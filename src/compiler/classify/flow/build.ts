@@ -6,7 +6,7 @@ import type { Types } from "../../types/queries.ts";
 import type { Members } from "../members.ts";
 import type { FileScopes, Unit } from "../scopes.ts";
 import type { TypeFacts } from "../type-facts.ts";
-import { accessKey, Calls } from "./calls.ts";
+import { accessKey, Calls, type Reach, type Surroundings } from "./calls.ts";
 import { Definitions, memberKey } from "./definitions.ts";
 import { COUNTED, FOREIGN, LIBRARY, OPAQUE, NOT_PLAIN } from "./flags.ts";
 import type { Modules } from "./modules.ts";
@@ -19,26 +19,31 @@ export class Builder {
   readonly #facts: TypeFacts;
   readonly #members: Members;
   readonly #modules: Modules;
+  readonly #reach: Reach | undefined;
   readonly #calls: Calls;
   readonly #definitions: Definitions;
 
-  constructor(places: Places, types: Types, facts: TypeFacts, members: Members, modules: Modules) {
+  constructor(places: Places, surroundings: Surroundings, reach?: Reach) {
+    const { types, facts, members, modules } = surroundings;
     this.#places = places;
     this.#types = types;
     this.#facts = facts;
     this.#members = members;
     this.#modules = modules;
-    this.#calls = new Calls(places, types, facts, members, modules);
+    this.#reach = reach;
+    this.#calls = new Calls(places, surroundings, reach);
     this.#definitions = new Definitions(places, (target, value) => this.#bind(target, value));
   }
 
-  connect(file: FileScopes): void {
+  /** `inHelpers` are the nodes of the project's helpers. */
+  connect(file: FileScopes, inHelpers?: ReadonlySet<Node>): void {
     const nodes = file.nodes.keys();
-    for (const node of nodes)
-      if (this.#members.noteOfNode(node)?.note.resultType !== undefined || this.#members.isConstant(node))
-        this.#places.untype(node);
+    this.#untype(nodes);
     this.#modules.connect(file);
-    for (const node of nodes) this.#visit(node, file);
+    for (const node of nodes) {
+      this.#places.graph.mayBeInHelper = inHelpers?.has(node) === true;
+      this.#visit(node, file);
+    }
     for (const binding of file.declared) {
       if (!binding.unseen) continue;
       this.#calls.giveAway(this.#places.ofBinding(binding));
@@ -49,6 +54,18 @@ export class Builder {
     if (self === undefined) return;
     this.#modules.of(file.source).exports.flowTo(this.#places.ofBinding(self));
     this.#places.ofBinding(self)?.add(OPAQUE | FOREIGN);
+  }
+
+  /** Adds the flows of a copy of a helper, whose nodes these are. */
+  connectCopy(nodes: readonly Node[], file: FileScopes): void {
+    this.#untype(nodes);
+    for (const node of nodes) this.#visit(node, file);
+  }
+
+  #untype(nodes: readonly Node[]): void {
+    for (const node of nodes)
+      if (this.#members.noteOfNode(node)?.note.resultType !== undefined || this.#members.isConstant(node))
+        this.#places.untype(node);
   }
 
   #visit(node: Node, file: FileScopes): void {
@@ -175,6 +192,7 @@ export class Builder {
       return;
     }
     const shape = graph.shape("record", own);
+    shape.maker = node;
     for (const property of node.properties) {
       if (ts.isSpreadAssignment(property)) graph.copy(places.of(property.expression), own, shape);
       else if (syntax.isFunction(property)) this.#definitions.connectMember(property, own, shape);
@@ -190,7 +208,8 @@ export class Builder {
   /** The class that `node` extends. `Managed` has no members, and keeps nothing. */
   #baseOf(node: syntax.ClassNode): Value {
     const base = syntax.baseOf(node);
-    return base === undefined || this.#members.isManagedClass(base) ? undefined : this.#places.of(base);
+    const place = base === undefined || this.#members.isManagedClass(base) ? undefined : this.#places.of(base);
+    return place && (this.#reach?.base(node, place) ?? place);
   }
 
   #class(node: syntax.ClassNode): void {

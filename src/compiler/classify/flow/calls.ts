@@ -14,7 +14,7 @@ import { appended } from "./lists.ts";
 import type { Modules } from "./modules.ts";
 import type { Key, Value } from "./operations.ts";
 import type { Places } from "./places.ts";
-import { applyFlow, Events, type PlatformCall } from "./platform.ts";
+import { applyFlow, type Events, type PlatformCall } from "./platform.ts";
 
 /** The property that an access names. An index counts as computed. */
 export function accessKey(node: syntax.AccessNode): Key {
@@ -33,6 +33,21 @@ export function isRequire(call: Node, places: Places): call is ts.CallExpression
 const keepOf = (argument: Argument | undefined): string | undefined =>
   typeof argument === "object" ? argument.keep : argument;
 
+/** What all the code of one graph shares. */
+export interface Surroundings {
+  types: Types;
+  facts: TypeFacts;
+  members: Members;
+  modules: Modules;
+  events: Events;
+}
+
+/** Puts copies of helpers in the place of what a callee or a base class holds. */
+export interface Reach {
+  callee(call: syntax.CallNode, place: Place): Place;
+  base(node: syntax.ClassNode, place: Place): Place;
+}
+
 export class Calls {
   readonly #places: Places;
   readonly #types: Types;
@@ -40,14 +55,16 @@ export class Calls {
   readonly #members: Members;
   readonly #modules: Modules;
   readonly #events: Events;
+  readonly #reach: Reach | undefined;
 
-  constructor(places: Places, types: Types, facts: TypeFacts, members: Members, modules: Modules) {
+  constructor(places: Places, { types, facts, members, modules, events }: Surroundings, reach?: Reach) {
     this.#places = places;
     this.#types = types;
     this.#facts = facts;
     this.#members = members;
     this.#modules = modules;
-    this.#events = new Events(places.graph);
+    this.#events = events;
+    this.#reach = reach;
   }
 
   #operands(node: syntax.CallNode): PlatformCall {
@@ -75,15 +92,16 @@ export class Calls {
       return this.#modules.load(call.nodes[0]).flowTo(graph.shape("promise", call.result).at("items"));
     if (isRequire(node, places)) return this.#modules.load(call.nodes[0]).flowTo(call.result);
     const callee = target.kind === K.SuperKeyword ? base(node) : places.of(target);
+    const reached = callee && (this.#reach?.callee(node, callee) ?? callee);
     const noted = this.#members.noteOfNode(node);
     if (target.kind === K.SuperKeyword) Object.assign(call, { self: places.of(target), result: places.of(target) });
     else if (node.kind === K.NewExpression) {
       call.self = graph.place();
-      callee?.onShape((shape) => shape.kind === "function" && shape.field("prototype").flowTo(call.self));
+      reached?.onShape((shape) => shape.kind === "function" && shape.field("prototype").flowTo(call.self));
       call.self.flowTo(call.result);
     } else if (syntax.isAccess(target)) call.self = places.of(target.expression);
 
-    graph.callKnown(callee, { ...call, self: this.#receiverOf(target, callee, call.self) });
+    graph.callKnown(reached, { ...call, self: this.#receiverOf(target, callee, call.self) });
     // A Proxy's target and traps are given whatever anyone gives the Proxy, by calls that the graph does not show.
     if (node.kind === K.NewExpression && this.#isGlobal(target, "Proxy"))
       for (const each of call.args) this.giveAway(each);

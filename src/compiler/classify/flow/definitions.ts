@@ -67,7 +67,7 @@ export class Definitions {
     const shape = this.shapeOf(node.kind === K.Constructor ? node.parent : node);
     const value = places.of(node);
     const unit = this.#unitOf(node);
-    value?.addShape(shape);
+    if (!places.isCopyOf(node)) value?.addShape(shape);
     if (unit.self !== undefined) value?.add(READS_THIS);
     if (ts.isFunctionDeclaration(node) || ts.isFunctionExpression(node)) {
       this.#name(node, value!);
@@ -159,19 +159,22 @@ export class Definitions {
     const { graph } = places;
     const [value, instance, shape] = [places.of(node)!, this.instanceOf(node), this.shapeOf(node)];
     const own = graph.shape("record", instance);
-    value.addShape(shape);
+    const isCopy = places.isCopyOf(node);
+    own.maker = node;
+    if (!isCopy) value.addShape(shape);
     this.#name(node, value);
     instance.flowTo(shape.field("prototype"));
     instance.flowTo(shape.at("self"));
     value.flowTo(own.field("constructor"));
     // A subclass is also its base, and so has the base's members, and is made by the base's constructor.
-    base?.flowTo(value);
+    if (!isCopy) base?.flowTo(value);
     shape.own(base);
-    graph.load(base, "prototype", instance);
+    graph.loadPrototype(base, instance);
     graph.escapeThrough(base, instance);
     for (const member of node.members) {
       if (!places.fileOf(node).units.has(member)) continue;
       const isStatic = syntax.isStatic(member) || ts.isClassStaticBlockDeclaration(member);
+      if (isStatic && isCopy) continue;
       const [holder, home] = isStatic ? [value, shape] : [instance, own];
       this.#capture(member, shape);
       instance.onShape((each) => this.#capture(member, each));

@@ -10,6 +10,10 @@ export class FlowGraph {
   readonly pending: Place[] = [];
   /** Once this is below zero, places merge their shapes. */
   spareWork = SPARE_WORK;
+  /** Solving stops for good when the spare work falls below this. */
+  leastWork = -Infinity;
+  /** Whether the shapes that are made now may come from a helper's code. */
+  mayBeInHelper = false;
   #tasks: (() => void)[] = [];
   /** Told of each new place of a shape, so that the language's rules for it can be added. */
   onField: (shape: Shape, name: string, place: Place) => void = () => {};
@@ -37,8 +41,12 @@ export class FlowGraph {
     this.#tasks.push(task);
   }
 
+  get isAbandoned(): boolean {
+    return this.spareWork < this.leastWork;
+  }
+
   solve(): void {
-    while (this.pending.length > 0 || this.#tasks.length > 0) {
+    while (!this.isAbandoned && (this.pending.length > 0 || this.#tasks.length > 0)) {
       for (const task of this.#tasks.splice(0)) task();
       for (const place of this.pending.splice(0)) place.send();
     }

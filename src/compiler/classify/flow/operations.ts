@@ -137,8 +137,18 @@ export class Operations extends FlowGraph {
   /** Reads a property into `result`. With `isPrimitive`, opaque code is known to give a primitive for it. */
   load(base: Value, key: Key, result: Value, isPrimitive = false): void {
     if (result === undefined) return;
-    base?.onShape((shape) => (key === undefined ? shape.at("read") : shape.field(key)).flowTo(result));
     if (key === "constructor") base?.onShape((shape) => shape.at("classRead").add(OPAQUE));
+    if (key === "prototype") base?.onShape((shape) => shape.at("prototypeRead").add(OPAQUE));
+    this.#load(base, key, result, isPrimitive);
+  }
+
+  /** What `extends` reads, which gives the project no way to change the prototype. */
+  loadPrototype(base: Value, instance: Place): void {
+    this.#load(base, "prototype", instance, false);
+  }
+
+  #load(base: Value, key: Key, result: Place, isPrimitive: boolean): void {
+    base?.onShape((shape) => (key === undefined ? shape.at("read") : shape.field(key)).flowTo(result));
     if (isPrimitive) return;
     this.derive(base, result);
     this.#whenOpaque(base, () => this.#publishedAt(key).flowTo(result));

@@ -81,13 +81,13 @@ export class Place {
       let count = 0;
       for (let index = 0; index < shapes.length; index++) {
         const each = shapes[index];
-        if (each.kind !== shape.kind) continue;
+        if (each.kind !== shape.kind || each.isHelper) continue;
         // Store the root, so that the `includes` above finds it next time.
         if (each.root === shape) return void (shapes[index] = shape);
         first ??= each;
         count++;
       }
-      if (count >= MAX_SHAPES && shape.kind !== "module") return first!.root.merge(shape);
+      if (count >= MAX_SHAPES && shape.kind !== "module" && !shape.isHelper) return first!.root.merge(shape);
     }
     this.shapes = appended(shapes, shape);
     shape.addHolder(this);
@@ -132,6 +132,18 @@ export class Place {
     if (target === undefined || this.#fed?.at(-1) === target) return;
     this.#fed = appended(this.#fed, target);
     if (this.#sentBits & HELD) target.add(this.#sentBits & HELD);
+  }
+
+  /** Takes in what `copies` have, without passing it on. The graph must have been solved. */
+  absorb(copies: readonly Place[]): void {
+    const shapes = new Set(this.shapes);
+    for (const copy of copies) {
+      this.flags |= copy.flags;
+      this.held |= copy.held;
+      for (const shape of copy.shapes ?? NONE) shapes.add(shape);
+    }
+    if (shapes.size > 0) this.shapes = [...shapes];
+    this.#sentShapes = shapes.size;
   }
 
   #queue(): void {

@@ -49,27 +49,60 @@ export interface World {
   countsBytes: boolean;
 }
 
+/** A `NodeMap` has room for a whole file, which is too much for a copy of one helper. */
+interface Table<T> {
+  get(node: Node): T | undefined;
+  has(node: Node): boolean;
+  set(node: Node, value: T): unknown;
+}
+
 export class Places {
-  readonly graph = new Operations();
+  readonly graph: Operations;
   /** The shape of each function and class, and of the instances of each that can be constructed. */
-  readonly shapes = new NodeMap<Shape>();
-  readonly instances = new NodeMap<Place>();
+  readonly shapes: Table<Shape>;
+  readonly instances: Table<Place>;
   /** What calling each function gives. */
-  readonly results = new NodeMap<Place>();
+  readonly results: Table<Place>;
+  /** In a copy: the helper whose places these are, and the places of all other code. */
+  readonly #copy: { helper: Node; outer: Places } | undefined;
   readonly #types: Types;
   readonly #facts: TypeFacts;
   readonly #files: ReadonlyMap<ts.SourceFile, FileScopes>;
   readonly #world: World;
   /** For each type, the sieve where it may be false, and where it is checked. */
-  readonly #sieves = [0, 1].map(() => new Map<TypeInfo | undefined, Sieve | undefined>());
-  readonly #ofNode = new NodeMap<Place | null>();
-  readonly #ofBinding = new NodeMap<Place | null>();
+  readonly #sieves: Map<TypeInfo | undefined, Sieve | undefined>[];
+  readonly #ofNode: Table<Place | null>;
+  readonly #ofBinding: Table<Place | null>;
 
-  constructor(types: Types, facts: TypeFacts, files: ReadonlyMap<ts.SourceFile, FileScopes>, world: World) {
-    this.#world = world;
+  constructor(
+    types: Types,
+    facts: TypeFacts,
+    files: ReadonlyMap<ts.SourceFile, FileScopes>,
+    world: World,
+    copy?: { helper: Node; outer: Places },
+  ) {
+    const table = <T>(): Table<T> => (copy === undefined ? new NodeMap() : new Map());
+    this.graph = copy?.outer.graph ?? new Operations();
+    this.shapes = table();
+    this.instances = table();
+    this.results = table();
+    this.#copy = copy;
     this.#types = types;
     this.#facts = facts;
     this.#files = files;
+    this.#world = world;
+    this.#sieves = copy === undefined ? [new Map(), new Map()] : copy.outer.#sieves;
+    this.#ofNode = table();
+    this.#ofBinding = table();
+  }
+
+  /** New places for all that is inside `helper`. The helper itself, as a value, keeps its place. */
+  copyOf(helper: Node): Places {
+    return new Places(this.#types, this.#facts, this.#files, this.#world, { helper, outer: this });
+  }
+
+  isCopyOf(node: Node): boolean {
+    return this.#copy?.helper === node;
   }
 
   fileOf(node: Node): FileScopes {
@@ -121,6 +154,8 @@ export class Places {
   }
 
   ofBinding(binding: Binding): Value {
+    if (this.#copy !== undefined && !isDeclaredIn(this.#copy.helper, binding))
+      return this.#copy.outer.ofBinding(binding);
     let place = this.#ofBinding.get(binding.node);
     if (place === undefined) {
       const isUntyped =
@@ -148,6 +183,7 @@ export class Places {
   }
 
   #make(node: Node): Value {
+    if (this.isCopyOf(node)) return this.#copy!.outer.of(node);
     const binding = this.fileOf(node).bindings.get(node);
     if (binding !== undefined && binding.kind !== "import") return this.ofBinding(binding);
     if (ts.isIdentifier(node) && node.text === "undefined") return undefined;
@@ -155,4 +191,10 @@ export class Places {
     if (MISTYPED.has(node.kind) || node.parent.kind === K.ExpressionWithTypeArguments) return this.graph.place();
     return OBJECTS.has(node.kind) || branchesOf(node) !== undefined ? this.#typed(node) : undefined;
   }
+}
+
+function isDeclaredIn(helper: Node, { kind, scope: { node } }: Binding): boolean {
+  // The name of a function expression or a class expression stands for the helper itself.
+  if (node === helper) return kind !== "self";
+  return node.pos > helper.pos && node.end <= helper.end;
 }

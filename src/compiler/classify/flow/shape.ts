@@ -22,6 +22,8 @@ export type Role =
   | "getters"
   /** Has a flag if the project reads the objects' `constructor`. */
   | "classRead"
+  /** Has a flag if the project reads a class's `prototype`. */
+  | "prototypeRead"
   /** A function's `this` and its result. `traffic` has the bits of all that the function is given or gives. */
   | "self"
   | "result"
@@ -39,6 +41,12 @@ export class Shape {
   definitions: Node[] = [];
   /** The shape may be an asynchronous generator. */
   isAsync = false;
+  /** The literal or the class that makes a record. */
+  maker: Node | undefined;
+  /** The shape is a helper's. A call that has taken a copy of it would not learn of a merge, so it has none. */
+  isHelper = false;
+  /** The shape may have been made by a helper's code, which gives its objects headers even if they own nothing. */
+  readonly mayBeHollow: boolean;
   #parent: Shape | undefined;
   #holders: Place[] = [];
   #roles: Partial<Record<Role, Place>> = {};
@@ -49,6 +57,7 @@ export class Shape {
   constructor(graph: FlowGraph, kind: ShapeKind) {
     this.graph = graph;
     this.kind = kind;
+    this.mayBeHollow = graph.mayBeInHelper;
   }
 
   /** The shape that this one has been merged into, or else this one. */
