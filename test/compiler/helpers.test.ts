@@ -81,9 +81,9 @@ describe.for(["ts", "js"])("in .%s files", (extension) => {
   });
 
   test("a throw in a plain body maps to its own line", () => {
-    const { code, map } = outputs[0][0];
-    const { sourcesContent, ...rest } = map();
-    const lines = code.split("\n");
+    const [[helpers]] = outputs;
+    const { sourcesContent, ...rest } = helpers.map();
+    const lines = helpers.code.split("\n");
     const line = lines.findIndex((each) => each.includes("isUnannounced"));
     const from = new SourceMap(rest).findEntry(line, lines[line].indexOf("new RangeError"));
     expect(sourcesContent[0].split("\n")[from.originalLine].slice(from.originalColumn)).toMatch(/^new RangeError/);
