@@ -44,5 +44,5 @@ export { autoreleasing, consumed, copied, copyMethod, copyOf, forConsumer, writt
 export { countMethods } from "./protocols/methods.ts";
 export { arePlain, isPlain, isPlainCapture, isUncounted } from "./protocols/plain.ts";
 export { awaiting, begin, end, resume, suspend } from "./protocols/promises.ts";
-export { got, read, readOpaque, welcomed } from "./protocols/reads.ts";
+export { got, gotNumber, read, readOpaque, welcomed } from "./protocols/reads.ts";
 export { accessors, loadWeak, property, storeWeak, weaken, withWeakFields } from "./protocols/weak.ts";

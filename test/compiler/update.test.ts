@@ -13,7 +13,9 @@ const notes: Notes = {
 };
 
 const files = {
-  "tsconfig.json": JSON.stringify({ compilerOptions: { strict: true, lib: ["esnext", "dom"], types: [] } }),
+  "tsconfig.json": JSON.stringify({
+    compilerOptions: { allowJs: true, strict: true, lib: ["esnext", "dom"], types: [] },
+  }),
   "shapes.ts": `
     import type { Image } from "pictures";
     export interface Shape { draw(): void }
@@ -31,6 +33,7 @@ const files = {
     import { Image } from "pictures";
     import { as, Bag, Box, each, Frame, type Marker, pass, repeat, type Shape, type Sized, type Task } from "./shapes.ts";
     import { sum } from "./summer.ts";
+    import { widthOf } from "./reader.js";
     /* imports */
     export function first(image: Image): void { /* first */ }
     /* helpers */
@@ -49,6 +52,7 @@ const files = {
     export function visit(image: Image): void { each([image], (all) => { /* visit */ }); }
     export function bag(image: Image): void { new Bag<Image>().put(image); }
     export function share(image: Image): void { repeat(() => image.blur()); /* share */ }
+    export function area(image: Image): unknown { widthOf(image); /* number */ }
     export function peek(bytes: Uint8Array): void { /* peek */ }
     export class Shelf { get item(): object { /* item */ return {}; } }
     export function latest(image: Image) {
@@ -80,6 +84,8 @@ const files = {
     }`,
   "repeater.ts": `import { Image } from "pictures"; import { repeat } from "./shapes.ts";
     export function again(): void { repeat(() => new Image("again")); }`,
+  "package.json": "{}",
+  "reader.js": "export function widthOf(image) { return image.extent; }",
   "summer.ts": `export function sum(bytes: Uint8Array): number { const all = bytes; return all[0]; }`,
 };
 
@@ -140,6 +146,7 @@ test.for([
   ["whether an array loses elements", "/* visit */", "all.pop();", "shapes.ts"],
   ["whether a helper has a plain body", "/* share */", "repeat(() => ({}));", "repeater.ts"],
   ["what a helper is given", "/* share */", "pass({}); pass(image);", "shapes.ts"],
+  ["whether a read gives a number", "/* number */", "return widthOf(image) * 2;", "reader.js"],
   ["what is thrown", "/* first */", "throw image;", "user.ts"],
   ["a timer that can be cleared", "/* first */", "setTimeout(() => void image.name);", "user.ts"],
   ["a view that another file receives", "/* first */", "sum(image.pixels);", "summer.ts"],

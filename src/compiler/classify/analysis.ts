@@ -58,6 +58,8 @@ export class Analysis {
   readonly plainHelpers = new Set<Node>();
   /** The calls of those functions that need them to count, and so announce themselves whatever their results are. */
   readonly countingCalls = new Set<Node>();
+  /** The untyped reads that are taken to give numbers. Any object that one gives escapes. */
+  numbers: ReadonlySet<Node> = new Set();
   readonly #callees = new NodeMap<Callee>();
   readonly #readings = new Map<Node, Node[]>();
   readonly #askedEntryPoints = new Set<string>();

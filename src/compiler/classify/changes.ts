@@ -91,6 +91,7 @@ class Comparison {
     if (isCall(node) && [expectedMarkOf, callsMethod].some((fact) => fact(before, node) !== fact(after, node)))
       return false;
     if (before.countingCalls.has(node) !== after.countingCalls.has(node)) return false;
+    if (before.numbers.has(node) !== after.numbers.has(node)) return false;
     if (!after.isCounted(node)) return true;
     if (isPropertyAccessExpression(node) && mayBeDecorated(before, node.name) !== mayBeDecorated(after, node.name))
       return false;

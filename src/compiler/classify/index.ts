@@ -12,6 +12,7 @@ import { FOREIGN, OPAQUE, UNKNOWN } from "./flow/flags.ts";
 import { Events } from "./flow/platform.ts";
 import { findHelpers } from "./helpers.ts";
 import { shareStaticVariables } from "./plain-bodies.ts";
+import { findNumbers } from "./numbers.ts";
 import { findPlainHelpers } from "./plain-helpers.ts";
 import { countHoldersOfPackages } from "./reached.ts";
 import type { FileScopes } from "./scopes.ts";
@@ -23,11 +24,13 @@ const EXTRA_WORK = 1_000_000;
 export function classify(program: OpenProgram, typing: Typing, options: ProjectOptions): Analysis {
   let analysis = new Analysis(program, typing, options);
   if (analysis.near.size === 0) return analysis;
+  typing.askDeclarations(filesOf(analysis));
   solve(analysis, options);
-  // Only a solved graph shows which helpers mix counted values with others. A second one keeps their callers apart.
-  const helpers = findHelpers(analysis);
-  if (helpers !== undefined) {
+  // Only a solved graph shows which helpers mix counted values with others, and which reads give numbers.
+  const [helpers, numbers] = [findHelpers(analysis), findNumbers(analysis)];
+  if (helpers !== undefined || numbers.size > 0) {
     const second = new Analysis(program, typing, options);
+    second.numbers = numbers;
     second.places.graph.leastWork = analysis.places.graph.spareWork - EXTRA_WORK;
     solve(second, options, helpers);
     if (!second.places.graph.isAbandoned) analysis = second;
@@ -36,15 +39,17 @@ export function classify(program: OpenProgram, typing: Typing, options: ProjectO
   return analysis;
 }
 
+const filesOf = ({ scopes, near }: Analysis): FileScopes[] =>
+  [...scopes.values()].filter(({ source }) => near.has(source));
+
 function solve(analysis: Analysis, options: ProjectOptions, helpers?: Helpers): void {
-  const { typing, types, facts, members, places, modules } = analysis;
-  const files = [...analysis.scopes.values()].filter(({ source }) => analysis.near.has(source));
-  if (helpers === undefined) typing.askDeclarations(files);
+  const { types, facts, members, places, modules, numbers } = analysis;
+  const files = filesOf(analysis);
   if (analysis.usesQualifiers) for (const file of files) followOwnFunctions(analysis, file);
   places.graph.isUntypedPackage = options.open === true && files.every(({ isTyped }) => !isTyped);
   if (places.graph.isUntypedPackage) places.graph.thrown.add(UNKNOWN);
   if (analysis.hasPlainBodies) files.forEach(shareStaticVariables);
-  const surroundings = { types, facts, members, modules, events: new Events(places.graph) };
+  const surroundings = { types, facts, members, modules, numbers, events: new Events(places.graph) };
   const copies = helpers && new Copies(places, surroundings, helpers, analysis.usesQualifiers);
   const builder = new Builder(places, surroundings, copies?.reachFrom(undefined));
   for (const file of files) builder.connect(file, copies?.nodes);

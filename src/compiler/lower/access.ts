@@ -28,7 +28,7 @@ export interface Chain {
 
 function involvesCounted(b: Builder, node: Node): boolean {
   const { analysis } = b;
-  if (analysis.isCounted(node) || noteOfValue(analysis, node) !== undefined) return true;
+  if (analysis.isCounted(node) || analysis.numbers.has(node) || noteOfValue(analysis, node) !== undefined) return true;
   if (syntax.isCall(node)) {
     const cancels = analysis.notedAt(node)?.note.cancels !== undefined;
     if (cancels || analysis.announces(node) || analysis.hasCountedOperand(node)) return true;
@@ -203,6 +203,8 @@ export function readMember(
     return [plain(first, keys?.[0]), second, keys?.[1] ?? name()];
   };
 
+  if ((bits & COUNTED) === 0 && analysis.numbers.has(node))
+    return readUncounted(b, node, operands, runtime("gotNumber", ...again()));
   const noted = bits & COUNTED ? analysis.notedAt(node) : undefined;
   if (noted?.note.result === "view")
     return lowerView(b, node, object, plain(), () => again().slice(0, 2) as [Code, Code]);

@@ -3,7 +3,7 @@ import * as ts from "typescript/ast";
 import { type Node, SyntaxKind as K } from "typescript/ast";
 import { COUNTED, LASTING } from "../classify/flow/flags.ts";
 import { assign, type Code, constant, flag, form, sequence, span, splice, statements, ZERO } from "../ir/code.ts";
-import { type Invocation, owning } from "../ir/runtime.ts";
+import { type Invocation, owning, runtime } from "../ir/runtime.ts";
 import * as syntax from "../syntax.ts";
 import { type Element, elementsOf, isAnyPattern, isArrayPattern } from "../syntax.ts";
 import { mayHaveNotes } from "./access.ts";
@@ -210,7 +210,8 @@ export function mentionsCounted(b: Builder, node: Node): boolean {
 function readsLibraryObject(b: Builder, pattern: Node): boolean {
   if (pattern.kind !== K.ObjectBindingPattern) return false;
   const keys = elementsOf(pattern).map(({ key, target }) => syntax.keyOf(key ?? target!));
-  return mayHaveNotes(b, pattern, keys) && bindsCounted(b, pattern);
+  const readsNumber = elementsOf(pattern).some(({ node }) => b.analysis.numbers.has(node));
+  return readsNumber || (mayHaveNotes(b, pattern, keys) && bindsCounted(b, pattern));
 }
 
 /** Whether counting a pattern's names needs the object that they are read from. */
@@ -229,7 +230,12 @@ export function bindNames(b: Builder, name: Node, source: Value): Code[] {
   const fallbacks = elements.filter(({ fallback }) => fallback !== undefined).length;
   return elements.flatMap(({ node, key, target, rest }): Code[] => {
     const binding = target && ts.isIdentifier(target) ? analysis.bindingOf(target) : undefined;
-    if (binding === undefined || !analysis.holds(binding)) return [];
+    if (binding === undefined) return [];
+    if (!analysis.holds(binding)) {
+      if (!analysis.numbers.has(node)) return [];
+      b.use([source]);
+      return [runtime("gotNumber", binding.name, source.code, constant(syntax.keyOf(key ?? target!)!))];
+    }
     const bits = analysis.variableBits(binding);
     let value: Value = { code: binding.name, keepers: source.keepers };
     const property =

@@ -1,6 +1,8 @@
 // Reading a property of an object that may be anything: one with a compiled getter, a library's, or foreign code's.
 import { propertyKey } from "../core/edges.ts";
+import { escape } from "../core/escape.ts";
 import { type Frame, put } from "../core/frame.ts";
+import { handOver } from "../core/hand-over.ts";
 import { anyHeaderOf, Flag, type Header, isObject } from "../core/header.ts";
 import { hooks } from "../core/hooks.ts";
 import { markOf } from "../core/marks.ts";
@@ -11,6 +13,17 @@ import { claimed, readAnnounced } from "./calls.ts";
 export function got<T>(frame: Frame, slot: number, value: T, holder: unknown, key: unknown): T {
   if (isObject(value) && !isNotedClass(value)) put(frame, slot, referenceTo(value, holder, key));
   return value;
+}
+
+/** As `got`, for a value that is expected to be a number, and so is not counted. Anything else escapes. */
+export function gotNumber<T>(value: T, holder: unknown, key: unknown): T {
+  if (isObject(value)) escapeRead(value, holder, key);
+  return value;
+}
+
+function escapeRead(value: object, holder: unknown, key: unknown): void {
+  const reference = isNotedClass(value) ? undefined : referenceTo(value, holder, key);
+  if (reference !== undefined) handOver(escape(value), reference);
 }
 
 function referenceTo(value: object, holder: unknown, key: unknown): Header | undefined {

@@ -92,6 +92,9 @@ statements([
   "$B && see($N);",
   "$H.next(), $H;",
   "void $H;",
+  "const %n = $H.id; $S see(%n * 2);",
+  "const { id: %n, part: %p } = $H; see(%n % 2); $Next{%p=Part}",
+  "const %v = $View; const %o = { x: %v[0] }; $S see(%o.x - 1);",
 ]);
 
 statements(

@@ -20,6 +20,7 @@ export class Builder {
   readonly #members: Members;
   readonly #modules: Modules;
   readonly #reach: Reach | undefined;
+  readonly #numbers: ReadonlySet<Node>;
   readonly #calls: Calls;
   readonly #definitions: Definitions;
 
@@ -31,6 +32,7 @@ export class Builder {
     this.#members = members;
     this.#modules = modules;
     this.#reach = reach;
+    this.#numbers = surroundings.numbers;
     this.#calls = new Calls(places, surroundings, reach);
     this.#definitions = new Definitions(places, (target, value) => this.#bind(target, value));
   }
@@ -114,6 +116,7 @@ export class Builder {
     const places = this.#places;
     const [base, result] = [places.of(node.expression), places.of(node)];
     if (this.#members.isConstant(node)) return places.graph.load(base, accessKey(node), result, true);
+    if (this.#numbers.has(node)) return places.graph.loadNumber(base, accessKey(node), result);
     const noted = this.#members.noteOfNode(node);
     const isNoted = noted !== undefined && this.#members.isLibrary(noted);
     places.graph.load(base, accessKey(node), result, isNoted || this.#calls.givesPrimitive(node, node.expression));
@@ -165,12 +168,13 @@ export class Builder {
   #destructure(pattern: Node, source: NonNullable<Value>): void {
     const { graph } = this.#places;
     this.#patterns.add(pattern);
-    for (const { key, target, fallback, rest } of syntax.elementsOf(pattern)) {
+    for (const { node, key, target, fallback, rest } of syntax.elementsOf(pattern)) {
       if (target === undefined) continue;
       const part = graph.place();
       if (syntax.isArrayPattern(pattern))
         graph.iterateInto(source, rest ? graph.shape("array", part).at("items") : part);
       else if (rest) graph.copy(source, part, graph.shape("record", part));
+      else if (this.#numbers.has(node)) graph.loadNumber(source, memberKey(key ?? target), part);
       else graph.load(source, memberKey(key ?? target), part, this.#calls.givesPrimitive(target, pattern));
       this.#places.of(fallback)?.flowTo(part);
       this.#bind(target, part);

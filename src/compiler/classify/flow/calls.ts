@@ -40,6 +40,8 @@ export interface Surroundings {
   members: Members;
   modules: Modules;
   events: Events;
+  /** The reads in which opaque code is taken to give a number. */
+  numbers: ReadonlySet<Node>;
 }
 
 /** Puts copies of helpers in the place of what a callee or a base class holds. */

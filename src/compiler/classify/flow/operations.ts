@@ -142,6 +142,13 @@ export class Operations extends FlowGraph {
     this.#load(base, key, result, isPrimitive);
   }
 
+  /** As `load`, where all that opaque code gives escapes at once, unless the project has put it there. */
+  loadNumber(base: Value, key: Key, result: Value): void {
+    this.load(base, key, result, true);
+    result?.add(OPAQUE);
+    this.#publishedAt(key).flowTo(result);
+  }
+
   /** What `extends` reads, which gives the project no way to change the prototype. */
   loadPrototype(base: Value, instance: Place): void {
     this.#load(base, "prototype", instance, false);
