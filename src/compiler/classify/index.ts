@@ -50,7 +50,8 @@ function solve(analysis: Analysis, options: ProjectOptions, helpers?: Helpers): 
   if (places.graph.isUntypedPackage) places.graph.thrown.add(UNKNOWN);
   if (analysis.hasPlainBodies) files.forEach(shareStaticVariables);
   const surroundings = { types, facts, members, modules, numbers, events: new Events(places.graph) };
-  const copies = helpers && new Copies(places, surroundings, helpers, analysis.usesQualifiers);
+  const seesHeaders = analysis.usesQualifiers || files.some(({ source }) => source.text.includes("WeakMap"));
+  const copies = helpers && new Copies(places, surroundings, helpers, seesHeaders);
   const builder = new Builder(places, surroundings, copies?.reachFrom(undefined));
   for (const file of files) builder.connect(file, copies?.nodes);
   copies?.start();

@@ -13,12 +13,13 @@ import { reachOf } from "./plain-bodies.ts";
 /** The methods that the engine calls itself. */
 const PROTOCOLS = /^(toString|toLocaleString|valueOf|toJSON|then|next|return|throw|handleEvent)$/;
 
-/** A plain body is printed on one line, which would change what these mean. */
+/** A plain body is printed on one line, and a line break in one of these may matter. */
 const NEEDS_LINES = new Set([
   K.TypeLiteral,
   K.MappedType,
   K.InterfaceDeclaration,
-  K.TypeAliasDeclaration,
+  K.TemplateExpression,
+  K.NoSubstitutionTemplateLiteral,
   K.EnumDeclaration,
   K.ClassDeclaration,
   K.ClassExpression,
@@ -40,8 +41,7 @@ export function findPlainHelpers(analysis: Analysis, { all, reached }: Copies): 
       const shapes = everywhere.map((places) => places.shapes.get(fn)!.root);
       if (shapes.some((shape) => shape.bitsOf("escaped") || shape.definitions.length > 1 || passed.has(shape)))
         continue;
-      if (reachOf(analysis, fn) === undefined || syntax.someNode(fn.body!, ({ kind }) => NEEDS_LINES.has(kind)))
-        continue;
+      if (reachOf(analysis, fn) === undefined || !fitsOnOneLine(fn)) continue;
       for (const copy of copies.filter((each) => isPlainIn(each, fn))) {
         plain.add(copy.shapes.get(fn)!.root);
         analysis.plainHelpers.add(fn).add(helper);
@@ -49,8 +49,26 @@ export function findPlainHelpers(analysis: Analysis, { all, reached }: Copies): 
     }
   }
   const counts = ({ root }: Shape): boolean => analysis.plainHelpers.has(root.definitions[0]) && !plain.has(root);
-  for (const [call, { shapes = [] }] of reached)
-    if (call.kind !== K.NewExpression && shapes.some(counts)) analysis.countingCalls.add(call);
+  const calls = reached.filter(({ call }) => call.kind !== K.NewExpression);
+  // A plain body announces nothing, so a copy is not plain if one of its calls has to.
+  for (let size = Infinity; plain.size < size;) {
+    size = plain.size;
+    for (const { call, callees, copy } of calls) {
+      if (!callees.shapes?.some(counts)) continue;
+      analysis.countingCalls.add(call);
+      for (let outer: Node = call; copy !== undefined && outer.parent !== undefined; outer = outer.parent)
+        if (copy.shapes.has(outer)) plain.delete(copy.shapes.get(outer)!.root);
+    }
+  }
+}
+
+function fitsOnOneLine(fn: syntax.FunctionNode): boolean {
+  const needsLines = (node: Node): boolean =>
+    // These two may end with their line.
+    ts.isTypeAliasDeclaration(node) ||
+    (ts.isFunctionDeclaration(node) && node.body === undefined) ||
+    (NEEDS_LINES.has(node.kind) && node.getText().includes("\n"));
+  return [...fn.parameters, fn.body!].every((part) => !syntax.someNode(part, needsLines));
 }
 
 function isOrdinaryMethod(member: Node): boolean {

@@ -31,5 +31,5 @@ export function plainBody(
   const test = tests.reduce((left, right) => form("binary", left, "&&", right), runtime("isUnannounced"));
   if (!needsScope) return { test, body };
   const passed = given.map(({ name, isRest }) => (isRest ? form("spread", name) : name));
-  return { test, body, scope: { parameters: node.parameters, given: passed } };
+  return { test, body, scope: { parameters: syntax.parametersOf(node), given: passed } };
 }

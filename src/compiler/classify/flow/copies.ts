@@ -37,14 +37,14 @@ export class Copies {
   /** The copies of each helper. */
   readonly all = new Map<Node, Places[]>();
   /** Each call, in the project's code and in each copy, with the functions that it reaches there. */
-  readonly reached: [CallNode, Place][] = [];
+  readonly reached: { call: CallNode; callees: Place; copy: Places | undefined }[] = [];
   readonly #places: Places;
   readonly #surroundings: Surroundings;
   readonly #helpers: Helpers;
   readonly #seesHeaders: boolean;
   #spareNodes = MAX_COPIED_NODES;
 
-  /** `seesHeaders` says that the project may take weak references or counts, which show when any header dies. */
+  /** `seesHeaders` says that a weak reference, a count or a WeakMap's value may show when any header dies. */
   constructor(places: Places, surroundings: Surroundings, helpers: Helpers, seesHeaders: boolean) {
     this.#seesHeaders = seesHeaders;
     this.nodes = new Set([...helpers.nodes.values()].flat());
@@ -65,7 +65,7 @@ export class Copies {
     return {
       callee: (call, place) => {
         const reached = this.#mapped(place, (shape) => this.#calledAt(call, shape, copy));
-        this.reached.push([call, reached]);
+        this.reached.push({ call, callees: reached, copy: copy?.places });
         return reached;
       },
       base: (node, place) => {
