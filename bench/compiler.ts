@@ -40,7 +40,7 @@ function checkRow(kind: string, files: Record<string, string>): Promise<Row> {
   const directory = join(scratch, kind);
   const tsc = typescript6();
   writeProject(directory, files);
-  return compare(`Cold check, 30,000 ${kind} lines`, "TypeScript 6's tsc --noEmit", 0.9, async () => [
+  return compare(`Cold check, 30,000 ${kind}`, "TypeScript 6's tsc --noEmit", 0.9, async () => [
     await timed(directory, tsarc, "check"),
     await timed(directory, tsc, "--noEmit"),
   ]);
@@ -67,12 +67,12 @@ function editRow(): Promise<Row> {
 }
 
 export async function* compilerRows(): AsyncGenerator<Row> {
-  yield checkRow("typed", largeProject(LINES));
-  yield checkRow("untyped", untypedProject(LINES));
+  yield checkRow("typed lines", largeProject(LINES));
+  yield checkRow("untyped lines", untypedProject(LINES));
   // Nothing in those can break a rule. With a tag that could, the check has to analyse them.
   const tagged = { "tagged.ts": "/** @consumes value */\nexport function take(value: unknown): void {}\n" };
-  yield checkRow("typed, analysed", { ...largeProject(LINES), ...tagged });
-  yield checkRow("untyped, analysed", { ...untypedProject(LINES), ...tagged });
+  yield checkRow("typed lines, analysed", { ...largeProject(LINES), ...tagged });
+  yield checkRow("untyped lines, analysed", { ...untypedProject(LINES), ...tagged });
   yield runRow();
   yield editRow();
 }
