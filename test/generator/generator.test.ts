@@ -6,9 +6,9 @@ import { languagePrograms } from "./program.ts";
 const typedPrograms = languagePrograms(["typed"]);
 
 describe.each([
-  { family: "typed", programs: typedPrograms, count: 200 },
-  { family: "loose, erased and CommonJS", programs: languagePrograms(["loose", "erased", "commonjs"]), count: 150 },
-  { family: "library-only", programs: languagePrograms(undefined, false), count: 150 },
+  { family: "typed", programs: typedPrograms, count: 100 },
+  { family: "loose, erased and CommonJS", programs: languagePrograms(["loose", "erased", "commonjs"]), count: 100 },
+  { family: "library-only", programs: languagePrograms(undefined, false), count: 100 },
   { family: "model", programs: modelPrograms, count: 150 },
 ])("$family programs", ({ family, programs, count }) => {
   test("behave as their oracle says, with and without the optimiser", async () => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 
 export default function setup() {
   // Type errors are the business of `npm run typecheck`.
-  execSync("npm run --silent build -- --noCheck", { stdio: "inherit" });
+  if (process.env.TSARC_TEST_BUILT === undefined) execSync("npm run --silent build -- --noCheck", { stdio: "inherit" });
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tsarc-test-")));
   process.env.TSARC_TEST_DIR = scratch;
   process.env.TSARC_CACHE_DIR = join(scratch, "cache");
